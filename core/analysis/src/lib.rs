@@ -1,0 +1,1 @@
+//! Analyses for passlens, each answer with its witness.

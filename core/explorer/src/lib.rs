@@ -1,0 +1,1 @@
+//! Runs a passlens pipeline, keeps its snapshots and builds views of them.

@@ -1,0 +1,1 @@
+//! An LLVM IR interpreter and refinement checker for passlens.

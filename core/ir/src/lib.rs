@@ -1,0 +1,1 @@
+//! LLVM IR for passlens: data structures, parser, printer and verifier.

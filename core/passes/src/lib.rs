@@ -1,0 +1,1 @@
+//! Optimization passes for passlens, and the reasons for what they do.

@@ -1,0 +1,1 @@
+//! The plain data that the passlens page draws, and its share links.
