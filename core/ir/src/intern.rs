@@ -1,0 +1,86 @@
+//! Append-only tables that give equal values equal ids.
+
+use std::borrow::Cow;
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::ops::Index;
+
+use cranelift_entity::EntityRef;
+use elsa::FrozenIndexSet;
+use rustc_hash::FxBuildHasher;
+
+/// Declares a `u32` id that prints as `prefix` and its number.
+#[macro_export]
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+        ::cranelift_entity::entity_impl!($name, $prefix);
+    };
+}
+
+/// A table that grows through a shared reference, while references into it stay valid.
+pub struct Interner<Id, T: ?Sized> {
+    values: FrozenIndexSet<Box<T>, FxBuildHasher>,
+    id: PhantomData<Id>,
+}
+
+impl<Id, T: ?Sized + Eq + Hash> Default for Interner<Id, T> {
+    fn default() -> Self {
+        Self { values: FrozenIndexSet::default(), id: PhantomData }
+    }
+}
+
+impl<Id: EntityRef, T: ?Sized + Eq + Hash> Interner<Id, T> {
+    pub fn find(&self, value: &T) -> Option<Id> {
+        self.values.get_full(value).map(|(index, _)| Id::new(index))
+    }
+
+    fn add(&self, value: Box<T>) -> Id {
+        Id::new(self.values.insert_full(value).0)
+    }
+}
+
+impl<Id: EntityRef, T: Eq + Hash> Interner<Id, T> {
+    pub fn intern(&self, value: T) -> Id {
+        self.find(&value).unwrap_or_else(|| self.add(Box::new(value)))
+    }
+}
+
+impl<Id: EntityRef, T: Eq + Hash + Clone> Interner<Id, [T]> {
+    pub fn intern(&self, values: impl AsRef<[T]>) -> Id {
+        let values = values.as_ref();
+        self.find(values).unwrap_or_else(|| self.add(values.into()))
+    }
+}
+
+impl<Id: EntityRef, T: ?Sized + Eq + Hash> Index<Id> for Interner<Id, T> {
+    type Output = T;
+
+    fn index(&self, id: Id) -> &T {
+        &self.values[id.index()]
+    }
+}
+
+id!(
+    /// An interned byte string. Names in LLVM IR need not be UTF-8.
+    Symbol,
+    "symbol"
+);
+
+pub type Symbols = Interner<Symbol, [u8]>;
+
+impl Symbols {
+    /// The symbol as text for people; the printer escapes the bytes instead.
+    pub fn text(&self, symbol: Symbol) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self[symbol])
+    }
+}
+
+/// The name of a global or of a struct type: `@main` or `@0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Text(Symbol),
+    Number(u32),
+}

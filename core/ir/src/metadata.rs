@@ -1,0 +1,205 @@
+//! Metadata nodes, and their attachment to instructions and globals.
+//!
+//! Nodes that are not `distinct` are uniqued: equal contents, equal id. Alias analysis relies on
+//! that, since it takes two TBAA nodes with different ids for different types.
+
+use std::cell::{OnceCell, RefCell};
+use std::hash::BuildHasher;
+use std::ops::Index;
+
+use cranelift_entity::EntityRef;
+use elsa::FrozenVec;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{ConstId, Interner, Symbol, id};
+
+id!(MdId, "md");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MdOperand {
+    Null,
+    Node(MdId),
+    String(Symbol),
+    Const(ConstId),
+}
+
+impl MdOperand {
+    pub fn as_node(self) -> Option<MdId> {
+        if let MdOperand::Node(node) = self { Some(node) } else { None }
+    }
+
+    pub fn as_const(self) -> Option<ConstId> {
+        if let MdOperand::Const(constant) = self { Some(constant) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum MdNode {
+    /// `!{...}`
+    Tuple { distinct: bool, operands: Box<[MdOperand]> },
+    /// `!DILocation(line: 3, ...)` and its like, kept field by field as written.
+    Specialized { distinct: bool, kind: Symbol, fields: Box<[MdField]> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MdField {
+    /// Absent in the positional list of a `DIExpression`.
+    pub key: Option<Symbol>,
+    pub value: FieldValue,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum FieldValue {
+    Operand(MdOperand),
+    Number(u64),
+    /// Any other literal, as text: a keyword, flags joined by `|`, a negative or a huge number.
+    Word(Symbol),
+    /// `{...}`
+    List(Box<[MdOperand]>),
+}
+
+impl MdNode {
+    pub fn is_distinct(&self) -> bool {
+        matches!(self, MdNode::Tuple { distinct: true, .. } | MdNode::Specialized { distinct: true, .. })
+    }
+
+    /// The operands of a tuple; none for a specialized node.
+    pub fn operands(&self) -> &[MdOperand] {
+        if let MdNode::Tuple { operands, .. } = self { operands } else { &[] }
+    }
+
+    /// The fields of a specialized node; none for a tuple.
+    pub fn fields(&self) -> &[MdField] {
+        if let MdNode::Specialized { fields, .. } = self { fields } else { &[] }
+    }
+}
+
+/// The name of an attachment, without its `!`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum MdKind {
+    /// Only on globals. An instruction keeps its location in a field of its own.
+    Dbg,
+    Tbaa,
+    #[strum(serialize = "tbaa.struct")]
+    TbaaStruct,
+    Prof,
+    Fpmath,
+    Range,
+    #[strum(serialize = "invariant.load")]
+    InvariantLoad,
+    #[strum(serialize = "invariant.group")]
+    InvariantGroup,
+    #[strum(serialize = "alias.scope")]
+    AliasScope,
+    Noalias,
+    Nontemporal,
+    Nonnull,
+    Noundef,
+    Nofpclass,
+    Align,
+    Dereferenceable,
+    DereferenceableOrNull,
+    Unpredictable,
+    Annotation,
+    #[strum(serialize = "llvm.loop")]
+    Loop,
+    #[strum(serialize = "llvm.access.group")]
+    AccessGroup,
+    #[strum(serialize = "DIAssignID")]
+    DiAssignId,
+    #[strum(disabled)]
+    Other(Symbol),
+}
+
+id!(
+    /// An interned list of attachments, in the order in which they were written.
+    Attachments,
+    "attachments"
+);
+
+impl Attachments {
+    pub const NONE: Self = Self(0);
+}
+
+pub struct Metadata {
+    nodes: FrozenVec<Box<OnceCell<MdNode>>>,
+    uniqued: RefCell<HashTable<MdId>>,
+    attachments: Interner<Attachments, [(MdKind, MdId)]>,
+}
+
+impl Default for Metadata {
+    fn default() -> Self {
+        let attachments = Interner::<_, [(MdKind, MdId)]>::default();
+        attachments.intern([]);
+        Self { nodes: FrozenVec::new(), uniqued: RefCell::default(), attachments }
+    }
+}
+
+impl Index<MdId> for Metadata {
+    type Output = MdNode;
+
+    fn index(&self, id: MdId) -> &MdNode {
+        self.nodes[id.index()].get().expect("a reserved node is defined before it is read")
+    }
+}
+
+impl Index<Attachments> for Metadata {
+    type Output = [(MdKind, MdId)];
+
+    fn index(&self, attachments: Attachments) -> &Self::Output {
+        &self.attachments[attachments]
+    }
+}
+
+impl Metadata {
+    /// Adds a node, or finds the equal one if it is not distinct.
+    pub fn add(&self, node: MdNode) -> MdId {
+        let hash = FxBuildHasher.hash_one(&node);
+        if let Some(&known) = self.uniqued.borrow().find(hash, |&id| self[id] == node) {
+            return known;
+        }
+        let id = self.reserve();
+        self.define(id, node);
+        id
+    }
+
+    pub fn tuple(&self, operands: &[MdOperand]) -> MdId {
+        self.add(MdNode::Tuple { distinct: false, operands: operands.into() })
+    }
+
+    /// An id for a node that is part of a cycle, to be given to [`Self::define`].
+    pub fn reserve(&self) -> MdId {
+        self.nodes.push(Box::default());
+        MdId::new(self.nodes.len() - 1)
+    }
+
+    pub fn define(&self, id: MdId, node: MdNode) {
+        let distinct = node.is_distinct();
+        self.nodes[id.index()].set(node).expect("a node is defined once");
+        if !distinct {
+            let hash = |id: &MdId| FxBuildHasher.hash_one(&self[*id]);
+            self.uniqued.borrow_mut().insert_unique(hash(&id), id, hash);
+        }
+    }
+
+    pub fn attach(&self, list: &[(MdKind, MdId)]) -> Attachments {
+        self.attachments.intern(list)
+    }
+
+    pub fn get(&self, attachments: Attachments, kind: MdKind) -> Option<MdId> {
+        self[attachments].iter().find(|(other, _)| *other == kind).map(|(_, node)| *node)
+    }
+
+    /// The list with `kind` set to `node`, or removed.
+    pub fn with(&self, attachments: Attachments, kind: MdKind, node: Option<MdId>) -> Attachments {
+        let others = self[attachments].iter().copied().filter(|(other, _)| *other != kind);
+        self.attach(&others.chain(node.map(|node| (kind, node))).collect::<Vec<_>>())
+    }
+
+    pub fn filtered(&self, attachments: Attachments, keep: impl Fn(MdKind) -> bool) -> Attachments {
+        self.attach(&self[attachments].iter().copied().filter(|(kind, _)| keep(*kind)).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,1 @@
+//! Repairs pasted text.
