@@ -1,0 +1,5 @@
+//! Analyses of memory.
+
+/// The cached results of the memory analyses.
+#[derive(Default)]
+pub struct Slots {}
