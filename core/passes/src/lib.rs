@@ -1,1 +1,21 @@
-//! Optimization passes for passlens, and the reasons for what they do.
+//! The passes, the editor through which they change a function, and their reasons.
+//!
+//! A pass decides with `fn can_x(..) -> Result<Plan, Blocker>`. It hands a plan to
+//! [`Editor::commit`], the only place where edits are allowed, and a blocker to
+//! [`Editor::refuse`]. Both are [`Reason`]s, which become prose only when somebody asks.
+
+mod editor;
+pub mod memory;
+mod pipeline;
+mod reason;
+mod runner;
+mod scalar;
+mod ssa_builder;
+mod table;
+
+pub use editor::{Decision, Edit, Editor, Event, Subject};
+pub use pipeline::{PipelineError, parse_pipeline};
+pub use reason::{Check, Explanation, Prose, Reason, Remedy, Span, Status, Verdict};
+pub use runner::{FunctionReport, ModuleEditor, Options, PassError, PassReport, Runner};
+pub use ssa_builder::SsaBuilder;
+pub use table::{Kind, Pass, all_passes, find_pass};

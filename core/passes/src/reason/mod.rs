@@ -1,0 +1,155 @@
+//! Why a pass did something, or did not.
+
+mod prose;
+
+use passlens_ir::{ArgId, Function, GlobalId, Module};
+pub use prose::{Prose, Span};
+
+/// A plan or a blocker: an enum of ids that holds the evidence for a decision.
+///
+/// Derive `strum::AsRefStr`, which names the kind of a reason, and `strum::VariantNames`, which
+/// lists the kinds in the pass table so that the tests can insist on a fixture for each.
+pub trait Reason: AsRef<str> + 'static {
+    /// `func` is the function after the pass. What was erased is still readable in it, but
+    /// nothing may be concluded from where things stand.
+    fn explain(&self, module: &Module, func: &Function) -> Explanation;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Done,
+    /// Made on request, although it was refused.
+    Forced,
+    /// The change would be wrong, or cannot be expressed.
+    Illegal,
+    /// It might be right, but the analyses cannot show it.
+    NotProven,
+    NotWorthIt,
+    OutOfBudget,
+}
+
+impl Verdict {
+    pub fn label(self) -> &'static str {
+        match self {
+            Verdict::Done => "done",
+            Verdict::Forced => "forced",
+            Verdict::Illegal => "illegal",
+            Verdict::NotProven => "not proven",
+            Verdict::NotWorthIt => "not worth it",
+            Verdict::OutOfBudget => "out of budget",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Held,
+    Failed,
+    /// An earlier check had already failed.
+    NotChecked,
+}
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub status: Status,
+    pub claim: Prose,
+    /// May be empty.
+    pub evidence: Prose,
+}
+
+/// A change to the input that might lift a refusal. Only running the pass again can tell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Attributes, as IR text, for an argument of this function.
+    ArgAttrs(ArgId, String),
+    /// Attributes, as IR text, for a callee or for this function itself.
+    FunctionAttrs(GlobalId, &'static str),
+    /// Passes to run just before this one.
+    RunFirst(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub verdict: Verdict,
+    pub headline: Prose,
+    pub checks: Vec<Check>,
+    /// The instructions and blocks that stand in the way.
+    pub blockers: Vec<Span>,
+    pub remedies: Vec<Remedy>,
+    /// Whether naming the subject in [`Options::forced`](crate::Options) makes the move anyway.
+    pub forcible: bool,
+    /// Whether it only says that the subject was never a candidate, so that a list may fold it away.
+    pub routine: bool,
+}
+
+impl Explanation {
+    pub fn new(verdict: Verdict, headline: impl Into<Prose>) -> Self {
+        let (checks, blockers, remedies) = Default::default();
+        Self {
+            verdict,
+            headline: headline.into(),
+            checks,
+            blockers,
+            remedies,
+            forcible: false,
+            routine: false,
+        }
+    }
+
+    pub fn done(headline: impl Into<Prose>) -> Self {
+        Self::new(Verdict::Done, headline)
+    }
+
+    pub fn check(mut self, status: Status, claim: impl Into<Prose>, evidence: impl Into<Prose>) -> Self {
+        self.checks.push(Check { status, claim: claim.into(), evidence: evidence.into() });
+        self
+    }
+
+    pub fn held(self, claim: impl Into<Prose>, evidence: impl Into<Prose>) -> Self {
+        self.check(Status::Held, claim, evidence)
+    }
+
+    pub fn failed(self, claim: impl Into<Prose>, evidence: impl Into<Prose>) -> Self {
+        self.check(Status::Failed, claim, evidence)
+    }
+
+    /// Adds `claims` as they are checked, in order, up to the one at `failed` and its evidence.
+    pub fn stopped_at(
+        mut self,
+        claims: impl IntoIterator<Item = impl Into<Prose>>,
+        failed: usize,
+        evidence: impl Into<Prose>,
+    ) -> Self {
+        let mut evidence = evidence.into();
+        for (index, claim) in claims.into_iter().enumerate() {
+            self = match index.cmp(&failed) {
+                std::cmp::Ordering::Less => self.held(claim, ""),
+                std::cmp::Ordering::Equal => self.failed(claim, std::mem::take(&mut evidence)),
+                std::cmp::Ordering::Greater => self.check(Status::NotChecked, claim, ""),
+            };
+        }
+        self
+    }
+
+    pub fn blocked_by(mut self, blocker: impl Into<Span>) -> Self {
+        self.blockers.push(blocker.into());
+        self
+    }
+
+    pub fn with_remedies(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        for remedy in remedies {
+            if !self.remedies.contains(&remedy) {
+                self.remedies.push(remedy);
+            }
+        }
+        self
+    }
+
+    pub fn forcible(self, forcible: bool) -> Self {
+        Self { forcible, ..self }
+    }
+
+    pub fn routine(self) -> Self {
+        Self { routine: true, ..self }
+    }
+}

@@ -1,0 +1,198 @@
+//! Runs one pass at a time over a module, and gathers what it did.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+
+use passlens_analysis::{Analyses, Facts};
+use passlens_ir::{Flag, GlobalId, InstId, Module};
+
+use crate::{Decision, Editor, Event, Kind, Pass, Reason, Subject};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Keeps decisions and lineage. The resulting IR is the same either way.
+    pub record: bool,
+    /// With `record`, keeps this function as it is after each decision.
+    pub snapshots_of: Option<GlobalId>,
+    /// Makes no more than this many edits in the whole run.
+    pub bisect_limit: Option<u64>,
+    pub ignore_optnone: bool,
+    /// Compares the maintained MemorySSA with a rebuilt one after every edit.
+    pub verify_memory_ssa: bool,
+    pub count_stats: bool,
+    /// Instructions whose refused move is to be made anyway.
+    pub forced: Vec<(GlobalId, InstId)>,
+}
+
+/// The state of one run of a pipeline.
+#[derive(Default)]
+pub struct Runner {
+    /// May be changed between passes.
+    pub options: Options,
+    /// By pass and counter.
+    pub stats: BTreeMap<(&'static str, String), u64>,
+    edits: u64,
+    pass: &'static str,
+    failure: Option<(Option<GlobalId>, String)>,
+}
+
+/// What one pass did to the module.
+#[derive(Default)]
+pub struct PassReport {
+    /// The functions that were changed or have decisions, in the order of the work. A module pass
+    /// may come back to a function, which then has several entries.
+    pub functions: Vec<FunctionReport>,
+    /// The `optnone` functions that were left alone.
+    pub skipped: Vec<GlobalId>,
+    /// The output of a printing pass.
+    pub printed: String,
+}
+
+pub struct FunctionReport {
+    pub function: GlobalId,
+    pub changed: bool,
+    pub decisions: Vec<Decision>,
+    pub lineage: Vec<Event>,
+}
+
+impl FunctionReport {
+    pub(crate) fn new(function: GlobalId) -> Self {
+        Self { function, changed: false, decisions: Vec::new(), lineage: Vec::new() }
+    }
+}
+
+/// A fault of passlens itself, found by one of its own checks.
+#[derive(Debug)]
+pub struct PassError {
+    pub pass: &'static str,
+    pub message: String,
+}
+
+impl fmt::Display for PassError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} failed: {}", self.pass, self.message)
+    }
+}
+
+impl Runner {
+    pub fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// Clone the module first to keep a snapshot: only the functions that change are copied.
+    pub fn run(&mut self, pass: &Pass, module: &mut Module) -> Result<PassReport, PassError> {
+        self.pass = pass.name;
+        let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
+        match pass.kind {
+            Kind::Module(run) => run(&mut editor),
+            Kind::Function(run) => {
+                for function in editor.module.functions().map(|func| func.id()).collect::<Vec<_>>() {
+                    editor.edit_function(function, run);
+                }
+            }
+            Kind::Print(print) => {
+                for func in editor.module.functions() {
+                    print(Facts::new(editor.module, func, &Analyses::default()), &mut editor.report.printed);
+                }
+            }
+        }
+        let report = editor.report;
+        let Some((function, message)) = self.failure.take() else { return Ok(report) };
+        let place = function.map(|function| format!("in @{}: ", module.name_of(function)));
+        Err(PassError { pass: pass.name, message: place.unwrap_or_default() + &message })
+    }
+
+    /// The number of the next edit, unless the limit is reached.
+    pub(crate) fn admit(&mut self, reason: &impl Reason) -> Option<u64> {
+        if self.options.bisect_limit.is_some_and(|limit| self.edits >= limit) {
+            return None;
+        }
+        self.edits += 1;
+        self.count(reason.as_ref(), 1);
+        Some(self.edits)
+    }
+
+    pub(crate) fn count(&mut self, counter: &str, amount: u64) {
+        if self.options.count_stats && amount > 0 {
+            *self.stats.entry((self.pass, counter.into())).or_default() += amount;
+        }
+    }
+
+    pub(crate) fn fail(&mut self, function: GlobalId, message: String) {
+        self.failure.get_or_insert((Some(function), message));
+    }
+}
+
+/// What a module pass works through.
+pub struct ModuleEditor<'a> {
+    module: &'a mut Module,
+    runner: &'a mut Runner,
+    report: PassReport,
+}
+
+impl ModuleEditor<'_> {
+    pub fn module(&self) -> &Module {
+        self.module
+    }
+
+    pub fn is_skipped(&self, function: GlobalId) -> bool {
+        !self.runner.options.ignore_optnone && self.module.attrs_of(function).function.has(Flag::OptNone)
+    }
+
+    /// Edits a body, which `Module::body` does not find meanwhile. `None` if it has none or is skipped.
+    pub fn edit_function<T>(&mut self, function: GlobalId, edit: impl FnOnce(&mut Editor) -> T) -> Option<T> {
+        if self.is_skipped(function) {
+            self.report.skipped.push(function);
+            return None;
+        }
+        let body = self.module.take_body(function)?;
+        let mut editor = Editor::new(self.module, body, self.runner);
+        let result = edit(&mut editor);
+        let (body, report) = editor.finish();
+        self.module.set_body(body);
+        if report.changed || !report.decisions.is_empty() {
+            self.report.functions.push(report);
+        }
+        Some(result)
+    }
+
+    /// As [`Editor::commit`], for a change to `function` outside its body: its attributes, or its removal.
+    ///
+    /// If `function` has no body afterwards, the reason is explained with an empty one.
+    pub fn commit<R: Reason, T>(
+        &mut self,
+        function: GlobalId,
+        reason: R,
+        edit: impl FnOnce(&mut Module, &R) -> T,
+    ) -> Option<T> {
+        let edit_number = self.runner.admit(&reason)?;
+        let result = edit(self.module, &reason);
+        self.record(function, reason, Some(edit_number));
+        Some(result)
+    }
+
+    pub fn refuse(&mut self, function: GlobalId, reason: impl Reason) {
+        self.record(function, reason, None);
+    }
+
+    fn record(&mut self, function: GlobalId, reason: impl Reason, edit_number: Option<u64>) {
+        let mut report = FunctionReport { changed: edit_number.is_some(), ..FunctionReport::new(function) };
+        let options = &self.runner.options;
+        if options.record {
+            let snapshot =
+                self.module.body(function).filter(|_| options.snapshots_of == Some(function)).cloned();
+            let subject = Subject::Function(function);
+            report.decisions.push(Decision {
+                subject,
+                reason: Rc::new(reason),
+                edit_number,
+                events: 0..0,
+                snapshot,
+            });
+        }
+        self.report.functions.push(report);
+    }
+
+    pub(crate) fn verify(&mut self) {}
+}
