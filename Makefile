@@ -1,0 +1,51 @@
+# `make serve` builds the site and serves it. `make help` lists the rest.
+
+PORT ?= 8080
+TEST_PORT ?= 8181
+CLANG ?= yes
+WEB_CRATES = --package passlens-page --package passlens-worker
+BUILD = node scripts/build.mjs $(if $(filter no,$(CLANG)),--without-clang)
+PLAYWRIGHT = TEST_PORT=$(TEST_PORT) npx playwright test
+NPM = node_modules/.package-lock.json
+
+need = @command -v $(1) >/dev/null || { echo "error: $(1) was not found. $(2)" >&2; exit 1; }
+
+.PHONY: serve dist test dev-site dev e2e lint lint-web help tools
+
+serve: dist ## Build the site and serve it on 127.0.0.1:PORT
+	node scripts/serve.mjs dist $(PORT)
+
+dist: $(NPM) ## Build the site into dist/. CLANG=no leaves clang out
+	$(BUILD) --out dist
+
+test: dist ## Run the Rust tests, and the browser tests on dist/
+	cargo test
+	SITE=dist $(PLAYWRIGHT)
+
+dev-site: $(NPM) ## Build the site quickly and unoptimized, into target/site
+	$(BUILD) --dev --out target/site
+
+dev: dev-site ## Serve that build
+	node scripts/serve.mjs target/site $(PORT)
+
+e2e: dev-site ## Run the browser tests on that build. ONLY=links picks files by name
+	SITE=target/site $(PLAYWRIGHT) $(ONLY)
+
+lint: lint-web ## Check formatting and run every linter
+	cargo fmt --all --check
+	cargo clippy --all-targets -- -D warnings
+
+lint-web: $(NPM) ## Run only the linters of the page
+	node scripts/cargo-wasm.mjs clippy $(WEB_CRATES) -- -D warnings
+	npx eslint .
+	npx tsc
+
+help:
+	@awk -F ':.*## ' 'NF == 2 && /^[a-z]/ { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+
+tools:
+	$(call need,npm,Install Node.js 20 or later from https://nodejs.org.)
+	$(call need,cargo,Install Rust from https://rustup.rs.)
+
+$(NPM): package-lock.json | tools
+	npm ci --no-audit --no-fund --ignore-scripts

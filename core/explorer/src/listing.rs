@@ -1,0 +1,159 @@
+//! Lays the two sides of a step next to each other, line by line.
+
+use std::ops::Range;
+
+use passlens_ir::{BlockId, GlobalId, InstId};
+use passlens_passes::Event;
+use passlens_views::listing::{Change, Line, Listing, Request, Response, Row};
+use passlens_views::{Item, Pair, Problem, Side};
+use rustc_hash::FxHashMap;
+
+use crate::overview::changed_callees;
+use crate::{Printer, Session, Sides, related};
+
+pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
+    Ok(match request {
+        Request::Listing(query) => Response::Listing(listing(&*session.sides(&query.place)?, query.metadata)),
+        Request::Related(query) => Response::Related(related::related(session, &query.place, query.item)?),
+    })
+}
+
+/// A line of one side, before it has a row.
+struct Entry {
+    line: Line,
+    depth: u32,
+}
+
+fn listing(sides: &Sides, metadata: bool) -> Listing {
+    let printers = Pair::from_fn(|side| sides[side].printer(metadata));
+    let (before, after) = (&sides[Side::Before], &sides[Side::After]);
+    let callees = changed_callees(&before.module, &after.module, &after.func);
+    let mut rows = align(Pair::from_fn(|side| entries(sides, side, &printers[side], &callees)));
+    let fates = fates(&sides.lineage);
+    for row in &mut rows {
+        row.note = note(sides, &printers, &fates, row);
+    }
+    Listing { loops: loop_rows(sides, &rows), rows }
+}
+
+fn entries(sides: &Sides, side: Side, printer: &Printer, callees: &[GlobalId]) -> Vec<Entry> {
+    let (func, loops) = (&sides[side].func, sides[side].facts().loops());
+    let header = |global: GlobalId| {
+        let same = sides[Side::Before].module[global] == sides[Side::After].module[global];
+        let change = if same { Change::Same } else { Change::Changed };
+        Entry {
+            line: Line { item: Item::Global(global.as_u32()), text: printer.header(global), change },
+            depth: 0,
+        }
+    };
+    let mut entries = vec![header(func.id())];
+    for block in func.blocks() {
+        let text = format!("{}:", &printer.block(block)[1..]);
+        let label = Line { item: Item::Block(block.as_u32()), text, change: sides.changes.of_block(block) };
+        let lines = [label].into_iter().chain(func.insts(block).map(|inst| sides.line(printer, inst)));
+        let depth = loops.depth(block);
+        entries.extend(lines.map(|line| Entry { line, depth }));
+    }
+    entries.extend(callees.iter().copied().map(header));
+    entries
+}
+
+/// Puts as many unmoved lines as possible level with themselves, and gives each other line a row alone.
+fn align(entries: Pair<Vec<Entry>>) -> Vec<Row> {
+    let positions: FxHashMap<Item, usize> =
+        entries.after.iter().enumerate().map(|(at, it)| (it.line.item, at)).collect();
+    let unmoved = entries.before.iter().enumerate().filter(|(_, entry)| entry.line.change != Change::Moved);
+    let candidates: Vec<_> =
+        unmoved.filter_map(|(at, entry)| Some((at, *positions.get(&entry.line.item)?))).collect();
+    let ends = (entries.before.len(), entries.after.len());
+
+    let mut rows = Vec::new();
+    let mut push = |before: Option<Entry>, after: Option<Entry>| {
+        if let Some(depth) = after.as_ref().or(before.as_ref()).map(|entry| entry.depth) {
+            let lines = Pair { before: before.map(|it| it.line), after: after.map(|it| it.line) };
+            rows.push(Row { lines, note: None, depth });
+        }
+    };
+    let (mut before, mut after) = (entries.before.into_iter(), entries.after.into_iter());
+    let mut next = (0, 0);
+    for (old, new) in longest_rising(&candidates).into_iter().chain([ends]) {
+        before.by_ref().take(old - next.0).for_each(|entry| push(Some(entry), None));
+        after.by_ref().take(new - next.1).for_each(|entry| push(None, Some(entry)));
+        push(before.next(), after.next());
+        next = (old + 1, new + 1);
+    }
+    rows
+}
+
+/// A longest subsequence in which the second numbers rise, by patience sorting.
+fn longest_rising(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
+    let mut tails: Vec<usize> = Vec::new();
+    let mut previous = Vec::with_capacity(pairs.len());
+    for (index, pair) in pairs.iter().enumerate() {
+        let length = tails.partition_point(|&tail| pairs[tail].1 < pair.1);
+        previous.push(tails[..length].last().copied());
+        match tails.get_mut(length) {
+            Some(tail) => *tail = index,
+            None => tails.push(index),
+        }
+    }
+    let mut chain: Vec<_> =
+        std::iter::successors(tails.last().copied(), |&at| previous[at]).map(|at| pairs[at]).collect();
+    chain.reverse();
+    chain
+}
+
+/// The event that says where each new instruction came from, or what became of an old one.
+fn fates(lineage: &[Event]) -> FxHashMap<InstId, Event> {
+    let subject = |event: &Event| match *event {
+        Event::Cloned { to: inst, .. } | Event::Merged { inst, .. } | Event::Replaced { inst, .. } => {
+            Some((inst, *event))
+        }
+        _ => None,
+    };
+    lineage.iter().filter_map(subject).collect()
+}
+
+fn note(
+    sides: &Sides,
+    printers: &Pair<Printer>,
+    fates: &FxHashMap<InstId, Event>,
+    row: &Row,
+) -> Option<String> {
+    let (line, side) = match (&row.lines.before, &row.lines.after) {
+        (Some(line), None) => (line, Side::Before),
+        (None, Some(line)) => (line, Side::After),
+        _ => return None,
+    };
+    let inst = sides[side].inst(line.item)?;
+    let block_on = |side: Side, inst: InstId| {
+        let func = &sides[side].func;
+        func.has_inst(inst).then(|| printers[side].block(func.block_of(inst)))
+    };
+    match (line.change, side, fates.get(&inst)) {
+        (Change::Moved, Side::Before, _) => Some(format!("moved to {}", block_on(Side::After, inst)?)),
+        (Change::Moved, Side::After, _) => Some(format!("moved from {}", block_on(Side::Before, inst)?)),
+        (Change::Added, _, Some(&Event::Cloned { from, .. })) => {
+            Some(format!("copied from {}", block_on(Side::Before, from)?))
+        }
+        (Change::Removed, _, Some(&Event::Merged { into, .. })) => {
+            Some(format!("merged with its twin, now in {}", block_on(Side::After, into)?))
+        }
+        (Change::Removed, _, Some(&Event::Replaced { by, .. })) => {
+            let survives = by.as_inst().is_none_or(|inst| sides[Side::After].func.has_inst(inst));
+            survives.then(|| format!("replaced by {}", printers.after.value(by)))
+        }
+        _ => None,
+    }
+}
+
+fn loop_rows(sides: &Sides, rows: &[Row]) -> Vec<Range<usize>> {
+    let after = &sides[Side::After];
+    let items = rows.iter().enumerate().filter_map(|(at, row)| Some((row.lines.after.as_ref()?.item, at)));
+    let row_of: FxHashMap<Item, usize> = items.collect();
+    let first = |block: &BlockId| row_of[&Item::Block(block.as_u32())];
+    let last = |block: &BlockId| row_of[&Item::Inst(after.func.terminator(*block).as_u32())];
+    let loops = after.facts().loops();
+    let span = |blocks: &[BlockId]| Some(blocks.iter().map(first).min()?..blocks.iter().map(last).max()? + 1);
+    loops.outer_first().filter_map(|id| span(loops.blocks(id))).collect()
+}

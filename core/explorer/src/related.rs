@@ -1,0 +1,76 @@
+//! What to highlight for a selection.
+
+use cranelift_entity::EntityRef;
+use passlens_ir::{ArgId, InstId};
+use passlens_passes::Event;
+use passlens_views::listing::Related;
+use passlens_views::{Item, Place, Problem, Side};
+
+use crate::text::item_of_span;
+use crate::{Session, Sides, Snapshot, item_of_value, why};
+
+fn item(inst: InstId) -> Item {
+    Item::Inst(inst.as_u32())
+}
+
+pub(crate) fn related(session: &Session, place: &Place, selected: Item) -> Result<Related, Problem> {
+    let sides = session.sides(place)?;
+    let mut related = Related::default();
+    related.same.extend(relatives(&sides, selected));
+    for side in Side::BOTH {
+        add_neighbours(&sides[side], selected, &mut related);
+    }
+    let after = &sides[Side::After];
+    let decisions = session.decisions(place.step, after.func.id()).enumerate();
+    for (index, (decision, _)) in decisions {
+        if why::subject(decision.subject) == selected && place.decision.is_none_or(|chosen| chosen == index) {
+            let explanation = why::explain(session, place.step, after.func.id(), decision);
+            related
+                .blockers
+                .extend(explanation.blockers.iter().filter_map(|span| item_of_span(&after.module, span)));
+        }
+    }
+    Ok(related)
+}
+
+/// The copies of `selected`, its original, and what it was merged with.
+fn relatives(sides: &Sides, selected: Item) -> impl Iterator<Item = Item> {
+    sides.lineage.iter().filter_map(move |event| match *event {
+        Event::Cloned { from: one, to: other } | Event::Merged { inst: one, into: other } => {
+            [(one, other), (other, one)]
+                .into_iter()
+                .find(|(this, _)| item(*this) == selected)
+                .map(|(_, that)| item(that))
+        }
+        _ => None,
+    })
+}
+
+fn add_neighbours(Snapshot { module, func, .. }: &Snapshot, selected: Item, related: &mut Related) {
+    match selected {
+        Item::Inst(id) if (id as usize) < func.inst_capacity() && func.has_inst(InstId::from_u32(id)) => {
+            let inst = InstId::from_u32(id);
+            related
+                .operands
+                .extend(func.operands(inst).iter().filter_map(|&operand| item_of_value(module, operand)));
+            related.users.extend(func.users(inst).map(item));
+            related.line = related.line.or(module.source_line(&func[inst]));
+        }
+        Item::Arg(index) if (index as usize) < func.args().len() => {
+            related.users.extend(func.users(ArgId::new(index as usize)).map(item));
+        }
+        Item::Global(_) => {
+            let names_it = |&inst: &InstId| {
+                func.operands(inst).iter().any(|&it| item_of_value(module, it) == Some(selected))
+            };
+            related.users.extend(func.all_insts().filter(names_it).map(item));
+        }
+        Item::Line(line) => {
+            related.same.extend(
+                func.all_insts().filter(|&inst| module.source_line(&func[inst]) == Some(line)).map(item),
+            );
+            related.line = Some(line);
+        }
+        Item::Inst(_) | Item::Arg(_) | Item::Block(_) => {}
+    }
+}

@@ -1,0 +1,85 @@
+//! A step's decisions, in words.
+
+use passlens_ir::GlobalId;
+use passlens_passes as passes;
+use passlens_passes::{Explanation, Status, Subject};
+use passlens_views::why::{Check, Decision, Outcome, Request, Response, Verdict};
+use passlens_views::{Item, Place, Problem};
+
+use crate::text::item_of_span;
+use crate::{Printer, Session};
+
+pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
+    Ok(match request {
+        Request::Decisions(query) => Response::Decisions(decisions(session, &query.place)?),
+    })
+}
+
+pub(crate) fn explain(
+    session: &Session,
+    step: usize,
+    function: GlobalId,
+    decision: &passes::Decision,
+) -> Explanation {
+    decision.reason.explain(&session.modules()[step], session.body_for_reasons(step, function))
+}
+
+pub(crate) fn explanations(
+    session: &Session,
+    step: usize,
+    function: GlobalId,
+) -> impl Iterator<Item = (&passes::Decision, Explanation)> {
+    session
+        .decisions(step, function)
+        .map(move |(decision, _)| (decision, explain(session, step, function, decision)))
+}
+
+fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision>, Problem> {
+    let function = session.function_at(place)?;
+    let (module, func) = (&session.modules()[place.step], session.body_for_reasons(place.step, function));
+    let printer = Printer::new(module, func, false);
+    let check = |check: &passes::Check| Check {
+        outcome: outcome(check.status),
+        claim: printer.prose(&check.claim),
+        evidence: printer.prose(&check.evidence),
+    };
+    let describe = |(index, (decision, explanation)): (usize, (&passes::Decision, Explanation))| Decision {
+        index,
+        subject: subject(decision.subject),
+        verdict: verdict(explanation.verdict),
+        headline: printer.prose(&explanation.headline),
+        checks: explanation.checks.iter().map(check).collect(),
+        blockers: explanation.blockers.iter().filter_map(|span| item_of_span(module, span)).collect(),
+        forcible: explanation.forcible,
+        routine: explanation.routine,
+        line: if let Subject::Inst(inst) = decision.subject { module.source_line(&func[inst]) } else { None },
+    };
+    Ok(explanations(session, place.step, function).enumerate().map(describe).collect())
+}
+
+pub(crate) fn subject(subject: Subject) -> Item {
+    match subject {
+        Subject::Inst(inst) => Item::Inst(inst.as_u32()),
+        Subject::Block(block) => Item::Block(block.as_u32()),
+        Subject::Function(function) => Item::Global(function.as_u32()),
+    }
+}
+
+pub(crate) fn verdict(verdict: passes::Verdict) -> Verdict {
+    match verdict {
+        passes::Verdict::Done => Verdict::Done,
+        passes::Verdict::Forced => Verdict::Forced,
+        passes::Verdict::Illegal => Verdict::Illegal,
+        passes::Verdict::NotProven => Verdict::NotProven,
+        passes::Verdict::NotWorthIt => Verdict::NotWorthIt,
+        passes::Verdict::OutOfBudget => Verdict::OutOfBudget,
+    }
+}
+
+fn outcome(status: Status) -> Outcome {
+    match status {
+        Status::Held => Outcome::Held,
+        Status::Failed => Outcome::Failed,
+        Status::NotChecked => Outcome::NotChecked,
+    }
+}

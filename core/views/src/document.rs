@@ -1,0 +1,51 @@
+//! The user's work: what is optimized, and how.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::clang::CSource;
+use crate::is_default;
+use crate::run::ForcedMove;
+
+/// Everything that the optimizer's result depends on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    pub ir: Rc<str>,
+    /// A pipeline, as `opt -passes=` spells it.
+    pub passes: String,
+    /// Whether functions marked `optnone` are optimized too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignore_optnone: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forced: Vec<ForcedMove>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    pub input: Rc<Input>,
+    /// The C that the IR comes from, if it does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub c: Option<CSource>,
+}
+
+impl Document {
+    pub fn new(ir: &str, passes: &str) -> Self {
+        let input = Input { ir: ir.into(), passes: passes.to_owned(), ..Input::default() };
+        Document { input: Rc::new(input), c: None }
+    }
+
+    /// Replaces the IR. Forced moves go with the old text, since they name its instructions.
+    pub fn set_ir(&mut self, ir: Rc<str>) {
+        let input = Rc::make_mut(&mut self.input);
+        input.ir = ir;
+        input.forced.clear();
+    }
+
+    /// Replaces the pipeline. Forced moves go with the old one, since they name its steps.
+    pub fn set_passes(&mut self, passes: String) {
+        let input = Rc::make_mut(&mut self.input);
+        input.passes = passes;
+        input.forced.clear();
+    }
+}

@@ -1,0 +1,87 @@
+//! The whole pipeline at a glance: the functions, and what each pass did to one of them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::Halt;
+
+queries! {
+    in Overview;
+    Overview(OverviewQuery) => Overview,
+    Catalog(CatalogQuery) => Vec<PassEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OverviewQuery {
+    /// If the module does not define this function, the explorer picks one.
+    pub function: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    /// The functions that the input defines, in its order.
+    pub functions: Vec<FunctionEntry>,
+    /// The function that `steps` describes. There is none if the input defines none.
+    pub function: Option<String>,
+    /// The input, then one step for each pass that ran.
+    pub steps: Vec<Step>,
+    /// The pipeline with `default` and its like spelled out, so that a link outlives changes to them.
+    pub passes: String,
+    /// How many functions were left alone because they are marked `optnone`.
+    pub skipped_optnone: usize,
+    pub halt: Option<Halt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionEntry {
+    pub name: String,
+    pub changed: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// The pass's name, or `input`.
+    pub name: String,
+    /// Whether the step changed the function or the declaration of something that it calls.
+    pub changed: bool,
+    pub tally: Tally,
+    /// How many changes the pass considered and did not make.
+    pub refused: usize,
+    /// Whether a refused move was made anyway.
+    pub forced: bool,
+}
+
+/// How many instructions a step moved, added, removed and changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub moved: usize,
+    pub added: usize,
+    pub removed: usize,
+    pub changed: usize,
+}
+
+impl Step {
+    /// A step that did nothing and has nothing to say is folded away in the timeline.
+    pub fn is_quiet(&self) -> bool {
+        !self.changed && self.refused == 0
+    }
+}
+
+impl Overview {
+    /// The step shown until the user picks one: the first that moved code, or else the first that
+    /// refused to, or else the last that changed anything.
+    pub fn default_step(&self) -> usize {
+        let moved = self.steps.iter().position(|step| step.tally.moved > 0);
+        let refused = || self.steps.iter().position(|step| step.refused > 0);
+        moved.or_else(refused).or_else(|| self.steps.iter().rposition(|step| step.changed)).unwrap_or(0)
+    }
+}
+
+/// Asks for the passes that exist. It needs no input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CatalogQuery;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PassEntry {
+    pub name: String,
+    pub summary: String,
+}

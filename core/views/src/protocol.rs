@@ -1,0 +1,140 @@
+//! What the page and its worker say to each other.
+//!
+//! The page sends one [`Message`] at a time, and the worker sends [`Report`]s until one is the answer.
+
+use std::fmt;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Input, assembly, graphs, listing, overview, run, why};
+
+/// A question for the explorer, with the type of its answer. Declared with `queries!`.
+pub trait Query: Clone + PartialEq + 'static {
+    type Answer: 'static;
+
+    fn into_request(self) -> Request;
+    fn answer_in(response: Response) -> Option<Self::Answer>;
+}
+
+/// Declares a module's `Request` and `Response` enums, and ties each query to its answer.
+macro_rules! queries {
+    (in $group:ident; $($variant:ident($query:ty) => $answer:ty,)*) => {
+        #[derive(Debug, serde::Serialize, serde::Deserialize)]
+        pub enum Request { $($variant($query),)* }
+
+        #[derive(Debug, serde::Serialize, serde::Deserialize)]
+        #[allow(clippy::large_enum_variant, reason = "a response is made once and serialized at once")]
+        pub enum Response { $($variant($answer),)* }
+
+        $(impl $crate::protocol::Query for $query {
+            type Answer = $answer;
+
+            fn into_request(self) -> $crate::protocol::Request {
+                $crate::protocol::Request::$group(Request::$variant(self))
+            }
+
+            fn answer_in(response: $crate::protocol::Response) -> Option<$answer> {
+                match response {
+                    $crate::protocol::Response::$group(Response::$variant(answer)) => Some(answer),
+                    _ => None,
+                }
+            }
+        })*
+    };
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "a request is made once and serialized at once")]
+pub enum Request {
+    Overview(overview::Request),
+    Listing(listing::Request),
+    Why(why::Request),
+    Graphs(graphs::Request),
+    Run(run::Request),
+    Assembly(assembly::Request),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "a response is made once and serialized at once")]
+pub enum Response {
+    Overview(overview::Response),
+    Listing(listing::Response),
+    Why(why::Response),
+    Graphs(graphs::Response),
+    Run(run::Response),
+    Assembly(assembly::Response),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Message {
+    /// Left out while it is the same as in the last message, since it can be megabytes long.
+    pub input: Option<Rc<Input>>,
+    /// Set when an earlier worker died on this input: the pipeline then stops short of that pass.
+    pub halt: Option<Halt>,
+    pub request: Request,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "a report is made once and serialized at once")]
+pub enum Report {
+    /// The worker is alive. If it dies before the next report, this is what killed it.
+    Working(Activity),
+    Answer(Result<Response, Problem>),
+    /// The worker's last words.
+    Crashed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Activity {
+    Reading,
+    Pass { step: usize, name: String },
+    Answering,
+}
+
+/// A pass that crashed or did not finish.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Halt {
+    pub step: usize,
+    pub pass: String,
+    /// The rest of a sentence that starts with the pass's name.
+    pub cause: String,
+}
+
+/// Why there is no answer, in words for the user.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub message: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    Ir(Option<Position>),
+    Pipeline,
+    Elsewhere,
+}
+
+/// A place in a text. Lines and columns count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Problem { message: message.into(), origin: Origin::Elsewhere }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Origin::Ir(Some(Position { line, column })) = self.origin {
+            write!(f, "line {line}, column {column}: ")?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}

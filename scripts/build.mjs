@@ -1,0 +1,81 @@
+// Builds the site: `node scripts/build.mjs [--dev] [--without-clang] --out FOLDER`.
+
+import { cpSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+
+import * as esbuild from "esbuild";
+
+import { copyClang } from "./clang.mjs";
+import { isInstalled, run, WASM_TARGET, wasmEnvironment } from "./toolchain.mjs";
+
+const { values: options } = parseArgs({
+  options: { dev: { type: "boolean" }, "without-clang": { type: "boolean" }, out: { type: "string" } },
+});
+const site = options.out;
+const assets = join(site, "assets");
+
+/** Each crate, and the name of the JavaScript module made from it. */
+const CRATES = { "passlens-page": "page", "passlens-worker": "core" };
+
+function modifiedAt(path) {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+function buildWasm() {
+  const env = wasmEnvironment();
+  const packages = Object.keys(CRATES).flatMap((name) => ["--package", name]);
+  run("cargo", ["build", "--profile", options.dev ? "dev" : "site", ...packages], env);
+  for (const [crate, name] of Object.entries(CRATES)) {
+    const folder = join(env.CARGO_TARGET_DIR, WASM_TARGET, options.dev ? "debug" : "site");
+    const compiled = join(folder, `${crate.replace("-", "_")}.wasm`);
+    const bound = join(folder, "bound", name);
+    const wasm = join(bound, `${name}_bg.wasm`);
+    if (modifiedAt(wasm) < modifiedAt(compiled)) {
+      const flags = ["--target", "web", "--no-typescript", "--remove-name-section", "--remove-producers-section"];
+      run("wasm-bindgen", [compiled, ...flags, "--out-dir", bound, "--out-name", name], env);
+      if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", ["-O1", wasm, "-o", wasm], env);
+    }
+    cpSync(bound, assets, { recursive: true });
+  }
+}
+
+function filesIn(folder, extension) {
+  const names = readdirSync(folder).filter((name) => name.endsWith(extension) && !name.endsWith(".d.ts"));
+  return names.sort().map((name) => `./${folder}/${name}`);
+}
+
+/** Each file directly in web/js becomes a module of the same name. What they share is split off. */
+function bundleScripts() {
+  return esbuild.build({
+    entryPoints: filesIn("web/js", ".ts"),
+    external: Object.values(CRATES).map((name) => `./${name}.js`),
+    define: { WITH_CLANG: String(!options["without-clang"]) },
+    outdir: assets,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    target: "es2022",
+    minify: !options.dev,
+  });
+}
+
+/** The foundations come first, so that a component's rules override them. */
+function bundleStyles() {
+  const sheets = [...filesIn("static/styles/foundation", ".css"), ...filesIn("static/styles", ".css")];
+  return esbuild.build({
+    stdin: { contents: sheets.map((sheet) => `@import "${sheet}";`).join("\n"), loader: "css", resolveDir: "." },
+    loader: { ".woff2": "file" },
+    outfile: join(assets, "styles.css"),
+    bundle: true,
+    minify: !options.dev,
+  });
+}
+
+rmSync(options.dev ? assets : site, { recursive: true, force: true });
+mkdirSync(assets, { recursive: true });
+buildWasm();
+await Promise.all([bundleScripts(), bundleStyles()]);
+cpSync("index.html", join(site, "index.html"));
+cpSync("static", site, { recursive: true, filter: (path) => path !== join("static", "styles") });
+if (!options["without-clang"]) copyClang(site);

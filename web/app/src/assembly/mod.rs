@@ -1,0 +1,8 @@
+//! The Assembly tab.
+
+use yew::prelude::*;
+
+#[component]
+pub fn AssemblyTab() -> Html {
+    html! {}
+}

@@ -1,0 +1,196 @@
+//! The page's end of a worker: a queue of questions, a watchdog, and recovery when the worker dies.
+
+mod connection;
+mod hook;
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
+
+use gloo_timers::callback::Interval;
+use passlens_views::protocol::{Activity, Halt, Message, Query, Report, Request, Response};
+use passlens_views::{Input, Problem};
+
+use connection::Connection;
+pub use hook::{Reply, use_answer};
+
+/// How long the worker may stay silent, as it does during one pass, before it is given up on.
+const PATIENCE_SECONDS: u32 = 15;
+/// How long it may stay silent over an input that the user has changed since.
+const STALE_PATIENCE_SECONDS: u32 = 2;
+const REMEMBERED_ANSWERS: usize = 128;
+
+/// A worker that answers queries, one at a time and in order. It starts when it is first asked.
+#[derive(Clone, Default)]
+pub struct Engine(Rc<RefCell<State>>);
+
+/// Dropping a ticket withdraws its question.
+pub struct Ticket {
+    _alive: Rc<()>,
+}
+
+struct Job {
+    input: Rc<Input>,
+    request: Box<dyn Fn() -> Request>,
+    deliver: Box<dyn FnOnce(Result<Response, Problem>)>,
+    ticket: Weak<()>,
+}
+
+#[derive(Default)]
+struct State {
+    connection: Option<Connection>,
+    /// The input that the worker was last sent.
+    loaded: Option<Rc<Input>>,
+    waiting: VecDeque<Job>,
+    running: Option<Job>,
+    /// What the worker last said that it was doing. Nothing while its code is still downloading.
+    activity: Option<Activity>,
+    silent_seconds: u32,
+    watchdog: Option<Interval>,
+    halt: Option<(Rc<Input>, Halt)>,
+    /// Queries with their answers, all about one input, so that going back to a step draws at once.
+    memory: (Rc<Input>, VecDeque<Box<dyn Any>>),
+}
+
+impl PartialEq for Engine {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Job {
+    fn is_wanted(&self) -> bool {
+        self.ticket.strong_count() > 0
+    }
+}
+
+impl Engine {
+    /// Calls `deliver` with the answer, later, unless the ticket has been dropped by then.
+    pub fn ask<Q: Query>(
+        &self,
+        input: Rc<Input>,
+        query: Q,
+        deliver: impl FnOnce(Result<Rc<Q::Answer>, Problem>) + 'static,
+    ) -> Ticket {
+        let alive = Rc::new(());
+        let (engine, about, asked) = (Rc::downgrade(&self.0), input.clone(), query.clone());
+        let deliver = move |response: Result<Response, Problem>| {
+            let mismatch = || Problem::new("the worker answered another question");
+            let answer =
+                response.and_then(|response| Q::answer_in(response).map(Rc::new).ok_or_else(mismatch));
+            if let (Ok(answer), Some(engine)) = (&answer, engine.upgrade()) {
+                Engine(engine).remember(about, asked, answer.clone());
+            }
+            deliver(answer);
+        };
+        self.0.borrow_mut().waiting.push_back(Job {
+            input,
+            request: Box::new(move || query.clone().into_request()),
+            deliver: Box::new(deliver),
+            ticket: Rc::downgrade(&alive),
+        });
+        self.send_next();
+        Ticket { _alive: alive }
+    }
+
+    fn remember<Q: Query>(&self, input: Rc<Input>, query: Q, answer: Rc<Q::Answer>) {
+        let memory = &mut self.0.borrow_mut().memory;
+        if memory.0 != input {
+            *memory = (input, VecDeque::new());
+        }
+        memory.1.push_front(Box::new((query, answer)));
+        memory.1.truncate(REMEMBERED_ANSWERS);
+    }
+
+    fn recall<Q: Query>(&self, input: &Rc<Input>, query: &Q) -> Option<Rc<Q::Answer>> {
+        let (about, entries) = &self.0.borrow().memory;
+        let mut entries = entries.iter().filter_map(|entry| entry.downcast_ref::<(Q, Rc<Q::Answer>)>());
+        entries.find(|(asked, _)| asked == query && about == input).map(|(_, answer)| answer.clone())
+    }
+
+    fn send_next(&self) {
+        let state = &mut *self.0.borrow_mut();
+        if state.running.is_some() {
+            return;
+        }
+        state.waiting.retain(Job::is_wanted);
+        let Some(job) = state.waiting.pop_front() else { return };
+        let message = Message {
+            input: (state.loaded.as_ref() != Some(&job.input)).then(|| job.input.clone()),
+            halt: state.halt.as_ref().filter(|(input, _)| *input == job.input).map(|(_, halt)| halt.clone()),
+            request: (job.request)(),
+        };
+        state.connection.get_or_insert_with(|| Connection::open(self.weakly(Engine::hear))).send(&message);
+        state.watchdog.get_or_insert_with(|| {
+            let tick = self.weakly(|engine, ()| engine.tick());
+            Interval::new(1000, move || tick(()))
+        });
+        state.loaded = Some(job.input.clone());
+        state.running = Some(job);
+        state.activity = None;
+    }
+
+    /// A callback that does not keep the engine, and so its worker, alive.
+    fn weakly<T: 'static>(&self, method: fn(&Engine, T)) -> impl Fn(T) + Clone + use<T> {
+        let state = Rc::downgrade(&self.0);
+        move |argument| {
+            if let Some(state) = state.upgrade() {
+                method(&Engine(state), argument);
+            }
+        }
+    }
+
+    fn hear(&self, report: Report) {
+        match report {
+            Report::Working(activity) => {
+                let mut state = self.0.borrow_mut();
+                state.activity = Some(activity);
+                state.silent_seconds = 0;
+            }
+            Report::Answer(answer) => self.finish(answer),
+            Report::Crashed(message) => self.recover(format!("crashed: {message}")),
+        }
+    }
+
+    fn finish(&self, answer: Result<Response, Problem>) {
+        let job = self.0.borrow_mut().running.take();
+        if let Some(job) = job.filter(Job::is_wanted) {
+            (job.deliver)(answer);
+        }
+        self.send_next();
+    }
+
+    fn tick(&self) {
+        let mut state = self.0.borrow_mut();
+        let (Some(job), Some(_)) = (&state.running, &state.activity) else { return };
+        let is_stale = !job.is_wanted() && state.waiting.iter().any(|next| next.input != job.input);
+        state.silent_seconds += 1;
+        if state.silent_seconds > if is_stale { STALE_PATIENCE_SECONDS } else { PATIENCE_SECONDS } {
+            drop(state);
+            self.recover(format!("did not finish within {PATIENCE_SECONDS} seconds"));
+        }
+    }
+
+    /// Replaces the worker. If a pass killed it, the question is asked again of the steps before that pass.
+    fn recover(&self, cause: String) {
+        let mut state = self.0.borrow_mut();
+        state.connection = None;
+        state.loaded = None;
+        let culprit = match state.activity.take() {
+            Some(Activity::Pass { step, name }) => {
+                if let Some(job) = state.running.take().filter(Job::is_wanted) {
+                    state.halt = Some((job.input.clone(), Halt { step, pass: name, cause }));
+                    state.waiting.push_front(job);
+                }
+                drop(state);
+                return self.send_next();
+            }
+            Some(Activity::Reading) => "Reading the IR",
+            Some(Activity::Answering) => "Building this view",
+            None => "The optimizer",
+        };
+        drop(state);
+        self.finish(Err(Problem::new(format!("{culprit} {cause}"))));
+    }
+}

@@ -1,0 +1,64 @@
+//! What the page opens on: the link in its address, or else the last draft, or else an example.
+
+use gloo_events::EventListener;
+use gloo_utils::{history, window};
+use passlens_views::Document;
+use passlens_views::link::{Link, LinkError};
+use wasm_bindgen::JsValue;
+use yew::prelude::*;
+
+use crate::state::{Action, Work, drafts};
+
+pub fn example() -> Link {
+    Link {
+        document: Document::new(include_str!("../../../../static/example.ll"), "mem2reg,licm"),
+        ..Link::default()
+    }
+}
+
+fn link_in_address() -> Option<Result<Link, LinkError>> {
+    let hash = window().location().hash().ok()?;
+    Some(Link::from_fragment(hash.strip_prefix('#')?))
+}
+
+fn complaint(error: LinkError) -> String {
+    format!("This link could not be opened: {error}.")
+}
+
+pub fn first_work() -> Work {
+    let notice = match link_in_address() {
+        Some(Ok(link)) => return Work::open(link, None),
+        Some(Err(error)) => Some(complaint(error)),
+        None => None,
+    };
+    let draft = drafts::latest().and_then(|id| Some(Work::open(drafts::load(id)?, Some(id))));
+    Work { notice, ..draft.unwrap_or_else(|| Work::open(example(), None)) }
+}
+
+/// Opens a link that is pasted into the address bar of a page that is already open.
+#[hook]
+pub fn use_links_in_address(work: UseReducerDispatcher<Work>) {
+    use_memo((), |()| {
+        EventListener::new(&window(), "hashchange", move |_| match link_in_address() {
+            Some(Ok(link)) => work.dispatch(Action::Open(link.into(), None)),
+            Some(Err(error)) => work.dispatch(Action::Notify(Some(complaint(error)))),
+            None => {}
+        })
+    });
+}
+
+/// The page's address without its query and fragment.
+pub fn base() -> String {
+    let location = window().location();
+    location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
+}
+
+/// Takes the link out of the address once it no longer describes the work, so that a reload keeps the work.
+pub fn forget_link() {
+    let location = window().location();
+    if location.hash().is_ok_and(|hash| !hash.is_empty()) {
+        let address = base() + &location.search().unwrap_or_default();
+        // Should the browser refuse, a reload opens the link again, and the draft is in the menu.
+        history().replace_state_with_url(&JsValue::NULL, "", Some(&address)).ok();
+    }
+}

@@ -1,0 +1,63 @@
+//! What the user should know about the result on show.
+
+use std::rc::Rc;
+
+use passlens_views::overview::Overview;
+use passlens_views::protocol::Origin;
+use yew::prelude::*;
+
+use crate::state::{Action, Page, use_page};
+use crate::widgets::{Notice, Tone, plural};
+
+#[component]
+pub fn Notices() -> Html {
+    let page = use_page();
+    let dispatch = |action: fn() -> Action| page.callback(move |page, ()| page.work.dispatch(action()));
+    html! {
+        <>
+            if let Some(notice) = &page.work.notice {
+                <Notice tone={Tone::Warning} ondismiss={dispatch(|| Action::Notify(None))}>{notice}</Notice>
+            }
+            if let Some(undo) = page.work.undo.last() {
+                <Notice tone={Tone::Info} ondismiss={dispatch(|| Action::KeepChanges)}>
+                    <span>{&undo.summary}</span>
+                    <button onclick={dispatch(|| Action::Undo).reform(|_| ())}>{"Undo"}</button>
+                </Notice>
+            }
+            // An error in the IR is shown under the editor, where it does not shift the views at each key.
+            if let Some(problem) = page.problem.as_ref().filter(|problem| !matches!(problem.origin, Origin::Ir(_))) {
+                <Notice tone={Tone::Error}>{problem.to_string()}</Notice>
+            }
+            {page.overview.as_ref().map(|overview| about_result(&page, overview))}
+        </>
+    }
+}
+
+fn about_result(page: &Page, overview: &Overview) -> Html {
+    let optimize_anyway = page.callback(|page, _| {
+        page.apply("Functions marked optnone are now optimized too.".into(), |document, _| {
+            Rc::make_mut(&mut document.input).ignore_optnone = true;
+        })
+    });
+    html! {
+        <>
+            if let Some(halt) = &overview.halt {
+                <Notice tone={Tone::Error}>
+                    <span>
+                        {"The pass "}<code>{&halt.pass}</code>{" "}{&halt.cause}
+                        {". The steps before it are shown, and your text is untouched. This is a bug in passlens."}
+                    </span>
+                </Notice>
+            }
+            if overview.skipped_optnone > 0 {
+                <Notice tone={Tone::Warning}>
+                    <span>
+                        {"The passes skipped "}{plural(overview.skipped_optnone, "function")}{" marked "}
+                        <code>{"optnone"}</code>{", which clang adds at -O0."}
+                    </span>
+                    <button onclick={optimize_anyway}>{"Optimize anyway"}</button>
+                </Notice>
+            }
+        </>
+    }
+}

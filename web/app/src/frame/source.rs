@@ -1,0 +1,34 @@
+//! The editor for the document's IR, with the error in it, if there is one.
+
+use passlens_views::protocol::Origin;
+use yew::prelude::*;
+
+use crate::state::use_page;
+use crate::widgets::{CodeEditor, Diagnostic, Language, Severity};
+
+#[component]
+pub fn IrEditor() -> Html {
+    let page = use_page();
+    let problem = page.problem.as_ref().filter(|problem| matches!(problem.origin, Origin::Ir(_)));
+    let diagnostics = Vec::from_iter(problem.and_then(|problem| match problem.origin {
+        Origin::Ir(Some(at)) => {
+            Some(Diagnostic { at, severity: Severity::Error, message: problem.message.clone() })
+        }
+        _ => None,
+    }));
+    let onchange = page.callback(|page, text| page.edit(move |document| document.set_ir(text)));
+    html! {
+        <>
+            <CodeEditor key={page.work.opened} language={Language::Ir} label="LLVM IR"
+                text={page.document.input.ir.clone()} {diagnostics} {onchange} />
+            <div key="problem" class="source-problem" role="status">
+                if let Some(problem) = problem {
+                    <p>{problem.to_string()}</p>
+                    if page.overview.is_some() {
+                        <small>{"The views show the last text that could be read."}</small>
+                    }
+                }
+            </div>
+        </>
+    }
+}

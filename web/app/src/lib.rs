@@ -1,0 +1,22 @@
+//! The passlens page. It holds no compiler logic: it asks the worker for views and draws them.
+//!
+//! `state` is what the user has typed and is looking at, `engine` talks to the worker, `frame` is what
+//! surrounds the tabs, and `widgets` are the parts that tabs share. The other modules are one feature each.
+
+mod assembly;
+mod clang;
+mod engine;
+mod frame;
+mod graphs;
+mod listing;
+mod run;
+mod state;
+mod why;
+mod widgets;
+
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub fn start(root: web_sys::Element) {
+    yew::Renderer::<frame::App>::with_root(root).render();
+}
