@@ -1,0 +1,204 @@
+//! The bits of an integer that are the same in every run, unless the integer is poison.
+
+use passlens_ir::{ApInt, BinOp, CastOp, InstId, Intrinsic, MdKind, Op, Value};
+
+use crate::Facts;
+
+/// How many instructions deep to look.
+const DEEPEST: u32 = 5;
+const WIDEST_PHI: usize = 4;
+
+/// For a vector, what holds in every lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KnownBits {
+    width: u32,
+    zeros: u128,
+    ones: u128,
+}
+
+fn low_bits(count: u32) -> u128 {
+    u128::MAX.checked_shr(128u32.saturating_sub(count)).unwrap_or(0)
+}
+
+impl KnownBits {
+    fn new(width: u32, zeros: u128, ones: u128) -> Self {
+        Self { width, zeros: zeros & low_bits(width), ones: ones & low_bits(width) }
+    }
+
+    fn at_most(width: u32, max: u128) -> Self {
+        Self::new(width, !low_bits(128 - max.leading_zeros()), 0)
+    }
+
+    /// The least unsigned value.
+    pub fn min(self) -> u128 {
+        self.ones
+    }
+
+    /// The greatest unsigned value.
+    pub fn max(self) -> u128 {
+        !self.zeros & low_bits(self.width)
+    }
+
+    pub fn is_non_negative(self) -> bool {
+        self.zeros >> (self.width - 1) == 1
+    }
+
+    pub fn signed_bounds(self) -> (i128, i128) {
+        let sign = 1 << (self.width - 1);
+        (self.extended(self.min() | self.max() & sign), self.extended(self.max() & !sign | self.min() & sign))
+    }
+
+    pub fn constant(self) -> Option<ApInt> {
+        (self.min() == self.max()).then(|| ApInt::from_u128(self.width, self.ones))
+    }
+
+    /// Whether no value fits both.
+    pub fn conflicts_with(self, other: Self) -> bool {
+        self.zeros & other.ones != 0 || self.ones & other.zeros != 0
+    }
+
+    fn extended(self, bits: u128) -> i128 {
+        (bits as i128) << (128 - self.width) >> (128 - self.width)
+    }
+
+    fn either(self, other: Self) -> Self {
+        Self::new(self.width, self.zeros & other.zeros, self.ones & other.ones)
+    }
+
+    fn flipped(self) -> Self {
+        Self::new(self.width, self.ones, self.zeros)
+    }
+
+    /// A bit of a sum is known if both its inputs are, and the least and greatest sums carry alike into it.
+    fn plus(self, other: Self, carry: u128) -> Self {
+        let least = self.min().wrapping_add(other.min()).wrapping_add(carry);
+        let greatest = self.max().wrapping_add(other.max()).wrapping_add(carry);
+        let inputs_known = (self.zeros | self.ones) & (other.zeros | other.ones);
+        let known = inputs_known & !(least ^ greatest);
+        Self::new(self.width, !least & known, least & known)
+    }
+
+    pub(super) fn combined(self, op: BinOp, other: Self) -> Self {
+        let Self { width, zeros, ones } = self;
+        let new = |zeros, ones| Self::new(width, zeros, ones);
+        let shift = other.min().min(u128::from(width - 1)) as u32;
+        let is_fixed = other.min() == other.max();
+        match op {
+            BinOp::And => new(zeros | other.zeros, ones & other.ones),
+            BinOp::Or => new(zeros & other.zeros, ones | other.ones),
+            BinOp::Xor => {
+                new(zeros & other.zeros | ones & other.ones, zeros & other.ones | ones & other.zeros)
+            }
+            BinOp::Add => self.plus(other, 0),
+            BinOp::Sub => self.plus(other.flipped(), 1),
+            BinOp::Mul => {
+                let high = Self::at_most(width, self.max().saturating_mul(other.max())).zeros;
+                new(high | low_bits(zeros.trailing_ones() + other.zeros.trailing_ones()), 0)
+            }
+            BinOp::Shl if is_fixed => new(zeros << shift | low_bits(shift), ones << shift),
+            BinOp::Shl => new(low_bits(zeros.trailing_ones() + shift), 0),
+            BinOp::LShr if is_fixed => new(!(self.max() >> shift), ones >> shift),
+            BinOp::AShr if is_fixed => {
+                new((self.extended(zeros) >> shift) as u128, (self.extended(ones) >> shift) as u128)
+            }
+            BinOp::LShr => Self::at_most(width, self.max() >> shift),
+            BinOp::UDiv => Self::at_most(width, self.max() / other.min().max(1)),
+            BinOp::URem => Self::at_most(width, self.max().min(other.max().saturating_sub(1))),
+            BinOp::AShr | BinOp::SRem if self.is_non_negative() => Self::at_most(width, self.max()),
+            _ => new(0, 0),
+        }
+    }
+}
+
+impl Facts<'_> {
+    /// `None` unless it is an integer of at most 128 bits, or a vector of them.
+    pub fn known_bits(self, value: Value) -> Option<KnownBits> {
+        self.bits_within(value, DEEPEST)
+    }
+
+    fn bits_within(self, value: Value, depth: u32) -> Option<KnownBits> {
+        let types = &self.module.types;
+        let width = types.int_width(types.scalar(self.type_of(value))).filter(|&width| width <= 128)?;
+        let known = match value {
+            Value::Const(_) => {
+                self.as_int(value).and_then(ApInt::to_u128).map(|n| KnownBits::new(width, !n, n))
+            }
+            Value::Arg(arg) => self.attrs().param(arg.as_u32() as usize).range().and_then(within),
+            Value::Inst(inst) => depth.checked_sub(1).and_then(|depth| self.bits_of_inst(inst, width, depth)),
+        };
+        Some(known.unwrap_or(KnownBits::new(width, 0, 0)))
+    }
+
+    fn bits_of_inst(self, inst: InstId, width: u32, depth: u32) -> Option<KnownBits> {
+        let operands = self.func.operands(inst);
+        let operand = |index: usize| self.bits_within(operands[index], depth);
+        match self.func[inst].op {
+            Op::Binary(op) => Some(operand(0)?.combined(op, operand(1)?)),
+            Op::Cast(CastOp::ZExt | CastOp::Trunc) => {
+                operand(0).map(|source| KnownBits::new(width, !source.max(), source.ones))
+            }
+            Op::Cast(CastOp::SExt) => operand(0).map(|source| {
+                KnownBits::new(
+                    width,
+                    source.extended(source.zeros) as u128,
+                    source.extended(source.ones) as u128,
+                )
+            }),
+            Op::Select => Some(operand(1)?.either(operand(2)?)),
+            // Only one more level, since a phi in a loop leads back to itself.
+            Op::Phi if operands.len() <= WIDEST_PHI => operands
+                .iter()
+                .filter_map(|&value| self.bits_within(value, depth.min(1)))
+                .reduce(KnownBits::either),
+            Op::Load(_) => {
+                let range = self.metadata(inst, MdKind::Range)?;
+                let bounds = self.module.md_int(range, 0).zip(self.module.md_int(range, 1));
+                within(bounds.filter(|_| self.module.metadata[range].operands().len() == 2)?)
+            }
+            Op::Call(_) => match self.intrinsic(inst) {
+                Some(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz) => {
+                    Some(KnownBits::at_most(width, width.into()))
+                }
+                _ => within(self.call_site(inst)?.ret_attrs().into_iter().find_map(|attrs| attrs.range())?),
+            },
+            _ => None,
+        }
+    }
+}
+
+fn within((start, end): (&ApInt, &ApInt)) -> Option<KnownBits> {
+    start.ucmp(end).is_lt().then_some(KnownBits::at_most(end.width(), end.to_u128()?.checked_sub(1)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use passlens_ir::fold::fold;
+    use passlens_ir::{Flags, Module, Op};
+
+    use super::*;
+
+    #[test]
+    fn every_result_fits_the_bits_known_of_it() {
+        use BinOp::*;
+        let module = Module::default();
+        let ty = module.types.int(3);
+        let all: Vec<_> = (0..64)
+            .map(|n| KnownBits::new(3, n >> 3, n))
+            .filter(|bits| bits.zeros & bits.ones == 0)
+            .collect();
+        let exactly = |n| KnownBits::new(3, !n, n);
+        let values = |bits: KnownBits| (0..8).filter(move |&n| !bits.conflicts_with(exactly(n)));
+        for op in [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor] {
+            for (&a, &b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {
+                for pair in values(a).flat_map(|x| values(b).map(move |y| [x, y])) {
+                    let operands = pair.map(|n| module.constants.int(ty, n as i64));
+                    let result = fold(&module, Op::Binary(op), Flags::empty(), ty, &operands);
+                    if let Some(result) = result.and_then(|result| module.constants.as_int(result)?.to_u128())
+                    {
+                        assert!(!a.combined(op, b).conflicts_with(exactly(result)), "{op:?} {a:?} {b:?}");
+                    }
+                }
+            }
+        }
+    }
+}
