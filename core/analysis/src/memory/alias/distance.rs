@@ -1,0 +1,210 @@
+//! The rules for two pointers from one base: subtract their offsets, and compare with the sizes.
+//! A base that is a phi or a select is replaced in turn by each value that it may pick.
+
+use passlens_ir::{InstId, Op, Value};
+use smallvec::SmallVec;
+
+use super::{Alias, AliasKind, AliasRule};
+use crate::Facts;
+use crate::memory::{Decomposed, Iteration, Location, Offset, Size, Term};
+
+/// How many pairs of bases one question may compare.
+const PAIR_BUDGET: u32 = 24;
+
+/// The first address minus the second is `bases[0] - bases[1] + gap`.
+#[derive(Clone)]
+struct Pair {
+    bases: [Value; 2],
+    gap: Offset,
+    iteration: Iteration,
+}
+
+struct Comparison<'a> {
+    facts: Facts<'a>,
+    sizes: [Size; 2],
+    budget: u32,
+}
+
+impl Facts<'_> {
+    pub(super) fn alias_by_distance(self, a: Location, b: Location, iteration: Iteration) -> Alias {
+        let (first, second) = (self.decompose(a.pointer), self.decompose(b.pointer));
+        let mut pair = Pair { bases: [first.base, b.pointer], gap: first.offset, iteration };
+        pair.substitute(self, 1, &second);
+        Comparison { facts: self, sizes: [a.size, b.size], budget: PAIR_BUDGET }.compare(&pair)
+    }
+}
+
+impl Pair {
+    fn substitute(&mut self, facts: Facts, side: usize, value: &Decomposed) {
+        self.bases[side] = value.base;
+        let iteration = self.iteration;
+        self.gap.add(&value.offset, [1, -1][side], |index| facts.is_stable(index, iteration));
+    }
+}
+
+impl Comparison<'_> {
+    fn compare(&mut self, pair: &Pair) -> Alias {
+        let Some(budget) = self.budget.checked_sub(1) else { return Alias::may(AliasRule::OutOfBudget) };
+        self.budget = budget;
+        let (facts, [a, b]) = (self.facts, pair.bases);
+        match (facts.choices(a), facts.choices(b)) {
+            _ if a == b && facts.is_stable(a, pair.iteration) => self.measure(a, &pair.gap),
+            _ if a == b => Alias::may(AliasRule::Varies(a)),
+            (Some((a, _)), Some((b, _))) if self.pick_together(a, b, pair.iteration) => self.in_step(pair, a, b),
+            (Some((choice, values)), _) => self.each_choice(pair, 0, choice, values),
+            (_, Some((choice, values))) => self.each_choice(pair, 1, choice, values),
+            (None, None) => match pair.bases.map(|base| facts.underlying_object(base)) {
+                [first, second] if first == second => Alias::may(AliasRule::Unrelated(a, b)),
+                objects => facts.alias_of_objects(objects, self.sizes.map(|size| size.exact().unwrap_or(0))),
+            },
+        }
+    }
+
+    /// Whether two phis take the same edge, or two selects the same arm.
+    fn pick_together(&self, a: InstId, b: InstId, iteration: Iteration) -> bool {
+        let func = self.facts.func;
+        match (func[a].op, func[b].op) {
+            (Op::Phi, Op::Phi) => {
+                func.block_of(a) == func.block_of(b) && self.facts.is_stable(a.into(), iteration)
+            }
+            (Op::Select, Op::Select) => {
+                let condition = func.operands(a)[0];
+                // Each use of `undef` may pick another value.
+                condition == func.operands(b)[0]
+                    && condition.as_const().is_none()
+                    && self.facts.is_stable(condition, iteration)
+            }
+            _ => false,
+        }
+    }
+
+    /// `pair`, ready for the operands of `choice`. Those of a phi may be from an earlier iteration.
+    fn entering(&self, pair: &Pair, choice: InstId) -> Pair {
+        let (facts, mut pair) = (self.facts, pair.clone());
+        if facts.func[choice].op == Op::Phi {
+            pair.iteration = facts.widen(pair.iteration, facts.func.block_of(choice));
+        }
+        pair
+    }
+
+    fn in_step(&mut self, pair: &Pair, a: InstId, b: InstId) -> Alias {
+        let (facts, func) = (self.facts, self.facts.func);
+        if func.operands(a).len() > PAIR_BUDGET as usize {
+            return Alias::may(AliasRule::OutOfBudget);
+        }
+        let picks: SmallVec<[[Value; 2]; 4]> = match func[a].op {
+            Op::Phi => func.incoming(a).filter_map(|(from, v)| Some([v, func.incoming_from(b, from)?])).collect(),
+            _ => (1..3).map(|arm| [func.operands(a)[arm], func.operands(b)[arm]]).collect(),
+        };
+        let mut entered = self.entering(pair, a);
+        let mut starts = SmallVec::<[_; 2]>::new();
+        for [first, second] in picks.into_iter().map(|pick| pick.map(|value| facts.decompose(value))) {
+            // By induction, pointers that advance by the same step stay as far apart as they start.
+            let step = first.offset.as_constant();
+            if [first.base, second.base] == pair.bases && step.is_some() && step == second.offset.as_constant() {
+                entered.gap.exact &= first.offset.exact && second.offset.exact;
+            } else {
+                starts.push([first, second]);
+            }
+        }
+        self.agree(
+            a,
+            starts.iter().map(|[first, second]| {
+                let mut pair = entered.clone();
+                pair.substitute(facts, 0, first);
+                pair.substitute(facts, 1, second);
+                pair
+            }),
+        )
+    }
+
+    fn each_choice(&mut self, pair: &Pair, side: usize, choice: InstId, values: &[Value]) -> Alias {
+        if values.len() > PAIR_BUDGET as usize {
+            return Alias::may(AliasRule::OutOfBudget);
+        }
+        let facts = self.facts;
+        let mut entered = self.entering(pair, choice);
+        let mut starts = SmallVec::<[_; 2]>::new();
+        for value in values.iter().map(|&value| facts.decompose(value)) {
+            if value.base != choice.into() {
+                starts.push(value);
+                continue;
+            }
+            // A pointer that advances round a loop is its start plus some number of steps.
+            let step = value.offset.as_constant();
+            let scale = step.map_or(1, |step| step.wrapping_mul([1, -1][side]));
+            let steps = Term { value: value.base, zero_extended: false, scale, non_negative: step.is_some() };
+            entered.gap.exact &= value.offset.exact && step != Some(i64::MIN);
+            entered.gap.add_term(steps, false);
+        }
+        self.agree(
+            choice,
+            starts.iter().map(|start| {
+                let mut pair = entered.clone();
+                pair.substitute(facts, side, start);
+                pair
+            }),
+        )
+    }
+
+    fn agree(&mut self, choice: InstId, pairs: impl Iterator<Item = Pair>) -> Alias {
+        let varies = Alias::may(AliasRule::Varies(choice.into()));
+        let mut agreed = None;
+        for pair in pairs {
+            let answer = self.compare(&pair);
+            if answer.kind == AliasKind::May {
+                return answer;
+            }
+            if agreed.replace(answer.kind).is_some_and(|earlier| earlier != answer.kind) {
+                return varies;
+            }
+        }
+        agreed.map_or(varies, |kind| Alias { kind, rule: AliasRule::EveryChoice(choice) })
+    }
+
+    fn measure(&self, base: Value, gap: &Offset) -> Alias {
+        let unknown_size = Alias::may(AliasRule::UnknownSize { base });
+        let Some(distance) = gap.as_constant() else {
+            let [Some(first), Some(second)] = self.sizes.map(Size::upper_bound) else { return unknown_size };
+            let failure = AliasRule::VariableIndex { base, index: gap.terms[0].value };
+            return (by_stride(base, gap, first, second).or_else(|| self.by_range(base, gap, first, second)))
+                .map_or(Alias::may(failure), Alias::no);
+        };
+        let [later, earlier] = if distance > 0 { self.sizes } else { [self.sizes[1], self.sizes[0]] };
+        let kind = match earlier.upper_bound() {
+            _ if distance == 0 => AliasKind::Must,
+            Some(size) if size <= distance.unsigned_abs() && later != Size::Unknown => AliasKind::No,
+            _ if earlier.exact().and(later.exact()).is_some() => AliasKind::Partial,
+            _ => return unknown_size,
+        };
+        Alias { kind, rule: AliasRule::Distance { base, distance } }
+    }
+
+    fn by_range(&self, base: Value, gap: &Offset, first: u64, second: u64) -> Option<AliasRule> {
+        let (mut least, mut greatest) = (i128::from(gap.constant), i128::from(gap.constant));
+        for &term in &gap.terms {
+            let (low, high) = self.facts.term_bounds(term, gap.bits);
+            let [a, b] = [low, high].map(|bound| bound * i128::from(term.scale));
+            (least, greatest) = (least.checked_add(a.min(b))?, greatest.checked_add(a.max(b))?);
+        }
+        let half = 1i128 << (gap.bits - 1);
+        let cannot_wrap = gap.exact || (-half <= least && greatest < half);
+        (cannot_wrap && (least >= second.into() || greatest <= -i128::from(first)))
+            .then_some(AliasRule::IndexRange { base })
+    }
+}
+
+/// The gap is its constant, modulo the greatest common divisor of the scales.
+fn by_stride(base: Value, gap: &Offset, first: u64, second: u64) -> Option<AliasRule> {
+    let mut stride = gap.terms.iter().fold(0, |stride, term| gcd(stride, term.scale.unsigned_abs()));
+    if !gap.exact {
+        // Wrapping keeps only the remainders by powers of two.
+        stride = 1 << stride.trailing_zeros();
+    }
+    let remainder = i128::from(gap.constant).rem_euclid(stride.into()) as u64;
+    (remainder >= second && stride - remainder >= first).then_some(AliasRule::Stride { base, stride })
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

@@ -1,0 +1,200 @@
+//! Takes an address apart into a base, a constant and multiples of variables.
+
+use passlens_ir::{ApInt, BinOp, CastOp, ConstKind, Flags, GepStep, Op, TypeId, Value};
+use smallvec::SmallVec;
+
+use super::objects::LONGEST_CHAIN;
+use crate::Facts;
+
+/// How many arithmetic instructions are followed back from one index.
+const DEEPEST_INDEX: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decomposed {
+    pub base: Value,
+    pub offset: Offset,
+    /// Whether every step from the base is `inbounds`.
+    pub in_bounds: bool,
+}
+
+/// `constant + terms`, in bytes and modulo 2 to the `bits`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Offset {
+    pub constant: i64,
+    pub terms: SmallVec<[Term; 2]>,
+    pub bits: u32,
+    /// Whether nothing wraps, so that the sum also holds in the integers.
+    pub exact: bool,
+}
+
+/// `scale * value`, where the value is first extended to the width of an offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Term {
+    pub value: Value,
+    pub zero_extended: bool,
+    pub scale: i64,
+    pub non_negative: bool,
+}
+
+impl Offset {
+    pub fn as_constant(&self) -> Option<i64> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    /// Cuts `number` to the width of an offset, and notes if that changes it.
+    fn wrap(&mut self, number: i128) -> i64 {
+        let spare = 64 - self.bits;
+        let wrapped = (number as i64) << spare >> spare;
+        self.exact &= i128::from(wrapped) == number;
+        wrapped
+    }
+
+    fn add_constant(&mut self, value: i128, scale: i64) {
+        let product = self.wrap(value * i128::from(scale));
+        self.constant = self.wrap(i128::from(self.constant) + i128::from(product));
+    }
+
+    /// With `merge`, the term's value is the same as in any earlier term that names it.
+    pub(super) fn add_term(&mut self, term: Term, merge: bool) {
+        let same = |old: &Term| merge && (old.value, old.zero_extended) == (term.value, term.zero_extended);
+        let earlier = self.terms.iter().position(same).map_or(0, |index| self.terms.remove(index).scale);
+        let scale = self.wrap(i128::from(earlier) + i128::from(term.scale));
+        if scale != 0 {
+            self.terms.push(Term { scale, ..term });
+        }
+    }
+
+    /// Adds `sign * other`. Terms cancel only if their value `is_stable` from one sum to the other.
+    pub(super) fn add(&mut self, other: &Offset, sign: i64, is_stable: impl Fn(Value) -> bool) {
+        self.exact &= other.exact;
+        self.add_constant(other.constant.into(), sign);
+        for term in &other.terms {
+            let scale = self.wrap(i128::from(term.scale) * i128::from(sign));
+            let merge = self.terms.iter().any(|old| old.value == term.value) && is_stable(term.value);
+            self.add_term(Term { scale, ..*term }, merge);
+        }
+    }
+}
+
+impl Facts<'_> {
+    pub fn decompose(self, pointer: Value) -> Decomposed {
+        self.decompose_while(pointer, |_| true)
+    }
+
+    /// The farthest pointer from which `pointer` is a constant number of bytes away.
+    pub fn constant_offset(self, pointer: Value) -> (Value, i64) {
+        let found = self.decompose_while(pointer, |indices| {
+            indices.iter().all(|&index| self.module.constants.as_int(index).is_some_and(|i| i.width() <= 64))
+        });
+        (found.base, found.offset.constant)
+    }
+
+    fn decompose_while(self, pointer: Value, accept: impl Fn(&[Value]) -> bool) -> Decomposed {
+        let space = self.module.types.address_space(self.type_of(pointer)).unwrap_or(0);
+        let bits = self.module.layout.index_bits(space);
+        let offset = Offset { constant: 0, terms: SmallVec::new(), bits: bits.clamp(1, 64), exact: true };
+        let mut found = Decomposed { base: pointer, offset, in_bounds: true };
+        for _ in 0..LONGEST_CHAIN {
+            let Some((source, flags, operands)) = self.as_gep(found.base) else {
+                let Some(original) = self.same_address(found.base) else { break };
+                found.base = original;
+                continue;
+            };
+            let is_scalar = self.module.types.is_pointer(self.type_of(found.base));
+            let indices = Some(&operands[1..]).filter(|indices| is_scalar && bits <= 64 && accept(indices));
+            let Some(steps) = indices.and_then(|indices| self.module.gep_steps(source, indices)) else { break };
+            found.base = operands[0];
+            found.in_bounds &= flags.contains(Flags::INBOUNDS);
+            found.offset.exact &= flags.contains(Flags::NUSW);
+            for step in steps {
+                match step {
+                    GepStep::Field(start) => found.offset.add_constant(start.into(), 1),
+                    GepStep::Scaled { index, stride } => self.add_index(&mut found.offset, index, stride, flags),
+                }
+            }
+        }
+        found
+    }
+
+    fn as_gep(self, pointer: Value) -> Option<(TypeId, Flags, SmallVec<[Value; 4]>)> {
+        if let Value::Inst(inst) = pointer {
+            let Op::Gep { source } = self.func[inst].op else { return None };
+            return Some((source, self.func[inst].flags, self.func.operands(inst).into()));
+        }
+        let ConstKind::Expr(expr) = self.module.constants.kind_of(pointer)? else { return None };
+        let Op::Gep { source } = expr.op else { return None };
+        Some((source, expr.flags, expr.operands.iter().map(|&operand| operand.into()).collect()))
+    }
+
+    fn add_index(self, offset: &mut Offset, index: Value, stride: u64, gep_flags: Flags) {
+        let scale = offset.wrap(stride.into());
+        if let Some(constant) = self.module.constants.as_int(index).and_then(ApInt::to_i64) {
+            return offset.add_constant(constant.into(), scale);
+        }
+        let non_negative = gep_flags.contains(Flags::NUSW | Flags::NUW) && scale > 0;
+        let mut term = Term { value: index, zero_extended: false, scale, non_negative };
+        for _ in 0..DEEPEST_INDEX {
+            offset.exact &= self.width_of(term.value) <= offset.bits;
+            let Some(inner) = self.peel(offset, term) else { break };
+            term = inner;
+        }
+        offset.add_term(term, true);
+    }
+
+    /// Moves the outermost operation of the term's value into its scale, or into `offset`.
+    fn peel(self, offset: &mut Offset, term: Term) -> Option<Term> {
+        let inst = term.value.as_inst()?;
+        let (flags, operands) = (self.func[inst].flags, self.func.operands(inst));
+        let width = self.width_of(term.value);
+        let inner = Term { value: *operands.first()?, non_negative: false, ..term };
+        let op = match self.func[inst].op {
+            _ if width > offset.bits => return None,
+            Op::Cast(CastOp::SExt) if !term.zero_extended => return Some(Term { value: inner.value, ..term }),
+            Op::Cast(CastOp::ZExt) => return Some(Term { zero_extended: true, ..inner }),
+            Op::Binary(op) => op,
+            _ => return None,
+        };
+        let right = self.module.constants.as_int(operands[1])?;
+        let right: i128 = if term.zero_extended { right.to_u64()?.into() } else { right.to_i64()?.into() };
+        // An extension distributes over arithmetic only if that does not wrap.
+        let no_wrap = flags.intersects(Flags::DISJOINT | if term.zero_extended { Flags::NUW } else { Flags::NSW });
+        if !no_wrap && width < offset.bits {
+            return None;
+        }
+        let (addend, factor) = match op {
+            BinOp::Add => (right, 1),
+            BinOp::Or if no_wrap => (right, 1),
+            BinOp::Sub => (-right, 1),
+            BinOp::Mul => (0, right),
+            BinOp::Shl if (0..width.min(63).into()).contains(&right) => (0, 1 << right),
+            _ => return None,
+        };
+        offset.exact &= no_wrap;
+        offset.add_constant(addend, term.scale);
+        Some(Term { scale: offset.wrap(factor * i128::from(term.scale)), ..inner })
+    }
+
+    fn width_of(self, value: Value) -> u32 {
+        self.module.types.int_width(self.type_of(value)).unwrap_or(64)
+    }
+
+    /// The least and the greatest value of a term, before it is scaled.
+    pub(super) fn term_bounds(self, term: Term, bits: u32) -> (i128, i128) {
+        let width = self.width_of(term.value);
+        let half = 1i128 << (width.min(bits) - 1);
+        let (least, greatest) = if term.zero_extended { (0, 2 * half - 1) } else { (-half, half - 1) };
+        let limit = term.value.as_inst().filter(|_| width <= bits).and_then(|inst| {
+            let right = self.module.constants.as_int(*self.func.operands(inst).get(1)?)?.to_u64()?;
+            match self.func[inst].op {
+                Op::Binary(BinOp::And) => Some(i128::from(right)),
+                Op::Binary(BinOp::URem) => Some(i128::from(right.checked_sub(1)?)),
+                Op::Binary(BinOp::LShr) if right < 64 => Some((2 * half - 1) >> right),
+                _ => None,
+            }
+        });
+        match limit {
+            Some(limit) if limit <= greatest => (0, limit),
+            _ => (if term.non_negative { 0 } else { least }, greatest),
+        }
+    }
+}

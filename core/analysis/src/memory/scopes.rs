@@ -1,0 +1,69 @@
+//! `!alias.scope` and `!noalias`: what is left of `restrict` after inlining.
+
+use passlens_ir::{MdId, MdOperand};
+
+use super::{AliasRule, Iteration, Tags};
+use crate::Facts;
+
+impl<'a> Facts<'a> {
+    pub(super) fn scopes_in(self, list: MdId) -> impl Iterator<Item = MdId> + Clone + use<'a> {
+        self.module.metadata[list].operands().iter().filter_map(|operand| operand.as_node())
+    }
+
+    fn domain_of(self, scope: MdId) -> Option<MdId> {
+        self.module.metadata[scope].operands().get(1)?.as_node()
+    }
+
+    /// The rule by which scopes keep two accesses apart. The error tells of one that nearly did.
+    pub(super) fn apart_by_scopes(
+        self,
+        a: Tags,
+        b: Tags,
+        iteration: Iteration,
+    ) -> Result<AliasRule, Option<AliasRule>> {
+        self.excludes(a.scopes, b.noalias, iteration)
+            .or_else(|near| self.excludes(b.scopes, a.noalias, iteration).map_err(|other| near.or(other)))
+    }
+
+    /// In some domain, every scope of one access is on the other's `!noalias` list.
+    fn excludes(
+        self,
+        scopes: Option<MdId>,
+        noalias: Option<MdId>,
+        iteration: Iteration,
+    ) -> Result<AliasRule, Option<AliasRule>> {
+        let (Some(scopes), Some(noalias)) = (scopes, noalias) else { return Err(None) };
+        let is_excluded = |scope| self.scopes_in(noalias).any(|other| other == scope);
+        let mut near = None;
+        for scope in self.scopes_in(scopes).filter(|&scope| is_excluded(scope)) {
+            let Some(domain) = self.domain_of(scope) else { continue };
+            let in_domain = self.scopes_in(scopes).filter(|&other| self.domain_of(other) == Some(domain));
+            if !in_domain.clone().all(is_excluded) {
+                continue;
+            }
+            // Each run of a declaration starts a new scope, which says nothing of the earlier ones.
+            let mut declarations = in_domain.flat_map(|scope| self.scope_declarations(scope));
+            match declarations.find(|&call| !self.is_stable(call.into(), iteration)) {
+                Some(declaration) => near = Some(AliasRule::ScopePerIteration { declaration }),
+                None => return Ok(AliasRule::Scopes { scope }),
+            }
+        }
+        Err(near)
+    }
+
+    /// An `!alias.scope` list for an access that stands for two: their scopes in the domains of both.
+    pub(super) fn merge_scopes(self, a: MdId, b: MdId) -> Option<MdId> {
+        let has_domain = |list, scope| self.scopes_in(list).any(|s| self.domain_of(s) == self.domain_of(scope));
+        let only_in_b = self.scopes_in(b).filter(|&scope| self.scopes_in(a).all(|other| other != scope));
+        self.scope_list(self.scopes_in(a).chain(only_in_b).filter(|&s| has_domain(a, s) && has_domain(b, s)))
+    }
+
+    pub(super) fn intersect_scopes(self, a: MdId, b: MdId) -> Option<MdId> {
+        self.scope_list(self.scopes_in(a).filter(|&scope| self.scopes_in(b).any(|other| other == scope)))
+    }
+
+    fn scope_list(self, scopes: impl Iterator<Item = MdId>) -> Option<MdId> {
+        let operands: Vec<_> = scopes.map(MdOperand::Node).collect();
+        (!operands.is_empty()).then(|| self.module.metadata.tuple(&operands))
+    }
+}
