@@ -72,7 +72,8 @@ impl Facts<'_> {
         loop {
             let all = cache.borrow_mut().entry(object).or_insert_with(|| self.find_captures(object)).clone();
             let first = all.iter().find(|&&(capture, leaked)| {
-                !self.func.has_inst(capture.by) || leaked.intersects(components) && self.counts(capture, moment)
+                !self.func.has_inst(capture.by)
+                    || leaked.intersects(components) && self.counts(capture, moment)
             });
             match first {
                 Some((capture, _)) if !self.func.has_inst(capture.by) => cache.borrow_mut().remove(&object),
@@ -101,7 +102,8 @@ impl Facts<'_> {
         while let Some(pointer) = stack.pop() {
             for site in self.func.uses(pointer) {
                 if budget == 0 {
-                    return [(Capture { by: site.user, how: CaptureKind::OutOfBudget }, Captured::all())].into();
+                    return [(Capture { by: site.user, how: CaptureKind::OutOfBudget }, Captured::all())]
+                        .into();
                 }
                 budget -= 1;
                 let Handling { leak, passes_on } = self.handling(site);
@@ -154,7 +156,9 @@ impl Facts<'_> {
             let only_looks = call.intrinsic() == Some(Intrinsic::Assume)
                 || tags.nth(index - call.args.len()) == Some(b"deopt");
             if only_looks { Captured::empty() } else { Captured::all() }
-        } else if call.param_type(index, TypedAttr::ByVal).is_some() || passes_on && call.intrinsic().is_some() {
+        } else if call.param_type(index, TypedAttr::ByVal).is_some()
+            || passes_on && call.intrinsic().is_some()
+        {
             Captured::empty()
         } else {
             let captures = call.param_captures(index);

@@ -78,6 +78,14 @@ impl Facts<'_> {
         }
     }
 
+    /// Whether what was shown for `wide` holds for `narrow` too.
+    pub fn covers(self, wide: Iteration, narrow: Iteration) -> bool {
+        match narrow {
+            Iteration::Across(header) => self.may_repeat(header, wide),
+            _ => narrow == Iteration::Same || wide == narrow,
+        }
+    }
+
     /// `iteration`, once back edges to `header` may be taken too.
     pub fn widen(self, iteration: Iteration, header: BlockId) -> Iteration {
         if self.may_repeat(header, iteration) { iteration } else { Iteration::Across(header) }

@@ -52,6 +52,21 @@ impl Size {
 }
 
 impl Tags {
+    pub fn of(module: &Module, attachments: Attachments) -> Self {
+        let mut tags = Tags::default();
+        if attachments != Attachments::NONE {
+            for &(kind, node) in &module.metadata[attachments] {
+                match kind {
+                    MdKind::Tbaa => tags.tbaa = Some(node),
+                    MdKind::AliasScope => tags.scopes = Some(node),
+                    MdKind::Noalias => tags.noalias = Some(node),
+                    _ => {}
+                }
+            }
+        }
+        tags
+    }
+
     /// `attachments`, with these tags in place of its own.
     pub fn attach(self, module: &Module, attachments: Attachments) -> Attachments {
         [(MdKind::Tbaa, self.tbaa), (MdKind::AliasScope, self.scopes), (MdKind::Noalias, self.noalias)]
@@ -79,18 +94,7 @@ impl Facts<'_> {
     }
 
     pub fn tags(self, inst: InstId) -> Tags {
-        let mut tags = Tags::default();
-        if self.func[inst].metadata != Attachments::NONE {
-            for &(kind, node) in &self.module.metadata[self.func[inst].metadata] {
-                match kind {
-                    MdKind::Tbaa => tags.tbaa = Some(node),
-                    MdKind::AliasScope => tags.scopes = Some(node),
-                    MdKind::Noalias => tags.noalias = Some(node),
-                    _ => {}
-                }
-            }
-        }
-        tags
+        Tags::of(self.module, self.func[inst].metadata)
     }
 
     /// Tags that are true of an access whenever either of these is.
@@ -107,7 +111,11 @@ impl Facts<'_> {
 
     /// What a call may access through its argument number `index`.
     pub fn argument_location(self, site: CallSite, index: usize) -> Location {
-        Location { pointer: site.args[index], size: self.argument_size(site, index), tags: self.tags(site.inst) }
+        Location {
+            pointer: site.args[index],
+            size: self.argument_size(site, index),
+            tags: self.tags(site.inst),
+        }
     }
 
     fn argument_size(self, site: CallSite, index: usize) -> Size {

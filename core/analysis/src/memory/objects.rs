@@ -78,8 +78,7 @@ impl Facts<'_> {
     }
 
     fn derived_from(self, pointer: Value) -> Option<Value> {
-        let moves =
-            |op| matches!(op, Op::Gep { .. } | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast));
+        let moves = |op| matches!(op, Op::Gep { .. } | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast));
         match pointer {
             Value::Inst(inst) if moves(self.func[inst].op) => Some(self.func.operands(inst)[0]),
             Value::Inst(inst) => match self.call_site(inst) {
@@ -104,7 +103,8 @@ impl Facts<'_> {
         match (self.func[inst].op, self.func.operands(inst)) {
             (Op::Cast(CastOp::Bitcast) | Op::Phi, &[only]) => Some(only),
             _ => {
-                let site = self.call_site(inst).filter(|site| site.intrinsic() != Some(Intrinsic::Ptrmask))?;
+                let site =
+                    self.call_site(inst).filter(|site| site.intrinsic() != Some(Intrinsic::Ptrmask))?;
                 self.returned_argument(site).map(|index| site.args[index])
             }
         }
@@ -194,9 +194,13 @@ impl Facts<'_> {
     /// Whether what `pointer` points to stays the same while the function runs.
     pub fn is_constant_memory(self, pointer: Value) -> bool {
         let is_constant = |object: Value| match object {
-            Value::Arg(arg) => [Flag::NoAlias, Flag::ReadOnly].iter().all(|&f| self.argument_attrs(arg).has(f)),
-            _ => (self.module.constants.as_global(object).and_then(|global| self.module[global].as_variable()))
-                .is_some_and(|variable| variable.constant),
+            Value::Arg(arg) => {
+                [Flag::NoAlias, Flag::ReadOnly].iter().all(|&f| self.argument_attrs(arg).has(f))
+            }
+            _ => {
+                (self.module.constants.as_global(object).and_then(|global| self.module[global].as_variable()))
+                    .is_some_and(|variable| variable.constant)
+            }
         };
         let object = self.underlying_object(pointer);
         match self.choices(object) {

@@ -102,14 +102,18 @@ impl Facts<'_> {
             };
             let is_scalar = self.module.types.is_pointer(self.type_of(found.base));
             let indices = Some(&operands[1..]).filter(|indices| is_scalar && bits <= 64 && accept(indices));
-            let Some(steps) = indices.and_then(|indices| self.module.gep_steps(source, indices)) else { break };
+            let Some(steps) = indices.and_then(|indices| self.module.gep_steps(source, indices)) else {
+                break;
+            };
             found.base = operands[0];
             found.in_bounds &= flags.contains(Flags::INBOUNDS);
             found.offset.exact &= flags.contains(Flags::NUSW);
             for step in steps {
                 match step {
                     GepStep::Field(start) => found.offset.add_constant(start.into(), 1),
-                    GepStep::Scaled { index, stride } => self.add_index(&mut found.offset, index, stride, flags),
+                    GepStep::Scaled { index, stride } => {
+                        self.add_index(&mut found.offset, index, stride, flags)
+                    }
                 }
             }
         }
@@ -149,7 +153,9 @@ impl Facts<'_> {
         let inner = Term { value: *operands.first()?, non_negative: false, ..term };
         let op = match self.func[inst].op {
             _ if width > offset.bits => return None,
-            Op::Cast(CastOp::SExt) if !term.zero_extended => return Some(Term { value: inner.value, ..term }),
+            Op::Cast(CastOp::SExt) if !term.zero_extended => {
+                return Some(Term { value: inner.value, ..term });
+            }
             Op::Cast(CastOp::ZExt) => return Some(Term { zero_extended: true, ..inner }),
             Op::Binary(op) => op,
             _ => return None,
@@ -157,7 +163,8 @@ impl Facts<'_> {
         let right = self.module.constants.as_int(operands[1])?;
         let right: i128 = if term.zero_extended { right.to_u64()?.into() } else { right.to_i64()?.into() };
         // An extension distributes over arithmetic only if that does not wrap.
-        let no_wrap = flags.intersects(Flags::DISJOINT | if term.zero_extended { Flags::NUW } else { Flags::NSW });
+        let no_wrap =
+            flags.intersects(Flags::DISJOINT | if term.zero_extended { Flags::NUW } else { Flags::NSW });
         if !no_wrap && width < offset.bits {
             return None;
         }

@@ -1,6 +1,6 @@
 //! `!alias.scope` and `!noalias`: what is left of `restrict` after inlining.
 
-use passlens_ir::{MdId, MdOperand};
+use passlens_ir::{InstId, MdId, MdOperand};
 
 use super::{AliasRule, Iteration, Tags};
 use crate::Facts;
@@ -51,9 +51,19 @@ impl<'a> Facts<'a> {
         Err(near)
     }
 
+    /// `tags`, for an access that is moved up to `point`. Above its declaration a scope means nothing.
+    pub fn tags_valid_at(self, tags: Tags, point: InstId) -> Tags {
+        let is_declared = |&list: &MdId| {
+            let mut declarations = self.scopes_in(list).flat_map(|scope| self.scope_declarations(scope));
+            declarations.all(|call| self.dominators().precedes(self.func, call, point))
+        };
+        Tags { scopes: tags.scopes.filter(is_declared), noalias: tags.noalias.filter(is_declared), ..tags }
+    }
+
     /// An `!alias.scope` list for an access that stands for two: their scopes in the domains of both.
     pub(super) fn merge_scopes(self, a: MdId, b: MdId) -> Option<MdId> {
-        let has_domain = |list, scope| self.scopes_in(list).any(|s| self.domain_of(s) == self.domain_of(scope));
+        let has_domain =
+            |list, scope| self.scopes_in(list).any(|s| self.domain_of(s) == self.domain_of(scope));
         let only_in_b = self.scopes_in(b).filter(|&scope| self.scopes_in(a).all(|other| other != scope));
         self.scope_list(self.scopes_in(a).chain(only_in_b).filter(|&s| has_domain(a, s) && has_domain(b, s)))
     }

@@ -41,7 +41,10 @@ pub struct Member {
 pub enum Relation {
     Alias(Alias),
     /// What `inst` does to the memory of the other member.
-    Effect { inst: InstId, effect: Effect },
+    Effect {
+        inst: InstId,
+        effect: Effect,
+    },
 }
 
 impl Relation {
@@ -73,7 +76,8 @@ impl Facts<'_> {
     fn members(self, blocks: impl Iterator<Item = BlockId>) -> Vec<Member> {
         let (mut members, mut by_location) = (Vec::new(), FxHashMap::default());
         let mut add = |inst, location: Option<Location>, access| {
-            let index = location.map_or(members.len(), |key| *by_location.entry(key).or_insert(members.len()));
+            let index =
+                location.map_or(members.len(), |key| *by_location.entry(key).or_insert(members.len()));
             if index == members.len() {
                 members.push(Member { location, insts: Vec::new(), access });
             }
@@ -145,7 +149,10 @@ impl AliasSets {
         let mut queue = VecDeque::from([to]);
         while let Some(member) = queue.pop_front().filter(|&member| member != from) {
             for other in 0..set.members.len() {
-                if other != to && toward_end[other].is_none() && (joined(member, other) || joined(other, member)) {
+                if other != to
+                    && toward_end[other].is_none()
+                    && (joined(member, other) || joined(other, member))
+                {
                     toward_end[other] = Some(member);
                     queue.push_back(other);
                 }

@@ -72,7 +72,12 @@ impl TypeGraph<'_> {
         let base = self.node(tag, 0).filter(|_| self.len(tag) >= 3);
         // Before struct paths, a tag was the scalar type itself.
         let Some(base) = base else {
-            return Some(Tag { base: tag, access: tag, offset: 0, immutable: self.number(tag, 2) == Some(1) });
+            return Some(Tag {
+                base: tag,
+                access: tag,
+                offset: 0,
+                immutable: self.number(tag, 2) == Some(1),
+            });
         };
         let access = self.node(tag, 1)?;
         let immutable = self.number(tag, if self.is_new_format(access) { 4 } else { 3 }) == Some(1);
@@ -87,7 +92,9 @@ impl TypeGraph<'_> {
         let (first, step) = if self.is_new_format(ty) { (3, 3) } else { (1, 2) };
         // An old scalar may hold its `immutable` flag where a struct holds an offset.
         let offset = move |index| if self.len(ty) <= 3 { 0 } else { self.number(ty, index + 1).unwrap_or(0) };
-        (first..self.len(ty)).step_by(step).filter_map(move |index| Some((self.node(ty, index)?, offset(index))))
+        (first..self.len(ty))
+            .step_by(step)
+            .filter_map(move |index| Some((self.node(ty, index)?, offset(index))))
     }
 
     /// `None` for types with different roots, which belong to different type systems.

@@ -50,7 +50,9 @@ impl Comparison<'_> {
         match (facts.choices(a), facts.choices(b)) {
             _ if a == b && facts.is_stable(a, pair.iteration) => self.measure(a, &pair.gap),
             _ if a == b => Alias::may(AliasRule::Varies(a)),
-            (Some((a, _)), Some((b, _))) if self.pick_together(a, b, pair.iteration) => self.in_step(pair, a, b),
+            (Some((a, _)), Some((b, _))) if self.pick_together(a, b, pair.iteration) => {
+                self.in_step(pair, a, b)
+            }
             (Some((choice, values)), _) => self.each_choice(pair, 0, choice, values),
             (_, Some((choice, values))) => self.each_choice(pair, 1, choice, values),
             (None, None) => match pair.bases.map(|base| facts.underlying_object(base)) {
@@ -93,7 +95,9 @@ impl Comparison<'_> {
             return Alias::may(AliasRule::OutOfBudget);
         }
         let picks: SmallVec<[[Value; 2]; 4]> = match func[a].op {
-            Op::Phi => func.incoming(a).filter_map(|(from, v)| Some([v, func.incoming_from(b, from)?])).collect(),
+            Op::Phi => {
+                func.incoming(a).filter_map(|(from, v)| Some([v, func.incoming_from(b, from)?])).collect()
+            }
             _ => (1..3).map(|arm| [func.operands(a)[arm], func.operands(b)[arm]]).collect(),
         };
         let mut entered = self.entering(pair, a);
@@ -101,7 +105,10 @@ impl Comparison<'_> {
         for [first, second] in picks.into_iter().map(|pick| pick.map(|value| facts.decompose(value))) {
             // By induction, pointers that advance by the same step stay as far apart as they start.
             let step = first.offset.as_constant();
-            if [first.base, second.base] == pair.bases && step.is_some() && step == second.offset.as_constant() {
+            if [first.base, second.base] == pair.bases
+                && step.is_some()
+                && step == second.offset.as_constant()
+            {
                 entered.gap.exact &= first.offset.exact && second.offset.exact;
             } else {
                 starts.push([first, second]);

@@ -32,7 +32,10 @@ pub enum AliasKind {
 pub enum AliasRule {
     SamePointer(Value),
     /// The first starts `distance` bytes after the second, which with their sizes decides.
-    Distance { base: Value, distance: i64 },
+    Distance {
+        base: Value,
+        distance: i64,
+    },
     /// The same answer holds for every value that this phi or select may pick.
     EveryChoice(InstId),
 
@@ -41,30 +44,60 @@ pub enum AliasRule {
     NoObject(Value),
     DistinctObjects(Value, Value),
     /// The caller cannot have passed a pointer to what is this function's own.
-    LocalAndArgument { local: Value, argument: Value },
+    LocalAndArgument {
+        local: Value,
+        argument: Value,
+    },
     /// `other` came from memory, a call or an integer before `local` had escaped.
-    NotEscaped { local: Value, other: Value },
+    NotEscaped {
+        local: Value,
+        other: Value,
+    },
     /// The other access needs more bytes than `object` has.
-    TooSmall { object: Value, size: u64 },
+    TooSmall {
+        object: Value,
+        size: u64,
+    },
     /// The other access is too far into its own object to reach the bytes used of `object`.
-    TooFarIn { object: Value, offset: i64 },
+    TooFarIn {
+        object: Value,
+        offset: i64,
+    },
     /// Whatever the indices, they keep to different parts of every `stride` bytes.
-    Stride { base: Value, stride: u64 },
+    Stride {
+        base: Value,
+        stride: u64,
+    },
     /// No value that the indices can take brings them together.
-    IndexRange { base: Value },
+    IndexRange {
+        base: Value,
+    },
     Types(MdId, MdId),
-    Scopes { scope: MdId },
+    Scopes {
+        scope: MdId,
+    },
 
     // These say why nothing could be proved.
     /// Nothing tells these two pointers apart.
     Unrelated(Value, Value),
-    Escaped { local: Value, other: Value, capture: Capture },
-    VariableIndex { base: Value, index: Value },
+    Escaped {
+        local: Value,
+        other: Value,
+        capture: Capture,
+    },
+    VariableIndex {
+        base: Value,
+        index: Value,
+    },
     /// It is not known how many bytes one of them covers.
-    UnknownSize { base: Value },
+    UnknownSize {
+        base: Value,
+    },
     /// Both derive from this value, which differs from one iteration to the next.
     Varies(Value),
-    ScopePerIteration { declaration: InstId },
+    ScopePerIteration {
+        declaration: InstId,
+    },
     OutOfBudget,
 }
 

@@ -60,7 +60,9 @@ impl Facts<'_> {
         let [Some(first), Some(second)] = pointers.map(|pointer| self.underlying_objects(pointer)) else {
             return false;
         };
-        first.iter().all(|&a| second.iter().all(|&b| a != b && self.alias_of_objects([a, b], extents).is_no()))
+        first
+            .iter()
+            .all(|&a| second.iter().all(|&b| a != b && self.alias_of_objects([a, b], extents).is_no()))
     }
 
     /// `p->field` is at least the field's offset into whatever `p` points into, so it cannot be

@@ -40,7 +40,8 @@ impl LibraryFunction {
         let errno = MemoryEffects::only(MemoryKind::Errno, ModRef::MOD);
         let heap = MemoryEffects::only(MemoryKind::Inaccessible, ModRef::all());
         let writes = self.prototype.contains(['w', 'W', 'M', 'x']);
-        let arguments = MemoryEffects::only(MemoryKind::Argument, if writes { ModRef::all() } else { ModRef::REF });
+        let arguments =
+            MemoryEffects::only(MemoryKind::Argument, if writes { ModRef::all() } else { ModRef::REF });
         match self.behaviour {
             Behaviour::Pure | Behaviour::ThreadIdentity => MemoryEffects::NONE,
             Behaviour::SetsErrno => errno,

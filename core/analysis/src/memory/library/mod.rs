@@ -9,7 +9,9 @@ mod table;
 use std::sync::LazyLock;
 
 use passlens_ir::attributes::AllocKind;
-use passlens_ir::{AttrSet, CallConv, CallSite, Flag, GlobalId, InstId, Linkage, Module, Name, TypeId, Value};
+use passlens_ir::{
+    AttrSet, CallConv, CallSite, Flag, GlobalId, InstId, Linkage, Module, Name, TypeId, Value,
+};
 use rustc_hash::FxHashMap;
 
 use crate::Facts;
@@ -36,7 +38,11 @@ enum Behaviour {
     /// It cannot throw or free, but may do anything else, such as take a lock.
     InputOutput,
     /// The size is the parameter at `size`, times that at `count`.
-    Allocates { size: u32, count: Option<u32>, zeroed: bool },
+    Allocates {
+        size: u32,
+        count: Option<u32>,
+        zeroed: bool,
+    },
     Reallocates,
     Frees,
     /// C++ lets a program replace these with functions that have any effect.
@@ -100,7 +106,8 @@ impl LibraryFunction {
     }
 
     fn is_on(&self, triple: &str) -> bool {
-        let has_no_library = ["amdgcn", "r600", "nvptx", "spir", "dxil"].iter().any(|gpu| triple.starts_with(gpu));
+        let has_no_library =
+            ["amdgcn", "r600", "nvptx", "spir", "dxil"].iter().any(|gpu| triple.starts_with(gpu));
         let is_windows = || ["windows", "win32", "mingw"].iter().any(|system| triple.contains(system));
         !(has_no_library || self.posix && is_windows())
     }
@@ -159,7 +166,8 @@ impl Facts<'_> {
             },
         };
         let argument = |index: u32| self.module.constants.as_int(*site.args.get(index as usize)?)?.to_u64();
-        let size = parameters.and_then(|(size, count)| argument(size)?.checked_mul(count.map_or(Some(1), argument)?));
+        let size = parameters
+            .and_then(|(size, count)| argument(size)?.checked_mul(count.map_or(Some(1), argument)?));
         Some(Allocation { size, initial })
     }
 

@@ -117,9 +117,13 @@ impl<'a> Facts<'a> {
     /// What the call may do to `location` without being given a pointer to it.
     fn unaided_mod_ref(self, site: CallSite, location: Location, object: Value, kind: ObjectKind) -> Effect {
         let (call, effects) = (site.inst, self.real_effects(site));
-        let mut effect = Effect { access: effects.get(MemoryKind::Other), rule: EffectRule::Attributes(call) };
+        let mut effect =
+            Effect { access: effects.get(MemoryKind::Other), rule: EffectRule::Attributes(call) };
         if !kind.is_local() && location.size.exact().is_none_or(|size| size <= ERRNO_SIZE) {
             effect.access |= effects.get(MemoryKind::Errno);
+        }
+        if !effect.access.is_empty() {
+            effect.rule = EffectRule::Reaches { call, object };
         }
         if !effect.access.is_all() && self.synchronizes(site) {
             effect = Effect::any(EffectRule::Synchronizes(call));
@@ -142,7 +146,12 @@ impl<'a> Facts<'a> {
         site.intrinsic() != Some(Intrinsic::Deoptimize) && self.may_synchronize(site.inst)
     }
 
-    pub(super) fn call_mod_ref_call(self, site: CallSite<'a>, other: CallSite<'a>, iteration: Iteration) -> Effect {
+    pub(super) fn call_mod_ref_call(
+        self,
+        site: CallSite<'a>,
+        other: CallSite<'a>,
+        iteration: Iteration,
+    ) -> Effect {
         let (own, theirs) = (self.real_effects(site), self.real_effects(other));
         let possible = own.overall() & conflicting_with(theirs.overall());
         if possible.is_empty() {
@@ -153,7 +162,8 @@ impl<'a> Facts<'a> {
         }
         let hidden = [MemoryKind::Inaccessible, MemoryKind::Target0, MemoryKind::Target1];
         let in_hidden = hidden.map(|kind| own.get(kind) & conflicting_with(theirs.get(kind)));
-        let mut effect = Effect { access: in_hidden.into_iter().collect(), rule: EffectRule::Attributes(site.inst) };
+        let mut effect =
+            Effect { access: in_hidden.into_iter().collect(), rule: EffectRule::Attributes(site.inst) };
         let mut add = |more: Effect| {
             let rule = if effect.access.writes() || more.access.is_empty() { effect.rule } else { more.rule };
             effect = Effect { access: effect.access | more.access, rule };
@@ -161,7 +171,9 @@ impl<'a> Facts<'a> {
         let (own_reach, their_reach) = (self.reach(site), self.reach(other));
         if their_reach.is_empty() {
             for (location, access) in self.argument_accesses(other) {
-                add(self.mod_ref(site.inst, location, iteration).masked(conflicting_with(access), EffectRule::OnlyReads));
+                add(self
+                    .mod_ref(site.inst, location, iteration)
+                    .masked(conflicting_with(access), EffectRule::OnlyReads));
             }
         } else if own_reach.is_empty() {
             for (location, access) in self.argument_accesses(site) {

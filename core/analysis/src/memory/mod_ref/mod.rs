@@ -18,18 +18,37 @@ pub enum EffectRule {
     /// How the address of the access compares with the memory in question.
     Address(Alias),
     /// How a pointer that a call is given compares with it.
-    Argument { call: InstId, pointer: Value, alias: Alias },
+    Argument {
+        call: InstId,
+        pointer: Value,
+        alias: Alias,
+    },
     /// What the attributes of this call allow. Without any, that is everything.
     Attributes(InstId),
-    Escaped { call: InstId, object: Value, capture: Capture },
-    NotEscaped { call: InstId, object: Value },
+    /// The call may access any memory that is known outside this function, as `object` is.
+    Reaches {
+        call: InstId,
+        object: Value,
+    },
+    Escaped {
+        call: InstId,
+        object: Value,
+        capture: Capture,
+    },
+    NotEscaped {
+        call: InstId,
+        object: Value,
+    },
     /// This fence, ordered atomic or call may order memory against another thread.
     Synchronizes(InstId),
     BothVolatile,
     /// This call returns again after other code has run, as `setjmp` does.
     ReturnsTwice(InstId),
     /// `call` may jump back to `target`, after which anything may be read.
-    MayJumpBack { call: InstId, target: InstId },
+    MayJumpBack {
+        call: InstId,
+        target: InstId,
+    },
     /// The rest always come with no access.
     NoMemory,
     OnlyReads,

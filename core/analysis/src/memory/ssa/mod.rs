@@ -117,7 +117,8 @@ impl MemorySsa {
         }
         for &block in dominators.preorder() {
             if !ssa.has_phi(block) {
-                ssa.entering[block] = dominators.parent(block).map_or(Source::LiveOnEntry, |up| ssa.leaving(up));
+                ssa.entering[block] =
+                    dominators.parent(block).map_or(Source::LiveOnEntry, |up| ssa.leaving(up));
             }
         }
         ssa
@@ -181,7 +182,9 @@ impl MemorySsa {
         match source {
             Source::Unreachable | Source::LiveOnEntry => MemoryAccess::LiveOnEntry,
             Source::Phi(block) => MemoryAccess::Phi(block),
-            Source::LastDef(block) => MemoryAccess::Def(*self.defs[block].last().expect("a source has a def")),
+            Source::LastDef(block) => {
+                MemoryAccess::Def(*self.defs[block].last().expect("a source has a def"))
+            }
         }
     }
 }

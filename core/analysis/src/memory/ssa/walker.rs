@@ -91,7 +91,8 @@ impl Facts<'_> {
     /// The clobber that `reader` would have if it accessed `location` in the version `start`.
     pub fn clobber_from(self, start: MemoryAccess, reader: InstId, location: Location) -> Clobber {
         let probe = Probe { location: Some(location), iteration: Iteration::Same };
-        Walker { facts: self, ssa: &self.memory_ssa(), reader, budget: WALK_BUDGET, steps: None }.walk(start, probe)
+        Walker { facts: self, ssa: &self.memory_ssa(), reader, budget: WALK_BUDGET, steps: None }
+            .walk(start, probe)
     }
 
     /// Looks for another instruction in the loop that may, in any iteration, change what `inst` sees.
@@ -119,13 +120,16 @@ impl Facts<'_> {
     pub fn translate(self, pointer: Value, block: BlockId, from: BlockId) -> Option<Value> {
         let (func, dominators) = (self.func, self.dominators());
         let across_edge = |value: Value| match value.as_inst() {
-            Some(inst) if func.block_of(inst) == block && func[inst].op == Op::Phi => func.incoming_from(inst, from),
+            Some(inst) if func.block_of(inst) == block && func[inst].op == Op::Phi => {
+                func.incoming_from(inst, from)
+            }
             Some(inst) if !dominators.strictly_dominates(func.block_of(inst), block) => None,
             _ => Some(value),
         };
         across_edge(pointer).or_else(|| {
             let gep = pointer.as_inst().filter(|&inst| matches!(func[inst].op, Op::Gep { .. }))?;
-            let operands: Vec<Value> = func.operands(gep).iter().map(|&v| across_edge(v)).collect::<Option<_>>()?;
+            let operands: Vec<Value> =
+                func.operands(gep).iter().map(|&v| across_edge(v)).collect::<Option<_>>()?;
             let variable = operands.iter().find(|operand| operand.as_const().is_none())?;
             let twin = func.users(*variable).take(USER_BUDGET).find(|&twin| {
                 (func[twin].op, func.operands(twin)) == (func[gep].op, &operands[..])
@@ -182,7 +186,9 @@ impl Walker<'_> {
         let mut visited = FxHashMap::default();
         while let Some((access, probe)) = stack.pop() {
             let key = (access, probe.location.map(|location| location.pointer));
-            if access == target || visited.get(&key).is_some_and(|&old| self.covers(old, probe.iteration)) {
+            if access == target
+                || visited.get(&key).is_some_and(|&old| self.facts.covers(old, probe.iteration))
+            {
                 continue;
             }
             visited.insert(key, probe.iteration);
@@ -200,14 +206,6 @@ impl Walker<'_> {
         }
         self.note(MemoryAccess::Phi(block), StepOutcome::Rejoined);
         Ok(target)
-    }
-
-    /// Whether what was shown for `wide` holds for `narrow` too.
-    fn covers(&self, wide: Iteration, narrow: Iteration) -> bool {
-        match narrow {
-            Iteration::Across(header) => self.facts.may_repeat(header, wide),
-            _ => narrow == Iteration::Same || wide == narrow,
-        }
     }
 
     /// The probe, taken backward over the edge from `from` to `block`.
