@@ -10,15 +10,18 @@ NPM = node_modules/.package-lock.json
 
 need = @command -v $(1) >/dev/null || { echo "error: $(1) was not found. $(2)" >&2; exit 1; }
 
-.PHONY: serve dist test dev-site dev e2e lint lint-web help tools
+.PHONY: serve site dist screenshot test dev-site dev e2e lint lint-web help tools
 
-serve: dist ## Build the site and serve it on 127.0.0.1:PORT
+serve: site ## Build the site and serve it on 127.0.0.1:PORT
 	node scripts/serve.mjs dist $(PORT)
 
-dist: $(NPM) ## Build the site into dist/. CLANG=no leaves clang out
+site: $(NPM) ## Build the site into dist/. CLANG=no leaves clang out
 	$(BUILD) --out dist
 
-test: dist ## Run the Rust tests, and the browser tests on dist/
+dist: site ## Build the site, and pack it as target/passlens-site.tar.gz
+	tar -czf target/passlens-site.tar.gz -C dist .
+
+test: site ## Run the Rust tests, and the browser tests on dist/
 	cargo test
 	SITE=dist $(PLAYWRIGHT)
 
@@ -31,6 +34,9 @@ dev: dev-site ## Serve that build
 e2e: dev-site ## Run the browser tests on that build. ONLY=links picks files by name
 	SITE=target/site $(PLAYWRIGHT) $(ONLY)
 
+screenshot: dev-site ## Take the README's picture
+	SITE=target/site TASK=screenshot $(PLAYWRIGHT)
+
 lint: lint-web ## Check formatting and run every linter
 	cargo fmt --all --check
 	cargo clippy --all-targets -- -D warnings
@@ -39,6 +45,7 @@ lint-web: $(NPM) ## Run only the linters of the page
 	node scripts/cargo-wasm.mjs clippy $(WEB_CRATES) -- -D warnings
 	npx eslint .
 	npx tsc
+	npx tsc --project web/service-worker
 
 help:
 	@awk -F ':.*## ' 'NF == 2 && /^[a-z]/ { printf "make %-11s %s\n", $$1, $$2 }' Makefile

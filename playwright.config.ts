@@ -9,6 +9,8 @@ const baseURL = `http://127.0.0.1:${port}${base}`;
 
 export default defineConfig({
   testDir: "e2e",
+  // A task drives the page as a test does, but makes something instead of checking it.
+  testMatch: process.env.TASK ? `tasks/${process.env.TASK}.ts` : "*.spec.ts",
   outputDir: "target/e2e",
   reporter: "list",
   timeout: 120_000,

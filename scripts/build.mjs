@@ -1,12 +1,14 @@
 // Builds the site: `node scripts/build.mjs [--dev] [--without-clang] --out FOLDER`.
 
-import { cpSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 import * as esbuild from "esbuild";
 
 import { copyClang } from "./clang.mjs";
+import { writeNotices } from "./notices.mjs";
+import { writeServiceWorker } from "./offline.mjs";
 import { isInstalled, run, WASM_TARGET, wasmEnvironment } from "./toolchain.mjs";
 
 const { values: options } = parseArgs({
@@ -22,8 +24,7 @@ function modifiedAt(path) {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-function buildWasm() {
-  const env = wasmEnvironment();
+function buildWasm(env) {
   const packages = Object.keys(CRATES).flatMap((name) => ["--package", name]);
   run("cargo", ["build", "--profile", options.dev ? "dev" : "site", ...packages], env);
   for (const [crate, name] of Object.entries(CRATES)) {
@@ -74,8 +75,13 @@ function bundleStyles() {
 
 rmSync(options.dev ? assets : site, { recursive: true, force: true });
 mkdirSync(assets, { recursive: true });
-buildWasm();
+const env = wasmEnvironment();
+buildWasm(env);
 await Promise.all([bundleScripts(), bundleStyles()]);
 cpSync("index.html", join(site, "index.html"));
 cpSync("static", site, { recursive: true, filter: (path) => path !== join("static", "styles") });
+const lessons = filesIn("static/lessons", ".toml").map((path) => readFileSync(path, "utf8"));
+writeFileSync(join(site, "lessons.json"), JSON.stringify(lessons));
+await writeServiceWorker(site);
 if (!options["without-clang"]) copyClang(site);
+if (!options.dev) writeNotices(site, env, Object.keys(CRATES), !options["without-clang"]);

@@ -34,7 +34,7 @@ export class Lens {
   constructor(readonly page: Page) {
     this.editor = page.getByRole("textbox", { name: "LLVM IR" });
     this.passes = page.getByRole("combobox", { name: "Passes", exact: true });
-    this.timeline = page.getByRole("navigation", { name: "Timeline" });
+    this.timeline = page.getByRole("navigation", { name: "Timeline", exact: true });
     this.currentStep = this.timeline.locator("[aria-current]");
     this.panel = page.getByRole("tabpanel");
     this.why = page.getByRole("region", { name: "Why" });

@@ -48,3 +48,34 @@ export function slideMovedLines(listing: Element): void {
     line.animate({ translate: [`0 ${distance}px`, "0 0"], zIndex: [1, 1] }, { duration: 550, easing: "ease-in-out" });
   }
 }
+
+export function pickFile(accept: string, chosen: (file: File) => void): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept });
+  input.addEventListener("change", () => input.files?.[0] && chosen(input.files[0]), { once: true });
+  input.click();
+}
+
+/** Takes files dropped anywhere, before an editor can insert them as text or the browser can leave for them. */
+export function catchDrops(dropped: (file: File) => void): void {
+  const intercept = (event: DragEvent): void => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const file = event.dataTransfer.files[0];
+    if (event.type === "drop" && file) dropped(file);
+  };
+  addEventListener("dragover", intercept, true);
+  addEventListener("drop", intercept, true);
+}
+
+/** The texts of the lessons in static/lessons, which the build gathers into one file. */
+export async function fetchLessons(): Promise<string[]> {
+  return (await fetch("lessons.json")).json();
+}
+
+/** Scrolls a list to its current entry. Unlike `scrollIntoView`, this leaves the page around it where it is. */
+export function revealCurrent(list: Element): void {
+  const entry = list.querySelector("[aria-current]")?.getBoundingClientRect();
+  const frame = list.getBoundingClientRect();
+  if (entry) list.scrollTop += Math.min(entry.top - frame.top, Math.max(entry.bottom - frame.bottom, 0));
+}

@@ -40,16 +40,23 @@ function difference(before: string, after: string): { from: number; to: number; 
   return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
 }
 
+function pastesMostOfText(transaction: Transaction): boolean {
+  let inserted = 0;
+  transaction.changes.iterChangedRanges((_from, _to, newFrom, newTo) => (inserted += newTo - newFrom));
+  return transaction.isUserEvent("input.paste") && inserted * 2 > transaction.newDoc.length;
+}
+
 export class Editor {
   private readonly view: EditorView;
   private unreported: number | undefined;
+  private pasted = false;
   private isFresh = true;
 
   constructor(
     parent: Element,
     language: "ir" | "c",
     label: string,
-    private readonly onChange: (text: string) => void,
+    private readonly onChange: (text: string, pasted: boolean) => void,
     private readonly onLine: (line: number) => void,
   ) {
     const syntax = new Compartment();
@@ -78,6 +85,7 @@ export class Editor {
     const { doc, selection } = update.state;
     if (update.docChanged) {
       this.isFresh = false;
+      this.pasted = update.transactions.some(pastesMostOfText);
       clearTimeout(this.unreported);
       this.unreported = window.setTimeout(() => this.reportPending(), doc.length > LONG_TEXT ? PAUSE_MS : 0);
     } else if (update.selectionSet) {
@@ -89,7 +97,7 @@ export class Editor {
     if (this.unreported === undefined) return;
     clearTimeout(this.unreported);
     this.unreported = undefined;
-    this.onChange(this.view.state.doc.toString());
+    this.onChange(this.view.state.doc.toString(), this.pasted);
   }
 
   setText(text: string): void {

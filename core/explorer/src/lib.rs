@@ -5,14 +5,19 @@
 
 pub mod assembly;
 mod changes;
+mod compare;
+mod export;
 pub mod graphs;
+mod lesson;
 mod listing;
 mod overview;
 mod related;
+mod repair;
 pub mod run;
 mod session;
 mod sides;
 mod text;
+mod what_if;
 mod why;
 
 use std::rc::Rc;
@@ -41,9 +46,16 @@ impl Explorer {
         if let Some(input) = message.input {
             self.input = input;
         }
-        // The list of passes is most needed when the input is broken.
-        if let Request::Overview(overview_view::Request::Catalog(_)) = message.request {
-            return Ok(Response::Overview(overview_view::Response::Catalog(overview::catalog())));
+        // These two are most needed when the input is broken.
+        match message.request {
+            Request::Overview(overview_view::Request::Catalog(_)) => {
+                return Ok(Response::Overview(overview_view::Response::Catalog(overview::catalog())));
+            }
+            Request::Repair(request) => {
+                report(Activity::Reading);
+                return repair::answer(&self.input, request).map(Response::Repair);
+            }
+            _ => {}
         }
         let session = match &mut self.session {
             Some(session) if *session.input() == self.input => session,

@@ -19,8 +19,8 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 }
 
 /// A line of one side, before it has a row.
-struct Entry {
-    line: Line,
+pub(crate) struct Entry {
+    pub line: Line,
     depth: u32,
 }
 
@@ -36,7 +36,7 @@ fn listing(sides: &Sides, metadata: bool) -> Listing {
     Listing { loops: loop_rows(sides, &rows), rows }
 }
 
-fn entries(sides: &Sides, side: Side, printer: &Printer, callees: &[GlobalId]) -> Vec<Entry> {
+pub(crate) fn entries(sides: &Sides, side: Side, printer: &Printer, callees: &[GlobalId]) -> Vec<Entry> {
     let (func, loops) = (&sides[side].func, sides[side].facts().loops());
     let header = |global: GlobalId| {
         let same = sides[Side::Before].module[global] == sides[Side::After].module[global];
@@ -59,7 +59,7 @@ fn entries(sides: &Sides, side: Side, printer: &Printer, callees: &[GlobalId]) -
 }
 
 /// Puts as many unmoved lines as possible level with themselves, and gives each other line a row alone.
-fn align(entries: Pair<Vec<Entry>>) -> Vec<Row> {
+pub(crate) fn align(entries: Pair<Vec<Entry>>) -> Vec<Row> {
     let positions: FxHashMap<Item, usize> =
         entries.after.iter().enumerate().map(|(at, it)| (it.line.item, at)).collect();
     let unmoved = entries.before.iter().enumerate().filter(|(_, entry)| entry.line.change != Change::Moved);

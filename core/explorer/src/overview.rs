@@ -39,11 +39,15 @@ fn overview(session: &Session, wanted: Option<&str>) -> Overview {
     Overview {
         functions: defined.iter().map(entry).collect(),
         function: chosen.map(|function| input.name_of(function).into()),
-        steps: steps.clone().map(|index| step(session, index, chosen)).collect(),
-        passes: session.pipeline.iter().map(|pass| pass.name).collect::<Vec<_>>().join(","),
+        steps: self::steps(session, chosen),
+        passes: session.pass_names().join(","),
         skipped_optnone: session.skipped().collect::<FxHashSet<_>>().len(),
         halt: session.halt.clone(),
     }
+}
+
+pub(crate) fn steps(session: &Session, function: Option<GlobalId>) -> Vec<Step> {
+    (0..session.modules().len()).map(|index| step(session, index, function)).collect()
 }
 
 fn step(session: &Session, index: usize, function: Option<GlobalId>) -> Step {

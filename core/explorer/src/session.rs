@@ -11,11 +11,13 @@ use passlens_views::protocol::{Activity, Halt, Origin, Query, Request, Response}
 use passlens_views::{Input, Pair, Place, Problem};
 use rustc_hash::FxHashMap;
 
-use crate::{Sides, assembly, graphs, listing, overview, run, text, why};
+use crate::{
+    Printer, Sides, assembly, compare, export, graphs, lesson, listing, overview, repair, run, text, why,
+};
 
 pub struct Session {
     input: Rc<Input>,
-    pub(crate) pipeline: Vec<&'static Pass>,
+    pipeline: Vec<&'static Pass>,
     /// The input, then the module after each pass that ran.
     modules: Vec<Module>,
     /// One for each module; the input's is empty.
@@ -23,6 +25,7 @@ pub struct Session {
     pub(crate) halt: Option<Halt>,
     /// The page asks several questions about each place, and they share its analyses.
     last_sides: RefCell<Option<(Place, Rc<Sides>)>>,
+    last_rival: RefCell<Option<Rc<Session>>>,
 }
 
 /// What one pass did, by function.
@@ -47,6 +50,26 @@ impl Session {
         Session::run(input, None, None, &mut |_| {})
     }
 
+    /// A run of another pipeline on the same text.
+    pub(crate) fn rival(&self, passes: &str) -> Result<Rc<Session>, Problem> {
+        let last = &mut *self.last_rival.borrow_mut();
+        if let Some(rival) = last.as_ref().filter(|rival| rival.input.passes == passes) {
+            return Ok(rival.clone());
+        }
+        let input = Input { passes: passes.into(), forced: Vec::new(), ..(*self.input).clone() };
+        Ok(last.insert(Rc::new(self.variant(input)?)).clone())
+    }
+
+    /// A run of an input that may well have the same text.
+    pub(crate) fn variant(&self, input: Input) -> Result<Session, Problem> {
+        Session::run(input.into(), Some(self), None, &mut |_| {})
+    }
+
+    /// The names of the passes, with `default` spelled out.
+    pub(crate) fn pass_names(&self) -> Vec<&'static str> {
+        self.pipeline.iter().map(|pass| pass.name).collect()
+    }
+
     /// Stops short of the pass that `halt` names. If `earlier` ran on the same text, it is not read again.
     pub(crate) fn run(
         input: Rc<Input>,
@@ -62,7 +85,15 @@ impl Session {
             None => text::parse(&input.ir)?,
         };
         let (modules, records) = (vec![module], vec![Record::default()]);
-        let mut session = Session { input, pipeline, modules, records, halt, last_sides: RefCell::default() };
+        let mut session = Session {
+            input,
+            pipeline,
+            modules,
+            records,
+            halt,
+            last_sides: RefCell::default(),
+            last_rival: RefCell::default(),
+        };
         for step in 1..=session.pipeline.len() {
             if session.halt.as_ref().is_some_and(|halt| halt.step == step) {
                 break;
@@ -150,6 +181,10 @@ impl Session {
         bodies.next().expect("the input defines the function")
     }
 
+    pub(crate) fn printer_for_reasons(&self, step: usize, function: GlobalId) -> Printer<'_> {
+        Printer::new(&self.modules[step], self.body_for_reasons(step, function), false)
+    }
+
     /// The function before and after a step, or one decision of it.
     pub fn sides(&self, place: &Place) -> Result<Rc<Sides>, Problem> {
         if let Some((_, sides)) = self.last_sides.borrow().as_ref().filter(|(last, _)| last == place) {
@@ -209,6 +244,10 @@ impl Session {
             Request::Overview(request) => Response::Overview(overview::answer(self, request)?),
             Request::Listing(request) => Response::Listing(listing::answer(self, request)?),
             Request::Why(request) => Response::Why(why::answer(self, request)?),
+            Request::Compare(request) => Response::Compare(compare::answer(self, request)?),
+            Request::Export(request) => Response::Export(export::answer(self, request)?),
+            Request::Lesson(request) => Response::Lesson(lesson::answer(self, request)?),
+            Request::Repair(request) => Response::Repair(repair::answer(&self.input, request)?),
             Request::Graphs(request) => Response::Graphs(graphs::answer(self, request)?),
             Request::Run(request) => Response::Run(run::answer(self, request)?),
             Request::Assembly(request) => Response::Assembly(assembly::answer(self, request)?),

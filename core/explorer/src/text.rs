@@ -65,3 +65,19 @@ pub(crate) fn item_of_span(module: &Module, span: &Span) -> Option<Item> {
         Span::Text(_) | Span::Code(_) | Span::Type(_) => None,
     }
 }
+
+pub(crate) struct AttributeSites;
+
+impl AttributeSites {
+    pub fn find(_text: &str) -> Result<Self, Problem> {
+        Ok(AttributeSites)
+    }
+
+    pub fn of_argument(&self, _function: GlobalId, _arg: passlens_ir::ArgId) -> Option<usize> {
+        None
+    }
+
+    pub fn of_function(&self, _function: GlobalId) -> Option<usize> {
+        None
+    }
+}

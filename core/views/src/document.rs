@@ -8,6 +8,9 @@ use crate::clang::CSource;
 use crate::is_default;
 use crate::run::ForcedMove;
 
+/// The longest text that the page reads. The command line is the tool for more.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+
 /// Everything that the optimizer's result depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {

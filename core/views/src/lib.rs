@@ -8,19 +8,23 @@ pub mod protocol;
 
 pub mod assembly;
 pub mod clang;
+pub mod compare;
 mod document;
+pub mod export;
 pub mod graphs;
 mod item;
+pub mod lesson;
 pub mod link;
 pub mod listing;
 pub mod overview;
 mod prose;
+pub mod repair;
 pub mod run;
 pub mod syntax;
 mod view;
 pub mod why;
 
-pub use document::{Document, Input};
+pub use document::{Document, Input, MAX_SOURCE_BYTES};
 pub use item::{Item, Pair, Place, Side};
 pub use prose::{Prose, Span};
 pub use protocol::Problem;

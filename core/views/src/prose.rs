@@ -19,6 +19,12 @@ pub enum Span {
 pub struct Prose(pub Vec<Span>);
 
 impl Prose {
+    /// For prose about another run, whose items mean nothing in this one.
+    pub fn without_mentions(self) -> Self {
+        let plain = |span| if let Span::Mention(text, _) = span { Span::Code(text) } else { span };
+        Prose(self.0.into_iter().map(plain).collect())
+    }
+
     /// Text in which `backquotes` enclose code.
     pub fn with_code(text: &str) -> Self {
         let parts = text.split('`').enumerate().filter(|(_, part)| !part.is_empty());

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Input, assembly, graphs, listing, overview, run, why};
+use crate::{Input, assembly, compare, export, graphs, lesson, listing, overview, repair, run, why};
 
 /// A question for the explorer, with the type of its answer. Declared with `queries!`.
 pub trait Query: Clone + PartialEq + 'static {
@@ -50,6 +50,10 @@ pub enum Request {
     Overview(overview::Request),
     Listing(listing::Request),
     Why(why::Request),
+    Compare(compare::Request),
+    Export(export::Request),
+    Lesson(lesson::Request),
+    Repair(repair::Request),
     Graphs(graphs::Request),
     Run(run::Request),
     Assembly(assembly::Request),
@@ -61,6 +65,10 @@ pub enum Response {
     Overview(overview::Response),
     Listing(listing::Response),
     Why(why::Response),
+    Compare(compare::Response),
+    Export(export::Response),
+    Lesson(lesson::Response),
+    Repair(repair::Response),
     Graphs(graphs::Response),
     Run(run::Response),
     Assembly(assembly::Response),

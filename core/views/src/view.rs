@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::compare::Rival;
 use crate::{Item, assembly, clang, graphs, is_default, run};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +59,10 @@ pub struct View {
     pub metadata: bool,
     /// A second pipeline to compare the document's with.
     #[serde(skip_serializing_if = "is_default")]
-    pub compare: Option<String>,
+    pub compare: Option<Rival>,
+    /// The step of the lesson, if one is open, counted from 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lesson_step: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub graphs: graphs::Settings,
     #[serde(skip_serializing_if = "is_default")]

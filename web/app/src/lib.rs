@@ -5,9 +5,12 @@
 
 mod assembly;
 mod clang;
+mod compare;
 mod engine;
+mod export;
 mod frame;
 mod graphs;
+mod lessons;
 mod listing;
 mod run;
 mod state;

@@ -32,15 +32,31 @@ pub fn first_work() -> Work {
         None => None,
     };
     let draft = drafts::latest().and_then(|id| Some(Work::open(drafts::load(id)?, Some(id))));
-    Work { notice, ..draft.unwrap_or_else(|| Work::open(example(), None)) }
+    draft.unwrap_or_else(|| Work::open(example(), None)).with_notice(notice)
 }
 
-/// Opens a link that is pasted into the address bar of a page that is already open.
+/// Opens a link that is pasted into the address bar of a page that is already open, and takes a link out
+/// of the address once it no longer describes the work, so that a reload keeps the work.
 #[hook]
-pub fn use_links_in_address(work: UseReducerDispatcher<Work>) {
+pub fn use_links_in_address(work: &UseReducerHandle<Work>) {
+    let opened_by_link = use_mut_ref(|| 0);
+    let now = use_mut_ref(|| 0);
+    now.replace(work.opened);
+    use_effect_with((work.opened, work.edited), {
+        let opened_by_link = opened_by_link.clone();
+        move |&(opened, edited)| {
+            if edited || opened != *opened_by_link.borrow() {
+                forget_link();
+            }
+        }
+    });
+    let work = work.dispatcher();
     use_memo((), |()| {
         EventListener::new(&window(), "hashchange", move |_| match link_in_address() {
-            Some(Ok(link)) => work.dispatch(Action::Open(link.into(), None)),
+            Some(Ok(link)) => {
+                opened_by_link.replace(*now.borrow() + 1);
+                work.dispatch(Action::Open(link.into(), None));
+            }
             Some(Err(error)) => work.dispatch(Action::Notify(Some(complaint(error)))),
             None => {}
         })
@@ -53,8 +69,7 @@ pub fn base() -> String {
     location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
 }
 
-/// Takes the link out of the address once it no longer describes the work, so that a reload keeps the work.
-pub fn forget_link() {
+fn forget_link() {
     let location = window().location();
     if location.hash().is_ok_and(|hash| !hash.is_empty()) {
         let address = base() + &location.search().unwrap_or_default();

@@ -8,7 +8,6 @@ use gloo_utils::window;
 use passlens_views::Document;
 use yew::prelude::*;
 
-use super::address;
 use crate::state::drafts::{self, DraftId, SaveError};
 use crate::state::{Page, Work, use_page};
 use crate::widgets::{Notice, Tone};
@@ -20,8 +19,15 @@ struct Saver {
     /// The work as it was last drawn, with a title for it.
     latest: Option<(Work, String)>,
     draft: Option<DraftId>,
-    /// The document that `draft` holds.
-    saved: Option<Rc<Document>>,
+    /// What `draft` holds.
+    saved: Option<Contents>,
+}
+
+/// The document and the lesson: what cannot be had again by clicking.
+type Contents = (Rc<Document>, Option<Rc<str>>);
+
+fn contents(work: &Work) -> Contents {
+    (work.document.clone(), work.lesson.clone())
 }
 
 impl Saver {
@@ -31,7 +37,7 @@ impl Saver {
         if self.latest.as_ref().is_none_or(|(latest, _)| latest.opened != work.opened) {
             outcome = self.flush();
             self.draft = work.draft;
-            self.saved = work.draft.map(|_| work.document.clone());
+            self.saved = work.draft.map(|_| contents(work));
         }
         self.latest = Some((work.clone(), title));
         outcome
@@ -41,14 +47,14 @@ impl Saver {
         let Some((work, title)) = &self.latest else { return Ok(()) };
         match self.draft {
             None if !work.edited => Ok(()),
-            Some(draft) if self.saved.as_ref() == Some(&work.document) && drafts::is_untouched(draft) => {
+            Some(draft) if self.saved == Some(contents(work)) && drafts::is_untouched(draft) => {
                 drafts::save_contents(draft, &work.to_link())
             }
             // Another tab has moved on from a draft that this one only looked at, so nothing is at stake.
             Some(_) if !work.edited => Ok(()),
             _ => {
                 self.draft = Some(drafts::save(self.draft, &work.to_link(), title.clone())?);
-                self.saved = Some(work.document.clone());
+                self.saved = Some(contents(work));
                 Ok(())
             }
         }
@@ -57,7 +63,8 @@ impl Saver {
 
 fn title_of(page: &Page) -> String {
     let function = page.place.as_ref().map_or("Untitled".into(), |place| format!("@{}", place.function));
-    format!("{function} · {}", page.document.input.passes)
+    let kind = if page.work.lesson.is_some() { "Lesson · " } else { "" };
+    format!("{kind}{function} · {}", page.document.input.passes)
 }
 
 #[component]
@@ -71,9 +78,6 @@ pub fn Autosave() -> Html {
         move |(work, title): &(Work, String)| {
             if saver.borrow_mut().follow(work, title.clone()).is_err() {
                 failure.set(Some("The work that was open before could not be saved as a draft."));
-            }
-            if work.edited {
-                address::forget_link();
             }
             let edited = work.edited;
             let timer = Timeout::new(DELAY_MS, move || {

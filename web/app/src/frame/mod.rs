@@ -2,24 +2,35 @@
 
 mod address;
 mod autosave;
-mod drafts_menu;
+mod display;
+mod files;
+mod help;
 mod notices;
+mod open_menu;
 mod pipeline_field;
+mod repair;
 mod share;
 mod source;
 mod tabs;
 mod timeline;
 mod toolbar;
+mod update;
 
+use passlens_views::Tab;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use crate::state::{Page, use_page_of};
-use crate::{clang, run, why};
+use crate::state::{Page, use_page, use_page_of};
+use crate::widgets::{Edge, Splitter, use_shortcuts};
+use crate::{clang, lessons, run, why};
+pub use pipeline_field::PipelineField;
+pub use timeline::Steps;
 
 #[component]
 pub fn App() -> Html {
     let work = use_reducer(address::first_work);
-    address::use_links_in_address(work.dispatcher());
+    address::use_links_in_address(&work);
     let page = use_page_of(work);
     html! {
         <ContextProvider<Page> context={page}>
@@ -28,20 +39,50 @@ pub fn App() -> Html {
     }
 }
 
+fn focus(id: &str) {
+    if let Some(element) = gloo_utils::document().get_element_by_id(id) {
+        element.unchecked_into::<HtmlElement>().focus().ok();
+    }
+}
+
+fn use_key(page: &Page, key: &str) -> bool {
+    let tab = key.parse::<usize>().ok().and_then(|number| Tab::ALL.get(number.checked_sub(1)?));
+    match (key, tab) {
+        (_, Some(&tab)) => page.change_view(move |view| view.tab = tab),
+        ("m", _) => page.change_view(|view| view.metadata = !view.metadata),
+        ("Escape", _) => page.select(None),
+        ("/", _) => focus(toolbar::PIPELINE_ID),
+        _ => return false,
+    }
+    true
+}
+
 #[component]
 fn Layout() -> Html {
+    let page = use_page();
+    let display = display::use_display();
+    files::use_dropped_files(&page);
+    use_shortcuts(move |key| use_key(&page, key));
+    let embedded = display::is_embedded();
     html! {
         <>
-            <toolbar::Toolbar />
-            <main class="workspace">
+            if embedded { <toolbar::EmbedBar /> } else { <toolbar::Toolbar display={display.clone()} /> }
+            <main class={classes!("workspace", (!display.shows_source()).then_some("without-source"))}>
                 <section class="source-pane" aria-label="Source">
                     <clang::SourcePane><source::IrEditor /></clang::SourcePane>
                 </section>
+                <Splitter label="Width of the editor" edge={Edge::Left} variable="--source-size" initial=28.0 />
                 <section class="explorer" aria-label="Explorer">
-                    <autosave::Autosave />
-                    <notices::Notices />
+                    if !embedded {
+                        <update::NewRelease />
+                        <autosave::Autosave />
+                    }
+                    <repair::Repairs />
+                    <notices::Notices with_source={display.shows_source()} />
+                    <lessons::Player />
                     <timeline::Timeline />
                     <tabs::Tabs />
+                    <Splitter label="Height of the reasons" edge={Edge::Bottom} variable="--why-size" initial=31.0 />
                     <why::WhyPanel />
                 </section>
             </main>

@@ -2,31 +2,39 @@
 
 use std::rc::Rc;
 
+use passlens_views::Problem;
 use passlens_views::overview::Overview;
 use passlens_views::protocol::Origin;
 use yew::prelude::*;
 
 use crate::state::{Action, Page, use_page};
-use crate::widgets::{Notice, Tone, plural};
+use crate::widgets::{Notice, Tone, plural, with_code};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    /// Whether the editor is on show.
+    pub with_source: bool,
+}
 
 #[component]
-pub fn Notices() -> Html {
+pub fn Notices(Props { with_source }: &Props) -> Html {
     let page = use_page();
     let dispatch = |action: fn() -> Action| page.callback(move |page, ()| page.work.dispatch(action()));
+    // An error in the IR is shown under the editor, where it does not shift the views at each key.
+    let is_under_editor = |problem: &Problem| *with_source && matches!(problem.origin, Origin::Ir(_));
     html! {
         <>
             if let Some(notice) = &page.work.notice {
-                <Notice tone={Tone::Warning} ondismiss={dispatch(|| Action::Notify(None))}>{notice}</Notice>
+                <Notice tone={Tone::Warning} ondismiss={dispatch(|| Action::Notify(None))}>{with_code(notice)}</Notice>
             }
             if let Some(undo) = page.work.undo.last() {
                 <Notice tone={Tone::Info} ondismiss={dispatch(|| Action::KeepChanges)}>
-                    <span>{&undo.summary}</span>
+                    {with_code(&undo.summary)}
                     <button onclick={dispatch(|| Action::Undo).reform(|_| ())}>{"Undo"}</button>
                 </Notice>
             }
-            // An error in the IR is shown under the editor, where it does not shift the views at each key.
-            if let Some(problem) = page.problem.as_ref().filter(|problem| !matches!(problem.origin, Origin::Ir(_))) {
-                <Notice tone={Tone::Error}>{problem.to_string()}</Notice>
+            if let Some(problem) = page.problem.as_ref().filter(|problem| !is_under_editor(problem)) {
+                <Notice tone={Tone::Error}>{with_code(&problem.to_string())}</Notice>
             }
             {page.overview.as_ref().map(|overview| about_result(&page, overview))}
         </>

@@ -1,10 +1,15 @@
-//! The Share button.
+//! The Share button: a link to exactly what is on show, a shorter one, and a frame for course notes.
 
+use passlens_views::export::ExtractQuery;
+use passlens_views::link::Link;
 use yew::prelude::*;
 
 use super::address;
-use crate::state::use_page;
-use crate::widgets::{Menu, copy};
+use crate::state::{use_page, use_query};
+use crate::widgets::{CopyButton, Menu, copy};
+
+/// Chat programs refuse or cut a message of a few thousand characters, and issue trackers one of some more.
+const COMFORTABLE_LENGTH: usize = 4000;
 
 #[component]
 pub fn Share() -> Html {
@@ -24,13 +29,58 @@ fn Shared() -> Html {
             }
         }
     });
-    match &*url {
+    let contents = match &*url {
         Ok(url) => html! {
-            <div class="share" onclick={|event: MouseEvent| event.stop_propagation()}>
+            <>
                 <p role="status">{*status}</p>
                 <input readonly=true aria-label="Link" value={url.clone()} />
-            </div>
+                if url.len() > COMFORTABLE_LENGTH {
+                    <p>{format!("It is {} characters long, which chat programs and issue trackers may cut off.", url.len())}</p>
+                    <ShorterLink than={url.len()} />
+                }
+                <CopyButton label="Copy as an embed" text={iframe(url)} />
+            </>
         },
-        Err(error) => html! { <p class="share" role="alert">{format!("No link can be made: {error}.")}</p> },
+        Err(error) => html! {
+            <><p role="alert">{format!("No link can be made: {error}.")}</p><ShorterLink than={usize::MAX} /></>
+        },
+    };
+    html! { <div class="share" onclick={|event: MouseEvent| event.stop_propagation()}>{contents}</div> }
+}
+
+/// The browser has percent-encoded any quote in the address, and the fragment is base64.
+fn iframe(url: &str) -> String {
+    let source = url.replace('&', "&amp;").replacen('#', "?embed#", 1);
+    format!(r#"<iframe src="{source}" title="passlens" width="100%" height="600" loading="lazy"></iframe>"#)
+}
+
+#[derive(PartialEq, Properties)]
+struct ShorterProps {
+    than: usize,
+}
+
+#[component]
+fn ShorterLink(ShorterProps { than }: &ShorterProps) -> Html {
+    let page = use_page();
+    let function = page.place.as_ref().map(|place| place.function.clone());
+    let reply = use_query(function.clone().map(|function| ExtractQuery { function }));
+    let url = use_memo(reply.current().cloned(), |extract| {
+        let Link { mut document, view, .. } = page.link();
+        std::rc::Rc::make_mut(&mut document.input).ir = extract.as_ref()?.ir.as_str().into();
+        document.c = None;
+        Link { document, view, lesson: None }.url(&address::base()).ok().filter(|url| url.len() < *than)
+    });
+    match (&*url, function) {
+        (Some(url), Some(function)) => html! {
+            <>
+                <CopyButton label={format!("Copy a link with only @{function}")} text={url.clone()} />
+                <small>{format!("{} characters. It holds the function and what it needs.", url.len())}</small>
+                if reply.current().is_some_and(|extract| !extract.is_faithful) {
+                    <small>{"On its own, the function is optimized differently."}</small>
+                }
+            </>
+        },
+        _ if reply.pending => html! { <small class="is-waiting">{"Making a shorter link…"}</small> },
+        _ => html! {},
     }
 }

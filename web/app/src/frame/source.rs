@@ -3,8 +3,9 @@
 use passlens_views::protocol::Origin;
 use yew::prelude::*;
 
-use crate::state::use_page;
-use crate::widgets::{CodeEditor, Diagnostic, Language, Severity};
+use super::repair::RepairOffer;
+use crate::state::{Action, use_page};
+use crate::widgets::{CodeEditor, Diagnostic, Language, Severity, with_code};
 
 #[component]
 pub fn IrEditor() -> Html {
@@ -17,13 +18,15 @@ pub fn IrEditor() -> Html {
         _ => None,
     }));
     let onchange = page.callback(|page, text| page.edit(move |document| document.set_ir(text)));
+    let onpaste = page.callback(|page, text| page.work.dispatch(Action::Paste(text)));
     html! {
         <>
             <CodeEditor key={page.work.opened} language={Language::Ir} label="LLVM IR"
-                text={page.document.input.ir.clone()} {diagnostics} {onchange} />
+                text={page.document.input.ir.clone()} {diagnostics} {onchange} {onpaste} />
             <div key="problem" class="source-problem" role="status">
                 if let Some(problem) = problem {
-                    <p>{problem.to_string()}</p>
+                    <p>{with_code(&problem.to_string())}</p>
+                    <RepairOffer />
                     if page.overview.is_some() {
                         <small>{"The views show the last text that could be read."}</small>
                     }

@@ -1,12 +1,11 @@
 //! The tab bar, and the view that it chooses.
 
 use passlens_views::Tab;
-use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::state::{Page, use_page};
-use crate::{assembly, graphs, listing, run};
+use crate::{assembly, compare, graphs, listing, run};
 
 fn tab_id(tab: Tab) -> String {
     format!("tab-{}", tab as usize)
@@ -27,9 +26,7 @@ fn move_along_tabs(page: &Page, event: KeyboardEvent) {
     }
     event.prevent_default();
     page.change_view(move |view| view.tab = tab);
-    if let Some(button) = gloo_utils::document().get_element_by_id(&tab_id(tab)) {
-        button.unchecked_into::<HtmlElement>().focus().ok();
-    }
+    super::focus(&tab_id(tab));
 }
 
 fn contents(page: &Page) -> Html {
@@ -42,6 +39,7 @@ fn contents(page: &Page) -> Html {
         return html! { <p class="placeholder">{message}</p> };
     }
     match page.view.tab {
+        Tab::Ir if page.view.compare.is_some() => html! { <compare::CompareTab /> },
         Tab::Ir => html! { <listing::IrTab /> },
         Tab::Cfg => html! { <graphs::CfgTab /> },
         Tab::AliasSets => html! { <graphs::AliasSetsTab /> },

@@ -2,35 +2,17 @@
 
 use std::ops::Range;
 
-use gloo_events::{EventListener, EventListenerOptions};
 use passlens_views::listing::Change;
 use passlens_views::overview::{Step, Tally};
-use web_sys::Element;
 use yew::prelude::*;
 
 use crate::run;
-use crate::state::{Page, use_page};
-use crate::widgets::{is_shortcut, scroll_into_sight};
+use crate::state::use_page;
+use crate::widgets::{use_current_in_sight, use_shortcuts};
 
 /// Whether a step has a button of its own. The input always has.
 fn is_shown(steps: &[Step], index: usize, unfolded: bool) -> bool {
     index == 0 || unfolded || !steps[index].is_quiet()
-}
-
-fn step_with_keys(page: &Page, unfolded: bool, event: &KeyboardEvent) {
-    let (Some(overview), Some(place), true) = (&page.overview, &page.place, is_shortcut(event)) else {
-        return;
-    };
-    let shown = |index: &usize| is_shown(&overview.steps, *index, unfolded);
-    let next = match event.key().as_str() {
-        "ArrowRight" => (place.step + 1..overview.steps.len()).find(shown),
-        "ArrowLeft" => (0..place.step).rfind(shown),
-        _ => None,
-    };
-    if let Some(step) = next.filter(|_| !event.shift_key()) {
-        event.prevent_default();
-        page.change_view(move |view| view.go_to_step(step));
-    }
 }
 
 fn tally(step: &Step) -> Html {
@@ -59,14 +41,14 @@ fn tally(step: &Step) -> Html {
     }
 }
 
-fn step_button(page: &Page, step: &Step, index: usize, current: bool) -> Html {
-    let onclick = page.callback(move |page, _| page.change_view(move |view| view.go_to_step(index)));
+fn step_button(props: &Props, index: usize) -> Html {
+    let step = &props.steps[index];
     html! {
         <li key={index} class={classes!("step", (index > 0 && step.is_quiet()).then_some("is-quiet"))}>
-            <button aria-current={current.then_some("step")} {onclick}>
+            <button aria-current={(index == props.current).then_some("step")} onclick={props.onchoose.reform(move |_| index)}>
                 <code>{&step.name}</code>{tally(step)}
             </button>
-            if index > 0 && step.changed {
+            if props.is_main && step.changed {
                 <run::StepBadge step={index} />
             }
         </li>
@@ -85,38 +67,48 @@ fn fold_button(steps: &[Step], range: Range<usize>, onclick: Callback<MouseEvent
 #[component]
 pub fn Timeline() -> Html {
     let page = use_page();
+    let (Some(overview), Some(place)) = (&page.overview, &page.place) else { return html! {} };
+    let onchoose = page.callback(|page, step| page.change_view(move |view| view.go_to_step(step)));
+    html! { <Steps label="Timeline" steps={overview.steps.clone()} current={place.step} is_main=true {onchoose} /> }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub label: AttrValue,
+    pub steps: Vec<Step>,
+    pub current: usize,
+    pub onchoose: Callback<usize>,
+    /// The document's own timeline takes the arrow keys, and has the checker's verdicts.
+    #[prop_or_default]
+    pub is_main: bool,
+}
+
+#[component]
+pub fn Steps(props: &Props) -> Html {
     let unfolded = use_state(|| false);
-    let list = use_node_ref();
-    use_memo((page.clone(), *unfolded), |(page, unfolded)| {
-        let (page, unfolded) = (page.clone(), *unfolded);
-        let options = EventListenerOptions::enable_prevent_default();
-        EventListener::new_with_options(&gloo_utils::window(), "keydown", options, move |event| {
-            step_with_keys(&page, unfolded, wasm_bindgen::JsCast::unchecked_ref(event));
-        })
-    });
-    use_effect_with(page.place.clone(), {
-        let list = list.clone();
-        move |_| {
-            let current =
-                list.cast::<Element>().and_then(|list| list.query_selector("[aria-current]").ok()?);
-            current.iter().for_each(scroll_into_sight);
+    let list = use_current_in_sight(props.current);
+    let (steps, current) = (&props.steps, props.current);
+    let shown = |index: usize| index == current || is_shown(steps, index, *unfolded);
+    let (previous, next) =
+        ((0..current).rfind(|&it| shown(it)), (current + 1..steps.len()).find(|&it| shown(it)));
+    use_shortcuts({
+        let (onchoose, is_main) = (props.onchoose.clone(), props.is_main);
+        move |key| {
+            let to = if key == "ArrowRight" { next } else { previous.filter(|_| key == "ArrowLeft") };
+            to.filter(|_| is_main).map(|step| onchoose.emit(step)).is_some()
         }
     });
-    let (Some(overview), Some(place)) = (&page.overview, &page.place) else { return html! {} };
-
-    let steps = &overview.steps;
     let toggle = Callback::from({
         let unfolded = unfolded.clone();
         move |_| unfolded.set(!*unfolded)
     });
-    let shown = |index: usize| index == place.step || is_shown(steps, index, *unfolded);
     let indices: Vec<usize> = (0..steps.len()).collect();
     let entries = indices.chunk_by(|&a, &b| !shown(a) && !shown(b)).map(|run| match run[0] {
-        index if shown(index) => step_button(&page, &steps[index], index, index == place.step),
+        index if shown(index) => step_button(props, index),
         first => fold_button(steps, first..first + run.len(), toggle.clone()),
     });
     html! {
-        <nav class="timeline" aria-label="Timeline">
+        <nav class="timeline" aria-label={&props.label}>
             <ol ref={list}>{for entries}</ol>
             if *unfolded {
                 <button class="quiet" onclick={toggle.clone()}>{"Fold"}</button>

@@ -7,14 +7,43 @@ use passlens_views::protocol::Origin;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
-use super::drafts_menu::OpenMenu;
-use super::pipeline_field::PipelineField;
+use super::display::{Display, DisplayMenu};
+use super::help::Help;
+use super::open_menu::OpenMenu;
 use super::share::Share;
-use crate::state::{Action, Work, use_page};
+use super::{PipelineField, address};
+use crate::state::{Action, Page, Work, use_page};
+use crate::widgets::{Dialog, use_shortcuts};
+use crate::{compare, export, lessons};
+
+pub const PIPELINE_ID: &str = "passes";
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub display: UseStateHandle<Display>,
+}
+
+fn brand() -> Html {
+    html! { <h1 class="brand"><img src="icon.svg" alt="" />{"passlens"}</h1> }
+}
+
+fn function_picker(page: &Page) -> Option<Html> {
+    let overview = page.overview.clone().filter(|overview| overview.function.is_some())?;
+    Some(html! { <FunctionPicker {overview} work={page.work.dispatcher()} /> })
+}
 
 #[component]
-pub fn Toolbar() -> Html {
+pub fn Toolbar(Props { display }: &Props) -> Html {
     let page = use_page();
+    let helping = use_state(|| false);
+    let help = Callback::from({
+        let helping = helping.setter();
+        move |open| helping.set(open)
+    });
+    use_shortcuts({
+        let help = help.clone();
+        move |key| (key == "?").then(|| help.emit(true)).is_some()
+    });
     let onchange = page.callback(|page, passes| {
         page.edit(move |document| document.set_passes(passes));
         page.change_view(|view| (view.step, view.decision) = (None, None));
@@ -22,13 +51,32 @@ pub fn Toolbar() -> Html {
     let invalid = page.problem.as_ref().is_some_and(|problem| problem.origin == Origin::Pipeline);
     html! {
         <header class={classes!("toolbar", page.busy.then_some("is-busy"))}>
-            <h1 class="brand"><img src="icon.svg" alt="" />{"passlens"}</h1>
+            {brand()}
+            <lessons::Gallery />
             <OpenMenu />
-            <PipelineField id="passes" label="Passes" value={page.document.input.passes.clone()} {invalid} {onchange} />
-            if let Some(overview) = page.overview.clone().filter(|overview| overview.function.is_some()) {
-                <FunctionPicker {overview} work={page.work.dispatcher()} />
-            }
+            <PipelineField id={PIPELINE_ID} label="Passes" value={page.document.input.passes.clone()} {invalid} {onchange} />
+            {function_picker(&page)}
+            <compare::CompareButton />
+            <DisplayMenu display={display.clone()} onhelp={help.reform(|()| true)} />
+            <export::ExportMenu />
             <Share />
+            if *helping {
+                <Dialog title="Help" onclose={help.reform(|()| false)}><Help /></Dialog>
+            }
+        </header>
+    }
+}
+
+/// All that an embedded page has of the toolbar.
+#[component]
+pub fn EmbedBar() -> Html {
+    let page = use_page();
+    let url = use_memo(page.link(), |link| link.url(&address::base()).ok());
+    html! {
+        <header class="toolbar is-embedded">
+            {brand()}
+            {function_picker(&page)}
+            <a href={(*url).clone()} target="_blank" rel="noopener">{"Open in full"}</a>
         </header>
     }
 }

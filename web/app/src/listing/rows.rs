@@ -9,12 +9,13 @@ use yew::prelude::*;
 use crate::state::{Action, Page, Work};
 use crate::widgets::Code;
 
-/// `kept` holds the items that the step considered and left as they were.
-pub fn draw(page: &Page, rows: &[Row], sides: &[Side], kept: &BTreeSet<Item>) -> Html {
+/// Without a page, the lines cannot be selected.
+pub fn draw(rows: &[Row], sides: &[Side], page: Option<&Page>, kept: &BTreeSet<Item>) -> Html {
     let cell = |row: &Row, side: Side| match &row.lines[side] {
         Some(line) => html! {
-            <Cell line={line.clone()} {side} depth={row.depth} mark={page.marks.class(line.item)}
-                kept={side == Side::After && kept.contains(&line.item)} work={page.work.dispatcher()} />
+            <Cell line={line.clone()} {side} depth={row.depth} mark={page.and_then(|page| page.marks.class(line.item))}
+                kept={side == Side::After && line.change != Change::Moved && kept.contains(&line.item)}
+                work={page.map(|page| page.work.dispatcher())} />
         },
         None => html! { <div class="line is-gap" style={depth_style(row.depth)}>{row.note.clone()}</div> },
     };
@@ -34,13 +35,14 @@ struct CellProps {
     depth: u32,
     mark: Option<&'static str>,
     kept: bool,
-    work: UseReducerDispatcher<Work>,
+    work: Option<UseReducerDispatcher<Work>>,
 }
 
 #[component]
 fn Cell(CellProps { line, side, depth, mark, kept, work }: &CellProps) -> Html {
-    let (work, item) = (work.clone(), line.item);
-    let onclick = move |_| work.dispatch(Action::Look(Box::new(move |view| view.select(Some(item)))));
+    let item = line.item;
+    let select = move || Action::Look(Box::new(move |view| view.select(Some(item))));
+    let onclick = work.clone().map(|work| Callback::from(move |_| work.dispatch(select())));
     let kind = if matches!(item, Item::Inst(_)) { "is-inst" } else { "is-heading" };
     html! {
         <div class={classes!("line", kind, *mark)} style={depth_style(*depth)} data-side={side.name()}

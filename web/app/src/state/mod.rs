@@ -50,6 +50,11 @@ impl Page {
         self.work.dispatch(Action::Apply { summary, change: Box::new(change) });
     }
 
+    /// Puts other work in the place of this, which stays behind as a draft if it was edited.
+    pub fn open(&self, link: Link, draft: Option<drafts::DraftId>) {
+        self.work.dispatch(Action::Open(link.into(), draft));
+    }
+
     /// Shows a notice until it is dismissed.
     pub fn notify(&self, message: String) {
         self.work.dispatch(Action::Notify(Some(message)));

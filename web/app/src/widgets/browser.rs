@@ -1,12 +1,16 @@
 //! Things that only the browser can do.
 
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, KeyboardEvent, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
+use yew::prelude::*;
 
 #[wasm_bindgen(raw_module = "./browser.js")]
 extern "C" {
     #[wasm_bindgen(js_name = copyText)]
     fn copy_text(text: &str, done: JsValue);
+
+    #[wasm_bindgen(js_name = revealCurrent)]
+    fn reveal_current(list: &Element);
 
     /// Saves `text` as a file in the user's downloads.
     pub fn download(name: &str, media_type: &str, text: &str);
@@ -24,10 +28,13 @@ pub fn scroll_into_sight(element: &Element) {
     element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
-/// Whether a key is for the page as a whole: not typed into a field, and not handled by a component.
-pub fn is_shortcut(event: &KeyboardEvent) -> bool {
-    const FIELDS: &str = "input:not([type=checkbox]), textarea, select, dialog, .cm-editor";
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let in_field = target.is_some_and(|target| matches!(target.closest(FIELDS), Ok(Some(_))));
-    !(in_field || event.default_prevented() || event.ctrl_key() || event.meta_key() || event.alt_key())
+/// A reference for a list, whose entry with `aria-current` is brought into sight when `current` changes.
+#[hook]
+pub fn use_current_in_sight<T: PartialEq + 'static>(current: T) -> NodeRef {
+    let list = use_node_ref();
+    use_effect_with(current, {
+        let list = list.clone();
+        move |_| list.cast().iter().for_each(reveal_current)
+    });
+    list
 }

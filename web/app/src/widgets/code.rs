@@ -43,3 +43,18 @@ pub fn ProseText(ProseProps { prose }: &ProseProps) -> Html {
     };
     prose.0.iter().map(span).collect()
 }
+
+/// A sentence with nothing to click, for the inside of a button.
+#[component]
+pub fn PlainProse(ProseProps { prose }: &ProseProps) -> Html {
+    let span = |span: &Span| match span {
+        Span::Text(text) => text.into(),
+        Span::Code(text) | Span::Mention(text, _) => html! { <code>{text}</code> },
+    };
+    prose.0.iter().map(span).collect()
+}
+
+/// A message in which backquotes enclose code.
+pub fn with_code(message: &str) -> Html {
+    html! { <span class="message"><PlainProse prose={Prose::with_code(message)} /></span> }
+}

@@ -53,6 +53,9 @@ pub struct Props {
     pub label: AttrValue,
     pub text: Rc<str>,
     pub onchange: Callback<Rc<str>>,
+    /// Called in place of `onchange` when most of the new text was pasted.
+    #[prop_or_default]
+    pub onpaste: Option<Callback<Rc<str>>>,
     #[prop_or_default]
     pub diagnostics: Vec<Diagnostic>,
     /// Lines to highlight, counted from 1, each with its CSS class. The first is scrolled into sight.
@@ -63,20 +66,22 @@ pub struct Props {
     pub online: Callback<u32>,
 }
 
+type OnChange = Closure<dyn Fn(String, bool)>;
+
 struct Mounted {
     editor: Editor,
-    _callbacks: (Closure<dyn Fn(String)>, Closure<dyn Fn(u32)>),
+    _callbacks: (OnChange, Closure<dyn Fn(u32)>),
 }
 
 impl Mounted {
     /// `shown` is kept as the text that the editor is known to hold, so that typing is not echoed back.
     fn new(parent: &Element, props: Rc<RefCell<Props>>, shown: Rc<RefCell<Rc<str>>>) -> Self {
-        let on_change = Closure::<dyn Fn(String)>::new({
+        let on_change = OnChange::new({
             let props = props.clone();
-            move |text: String| {
-                let (text, onchange) = (Rc::<str>::from(text), props.borrow().onchange.clone());
+            move |text: String, pasted: bool| {
+                let (text, Props { onchange, onpaste, .. }) = (Rc::<str>::from(text), props.borrow().clone());
                 shown.replace(text.clone());
-                onchange.emit(text);
+                onpaste.filter(|_| pasted).unwrap_or(onchange).emit(text);
             }
         });
         let Props { language, label, .. } = props.borrow().clone();

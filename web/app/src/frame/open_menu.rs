@@ -1,31 +1,29 @@
-//! The menu that opens something else: a draft, the example or an empty document.
+//! The menu that opens something else: a file, a draft, the example or an empty document.
 
 use passlens_views::Document;
 use passlens_views::link::Link;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
-use super::address;
-use crate::state::drafts::{self, DraftId, Summary};
-use crate::state::{Action, Page, use_page};
+use super::{address, files};
+use crate::state::drafts::{self, Summary};
+use crate::state::use_page;
 use crate::widgets::Menu;
-
-pub fn open(page: &Page, link: Link, draft: Option<DraftId>) {
-    address::forget_link();
-    page.work.dispatch(Action::Open(link.into(), draft));
-}
 
 #[component]
 pub fn OpenMenu() -> Html {
     let page = use_page();
     let blank = page.callback(|page, _| {
         let document = Document::new("", &page.document.input.passes);
-        open(page, Link { document, ..Link::default() }, None);
+        page.open(Link { document, ..Link::default() }, None);
     });
     html! {
         <Menu label="Open">
+            <button class="menu-item" onclick={page.callback(|page, _| files::pick(page))}>
+                {"A file…"}<small>{"IR, C or a lesson. Dropping one works too."}</small>
+            </button>
             <button class="menu-item" onclick={blank}>{"New, empty"}</button>
-            <button class="menu-item" onclick={page.callback(|page, _| open(page, address::example(), None))}>
+            <button class="menu-item" onclick={page.callback(|page, _| page.open(address::example(), None))}>
                 {"The example"}
             </button>
             <Drafts />
@@ -39,7 +37,7 @@ fn Drafts() -> Html {
     let list = use_state(drafts::list);
     let entry = |Summary { id, title, saved_at }: Summary| {
         let restore = page.callback(move |page, _| match drafts::load(id) {
-            Some(link) => open(page, link, Some(id)),
+            Some(link) => page.open(link, Some(id)),
             None => page.notify("That draft has been deleted in another tab.".into()),
         });
         let list = list.setter();

@@ -1,0 +1,132 @@
+//! Lessons: a program, and a few steps that each set the view. docs/instructors.md describes the file.
+//!
+//! A lesson names lines by their text and holds no answers. The explorer finds the lines, and answers
+//! each question from what the passes did.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::clang::CSource;
+use crate::run::ForcedMove;
+use crate::{Document, Item, Prose, Tab, View, graphs};
+
+queries! {
+    in Lesson;
+    Scene(SceneQuery) => Scene,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lesson {
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    pub passes: String,
+    pub ir: String,
+    /// The C that `ir` was compiled from.
+    pub c: Option<String>,
+    #[serde(rename = "step")]
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    /// Paragraphs, in which backquotes enclose code.
+    pub text: String,
+    /// A pipeline to use in this step in place of the lesson's.
+    pub passes: Option<String>,
+    /// Without one, the first function.
+    pub function: Option<String>,
+    /// `input`, a pass, or `licm#2` for its second run. Without one, the last pass.
+    pub pass: Option<String>,
+    #[serde(default)]
+    pub tab: Tab,
+    #[serde(default)]
+    pub graphs: graphs::Settings,
+    /// The start of a line of the function.
+    pub select: Option<String>,
+    /// Whether to make the refused move of the selected line anyway.
+    #[serde(default)]
+    pub force: bool,
+    pub ask: Option<Question>,
+    /// What the text says of some lines, so that it is noticed when the optimizer no longer agrees.
+    #[serde(default)]
+    pub claims: BTreeMap<String, Fate>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    pub which: Fate,
+    pub of: Vec<String>,
+}
+
+/// What a pass does to an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    /// It was in a loop, and is now in fewer loops or gone.
+    LeavesLoop,
+    /// It is in another place, itself or merged with a twin.
+    Moves,
+    Disappears,
+    Appears,
+    Stays,
+}
+
+impl Lesson {
+    pub fn parse(text: &str) -> Result<Lesson, String> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let lesson: Lesson = toml::from_str(&text).map_err(|error| {
+            let line = error
+                .span()
+                .map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+            format!("line {}: {}", line + 1, error.message())
+        })?;
+        if lesson.steps.is_empty() { Err("a lesson needs at least one [[step]]".into()) } else { Ok(lesson) }
+    }
+
+    /// What is in the editor at a step.
+    pub fn document(&self, step: usize) -> Document {
+        let passes = self.steps[step].passes.as_ref().unwrap_or(&self.passes);
+        let c = self.c.as_deref().map(|text| CSource { text: text.into(), compiled: true });
+        Document { c, ..Document::new(&self.ir, passes) }
+    }
+}
+
+/// A lesson about `document` for an instructor to fill in, which explains its own format.
+pub fn template(document: &Document) -> String {
+    let quoted = |text: &str| toml_writer::ToTomlValue::to_toml_value(text);
+    let c = document.c.as_ref().map(|c| format!("c = {}\n", quoted(&c.text))).unwrap_or_default();
+    let (passes, ir) = (quoted(&document.input.passes), quoted(&document.input.ir));
+    format!(
+        "title = \"My lesson\"\npasses = {passes}\n{c}ir = {ir}\n{}",
+        include_str!("lesson_template.toml")
+    )
+}
+
+/// Asked of the step's document.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SceneQuery {
+    pub step: Step,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    /// With a question, this is of the step before the pass, so as to give nothing away.
+    pub view: View,
+    pub pass_step: usize,
+    pub forced: Option<ForcedMove>,
+    pub answers: Vec<Answer>,
+    pub false_claims: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub item: Item,
+    pub text: String,
+    pub is_so: bool,
+    pub reason: Option<Prose>,
+}

@@ -1,0 +1,66 @@
+//! Opening a file, whether picked or dropped.
+
+use passlens_views::clang::CSource;
+use passlens_views::link::Link;
+use passlens_views::{Document, MAX_SOURCE_BYTES};
+use wasm_bindgen::prelude::*;
+use web_sys::File;
+use yew::prelude::*;
+
+use crate::lessons;
+use crate::state::{Action, Page};
+
+#[wasm_bindgen(raw_module = "./browser.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = pickFile)]
+    fn pick_file(accept: &str, chosen: JsValue);
+
+    #[wasm_bindgen(js_name = catchDrops)]
+    fn catch_drops(dropped: &JsValue);
+}
+
+pub fn pick(page: &Page) {
+    let page = page.clone();
+    pick_file(".ll,.c,.toml,.txt", Closure::once_into_js(move |file| open(page, file)));
+}
+
+#[hook]
+pub fn use_dropped_files(page: &Page) {
+    let latest = use_mut_ref(|| page.clone());
+    latest.replace(page.clone());
+    use_memo((), |()| {
+        let dropped = Closure::<dyn Fn(File)>::new(move |file| open(latest.borrow().clone(), file));
+        catch_drops(dropped.as_ref());
+        dropped
+    });
+}
+
+fn open(page: Page, file: File) {
+    let name = file.name();
+    if file.size() > MAX_SOURCE_BYTES as f64 {
+        return page
+            .notify(format!("{name} is too large: the page reads at most {} MiB.", MAX_SOURCE_BYTES >> 20));
+    }
+    wasm_bindgen_futures::spawn_local(async move {
+        match wasm_bindgen_futures::JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()) {
+            Some(text) => open_text(&page, &name, text),
+            None => page.notify(format!("{name} could not be read.")),
+        }
+    });
+}
+
+fn open_text(page: &Page, name: &str, text: String) {
+    let passes = &page.document.input.passes;
+    if text.contains('\0') {
+        let advice = "If it is LLVM bitcode, turn it into text with `llvm-dis`, or compile with `clang -S -emit-llvm`.";
+        page.notify(format!("{name} is not text. {advice}"));
+    } else if name.ends_with(".toml") {
+        lessons::play(page, text.into());
+    } else if name.ends_with(".c") {
+        let c = Some(CSource { text: text.into(), compiled: false });
+        page.open(Link { document: Document { c, ..Document::new("", "default") }, ..Link::default() }, None);
+    } else {
+        page.open(Link { document: Document::new("", passes), ..Link::default() }, None);
+        page.work.dispatch(Action::Paste(text.into()));
+    }
+}

@@ -1,0 +1,88 @@
+//! The lessons that come with the site, in teaching order.
+
+use std::rc::Rc;
+
+use passlens_views::lesson::{Lesson, template};
+use wasm_bindgen::prelude::*;
+use yew::prelude::*;
+
+use super::play;
+use crate::state::use_page;
+use crate::widgets::{Dialog, with_code};
+
+#[wasm_bindgen(raw_module = "./browser.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = fetchLessons, catch)]
+    async fn fetch_lessons() -> Result<JsValue, JsValue>;
+}
+
+#[component]
+pub fn Gallery() -> Html {
+    let page = use_page();
+    let open = use_state(|| false);
+    let set_open = Callback::from({
+        let open = open.setter();
+        move |to| open.set(to)
+    });
+    let onchoose = page.callback({
+        let set_open = set_open.clone();
+        move |page, text| {
+            set_open.emit(false);
+            play(page, text);
+        }
+    });
+    let write = onchoose.reform(move |_| template(&page.document).into());
+    html! {
+        <>
+            <button onclick={set_open.reform(|_| true)}>{"Lessons"}</button>
+            if *open {
+                <Dialog title="Lessons" onclose={set_open.reform(|()| false)}>
+                    <Cards {onchoose} />
+                    <footer><button onclick={write}>{"Write a lesson about what is in the editor"}</button></footer>
+                </Dialog>
+            }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct CardsProps {
+    onchoose: Callback<Rc<str>>,
+}
+
+#[component]
+fn Cards(CardsProps { onchoose }: &CardsProps) -> Html {
+    let files = use_state(|| None::<Result<Vec<Rc<str>>, JsValue>>);
+    use_effect_with((), {
+        let files = files.setter();
+        |()| {
+            wasm_bindgen_futures::spawn_local(async move {
+                let texts = |list| {
+                    js_sys::Array::from(&list).iter().filter_map(|it| it.as_string()).map(Rc::from).collect()
+                };
+                files.set(Some(fetch_lessons().await.map(texts)));
+            })
+        }
+    });
+    let card = |text: &Rc<str>| {
+        let (title, summary) = match Lesson::parse(text) {
+            Ok(lesson) => (lesson.title, lesson.summary),
+            Err(error) => ("A lesson that cannot be read".into(), error),
+        };
+        let text = text.clone();
+        html! {
+            <li>
+                <button onclick={onchoose.reform(move |_| text.clone())}>
+                    <strong>{title}</strong>{with_code(&summary)}
+                </button>
+            </li>
+        }
+    };
+    match &*files {
+        Some(Ok(texts)) => html! { <ol class="gallery">{for texts.iter().map(card)}</ol> },
+        Some(Err(_)) => {
+            html! { <p class="placeholder">{"The lessons could not be fetched. Check the connection."}</p> }
+        }
+        None => html! { <p class="placeholder is-waiting">{"Fetching the lessons…"}</p> },
+    }
+}

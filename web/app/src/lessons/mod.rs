@@ -1,0 +1,127 @@
+//! Lessons: the gallery, the player, and the editor in which instructors write their own.
+
+mod editor;
+mod gallery;
+mod question;
+
+use std::rc::Rc;
+
+use passlens_views::Prose;
+use passlens_views::lesson::{Lesson, SceneQuery};
+use passlens_views::link::Link;
+use yew::prelude::*;
+
+use crate::engine::use_answer;
+use crate::state::{Action, Page, use_page};
+use crate::widgets::{Notice, PlainProse, Tone, use_shortcuts};
+pub use gallery::Gallery;
+
+/// Opens a lesson, given as the text of its file, at its first step.
+pub fn play(page: &Page, text: Rc<str>) {
+    let document =
+        Lesson::parse(&text).map_or_else(|_| (*page.document).clone(), |lesson| lesson.document(0));
+    page.open(Link { document, lesson: Some(text.to_string()), ..Link::default() }, None);
+}
+
+/// Shows a step of the lesson that is open. The player then sets its scene.
+fn turn_to(page: &Page, lesson: &Lesson, index: usize) {
+    page.work.dispatch(Action::TurnPage(Box::new(lesson.document(index)), index));
+}
+
+fn paragraphs(text: &str) -> Html {
+    text.split("\n\n")
+        .map(|paragraph| html! { <p><PlainProse prose={Prose::with_code(paragraph)} /></p> })
+        .collect()
+}
+
+#[component]
+pub fn Player() -> Html {
+    let page = use_page();
+    let editing = use_state(|| false);
+    let parsed = use_memo(page.work.lesson.clone(), |text| {
+        text.as_deref().map(|text| Lesson::parse(text).map(Rc::new))
+    });
+    let Some(parsed) = &*parsed else { return html! {} };
+    let edit = Callback::from({
+        let editing = editing.setter();
+        move |open| editing.set(open)
+    });
+    let leave = page.callback(|page, ()| page.work.dispatch(Action::LeaveLesson));
+    html! {
+        <>
+            if *editing {
+                <editor::LessonEditor onclose={edit.reform(|()| false)} />
+            }
+            {match parsed {
+                Ok(lesson) => html! { <Stage lesson={lesson.clone()} onedit={edit.reform(|()| true)} onleave={leave} /> },
+                Err(error) => html! {
+                    <Notice tone={Tone::Error} ondismiss={leave}>
+                        <span>{format!("The lesson cannot be read: {error}")}</span>
+                        <button onclick={edit.reform(|_| true)}>{"Edit the lesson"}</button>
+                    </Notice>
+                },
+            }}
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct StageProps {
+    lesson: Rc<Lesson>,
+    onedit: Callback<()>,
+    onleave: Callback<()>,
+}
+
+#[component]
+fn Stage(StageProps { lesson, onedit, onleave }: &StageProps) -> Html {
+    let page = use_page();
+    let count = lesson.steps.len();
+    let index = page.view.lesson_step.min(count - 1);
+    let step = &lesson.steps[index];
+    let input = use_memo((lesson.clone(), index), |(lesson, index)| lesson.document(*index).input);
+    let scene = use_answer(&page.engine, Some(((*input).clone(), SceneQuery { step: step.clone() })));
+    // A step that has just been turned to names no function yet. One opened from a link keeps the link's view.
+    let unset =
+        scene.current().filter(|_| page.view.function.is_none() && page.document.input == *input).cloned();
+    use_effect_with(unset, {
+        let work = page.work.dispatcher();
+        move |scene| scene.iter().for_each(|scene| work.dispatch(Action::SetScene(scene.clone())))
+    });
+    let turn = page.callback({
+        let lesson = lesson.clone();
+        move |page, to: usize| turn_to(page, &lesson, to)
+    });
+    let (previous, next) = (index.checked_sub(1), Some(index + 1).filter(|&next| next < count));
+    use_shortcuts({
+        let turn = turn.clone();
+        move |key| {
+            let to = if key == "PageDown" { next } else { previous.filter(|_| key == "PageUp") };
+            to.map(|to| turn.emit(to)).is_some()
+        }
+    });
+    let button = |label: &str, to: Option<usize>, class: Option<&'static str>| {
+        html! { <button {class} disabled={to.is_none()} onclick={turn.reform(move |_| to.unwrap_or(index))}>{label}</button> }
+    };
+    let false_claims = scene.current().into_iter().flat_map(|scene| scene.false_claims.iter().cloned());
+    html! {
+        <section class="lesson" aria-label="Lesson">
+            <header>
+                <h2>{&lesson.title}</h2>
+                <small>{format!("{} of {count}", index + 1)}</small>
+                {button("Back", previous, None)}
+                {button("Next", next, Some("primary"))}
+                <button class="quiet" aria-label="Edit the lesson" onclick={onedit.reform(|_| ())}>{"Edit"}</button>
+                <button class="quiet" aria-label="Leave the lesson" onclick={onleave.reform(|_| ())}>{"×"}</button>
+            </header>
+            <div class="lesson-text" aria-live="polite" tabindex="0">
+                {paragraphs(&step.text)}
+                if let Some(scene) = scene.current().filter(|scene| !scene.answers.is_empty()) {
+                    <question::Question key={format!("{}/{index}", lesson.title)} scene={scene.clone()} />
+                }
+                for fault in scene.problem.iter().map(ToString::to_string).chain(false_claims) {
+                    <p class="lesson-fault" role="alert">{"A fault in this step: "}{fault}</p>
+                }
+            </div>
+        </section>
+    }
+}
