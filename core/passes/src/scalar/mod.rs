@@ -1,5 +1,44 @@
 //! The scalar and control-flow passes that a course teaches.
 
-use crate::Pass;
+mod adce;
+pub(crate) mod dce;
+mod instsimplify;
+mod sccp;
+mod simplifycfg;
 
-pub(crate) const PASSES: &[Pass] = &[];
+use strum::VariantNames;
+
+use crate::{Kind, Pass};
+
+pub(crate) const PASSES: &[Pass] = &[
+    Pass {
+        name: "instsimplify",
+        summary: "Folds constants, and replaces instructions by values that already exist",
+        kind: Kind::Function(instsimplify::run),
+        reasons: &[instsimplify::Simplification::VARIANTS, dce::Dead::VARIANTS],
+    },
+    Pass {
+        name: "sccp",
+        summary: "Propagates constants along the edges that can be taken, and removes the other edges",
+        kind: Kind::Function(sccp::run),
+        reasons: &[sccp::Finding::VARIANTS],
+    },
+    Pass {
+        name: "simplifycfg",
+        summary: "Folds branches, joins blocks, removes empty ones, and turns small diamonds into selects",
+        kind: Kind::Function(simplifycfg::run),
+        reasons: &[simplifycfg::Cleanup::VARIANTS, simplifycfg::Kept::VARIANTS],
+    },
+    Pass {
+        name: "dce",
+        summary: "Erases instructions that have no user and no side effect",
+        kind: Kind::Function(dce::run),
+        reasons: &[dce::Dead::VARIANTS, dce::Kept::VARIANTS],
+    },
+    Pass {
+        name: "adce",
+        summary: "Erases all that no side effect depends on, including cycles of phis and whole branches",
+        kind: Kind::Function(adce::run),
+        reasons: &[adce::Liveness::VARIANTS],
+    },
+];
