@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::{Type, TypeId, Types};
@@ -80,6 +81,7 @@ pub struct DataLayout {
     aggregates: Aligns,
     struct_layouts: RefCell<FxHashMap<TypeId, Option<Rc<StructLayout>>>>,
     field_aligns: RefCell<FxHashMap<TypeId, Align>>,
+    sized_structs: RefCell<SecondaryMap<TypeId, bool>>,
 }
 
 impl DataLayout {
@@ -104,6 +106,7 @@ impl DataLayout {
             aggregates: Aligns { abi: Align::ONE, preferred: eight },
             struct_layouts: RefCell::default(),
             field_aligns: RefCell::default(),
+            sized_structs: RefCell::default(),
         }
     }
 
@@ -169,6 +172,22 @@ impl DataLayout {
     /// Whether pointers here have no stable value as integers.
     pub fn is_non_integral(&self, address_space: u32) -> bool {
         self.non_integral.contains(&address_space)
+    }
+
+    /// Whether a value of this type can be in memory, even if its size is not fixed.
+    pub fn is_sized(&self, ty: TypeId) -> bool {
+        match &self.types[ty] {
+            Type::Void | Type::Opaque(_) | Type::Function(_) | Type::Label | Type::Metadata | Type::Token => {
+                false
+            }
+            Type::Array { element, .. } => self.is_sized(*element),
+            Type::Struct(structure) if !self.sized_structs.borrow()[ty] => {
+                let sized = structure.fields.iter().all(|&field| self.is_sized(field));
+                self.sized_structs.borrow_mut()[ty] = sized;
+                sized
+            }
+            _ => true,
+        }
     }
 
     /// The size without padding: 1 for `i1`.

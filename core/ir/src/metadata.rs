@@ -74,6 +74,43 @@ impl MdNode {
     pub fn fields(&self) -> &[MdField] {
         if let MdNode::Specialized { fields, .. } = self { fields } else { &[] }
     }
+
+    /// The operands of a tuple, or those within the fields of a specialized node.
+    pub fn all_operands(&self) -> impl DoubleEndedIterator<Item = MdOperand> {
+        let in_fields = self.fields().iter().flat_map(|field| match &field.value {
+            FieldValue::Operand(operand) => std::slice::from_ref(operand),
+            FieldValue::List(operands) => operands,
+            FieldValue::Number(_) | FieldValue::Word(_) => &[],
+        });
+        self.operands().iter().chain(in_fields).copied()
+    }
+
+    /// The nodes that this one refers to.
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = MdId> {
+        self.all_operands().filter_map(MdOperand::as_node)
+    }
+
+    pub(crate) fn replace_children(&mut self, mut replacement: impl FnMut(MdId) -> MdId) {
+        let (operands, fields): (&mut [_], &mut [_]) = match self {
+            MdNode::Tuple { operands, .. } => (operands, &mut []),
+            MdNode::Specialized { fields, .. } => (&mut [], fields),
+        };
+        let in_fields = fields.iter_mut().flat_map(|field| match &mut field.value {
+            FieldValue::Operand(operand) => std::slice::from_mut(operand),
+            FieldValue::List(operands) => operands,
+            FieldValue::Number(_) | FieldValue::Word(_) => &mut [],
+        });
+        for operand in operands.iter_mut().chain(in_fields) {
+            if let MdOperand::Node(child) = operand {
+                *child = replacement(*child);
+            }
+        }
+    }
+
+    pub(crate) fn make_distinct(&mut self) {
+        let (MdNode::Tuple { distinct, .. } | MdNode::Specialized { distinct, .. }) = self;
+        *distinct = true;
+    }
 }
 
 /// The name of an attachment, without its `!`.
@@ -128,13 +165,20 @@ pub struct Metadata {
     nodes: FrozenVec<Box<OnceCell<MdNode>>>,
     uniqued: RefCell<HashTable<MdId>>,
     attachments: Interner<Attachments, [(MdKind, MdId)]>,
+    written: OnceCell<WrittenNumbers>,
+}
+
+/// The number that each node had in the text, for the nodes that came from there.
+struct WrittenNumbers {
+    numbers: Vec<Option<u32>>,
+    first_unused: u32,
 }
 
 impl Default for Metadata {
     fn default() -> Self {
         let attachments = Interner::<_, [(MdKind, MdId)]>::default();
         attachments.intern([]);
-        Self { nodes: FrozenVec::new(), uniqued: RefCell::default(), attachments }
+        Self { nodes: FrozenVec::new(), uniqued: RefCell::default(), attachments, written: OnceCell::new() }
     }
 }
 
@@ -183,6 +227,22 @@ impl Metadata {
             let hash = |id: &MdId| FxBuildHasher.hash_one(&self[*id]);
             self.uniqued.borrow_mut().insert_unique(hash(&id), id, hash);
         }
+    }
+
+    pub(crate) fn set_written_numbers(&self, written: impl Iterator<Item = (MdId, u32)>) {
+        let (mut numbers, mut first_unused) = (vec![None; self.nodes.len()], 0);
+        for (node, number) in written {
+            let slot: &mut Option<u32> = &mut numbers[node.index()];
+            *slot = Some(slot.map_or(number, |other| other.min(number)));
+            first_unused = first_unused.max(number + 1);
+        }
+        self.written.get_or_init(|| WrittenNumbers { numbers, first_unused });
+    }
+
+    /// A number for the node that is the same in every snapshot: the one in the text, if it had one.
+    pub(crate) fn lasting_number(&self, node: MdId) -> u32 {
+        let Some(WrittenNumbers { numbers, first_unused }) = self.written.get() else { return node.0 };
+        numbers.get(node.index()).copied().flatten().unwrap_or(first_unused + node.0)
     }
 
     pub fn attach(&self, list: &[(MdKind, MdId)]) -> Attachments {

@@ -187,3 +187,12 @@ pub enum Intrinsic {
     /// Any other function named `llvm.*`. Its attributes are all that is known of it.
     Other,
 }
+
+impl Intrinsic {
+    /// `None` for a name that does not start with `llvm.`.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let mut prefixes =
+            std::iter::successors(Some(name.strip_prefix("llvm.")?), |name| Some(name.rsplit_once('.')?.0));
+        Some(prefixes.find_map(|prefix| prefix.parse().ok()).unwrap_or(Self::Other))
+    }
+}

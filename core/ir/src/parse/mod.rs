@@ -1,1 +1,125 @@
-//! Reads the text form.
+//! The reader of textual IR, from LLVM 3.7 to 22.
+//!
+//! Anything may be used before it is defined, so the text is read in rounds. A fast scan finds the
+//! top-level definitions (`outline`). Types, attribute groups and metadata are read next, then the
+//! globals and the headers of functions, and last the bodies, with everything else known.
+
+mod attribute_values;
+mod attributes;
+mod body;
+mod calls;
+mod const_exprs;
+mod constants;
+mod cursor;
+mod error;
+mod functions;
+mod globals;
+mod instructions;
+pub(crate) mod lexer;
+mod literals;
+mod locals;
+mod memory_ops;
+mod metadata;
+mod named_types;
+mod outline;
+mod records;
+mod spans;
+mod terminators;
+mod top_level;
+mod types;
+mod uniquing;
+mod upgrade;
+
+pub use error::ParseError;
+use error::{Fault, Parsed, fail, fault};
+pub use lexer::Span;
+use lexer::{Kind, Token};
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use spans::{ArgSpans, FunctionSpans, SourceMap};
+
+use crate::{AttrSet, ConstId, Module, TypeId};
+
+/// The largest text that is read, in bytes.
+pub const MAX_SOURCE_BYTES: usize = 256 << 20;
+/// How deeply types, constants and metadata written in place may nest.
+const MAX_NESTING: u32 = 128;
+/// The widest integer type. Arithmetic on wider ones would take too long to do on every keystroke.
+const MAX_INT_WIDTH: u32 = 1 << 16;
+/// The most parameters of a function, or arguments of a call.
+const MAX_ARGUMENTS: usize = u16::MAX as usize;
+
+/// Reads and verifies a module.
+pub fn parse_module(source: &[u8]) -> Result<Module, ParseError> {
+    read(source, false).map(|(module, _)| module)
+}
+
+/// As [`parse_module`], and tells where each function and instruction stands.
+pub fn parse_module_with_spans(source: &[u8]) -> Result<(Module, SourceMap), ParseError> {
+    read(source, true)
+}
+
+/// Reads a list such as `nounwind memory(argmem: read)`.
+pub fn parse_function_attributes(module: &Module, text: &str) -> Result<AttrSet, ParseError> {
+    read_fragment(module, text, |parser| parser.function_attributes())
+}
+
+/// Reads the attributes of a parameter or a result, such as `noundef captures(none)`.
+pub fn parse_parameter_attributes(module: &Module, text: &str) -> Result<AttrSet, ParseError> {
+    read_fragment(module, text, |parser| parser.parameter_attributes())
+}
+
+fn read(source: &[u8], keep_spans: bool) -> Result<(Module, SourceMap), ParseError> {
+    if source.len() > MAX_SOURCE_BYTES {
+        let message = format!("the input is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+        return Err(fault(Span::default(), message).locate(source));
+    }
+    let mut parser = Parser::new(source, Module::default());
+    let spans = parser.whole_module(keep_spans).map_err(|fault| fault.locate(source))?;
+    Ok((parser.module, spans))
+}
+
+fn read_fragment<T>(
+    module: &Module,
+    text: &str,
+    read: impl FnOnce(&mut Parser) -> Parsed<T>,
+) -> Result<T, ParseError> {
+    let mut tables = Module::default();
+    (tables.symbols, tables.types) = (module.symbols.clone(), module.types.clone());
+    let mut parser = Parser::new(text.as_bytes(), tables);
+    let result = read(&mut parser).and_then(|value| parser.expect(Kind::End).map(|_| value));
+    result.map_err(|fault| fault.locate(text.as_bytes()))
+}
+
+struct Parser<'s> {
+    source: &'s [u8],
+    token: Token,
+    previous_end: u32,
+    nesting: u32,
+    module: Module,
+    named_types: named_types::NamedTypes,
+    /// What the type that was read last points to, if it was a typed pointer.
+    pointee: Option<TypeId>,
+    attribute_groups: FxHashMap<u32, AttrSet>,
+    nodes: uniquing::Nodes,
+    addressed_blocks: locals::AddressedBlocks,
+    /// Constant expressions that LLVM 22 no longer has. Bodies get instructions in their place.
+    dropped_exprs: FxHashSet<ConstId>,
+}
+
+impl<'s> Parser<'s> {
+    fn new(source: &'s [u8], module: Module) -> Self {
+        Self {
+            source,
+            token: lexer::token_at(source, 0),
+            previous_end: 0,
+            nesting: 0,
+            module,
+            named_types: Default::default(),
+            pointee: None,
+            attribute_groups: Default::default(),
+            nodes: Default::default(),
+            addressed_blocks: Default::default(),
+            dropped_exprs: Default::default(),
+        }
+    }
+}

@@ -1,1 +1,85 @@
-//! Checks that a module is well formed.
+//! The verifier: what every pass may assume of a module, and must leave true.
+
+mod control;
+mod globals;
+mod operations;
+mod typing;
+
+use std::fmt;
+
+pub(crate) use globals::verify_globals;
+pub(crate) use typing::{allowed_flags, computed_type};
+
+use crate::print::{FunctionPrinter, global_name};
+use crate::{Function, GlobalId, InstId, Module};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VerifyError {
+    pub message: String,
+    /// The function or other global that is at fault.
+    pub global: GlobalId,
+    pub inst: Option<InstId>,
+    /// The global's name and the instruction's text.
+    place: String,
+}
+
+impl fmt::Display for VerifyError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}", self.place, self.message)
+    }
+}
+
+impl std::error::Error for VerifyError {}
+
+pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
+    verify_globals(module)?;
+    module.functions().try_for_each(|func| verify_function(module, func))
+}
+
+pub fn verify_function(module: &Module, func: &Function) -> Result<(), VerifyError> {
+    let verifier = Verifier { module, func };
+    verifier.body().map_err(|Flaw { inst, message }| {
+        let mut place = format!("in {}", global_name(module, func.id()));
+        // An instruction with too few operands cannot be printed.
+        if let Some(inst) = inst.filter(|&inst| verifier.has_its_operands(inst)) {
+            place += &format!(", at `{}`", FunctionPrinter::new(module, func).brief(true).inst(inst));
+        }
+        VerifyError { message, global: func.id(), inst, place }
+    })
+}
+
+struct Verifier<'m> {
+    module: &'m Module,
+    func: &'m Function,
+}
+
+struct Flaw {
+    inst: Option<InstId>,
+    message: String,
+}
+
+/// Nothing, or what is wrong.
+type Checked = Result<(), String>;
+
+fn require(condition: bool, message: &str) -> Checked {
+    if condition { Ok(()) } else { Err(message.to_owned()) }
+}
+
+impl Verifier<'_> {
+    /// Each round relies on those before it.
+    fn body(&self) -> Result<(), Flaw> {
+        self.blocks_are_whole()?;
+        self.each_inst(|inst| self.position(inst).and_then(|()| self.operation(inst)))?;
+        self.control_flow()
+    }
+
+    fn each_inst(&self, mut check: impl FnMut(InstId) -> Checked) -> Result<(), Flaw> {
+        self.func
+            .all_insts()
+            .try_for_each(|inst| check(inst).map_err(|message| Flaw { inst: Some(inst), message }))
+    }
+
+    fn printer(&self) -> FunctionPrinter<'_> {
+        FunctionPrinter::new(self.module, self.func)
+    }
+}

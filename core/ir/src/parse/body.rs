@@ -1,0 +1,197 @@
+//! The body of a function: its blocks, and what all instructions have in common.
+
+use std::rc::Rc;
+
+use cranelift_entity::EntityRef;
+
+use super::functions::Header;
+use super::locals::{Locals, early_use, text_of};
+use super::{FunctionSpans, Kind, Parsed, Parser, fail, fault};
+use crate::*;
+
+/// A function while it is being read.
+pub(super) struct Body {
+    pub func: Function,
+    pub spans: FunctionSpans,
+    pub locals: Locals,
+    /// The operands of the instruction being read, with their types, and the blocks that it names.
+    pub operands: Vec<(Value, TypeId)>,
+    pub blocks: Vec<BlockId>,
+    /// The debug records read so far. Those from `records_placed` on wait for their instruction.
+    pub records: Vec<(Option<InstId>, DebugRecord)>,
+    records_placed: usize,
+    /// The operands that stand in for an early use, and which one.
+    patches: Vec<(Use, usize)>,
+}
+
+impl Parser<'_> {
+    pub(super) fn function_body(&mut self, header: &mut Header) -> Parsed<()> {
+        let mut body = self.read_body(header)?;
+        self.finish_references(&mut body)?;
+        let Body { mut func, mut spans, .. } = body;
+        self.upgrade_body(&mut func, &mut spans)?;
+        verify::verify_function(&self.module, &func).map_err(|error| {
+            fault(error.inst.and_then(|inst| spans.inst(inst)).unwrap_or(spans.header), error.message)
+        })?;
+        func.shrink_to_fit();
+        self.module.set_body(Rc::new(func));
+        header.spans = spans;
+        Ok(())
+    }
+
+    pub(super) fn check_unclosed_body(&mut self, header: &mut Header) -> Parsed<()> {
+        self.read_body(header).map(drop)
+    }
+
+    fn read_body(&mut self, header: &mut Header) -> Parsed<Body> {
+        let mut body = self.start_body(header)?;
+        self.create_promised_blocks(&mut body)?;
+        self.expect(Kind::OpenBrace)?;
+        loop {
+            self.block(&mut body)?;
+            while self.word() == b"uselistorder" {
+                self.skip_use_list_order()?;
+            }
+            if self.eat(Kind::CloseBrace) {
+                return Ok(body);
+            }
+            if self.at(Kind::End) || matches!(self.word(), b"define" | b"declare" | b"attributes") {
+                return Err(self.expected("`}` to close the function"));
+            }
+        }
+    }
+
+    fn start_body(&mut self, header: &mut Header) -> Parsed<Body> {
+        let params = &self.module.types.signature(self.module[header.id].value_type).params;
+        let (mut locals, mut args) = (Locals::default(), Vec::with_capacity(params.len()));
+        for (index, (&ty, written)) in params.iter().zip(&header.arg_names).enumerate() {
+            let name = locals.name_or_number(written.map(|span| self.name_in(span)).transpose()?);
+            self.define_value(&mut locals, name, written.unwrap_or_default(), ArgId::new(index).into(), ty)?;
+            args.push(Arg { ty, name: text_of(name) });
+        }
+        Ok(Body {
+            func: Function::new(header.id, args),
+            spans: std::mem::take(&mut header.spans),
+            locals,
+            operands: Vec::new(),
+            blocks: Vec::new(),
+            records: Vec::new(),
+            records_placed: 0,
+            patches: Vec::new(),
+        })
+    }
+
+    fn block(&mut self, body: &mut Body) -> Parsed<()> {
+        let span = self.token.span;
+        let label = self.eat_key().map(|label| self.name_from(label, span)).transpose()?;
+        let name = body.locals.name_or_number(label);
+        let block = self.block_named(body, name, span)?;
+        if body.func.has_block(block) {
+            return self.redefined(span);
+        }
+        body.func.place_block(block, None);
+        body.spans.blocks[block] = span;
+        while !self.statement(body, block)? {}
+        Ok(())
+    }
+
+    /// Reads an instruction or a debug record, and tells whether it ends the block.
+    fn statement(&mut self, body: &mut Body, block: BlockId) -> Parsed<bool> {
+        match self.token.kind {
+            Kind::Record => return self.debug_record(body).map(|()| false),
+            Kind::Label | Kind::CloseBrace => {
+                return Err(self.expected("a terminator such as `br` or `ret` to end the block"));
+            }
+            _ => {}
+        }
+        let first = self.token.span;
+        let written_name = if self.eat(Kind::Local) {
+            self.expect(Kind::Equals)?;
+            Some(self.name_in(first)?)
+        } else {
+            None
+        };
+        body.operands.clear();
+        body.blocks.clear();
+        let Some(mut inst) = self.instruction(body)? else { return Ok(false) };
+        (inst.location, inst.metadata) = self.instruction_attachments()?;
+        inst.name = written_name.and_then(text_of);
+        let id = self.append(body, block, inst);
+        body.spans.insts[id] = self.since(first.start);
+        if inst.ty != TypeId::VOID {
+            let name = body.locals.name_or_number(written_name);
+            self.define_value(&mut body.locals, name, first, id.into(), inst.ty)?;
+        } else if written_name.is_some() {
+            return fail(first, "this instruction has no result, so it cannot have a name");
+        }
+        Ok(inst.op.is_terminator())
+    }
+
+    fn append(&mut self, body: &mut Body, block: BlockId, inst: Inst) -> InstId {
+        let user = InstId::new(body.func.inst_capacity());
+        let mut operands = smallvec::SmallVec::<[Value; 8]>::with_capacity(body.operands.len());
+        for (index, &(value, ty)) in body.operands.iter().enumerate() {
+            operands.push(match early_use(value) {
+                Some(position) => {
+                    body.patches.push((Use { user, index }, position));
+                    self.module.constants.poison(ty).into()
+                }
+                None => value,
+            });
+        }
+        body.func.create(inst, &operands, &body.blocks);
+        body.func.place(user, Place::End(block));
+        if inst.op != Op::Phi {
+            body.records[body.records_placed..].iter_mut().for_each(|(before, _)| *before = Some(user));
+            body.records_placed = body.records.len();
+        }
+        user
+    }
+
+    fn finish_references(&mut self, body: &mut Body) -> Parsed<()> {
+        let mut blocks = (0..body.func.block_capacity()).map(BlockId::new);
+        if let Some(missing) = blocks.find(|&block| !body.func.has_block(block)) {
+            return self.no_such_block(body.spans.blocks[missing]);
+        }
+        let meanings = self.resolve_early_uses(&body.locals)?;
+        for &(site, position) in &body.patches {
+            body.func.set_operand(site.user, site.index, meanings[position]);
+        }
+        for (before, mut record) in std::mem::take(&mut body.records) {
+            for value in super::records::values_mut(&mut record) {
+                *value = early_use(*value).map_or(*value, |position| meanings[position]);
+                // A record must not add instructions, so it gives up on such a value.
+                if let Some(dropped) =
+                    value.as_const().filter(|constant| self.dropped_exprs.contains(constant))
+                {
+                    *value = self.module.constants.poison(self.module.constants[dropped].ty).into();
+                }
+            }
+            before.inspect(|&inst| body.func.add_record(inst, Rc::new(record)));
+        }
+        Ok(())
+    }
+
+    /// Reads a value of a known type as the next operand.
+    pub(super) fn operand(&mut self, body: &mut Body, ty: TypeId) -> Parsed<()> {
+        let value = self.value(body, ty)?;
+        body.operands.push((value, ty));
+        Ok(())
+    }
+
+    /// Reads a type and a value as the next operand.
+    pub(super) fn typed_operand(&mut self, body: &mut Body) -> Parsed<TypeId> {
+        let ty = self.value_type()?;
+        self.operand(body, ty)?;
+        Ok(ty)
+    }
+
+    pub(super) fn typed_operands(&mut self, body: &mut Body, count: usize) -> Parsed<TypeId> {
+        let mut last = self.typed_operand(body)?;
+        for _ in 1..count {
+            self.comma()?;
+            last = self.typed_operand(body)?;
+        }
+        Ok(last)
+    }
+}

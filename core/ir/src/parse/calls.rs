@@ -1,0 +1,133 @@
+//! `call`, `invoke` and `callbr`.
+
+use super::body::Body;
+use super::instructions::with_flags;
+use super::{Kind, MAX_ARGUMENTS, Parsed, Parser, Span, fail};
+use crate::*;
+
+impl Parser<'_> {
+    /// `None` for a call of a debug intrinsic, which has become a record.
+    pub(super) fn call(&mut self, body: &mut Body) -> Parsed<Option<Inst>> {
+        let tail =
+            self.eat_listed(&[("tail", Tail::Tail), ("musttail", Tail::MustTail), ("notail", Tail::NoTail)]);
+        let keyword = self.word();
+        if tail.is_some() {
+            self.expect_word("call")?;
+        } else {
+            self.advance();
+        }
+        let flags = self.flags(Op::Phi)?;
+        let conv = self.calling_convention()?;
+        let mut attrs = AttrList { ret: self.parameter_attributes()?, ..AttrList::default() };
+        let address_space = self.address_space()?.unwrap_or(self.module.layout.program_address_space);
+        let stated_type = self.any_type()?;
+        if keyword == b"call" && self.debug_intrinsic_call(body)? {
+            return Ok(None);
+        }
+        let callee_span = self.token.span;
+        let undeclared = self.callee(body, address_space)?;
+        self.arguments(body, &mut attrs)?;
+        let signature = self.call_signature(stated_type, &body.operands[1..], callee_span)?;
+        if undeclared {
+            let intrinsic = self.declare_called_intrinsic(callee_span, signature)?;
+            body.operands[0].0 = self.module.address_of(intrinsic).into();
+        }
+        attrs.function = self.function_attributes()?;
+        let call = Call {
+            signature,
+            attrs: self.module.intern_attrs(attrs),
+            arg_count: (body.operands.len() - 1) as u16,
+            bundles: self.bundles(body)?,
+            conv,
+            tail: tail.unwrap_or(Tail::Unmarked),
+        };
+        let op = self.call_targets(body, keyword, call)?;
+        Ok(Some(with_flags(op, self.module.types.signature(signature).ret, flags)))
+    }
+
+    /// Tells whether the callee is an intrinsic that is still to be declared.
+    fn callee(&mut self, body: &mut Body, address_space: u32) -> Parsed<bool> {
+        let ty = if address_space == 0 { TypeId::PTR } else { self.module.types.pointer(address_space) };
+        let span = self.token.span;
+        if self.eat_word("asm") {
+            body.operands.push((self.inline_asm()?.into(), ty));
+        } else if self.at(Kind::Global)
+            && self.text(span).starts_with(b"@llvm.")
+            && !self.is_declared(span)?
+        {
+            self.advance();
+            body.operands.push((self.module.constants.poison(ty).into(), ty));
+            return Ok(true);
+        } else {
+            self.operand(body, ty)?;
+        }
+        Ok(false)
+    }
+
+    fn arguments(&mut self, body: &mut Body, attrs: &mut AttrList) -> Parsed<()> {
+        self.expect(Kind::OpenParen)?;
+        self.list(Kind::CloseParen, |parser| {
+            // A `musttail` call passes its caller's variadic arguments on.
+            if parser.eat_ellipsis(&mut false)? {
+                return Ok(());
+            }
+            let index = body.operands.len() - 1;
+            if index == MAX_ARGUMENTS {
+                return fail(parser.token.span, format!("a call can have at most {MAX_ARGUMENTS} arguments"));
+            }
+            let ty = parser.value_type()?;
+            let set = parser.parameter_attributes()?;
+            if !set.is_empty() {
+                *attrs.param_mut(index) = set;
+            }
+            parser.argument_value(body, ty)
+        })
+    }
+
+    pub(super) fn argument_value(&mut self, body: &mut Body, ty: TypeId) -> Parsed<()> {
+        if ty != TypeId::METADATA {
+            return self.operand(body, ty);
+        }
+        let operand = self.metadata_operand()?;
+        body.operands.push((self.module.constants.intern(ty, ConstKind::Metadata(operand)).into(), ty));
+        Ok(())
+    }
+
+    /// A call states either the whole function type or only the result's.
+    fn call_signature(&mut self, stated: TypeId, args: &[(Value, TypeId)], span: Span) -> Parsed<TypeId> {
+        if matches!(self.module.types[stated], Type::Function(_)) {
+            return Ok(stated);
+        }
+        let params = args.iter().map(|(_, ty)| *ty).collect();
+        self.checked_type(Type::Function(Signature { ret: stated, params, variadic: false }), span)
+    }
+
+    fn bundles(&mut self, body: &mut Body) -> Parsed<Bundles> {
+        if !self.eat(Kind::OpenBracket) {
+            return Ok(Bundles::NONE);
+        }
+        let bundles = self.list_of(Kind::CloseBracket, |parser| {
+            let tag = parser.string()?;
+            parser.expect(Kind::OpenParen)?;
+            let operands = parser.list_of(Kind::CloseParen, |parser| {
+                let ty = parser.value_type()?;
+                parser.argument_value(body, ty)
+            })?;
+            Ok(Bundle { tag, len: operands.len() as u32 })
+        })?;
+        Ok(self.module.bundles.intern(bundles))
+    }
+
+    fn call_targets(&mut self, body: &mut Body, keyword: &[u8], call: Call) -> Parsed<Op> {
+        if keyword == b"call" {
+            return Ok(Op::Call(call));
+        }
+        self.expect_word("to")?;
+        self.target(body)?;
+        if keyword == b"callbr" {
+            return self.target_list(body).map(|()| Op::CallBr(call));
+        }
+        self.expect_word("unwind")?;
+        self.target(body).map(|()| Op::Invoke(call))
+    }
+}

@@ -1,0 +1,222 @@
+//! The rounds in which a module is read, and the small top-level entries.
+
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::functions::Header;
+use super::outline::{Outline, end_of_group};
+use super::{Kind, Parsed, Parser, SourceMap, Span, fail, fault};
+use crate::{Comdat, DataLayout, Global, GlobalId, GlobalKind, Preamble, Symbol, TypeId, Variable, verify};
+
+/// What the round over the top level leaves for the later ones.
+#[derive(Default)]
+pub(super) struct TopLevel {
+    /// Where each entry that an earlier round has read ends, by its start.
+    already_read: FxHashMap<u32, u32>,
+    closing_braces: FxHashMap<u32, u32>,
+    pub comdats: FxHashSet<Symbol>,
+    names: SecondaryMap<GlobalId, Span>,
+    functions: Vec<Header>,
+    named_metadata: FxHashMap<Symbol, usize>,
+}
+
+impl Parser<'_> {
+    pub(super) fn whole_module(&mut self, keep_spans: bool) -> Parsed<SourceMap> {
+        let mut top = self.definitions(Outline::scan(self.source))?;
+        self.seek(0);
+        while !self.at(Kind::End) {
+            self.top_level_entry(&mut top)?;
+        }
+        let TopLevel { names, functions, .. } = top;
+        self.upgrade_declarations();
+        verify::verify_globals(&self.module).map_err(|error| fault(names[error.global], error.message))?;
+        let mut map = SourceMap::default();
+        for mut header in functions {
+            if let Some(start) = header.body_start {
+                self.seek(start);
+                self.function_body(&mut header)?;
+            }
+            if keep_spans {
+                map.functions.insert(header.id, header.spans);
+            }
+        }
+        self.mark_addressed_blocks()?;
+        Ok(map)
+    }
+
+    pub(super) fn preamble(&mut self) -> &mut Preamble {
+        Rc::make_mut(&mut self.module.preamble)
+    }
+
+    /// Reads all that a global or a function header can refer to.
+    fn definitions(&mut self, outline: Outline) -> Parsed<TopLevel> {
+        let mut top = TopLevel { closing_braces: outline.closing_braces, ..TopLevel::default() };
+        self.targets(&outline.targets, &mut top)?;
+        for span in outline.globals {
+            let name = self.name_in(span)?;
+            if self.module.global_by_name(name).is_some() {
+                return self.redefined(span);
+            }
+            let placeholder = Global::new(name, TypeId::I8, GlobalKind::Variable(Variable::default()));
+            top.names[self.module.add_global(placeholder)] = span;
+        }
+        for span in outline.comdats {
+            if !top.comdats.insert(self.symbol_in(span)) {
+                return self.redefined(span);
+            }
+        }
+        self.declare_types(&outline.types)?;
+        self.read_ahead(&outline.types, &mut top, Self::type_definition)?;
+        self.resolve_types()?;
+        self.read_ahead(&outline.attribute_groups, &mut top, Self::attribute_group)?;
+        self.declare_nodes(&outline.nodes)?;
+        self.read_ahead(&outline.nodes, &mut top, Self::node_definition)?;
+        self.unique_nodes();
+        Ok(top)
+    }
+
+    /// Reads each `name = ...` with `definition`, which starts after the `=`.
+    fn read_ahead(
+        &mut self,
+        names: &[Span],
+        top: &mut TopLevel,
+        definition: fn(&mut Self, Span) -> Parsed<()>,
+    ) -> Parsed<()> {
+        top.already_read.reserve(names.len());
+        for &name in names {
+            self.seek(name.end);
+            self.expect(Kind::Equals)?;
+            definition(self, name)?;
+            top.already_read.insert(name.start, self.previous_end);
+        }
+        Ok(())
+    }
+
+    pub(super) fn redefined<T>(&self, name: Span) -> Parsed<T> {
+        fail(name, format!("{} is defined twice", self.quote(name)))
+    }
+
+    fn targets(&mut self, starts: &[u32], top: &mut TopLevel) -> Parsed<()> {
+        let mut layout_span = Span::default();
+        for &start in starts {
+            self.seek(start);
+            self.advance();
+            let is_triple = self.word() == b"triple";
+            self.advance();
+            self.expect(Kind::Equals)?;
+            let (span, text) = (self.token.span, self.string()?);
+            let text = Some(text).filter(|&text| !self.module.symbols[text].is_empty());
+            if is_triple {
+                self.preamble().triple = text;
+            } else {
+                (self.preamble().data_layout, layout_span) = (text, span);
+            }
+            top.already_read.insert(start, self.previous_end);
+        }
+        let module = &self.module;
+        let stated = module.preamble.data_layout.map(|text| module.symbols.text(text));
+        let text = stated.unwrap_or_else(|| super::upgrade::layout_of_triple(&module.triple()).into());
+        let layout = DataLayout::parse(module.types.clone(), &text)
+            .map_err(|part| fault(layout_span, format!("`{part}` is not a valid part of a data layout")))?;
+        self.module.layout = Rc::new(layout);
+        Ok(())
+    }
+
+    fn top_level_entry(&mut self, top: &mut TopLevel) -> Parsed<()> {
+        if self.word() == b"attributes" && self.peek().kind == Kind::AttributeGroup {
+            self.advance();
+        }
+        if let Some(&end) = top.already_read.get(&self.start()) {
+            self.seek(end);
+            return Ok(());
+        }
+        match (self.token.kind, self.word()) {
+            (Kind::Global, _) => self.global_definition(top),
+            (Kind::Comdat, _) => self.comdat_definition(),
+            (Kind::MetadataName, _) => self.named_metadata(top),
+            (Kind::Summary, _) => self.skip_summary_entry(),
+            (_, b"define" | b"declare") => self.function_entry(top),
+            (_, b"uselistorder" | b"uselistorder_bb") => self.skip_use_list_order(),
+            (_, b"source_filename") => {
+                self.advance();
+                self.expect(Kind::Equals)?;
+                self.preamble().source_filename = Some(self.string()?);
+                Ok(())
+            }
+            (_, b"module") => {
+                self.advance();
+                self.expect_word("asm")?;
+                let line = self.string()?;
+                self.preamble().assembly.push(line);
+                Ok(())
+            }
+            _ => Err(self.expected("`define`, `declare`, a global, a type, attributes or metadata")),
+        }
+    }
+
+    fn function_entry(&mut self, top: &mut TopLevel) -> Parsed<()> {
+        let mut header = self.function_header(top)?;
+        if let Some(start) = header.body_start {
+            let Some(&end) = top.closing_braces.get(&start) else {
+                // Reading the body finds the very place where something is missing.
+                self.check_unclosed_body(&mut header)?;
+                return fail(header.spans.header, "the brackets before this function are not balanced");
+            };
+            self.seek(end);
+        }
+        header.spans.whole.end = self.previous_end;
+        top.functions.push(header);
+        Ok(())
+    }
+
+    fn comdat_definition(&mut self) -> Parsed<()> {
+        let span = self.advance().span;
+        self.expect(Kind::Equals)?;
+        self.expect_word("comdat")?;
+        let selection = self.eat_one_of(&["any", "exactmatch", "largest", "nodeduplicate", "samesize"]);
+        let renamed = || self.eat_word("noduplicates").then(|| self.module.symbols.intern("nodeduplicate"));
+        let selection =
+            selection.or_else(renamed).ok_or_else(|| self.expected("a selection kind such as `any`"))?;
+        let name = self.symbol_in(span);
+        self.preamble().comdats.push(Comdat { name, selection });
+        Ok(())
+    }
+
+    fn named_metadata(&mut self, top: &mut TopLevel) -> Parsed<()> {
+        let span = self.advance().span;
+        let name = self.symbol_in(span);
+        for kind in [Kind::Equals, Kind::Bang, Kind::OpenBrace] {
+            self.expect(kind)?;
+        }
+        let nodes = self.list_of(Kind::CloseBrace, Self::node)?;
+        let lists = &mut self.preamble().named_metadata;
+        let position = *top.named_metadata.entry(name).or_insert_with(|| {
+            lists.push((name, Vec::new()));
+            lists.len() - 1
+        });
+        lists[position].1.extend(nodes);
+        Ok(())
+    }
+
+    /// A ThinLTO summary describes the module as it was, so it cannot outlive a pass.
+    fn skip_summary_entry(&mut self) -> Parsed<()> {
+        self.advance();
+        self.expect(Kind::Equals)?;
+        self.expect(Kind::Label)?;
+        if self.eat(Kind::Int) { Ok(()) } else { self.skip_group(Kind::OpenParen) }
+    }
+
+    /// The order of a use list has no meaning; it only makes LLVM's own runs repeatable.
+    pub(super) fn skip_use_list_order(&mut self) -> Parsed<()> {
+        while !self.at(Kind::End) && (self.advance().kind != Kind::Comma || !self.at(Kind::OpenBrace)) {}
+        self.skip_group(Kind::OpenBrace)
+    }
+
+    fn skip_group(&mut self, open: Kind) -> Parsed<()> {
+        let span = self.expect(open)?;
+        self.seek(end_of_group(self.source, span.start).ok_or_else(|| fault(span, "this is never closed"))?);
+        Ok(())
+    }
+}

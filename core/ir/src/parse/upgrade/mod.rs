@@ -1,0 +1,31 @@
+//! Brings what older versions of LLVM wrote, or what the text leaves out, up to LLVM 22.
+
+mod declarations;
+mod expressions;
+mod triples;
+
+pub(super) use expressions::fold_expression;
+pub(super) use triples::layout_of_triple;
+
+use super::{FunctionSpans, Parsed, Parser};
+use crate::{Function, MdId, MdOperand, Module, TypeId};
+
+impl Parser<'_> {
+    pub(super) fn upgrade_body(&mut self, func: &mut Function, spans: &mut FunctionSpans) -> Parsed<()> {
+        self.expand_dropped_expressions(func, spans)
+    }
+}
+
+/// An old `!tbaa` attachment names a scalar type. Today's names a base type, an access type and an offset.
+pub(super) fn access_tag(module: &Module, node: MdId) -> MdId {
+    let metadata = &module.metadata;
+    let offset = || MdOperand::Const(module.constants.zero(TypeId::I64));
+    match *metadata[node].operands() {
+        [MdOperand::Node(_), _, _, ..] | [] => node,
+        [name, parent, is_constant] => {
+            let scalar = MdOperand::Node(metadata.tuple(&[name, parent]));
+            metadata.tuple(&[scalar, scalar, offset(), is_constant])
+        }
+        _ => metadata.tuple(&[MdOperand::Node(node), MdOperand::Node(node), offset()]),
+    }
+}
