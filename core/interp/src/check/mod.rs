@@ -1,0 +1,223 @@
+//! Tests whether a function *refines* another: wherever the first is defined, the second does
+//! one of the things that the first may do.
+//!
+//! The first is run in the widest reading and the second concretely, so a difference between them
+//! is never owed to a choice that the first was free to make otherwise.
+
+mod changes;
+mod judge;
+
+use std::rc::Rc;
+
+pub use changes::{changed_functions, check_change};
+use judge::Finding;
+use passlens_ir::{GlobalId, Module};
+use rustc_hash::FxHashSet;
+
+use crate::input::Hints;
+use crate::machine::Layout;
+use crate::memory::Life;
+use crate::{Budget, Ending, Input, Limits, Machine, Reading};
+
+/// The steps that a run gets at first. Most loops with large bounds are not worth following.
+const FIRST_STEP_LIMIT: u64 = 2_000;
+/// How many rounds in a row must spend their steps before later ones get more.
+const PATIENCE: u64 = 12;
+const MEMORY_LIMIT: u64 = 16 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub seed: u64,
+    /// The most inputs to try.
+    pub runs: u64,
+    /// The steps for all runs together.
+    pub steps: u64,
+    /// Follows Alive2 where it reads the IR otherwise, by finding no counterexample there.
+    pub alive2: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { seed: 0, runs: 2_000, steps: 10_000_000, alive2: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// No counterexample among `defined` runs that could be compared, of `tried`.
+    NoneFound {
+        defined: u64,
+        tried: u64,
+    },
+    Counterexample(Box<Counterexample>),
+    Inconclusive(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Counterexample {
+    pub input: Input,
+    /// What the second function does wrong.
+    pub difference: String,
+    /// Where it does, if that is one instruction.
+    pub site: Option<String>,
+    /// What external functions and other threads do on this run.
+    pub circumstances: Vec<String>,
+}
+
+/// A pair of functions, loaded and ready to be run on any input.
+pub struct Checker {
+    before: Machine,
+    after: Machine,
+    layout: Layout,
+    hints: Rc<Hints>,
+    options: Options,
+}
+
+/// What the runs so far have shown.
+#[derive(Default)]
+struct Tally {
+    tried: u64,
+    defined: u64,
+    doubt: Option<String>,
+    /// The first of each kind of ending that made a run useless.
+    obstacles: Vec<Ending>,
+    spent_in_a_row: u64,
+}
+
+impl Checker {
+    /// Both functions must be defined. The error says why they cannot be compared.
+    pub fn new(
+        before: (&Module, GlobalId),
+        after: (&Module, GlobalId),
+        options: Options,
+    ) -> Result<Self, String> {
+        let mut layout = Layout::default();
+        layout.add(before.0, before.1);
+        layout.add(after.0, after.1);
+        let checker = Self {
+            before: load(before, &layout, Reading::Widest, options)?,
+            after: load(after, &layout, Reading::Concrete, options)?,
+            hints: Rc::new(Hints::gather([before, after])),
+            layout,
+            options,
+        };
+        let [first, second] = [&checker.before, &checker.after].map(Machine::show_signature);
+        let layout_of =
+            |module: &Module| module.preamble.data_layout.map(|text| module.symbols[text].to_vec());
+        if first != second {
+            Err(format!("the functions have different types: {first} and {second}"))
+        } else if layout_of(before.0) != layout_of(after.0) {
+            Err("the modules have different data layouts".into())
+        } else {
+            Ok(checker)
+        }
+    }
+
+    /// The input of a round. The first rounds have the most ordinary ones.
+    pub fn generate(&self, round: u64) -> Input {
+        let (module, entry) = (self.before.module(), self.before.program.entry);
+        Input::generate(
+            module,
+            module.body(entry).expect("it is defined"),
+            &self.hints,
+            self.options.seed,
+            round,
+        )
+    }
+
+    pub fn check(&self) -> Verdict {
+        let (mut tally, mut seen) = (Tally::default(), FxHashSet::default());
+        let (mut budget, mut step_limit) = (self.options.steps, FIRST_STEP_LIMIT);
+        for round in 0..self.options.runs {
+            let input = self.generate(round);
+            let is_new = seen.insert((input.clone(), step_limit));
+            if is_new {
+                match self.judge(&input, step_limit, &mut budget) {
+                    Finding::Differs(example) => {
+                        return Verdict::Counterexample(self.shrunk(example, step_limit));
+                    }
+                    finding => tally.add(finding),
+                }
+            } else if tally.defined == 0 && tally.spent_in_a_row > 0 {
+                tally.spent_in_a_row += 1;
+            }
+            if budget == 0 {
+                break;
+            } else if tally.spent_in_a_row >= PATIENCE {
+                (tally.spent_in_a_row, step_limit) = (0, (step_limit * 8).min(budget / 2).max(step_limit));
+            }
+        }
+        tally.verdict()
+    }
+
+    fn shrunk(&self, mut example: Box<Counterexample>, step_limit: u64) -> Box<Counterexample> {
+        let mut budget = self.options.steps / 4;
+        // The fault stays the same, whatever numbers it is about.
+        let kind = |example: &Counterexample| -> String {
+            example.difference.chars().filter(|it| it.is_alphabetic()).take(30).collect()
+        };
+        example.input.clone().shrink(|input| {
+            match (budget > 0).then(|| self.judge(input, step_limit, &mut budget))? {
+                Finding::Differs(smaller) if kind(&smaller) == kind(&example) => {
+                    example = smaller;
+                    Some(true)
+                }
+                _ => Some(false),
+            }
+        });
+        example
+    }
+}
+
+fn load(
+    (module, function): (&Module, GlobalId),
+    layout: &Layout,
+    reading: Reading,
+    options: Options,
+) -> Result<Machine, String> {
+    let limits = Limits { steps: FIRST_STEP_LIMIT, memory: MEMORY_LIMIT };
+    let mut machine = Machine::load_module(module, function, layout, reading, limits)
+        .map_err(|ending| ending.obstacle())?;
+    machine.choices.defers_to_alive2 = options.alive2;
+    // The globals of other modules hold what the input says, or else zeros.
+    for object in machine.memory.objects().map(|(id, _)| id).collect::<Vec<_>>() {
+        machine.memory[object].life = Life::Live;
+    }
+    Ok(machine)
+}
+
+impl Tally {
+    fn add(&mut self, finding: Finding) {
+        self.tried += 1;
+        match finding {
+            Finding::Agrees => (self.defined, self.spent_in_a_row) = (self.defined + 1, 0),
+            Finding::Doubtful(reason) => _ = self.doubt.get_or_insert(reason),
+            Finding::Useless(ending) => {
+                self.spent_in_a_row +=
+                    u64::from(matches!(ending, Ending::Spent(Budget::Steps(_) | Budget::Events(_))));
+                let same_kind =
+                    |known: &Ending| std::mem::discriminant(known) == std::mem::discriminant(&ending);
+                self.obstacles.retain(|known| !(same_kind(known) && matches!(known, Ending::Spent(_))));
+                if !self.obstacles.iter().any(same_kind) {
+                    self.obstacles.push(ending);
+                }
+            }
+            Finding::Differs(_) => {}
+        }
+    }
+
+    fn verdict(self) -> Verdict {
+        let Self { tried, defined, doubt, obstacles, .. } = self;
+        let unsupported = obstacles.iter().find(|ending| matches!(ending, Ending::Unsupported(_)));
+        let spent = obstacles.iter().find(|ending| matches!(ending, Ending::Spent(_)));
+        Verdict::Inconclusive(match (doubt, unsupported.or(spent).or(obstacles.first())) {
+            (Some(reason), _) => reason,
+            _ if defined > 0 => return Verdict::NoneFound { defined, tried },
+            (_, Some(Ending::Undefined(cause))) => {
+                format!("the original is undefined on every input that was tried: {cause}")
+            }
+            (_, Some(ending)) => format!("no run could be compared: {}", ending.obstacle()),
+            (_, None) => "the budget allows no run".into(),
+        })
+    }
+}

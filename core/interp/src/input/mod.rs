@@ -1,0 +1,144 @@
+//! All that a run starts from: arguments, memory, and the conduct of the outside.
+//!
+//! An input names no types of a module, so that the same one can be given to two.
+
+mod dice;
+mod generate;
+mod hints;
+mod install;
+mod shrink;
+mod text;
+
+pub(crate) use dice::Dice;
+pub(crate) use hints::Hints;
+use num_bigint::BigInt;
+use passlens_ir::{FloatKind, Module, Type, TypeId};
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+/// Its text form is described in `text`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// Each with its name.
+    pub(crate) args: Vec<(String, Literal)>,
+    pub(crate) buffers: Vec<Buffer>,
+    pub(crate) conduct: Conduct,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Literal {
+    Int(BigInt),
+    /// The bits of a double.
+    Float(u64),
+    Poison,
+    Undef,
+    Null,
+    /// So many bytes into a buffer or a global.
+    Address(String, i64),
+    List(Vec<Literal>),
+}
+
+/// Memory that the caller provides or, if the name starts with `@`, the contents of a global.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Buffer {
+    pub name: String,
+    pub element: Element,
+    pub len: u64,
+    /// They repeat until the buffer is full. Without any it holds zeros.
+    pub values: Vec<Literal>,
+    pub read_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Element {
+    Int(u32),
+    Float(FloatKind),
+    Pointer,
+}
+
+/// How the outside behaves.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Conduct {
+    /// With 0, external functions return zero.
+    pub seed: u64,
+    pub acts: Vec<Act>,
+}
+
+/// What the outside may do, where attributes allow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Act {
+    Write,
+    Free,
+    Throw,
+    /// Not return.
+    Halt,
+    /// Return poison.
+    Poison,
+}
+
+impl Conduct {
+    pub fn does(&self, act: Act) -> bool {
+        self.acts.contains(&act)
+    }
+}
+
+impl Literal {
+    fn int(value: impl Into<BigInt>) -> Self {
+        Self::Int(value.into())
+    }
+
+    /// Whether it holds the address of that buffer.
+    fn mentions(&self, buffer: &str) -> bool {
+        match self {
+            Self::Address(name, _) => name == buffer,
+            Self::List(members) => members.iter().any(|member| member.mentions(buffer)),
+            _ => false,
+        }
+    }
+}
+
+impl Buffer {
+    fn is_global(&self) -> bool {
+        self.name.starts_with('@')
+    }
+}
+
+impl Element {
+    /// The element for memory that is accessed as `ty`: its first scalar, in whole bytes.
+    pub fn of(module: &Module, ty: TypeId) -> Self {
+        let innermost =
+            std::iter::successors(Some(ty), |&ty| module.types.member(ty, 0)).last().unwrap_or(ty);
+        match module.types[innermost] {
+            Type::Int(width @ (8 | 16 | 32 | 64 | 128)) => Self::Int(width),
+            Type::Float(kind) if kind != FloatKind::PpcFp128 => Self::Float(kind),
+            Type::Ptr { .. } => Self::Pointer,
+            _ => Self::Int(8),
+        }
+    }
+
+    pub fn ty(self, module: &Module) -> TypeId {
+        match self {
+            Self::Int(width) => module.types.int(width),
+            Self::Float(kind) => module.types.intern(Type::Float(kind)),
+            Self::Pointer => TypeId::PTR,
+        }
+    }
+
+    fn size(self, module: &Module) -> u64 {
+        module.layout.alloc_size(self.ty(module)).expect("a scalar is sized")
+    }
+}
+
+impl Input {
+    /// A name for one more buffer: `a`, `b` and so on.
+    fn fresh_name(&self) -> String {
+        let name = |index: usize| match (char::from(b'a' + (index % 26) as u8), index / 26) {
+            (letter, 0) => letter.to_string(),
+            (letter, round) => format!("{letter}{round}"),
+        };
+        (0..)
+            .map(name)
+            .find(|name| self.buffers.iter().all(|buffer| buffer.name != *name))
+            .expect("there is no last name")
+    }
+}

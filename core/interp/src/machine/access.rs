@@ -1,0 +1,261 @@
+//! The instructions that allocate, read and write memory.
+
+use std::rc::Rc;
+
+use passlens_ir::*;
+
+use super::code::{Local, Plan, Step};
+use crate::ending::{Run, undefined, unsupported};
+use crate::memory::{Byte, Kind, Life, ObjectId, Place};
+use crate::ops::Operation;
+use crate::value::Pointer;
+use crate::{Machine, Val};
+
+impl Machine {
+    /// The pointer that `action` goes through.
+    pub(crate) fn pointer(&self, value: &Val, action: &str, space: u32) -> Run<Pointer> {
+        if let Some(pointer) = self.memory.resolve(value) {
+            return Ok(pointer);
+        }
+        self.rule_out_fixed_address(value, space)?;
+        match (value.flaw(), value.word()) {
+            (Some(flaw), _) => undefined!("{action} a pointer that is {flaw}"),
+            (_, Some(0)) => undefined!("{action} a null pointer"),
+            (_, Some(address)) => undefined!("{action} address {address:#x}, where no object is"),
+            _ => undefined!("{action} a frozen pointer, which may point anywhere"),
+        }
+    }
+
+    pub(crate) fn is_null_valid(&self, space: u32) -> bool {
+        let function = self.frames.last().map_or(self.program.entry, |frame| frame.code.func.id());
+        space != 0 || self.module().attrs_of(function).function.has(Flag::NullPointerIsValid)
+    }
+
+    /// Where null is a valid address, memory may lie at any number.
+    pub(super) fn rule_out_fixed_address(&self, value: &Val, space: u32) -> Run<()> {
+        if value.word().is_some() && self.is_null_valid(space) {
+            return unsupported!("memory at a fixed address");
+        }
+        Ok(())
+    }
+
+    fn locate(&self, address: &Val, size: u64, mode: ModRef, space: u32) -> Run<Place> {
+        let action = if mode.writes() { "a write to" } else { "a read of" };
+        let place = self.memory.locate(self.pointer(address, action, space)?, size, action)?;
+        let object = &self.memory[place.object];
+        if mode.writes() && object.read_only {
+            return undefined!("a write to {}, which is read-only", object.name);
+        } else if mode.writes() && object.life == Life::Dormant {
+            return undefined!("a write to {} outside its lifetime", object.name);
+        }
+        Ok(place)
+    }
+
+    fn reach(&mut self, place: Place, mode: ModRef) -> Run<Place> {
+        self.spend(place.range.len());
+        self.check_promises(&place, mode)?;
+        self.note_access(&place, mode)?;
+        Ok(place)
+    }
+
+    /// The place of an access by a library function or an intrinsic.
+    pub(crate) fn place(&mut self, address: &Val, size: u64, mode: ModRef) -> Run<Place> {
+        self.reach(self.locate(address, size, mode, 0)?, mode)
+    }
+
+    /// The place of an instruction's access to a value of type `ty`.
+    fn aligned_place(
+        &mut self,
+        (address, pointer_ty): (&Val, TypeId),
+        ty: TypeId,
+        access: Access,
+        mode: ModRef,
+    ) -> Run<Place> {
+        let space = self.module().types.address_space(pointer_ty).unwrap_or(0);
+        if access.volatile && matches!(address, Val::Word(_)) && self.memory.resolve(address).is_none() {
+            return unsupported!("a volatile access to a fixed address");
+        }
+        let place = self.locate(address, self.store_size(ty)?, mode, space)?;
+        let align = access.align.bytes();
+        if !place.pointer.address.is_multiple_of(align) {
+            return undefined!(
+                "misaligned access: {} is not aligned to {align} bytes",
+                self.memory.show(place.pointer)
+            );
+        }
+        self.reach(place, mode)
+    }
+
+    pub(crate) fn read_bytes(&mut self, address: &Val, size: u64) -> Run<Vec<Byte>> {
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        let place = self.place(address, size, ModRef::REF)?;
+        Ok(self.memory.bytes(&place).to_vec())
+    }
+
+    pub(crate) fn write_bytes(&mut self, address: &Val, bytes: &[Byte]) -> Run<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let place = self.place(address, bytes.len() as u64, ModRef::MOD)?;
+        self.write(&place, bytes)
+    }
+
+    fn write(&mut self, place: &Place, bytes: &[Byte]) -> Run<()> {
+        let object = &self.memory[place.object];
+        let changes = |offset: usize| object.bytes[offset] != bytes[offset - place.range.start];
+        let overlap = |fixed: &std::ops::Range<usize>| {
+            fixed.start.max(place.range.start)..fixed.end.min(place.range.end)
+        };
+        if object.invariant.iter().flat_map(overlap).any(changes) {
+            return undefined!("a write changes {}, which was said to be invariant", object.name);
+        }
+        self.memory.bytes_mut(place).copy_from_slice(bytes);
+        Ok(())
+    }
+
+    pub(super) fn load(&mut self, step: &Step, access: Access, address: &Val) -> Run<Val> {
+        let value = self.load_value((address, step.types[0]), step.ty, access)?;
+        let Plan::Annotated(expectation) = &step.plan else { return Ok(value) };
+        self.meet(value, step.ty, std::iter::once(&**expectation), &|| "the loaded value".into())
+    }
+
+    pub(super) fn load_value(&mut self, address: (&Val, TypeId), ty: TypeId, access: Access) -> Run<Val> {
+        if self.store_size(ty)? == 0 {
+            return self.decode(&[], ty);
+        }
+        let place = self.aligned_place(address, ty, access, ModRef::REF)?;
+        let value = match Byte::read_word(self.memory.bytes(&place)).filter(|_| self.is_plain_word(ty)) {
+            Some(word @ Val::Word(_)) => word,
+            _ => self.decode(&self.memory[place.object].bytes.clone()[place.range.clone()], ty)?,
+        };
+        if self.current_metadata(MdKind::InvariantLoad).is_some() {
+            self.fix(&place)?;
+        }
+        self.publish_access(&place, access, ModRef::REF)?;
+        Ok(value)
+    }
+
+    fn is_plain_word(&self, ty: TypeId) -> bool {
+        [TypeId::I8, TypeId::I16, TypeId::I32, TypeId::I64].contains(&ty) && !self.module().layout.big_endian
+    }
+
+    pub(crate) fn current_metadata(&self, kind: MdKind) -> Option<MdId> {
+        let frame = self.frames.last()?;
+        self.module().metadata.get(frame.code.func[frame.step().inst].metadata, kind)
+    }
+
+    /// The bytes must never change.
+    fn fix(&mut self, place: &Place) -> Run<()> {
+        let invariant = &mut self.memory[place.object].invariant;
+        if !invariant.iter().rev().take(16).any(|range| *range == place.range) && invariant.len() < 256 {
+            invariant.push(place.range.clone());
+        }
+        self.note_invariant(place)
+    }
+
+    pub(super) fn store(&mut self, access: Access, operation: Operation) -> Run<Val> {
+        let Operation { operands, types, .. } = operation;
+        self.store_value((&operands[1], types[1]), &operands[0], types[0], access)?;
+        Ok(Val::VOID)
+    }
+
+    pub(crate) fn store_value(
+        &mut self,
+        address: (&Val, TypeId),
+        value: &Val,
+        ty: TypeId,
+        access: Access,
+    ) -> Run<()> {
+        let bytes = self.encode(value, ty)?;
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let place = self.aligned_place(address, ty, access, ModRef::MOD)?;
+        if let (Val::Ptr(pointer), false) = (value, self.memory[place.object].kind == Kind::Stack) {
+            self.note_capture(pointer.provenance);
+        }
+        self.write(&place, &bytes)?;
+        self.publish_access(&place, access, ModRef::MOD)
+    }
+
+    pub(super) fn compare_exchange(
+        &mut self,
+        access: Access,
+        failure: Ordering,
+        weak: bool,
+        operation: Operation,
+    ) -> Run<Val> {
+        let Operation { operands, types, .. } = operation;
+        let (address, ty) = ((&operands[0], types[0]), types[1]);
+        let old = self.load_value(address, ty, Access::plain(access.align))?;
+        let comparison = Operation {
+            operands: &[old.clone(), operands[1].clone()],
+            types: &[ty; 2],
+            result: TypeId::I1,
+            ..operation
+        };
+        let equal = self.compute(Op::ICmp(IntPredicate::Eq), comparison)?;
+        let succeeds = self.decide(&equal, "a cmpxchg")?;
+        if weak {
+            self.doubt("a weak cmpxchg may fail for no reason");
+        }
+        let place = self.locate(address.0, self.store_size(ty)?, ModRef::MOD, 0)?;
+        if succeeds {
+            self.store_value(address, &operands[2], ty, access)?;
+        } else {
+            self.publish_access(&place, Access { ordering: failure, ..access }, ModRef::REF)?;
+        }
+        Ok(Val::Members([old, Val::Word(succeeds.into())].into()))
+    }
+
+    pub(super) fn modify(&mut self, op: RmwOp, access: Access, operation: Operation) -> Run<Val> {
+        let Operation { operands, types, result: ty, .. } = operation;
+        let old = self.load_value((&operands[0], types[0]), ty, Access::plain(access.align))?;
+        let new = self.combine(
+            op,
+            Operation { operands: &[old.clone(), operands[1].clone()], types: &[ty; 2], ..operation },
+        )?;
+        self.store_value((&operands[0], types[0]), &new, ty, access)?;
+        Ok(old)
+    }
+
+    /// What an uninitialized byte holds.
+    pub(crate) fn fresh_byte(&self) -> Byte {
+        if self.choices.fresh_memory_is_poison { Byte::POISON } else { Byte::UNDEF }
+    }
+
+    pub(super) fn alloca(&mut self, local: &Local, operation: Operation) -> Run<Val> {
+        let size = self.number(&operation.operands[0], "the size of an alloca")?.saturating_mul(local.size);
+        let fill = if local.dormant { Byte::POISON } else { self.fresh_byte() };
+        let object = self.push_local(local.name.clone(), size, local.align, fill)?;
+        self.memory[object].element = local.element;
+        if local.dormant {
+            self.memory[object].life = Life::Dormant;
+        }
+        Ok(Val::Ptr(self.memory.pointer_to(object)))
+    }
+
+    pub(super) fn push_local(&mut self, name: Rc<str>, size: u64, align: u64, fill: Byte) -> Run<ObjectId> {
+        let object = self.memory.allocate(name, Kind::Stack, size, align, fill)?;
+        self.spend(size as usize);
+        self.locals.push(object);
+        Ok(object)
+    }
+
+    pub(crate) fn pop_locals(&mut self, keep: usize) {
+        for object in self.locals.drain(keep.min(self.locals.len())..) {
+            self.memory.destroy(object);
+        }
+    }
+
+    /// An integer that has to be known. `role` names it in the cause.
+    pub(crate) fn number(&self, value: &Val, role: &str) -> Run<u64> {
+        match (value.word(), value.flaw()) {
+            (Some(number), _) => Ok(number),
+            (_, Some(flaw)) => undefined!("{role} is {flaw}"),
+            _ => unsupported!("{role} being frozen, or wider than 64 bits"),
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! Calls and returns.
+
+use std::rc::Rc;
+
+use passlens_ir::attributes::TypedAttr;
+use passlens_ir::*;
+use smallvec::SmallVec;
+
+use super::Frame;
+use super::annotations::Contract;
+use super::code::{Code, Plan, Step};
+use crate::ending::{Budget, Ending, Run, end, undefined, unsupported};
+use crate::libc::Library;
+use crate::memory::{Byte, Kind};
+use crate::ops::Operation;
+use crate::{Machine, Val};
+
+const MOST_FRAMES: usize = 100_000;
+/// What a register costs in the budget, in proportion to a byte of memory.
+const REGISTER_COST: u64 = 2;
+
+/// What is known of a function, wherever it is called.
+pub(crate) struct Callee {
+    name: Rc<str>,
+    contract: Contract,
+    library: Option<&'static Library>,
+}
+
+/// A call of a function without a body.
+#[derive(Clone, Copy)]
+pub(crate) struct Invocation<'a> {
+    /// With its `@`.
+    pub name: &'a Rc<str>,
+    pub site: CallSite<'a>,
+    pub inst: &'a Inst,
+    /// The arguments and the type of the result.
+    pub operation: Operation<'a>,
+    pub bundle_operands: &'a [Val],
+}
+
+impl Machine {
+    fn callee(&self, function: GlobalId) -> Rc<Callee> {
+        let module = self.module();
+        let make = || Callee {
+            name: format!("@{}", module.name_of(function)).into(),
+            contract: Contract::new(module, module[function].attrs, Attachments::NONE),
+            library: Library::find(module, function),
+        };
+        self.program.callees.borrow_mut()[function].get_or_insert_with(|| Rc::new(make())).clone()
+    }
+
+    pub(super) fn call(
+        &mut self,
+        code: &Code,
+        step: &Step,
+        contract: &Contract,
+        operation: Operation,
+    ) -> Run<()> {
+        let program = self.program.clone();
+        let mut site = program.module.call_site(&code.func, step.inst).expect("the step is a call");
+        let (args, bundle_operands) = operation.operands[1..].split_at(site.args.len());
+        let types = &operation.types[1..=args.len()];
+        let foreign_name =
+            self.find_target(&mut site, &code.func[step.inst], &operation.operands[0], types)?;
+        let callee = site.function.map(|function| self.callee(function));
+        let name =
+            callee.as_ref().map(|callee| &callee.name).or(foreign_name.as_ref()).expect("it has a target");
+        let contracts = || std::iter::once(contract).chain(callee.as_ref().map(|callee| &callee.contract));
+        let mut args = self.pass(args, types, contracts(), name)?;
+        if matches!(site.call.tail, Tail::Tail | Tail::MustTail)
+            && args.iter().any(|arg| self.is_own_local(arg))
+        {
+            self.doubt("a tail call is given a pointer into its caller's frame");
+        }
+        let promising = contracts().any(|contract| contract.makes_promises);
+        if let Some(body) = site.function.and_then(|function| program.module.body(function)) {
+            let copying = contracts().any(|contract| contract.copies_arguments);
+            return self.enter(body, &mut args, types, site.attr_lists(), promising, copying);
+        }
+        let library = callee.as_ref().and_then(|callee| callee.library);
+        let library = library.filter(|_| self.outside.is_none() || self.is_builtin(&site));
+        let watched = library.is_some() && promising && self.outside.is_some();
+        if watched {
+            self.watch(self.frames.len() + 1, name, &mut args, site.attr_lists(), self.memory.next_address());
+        }
+        let operation = Operation { operands: &args, types, ..operation };
+        let invocation = Invocation { name, site, inst: &code.func[step.inst], operation, bundle_operands };
+        let result = match (site.intrinsic(), library) {
+            (Some(intrinsic), _) => self.intrinsic(intrinsic, invocation).map(Some),
+            (_, Some(library)) => self.call_library(library, invocation),
+            _ if self.outside.is_some() => self.call_outside(invocation),
+            _ => unsupported!("a call to {name}, which is declared but not defined"),
+        };
+        self.end_watches(self.frames.len());
+        // Without a result it has thrown or jumped.
+        let Some(result) = result? else { return Ok(()) };
+        if site.has(Flag::NoReturn) {
+            return undefined!("{name} returns, but is marked noreturn");
+        }
+        let expectations = contracts().map(|contract| &contract.ret);
+        let result = self.meet(result, step.ty, expectations, &|| format!("the result of {name}"))?;
+        self.complete(result)
+    }
+
+    /// Sets the function of an indirect call, or names a target that is no function of the module.
+    fn find_target(
+        &self,
+        site: &mut CallSite,
+        inst: &Inst,
+        target: &Val,
+        types: &[TypeId],
+    ) -> Run<Option<Rc<str>>> {
+        let module = self.module();
+        if let Some(asm) = site.inline_asm() {
+            let text = module.symbols.text(asm.template);
+            return match self.outside {
+                Some(_) => Ok(Some(format!("the assembly {text:?}").into())),
+                None => unsupported!("inline assembly"),
+            };
+        } else if site.function.is_none() {
+            let pointer = self.pointer(target, "a call to", 0)?;
+            let object = &self.memory[self.memory.object_of(pointer.provenance)];
+            let function = match object.kind {
+                Kind::Function(function) if pointer.address == object.base => function,
+                Kind::Buffer if self.outside.is_some() => return Ok(Some(self.memory.show(pointer).into())),
+                _ => return undefined!("a call to {}, which is not a function", self.memory.show(pointer)),
+            };
+            // C calls a function without a prototype as if it were variadic.
+            let signature = module.types.signature(module[function].value_type);
+            let fits = if signature.variadic {
+                types.starts_with(&signature.params)
+            } else {
+                *signature.params == *types
+            };
+            if !fits || signature.ret != inst.ty {
+                return undefined!("a call to {} that does not have its type", object.name);
+            } else if !lists_as_callee(module, inst, function) {
+                return undefined!("a call to {}, which !callees does not list", object.name);
+            }
+            site.function = Some(function);
+        }
+        match site.function.and_then(|function| module[function].as_function()) {
+            Some(header) if header.conv != site.call.conv => {
+                undefined!("a call with the wrong calling convention")
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn is_builtin(&self, site: &CallSite) -> bool {
+        let module = self.module();
+        let caller = &module.attrs_of(self.frame().code.func.id()).function;
+        let forbidden = module.symbols.find(b"no-builtins").is_some_and(|key| caller.string(key).is_some());
+        site.has(Flag::Builtin) || !site.has(Flag::NoBuiltin) && !forbidden
+    }
+
+    fn is_own_local(&self, value: &Val) -> bool {
+        matches!(value, Val::Ptr(pointer) if self.own_locals().contains(&self.memory.object_of(pointer.provenance)))
+    }
+
+    pub(crate) fn own_locals(&self) -> &[crate::memory::ObjectId] {
+        &self.locals[self.frame().first_local..]
+    }
+
+    fn pass<'a>(
+        &mut self,
+        args: &[Val],
+        types: &[TypeId],
+        contracts: impl Iterator<Item = &'a Contract> + Clone,
+        name: &str,
+    ) -> Run<SmallVec<[Val; 4]>> {
+        let pass = |(index, (arg, &ty)): (usize, (&Val, _))| {
+            let expectations = contracts.clone().map(|contract| contract.param(index));
+            self.meet(arg.clone(), ty, expectations, &|| format!("argument {} of {name}", index + 1))
+        };
+        args.iter().zip(types).enumerate().map(pass).collect()
+    }
+
+    /// Calls the function that the run is about.
+    pub(crate) fn enter_first(&mut self, func: &Rc<Function>, args: &[Val]) -> Run<()> {
+        let (program, callee) = (self.program.clone(), self.callee(func.id()));
+        let types: Vec<TypeId> = func.args().map(|arg| func[arg].ty).collect();
+        let attrs = [&program.module[AttrListId::EMPTY], program.module.attrs_of(func.id())];
+        self.end_watches(0);
+        let mut args = self.pass(args, &types, std::iter::once(&callee.contract), &callee.name)?;
+        self.enter(func, &mut args, &types, attrs, callee.contract.makes_promises, true)
+    }
+
+    fn enter(
+        &mut self,
+        func: &Rc<Function>,
+        args: &mut [Val],
+        types: &[TypeId],
+        attrs: [&AttrList; 2],
+        promising: bool,
+        copying: bool,
+    ) -> Run<()> {
+        if self.frames.len() >= MOST_FRAMES {
+            return end(Ending::Spent(Budget::Depth(MOST_FRAMES)));
+        }
+        let (code, first_local, first_address) =
+            (self.code(func), self.locals.len(), self.memory.next_address());
+        self.memory.charge(code.register_count as u64 * REGISTER_COST)?;
+        let fixed = func.args().len();
+        let variadic = self.module().types.signature(self.module()[func.id()].value_type).variadic;
+        let varargs = variadic.then(|| self.spill_varargs(args, types, fixed, attrs[0])).transpose()?;
+        for (index, arg) in args[..fixed].iter_mut().enumerate().filter(|_| copying) {
+            let sets = attrs.map(|list| list.param(index));
+            if let Some(ty) = sets.iter().find_map(|set| set.typed(TypedAttr::ByVal)) {
+                *arg = self.copy_argument(arg, ty, sets.iter().filter_map(|set| set.align()).max())?;
+            }
+        }
+        if promising {
+            self.watch(self.frames.len() + 1, &self.callee(func.id()).name, args, attrs, first_address);
+        }
+        let first_register = self.registers.len();
+        self.registers.extend_from_slice(&args[..fixed]);
+        self.registers.resize(first_register + code.register_count, Val::UNSET);
+        self.frames.push(Frame { code, pc: 0, entered_at: self.steps, first_register, first_local, varargs });
+        Ok(())
+    }
+
+    fn copy_argument(&mut self, original: &Val, ty: TypeId, align: Option<Align>) -> Run<Val> {
+        let size = self.alloc_size(ty)?;
+        let bytes = self.read_bytes(original, size)?;
+        let align = align.unwrap_or(self.module().layout.abi_align(ty));
+        let copy = self.push_local("a byval copy".into(), size, align.bytes(), Byte::ZERO)?;
+        self.memory[copy].bytes = bytes.into();
+        Ok(Val::Ptr(self.memory.pointer_to(copy)))
+    }
+
+    pub(super) fn leave(&mut self, mut result: Val) -> Run<()> {
+        let frame = self.frame().clone();
+        let (function, caller) = (frame.code.func.id(), self.frames.iter().nth_back(1).cloned());
+        let callee = self.callee(function);
+        let call = caller.as_ref().map(Frame::step);
+        let stated = call.and_then(|step| step.op.call()).map(|call| call.attrs).into_iter();
+        if stated
+            .chain([self.module()[function].attrs])
+            .any(|attrs| self.module()[attrs].function.has(Flag::NoReturn))
+        {
+            return undefined!("{} returns, but is marked noreturn", callee.name);
+        }
+        self.check_returned_pointer(&result)?;
+        self.pop_locals(frame.first_local);
+        let site = call
+            .and_then(|step| if let Plan::Call(contract) = &step.plan { Some(&**contract) } else { None });
+        let contracts = site.into_iter().chain([&callee.contract]);
+        let returned = contracts.clone().find_map(|contract| contract.returned);
+        if returned.is_some_and(|index| differs(&self.registers[frame.first_register + index], &result)) {
+            result = result.map_scalars(&mut |_| Val::Poison);
+        }
+        let ty = frame.step().types.first().copied().unwrap_or(TypeId::VOID);
+        let role = || format!("the result of {}", callee.name);
+        let result = self.meet(result, ty, contracts.map(|contract| &contract.ret), &role)?;
+        self.pop_frame();
+        if self.frames.is_empty() { end(Ending::Returned(result)) } else { self.complete(result) }
+    }
+
+    pub(crate) fn pop_frame(&mut self) {
+        let frame = self.frames.pop().expect("there is a frame to leave");
+        self.pop_locals(frame.first_local);
+        self.registers.truncate(frame.first_register);
+        self.memory.release(frame.code.register_count as u64 * REGISTER_COST);
+        self.end_watches(self.frames.len());
+    }
+}
+
+/// Whether two values of one type are known not to be the same.
+fn differs(left: &Val, right: &Val) -> bool {
+    let differ = |(left, right): (&Val, &Val)| left.word().zip(right.word()).is_some_and(|(a, b)| a != b);
+    left.lanes().iter().zip(right.lanes()).any(differ)
+}
+
+fn lists_as_callee(module: &Module, call: &Inst, function: GlobalId) -> bool {
+    let kind = module.symbols.find(b"callees").map(MdKind::Other);
+    let list = kind.and_then(|kind| module.metadata.get(call.metadata, kind));
+    list.is_none_or(|list| {
+        module.metadata[list].operands().contains(&MdOperand::Const(module.address_of(function)))
+    })
+}

@@ -1,0 +1,201 @@
+//! Holds a running function to what its attributes promise: `memory`, `nofree`, and on its
+//! parameters `noalias`, `readonly`, `writeonly`, `readnone` and `captures`.
+
+use std::rc::Rc;
+
+use passlens_ir::attributes::{Captured, Captures};
+use passlens_ir::{AttrList, AttrSet, Flag, MemoryEffects, MemoryKind, ModRef};
+use rustc_hash::FxHashMap;
+
+use crate::ending::{Run, undefined};
+use crate::memory::{Kind, Memory, ObjectId, Place, Provenance};
+use crate::value::Pointer;
+use crate::{Machine, Val};
+
+/// Only so many of the innermost calls are watched, so that an access takes constant time.
+const MOST_WATCHED: usize = 8;
+/// How many calls deep a pointer is followed back to a parameter.
+const LONGEST_ANCESTRY: usize = 1024;
+
+#[derive(Clone)]
+pub(super) struct Watch {
+    /// How many frames there are while the function runs.
+    depth: usize,
+    name: Rc<str>,
+    effects: MemoryEffects,
+    nofree: bool,
+    /// The objects above it are the function's own, of which it promises nothing.
+    first_address: u64,
+    params: Vec<Param>,
+    watched_below: u64,
+}
+
+#[derive(Clone)]
+struct Param {
+    number: usize,
+    tag: Provenance,
+    object: ObjectId,
+    access: ModRef,
+    captures: Captures,
+    /// For `noalias`: by offset, what was done through the parameter and what in other ways.
+    touched: Option<FxHashMap<usize, [ModRef; 2]>>,
+}
+
+/// What the attributes of a parameter allow through it.
+pub(crate) fn allowed_access(sets: [&AttrSet; 2]) -> ModRef {
+    let has = |flag| sets.iter().any(|set| set.has(flag) || set.has(Flag::ReadNone));
+    let mut access = ModRef::all();
+    access.set(ModRef::MOD, !has(Flag::ReadOnly));
+    access.set(ModRef::REF, !has(Flag::WriteOnly));
+    access
+}
+
+fn verb(mode: ModRef) -> &'static str {
+    if mode.writes() { "writes" } else { "reads" }
+}
+
+impl Watch {
+    /// The parameter that a pointer is based on.
+    fn origin(&self, memory: &Memory, provenance: Provenance) -> Option<&Param> {
+        let object = memory.object_of(provenance);
+        let based_on =
+            |param: &&Param| memory.ancestry(provenance).take(LONGEST_ANCESTRY).any(|tag| tag == param.tag);
+        self.params.iter().filter(|param| param.object == object).find(based_on)
+    }
+
+    fn permits(&self, memory: &Memory, provenance: Provenance, mode: ModRef) -> Run<()> {
+        let (name, object) = (&self.name, &memory[memory.object_of(provenance)]);
+        let origin = self.origin(memory, provenance);
+        let kind = if origin.is_some() { MemoryKind::Argument } else { MemoryKind::Other };
+        let exempt = object.base >= self.first_address || object.kind == Kind::Global && object.read_only;
+        match origin {
+            Some(param) if !param.access.contains(mode) => {
+                undefined!(
+                    "{name} {} through argument {}, which its attributes forbid",
+                    verb(mode),
+                    param.number
+                )
+            }
+            _ if exempt || self.effects.get(kind).contains(mode) => Ok(()),
+            _ => undefined!("{name} {} {}, which its memory attribute forbids", verb(mode), object.name),
+        }
+    }
+
+    fn check_noalias(&mut self, memory: &Memory, place: &Place, mode: ModRef) -> Run<()> {
+        let origin = self.origin(memory, place.pointer.provenance).map(|param| param.number);
+        for param in self.params.iter_mut().filter(|param| param.object == place.object) {
+            let Some(touched) = &mut param.touched else { continue };
+            for offset in place.range.clone() {
+                let ways = touched.entry(offset).or_default();
+                ways[usize::from(origin != Some(param.number))] |= mode;
+                if !ways[0].is_empty() && !ways[1].is_empty() && (ways[0] | ways[1]).writes() {
+                    let (number, name) = (param.number, &self.name);
+                    return undefined!(
+                        "argument {number} of {name} is noalias, but its memory is also reached another way"
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Machine {
+    /// Starts to watch a call, and marks its pointer arguments so that they can be followed.
+    pub(super) fn watch(
+        &mut self,
+        depth: usize,
+        name: &Rc<str>,
+        args: &mut [Val],
+        attrs: [&AttrList; 2],
+        first_address: u64,
+    ) {
+        let mut params = Vec::new();
+        for (index, arg) in args.iter_mut().enumerate() {
+            let Val::Ptr(pointer) = arg else { continue };
+            let Some(tag) = self.memory.tag(pointer.provenance) else { return };
+            *pointer = Pointer { provenance: tag, ..*pointer };
+            let sets = attrs.map(|list| list.param(index));
+            let [site, declared] = sets.map(AttrSet::captures);
+            params.push(Param {
+                number: index + 1,
+                tag,
+                object: self.memory.object_of(tag),
+                access: allowed_access(sets),
+                captures: Captures { ret: site.ret & declared.ret, other: site.other & declared.other },
+                touched: sets.iter().any(|set| set.has(Flag::NoAlias)).then(FxHashMap::default),
+            });
+        }
+        let effects = attrs[0].function.memory() & attrs[1].function.memory();
+        let restricted = effects.get(MemoryKind::Argument) & effects.get(MemoryKind::Other) != ModRef::all()
+            || params.iter().any(|param| param.access != ModRef::all() || param.touched.is_some());
+        if restricted {
+            self.watched_below = self.watched_below.max(self.memory.next_address());
+        }
+        let nofree = attrs.iter().any(|list| list.function.has(Flag::NoFree));
+        let (name, watched_below) = (name.clone(), self.watched_below);
+        self.watches.push(Watch { depth, name, effects, nofree, first_address, params, watched_below });
+    }
+
+    /// Stops watching the calls that are deeper than `depth`.
+    pub(super) fn end_watches(&mut self, depth: usize) {
+        while self.watches.pop_if(|watch| watch.depth > depth).is_some() {}
+        let unwatched = if self.outside.is_some() { u64::MAX } else { 0 };
+        self.watched_below = self.watches.last().map_or(unwatched, |watch| watch.watched_below);
+    }
+
+    fn innermost_watches(&self) -> impl Iterator<Item = &Watch> {
+        self.watches.iter().rev().take(MOST_WATCHED)
+    }
+
+    pub(crate) fn permits(&self, provenance: Provenance, mode: ModRef) -> Run<()> {
+        self.innermost_watches().try_for_each(|watch| watch.permits(&self.memory, provenance, mode))
+    }
+
+    pub(super) fn check_promises(&mut self, place: &Place, mode: ModRef) -> Run<()> {
+        self.permits(place.pointer.provenance, mode)?;
+        let mut watches = self.watches.iter_mut().rev().take(MOST_WATCHED);
+        watches.try_for_each(|watch| watch.check_noalias(&self.memory, place, mode))
+    }
+
+    pub(crate) fn permits_free(&self, provenance: Provenance) -> Run<()> {
+        let object = &self.memory[self.memory.object_of(provenance)];
+        match self.innermost_watches().find(|watch| watch.nofree && object.base < watch.first_address) {
+            Some(watch) => undefined!("{} frees {}, but is marked nofree", watch.name, object.name),
+            None => self.permits(provenance, ModRef::MOD),
+        }
+    }
+
+    /// The effects that every function under way allows.
+    pub(crate) fn allowed_effects(&self) -> MemoryEffects {
+        self.innermost_watches().fold(MemoryEffects::ANY, |effects, watch| effects & watch.effects)
+    }
+
+    /// Whether a function that was called during the run has a `noalias` parameter.
+    pub(crate) fn has_inner_noalias(&self) -> bool {
+        let inner = self.innermost_watches().filter(|watch| watch.depth > 1);
+        inner.flat_map(|watch| &watch.params).any(|param| param.touched.is_some())
+    }
+
+    pub(crate) fn may_capture(&self, provenance: Provenance) -> bool {
+        let mut origins = self.innermost_watches().filter_map(|watch| watch.origin(&self.memory, provenance));
+        origins.all(|param| param.captures.other.contains(Captured::PROVENANCE))
+    }
+
+    /// Whether a copy of a pointer outlives the call cannot be told when it is made.
+    pub(crate) fn note_capture(&mut self, provenance: Provenance) {
+        if self.outside.is_some() && !self.may_capture(provenance) {
+            self.doubt("a pointer is copied that its function promises not to capture");
+        }
+    }
+
+    pub(super) fn check_returned_pointer(&self, result: &Val) -> Run<()> {
+        let (Val::Ptr(pointer), Some(watch)) = (result, self.watches.last()) else { return Ok(()) };
+        match watch.origin(&self.memory, pointer.provenance).filter(|_| watch.depth == self.frames.len()) {
+            Some(Param { captures, number, .. }) if (captures.ret | captures.other).is_empty() => {
+                undefined!("{} returns argument {number}, which it promises not to capture", watch.name)
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Refinement: whether what the second run shows is one of the things that the first one may show.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::occasion::Passed;
+use crate::memory::{Byte, Kind, Life, Memory, ObjectId, Provenance};
+use crate::value::{Pointer, Spread};
+use crate::{Machine, Val};
+
+/// The contents of some objects at one time; `None` for one that has been freed.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Snapshot(Vec<(ObjectId, Option<Rc<[Byte]>>)>);
+
+impl Snapshot {
+    pub(super) fn of(machine: &Machine, mut objects: Vec<ObjectId>) -> Self {
+        let (memory, mut seen) = (&machine.memory, FxHashSet::default());
+        let is_gone = |id: ObjectId| memory[id].kind == Kind::Stack && memory[id].life != Life::Live;
+        objects.retain(|&id| seen.insert(id) && !memory[id].read_only && memory[id].size > 0 && !is_gone(id));
+        Self(
+            objects
+                .into_iter()
+                .map(|id| (id, (!memory[id].is_dead()).then(|| memory[id].bytes.clone())))
+                .collect(),
+        )
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.0.iter().flat_map(|(_, bytes)| bytes).map(|bytes| bytes.len()).sum()
+    }
+}
+
+/// The objects that each run has made, and that the outside has seen in the same role.
+#[derive(Clone, Default)]
+pub(super) struct Pairs(Vec<(ObjectId, ObjectId)>);
+
+impl Pairs {
+    /// The second run's counterpart of an object of the first.
+    pub fn second(&self, first: &Memory, object: ObjectId) -> Option<ObjectId> {
+        let paired = || self.0.iter().rev().find(|pair| pair.0 == object).map(|pair| pair.1);
+        if first[object].is_local() { paired() } else { Some(object) }
+    }
+
+    pub fn first(&self, second: &Memory, object: ObjectId) -> Option<ObjectId> {
+        let paired = || self.0.iter().rev().find(|pair| pair.1 == object).map(|pair| pair.0);
+        if second[object].is_local() { paired() } else { Some(object) }
+    }
+}
+
+pub(super) struct Matcher<'a> {
+    pub first: &'a Memory,
+    pub second: &'a Machine,
+    pub pairs: Pairs,
+    /// Whether a pointer to one of the first run's own objects has failed to match.
+    pub missed_local: bool,
+}
+
+impl Matcher<'_> {
+    pub fn passed(&mut self, first: &Passed, second: &Passed) -> bool {
+        match (first, second) {
+            (Passed::Value(first), Passed::Value(second)) => self.value(first, second),
+            (Passed::Bytes(first), Passed::Bytes(second)) => {
+                first.len() == second.len() && self.bytes(first, second).is_none()
+            }
+            _ => false,
+        }
+    }
+
+    pub fn value(&mut self, first: &Val, second: &Val) -> bool {
+        match (first, second) {
+            (Val::Poison, _) => true,
+            (Val::Members(first), Val::Members(second)) => {
+                first.len() == second.len()
+                    && first.iter().zip(&**second).all(|(first, second)| self.value(first, second))
+            }
+            (Val::Ptr(first), Val::Ptr(second)) => self.pointer(*first, *second),
+            (Val::Bits(allowed), _) => second.bits(allowed.value.width()).is_some_and(|bits| {
+                bits.value.width() == allowed.value.width()
+                    && allowed.value.xor(&bits.value).or(&bits.unknown).and(&allowed.unknown.not()).is_zero()
+                    && (allowed.is_undef() || !bits.is_undef())
+            }),
+            _ => first.word().is_some() && first.word() == second.word(),
+        }
+    }
+
+    fn pointer(&mut self, first: Pointer, second: Pointer) -> bool {
+        let memory = &self.second.memory;
+        let (one, other) = (self.first.object_of(first.provenance), memory.object_of(second.provenance));
+        let same_offset = first.address.wrapping_sub(self.first[one].base)
+            == second.address.wrapping_sub(memory[other].base);
+        let matches = match (self.first[one].is_local(), memory[other].is_local()) {
+            (true, true) => same_offset && self.pair(one, other),
+            (false, false) => same_offset && one == other,
+            _ => false,
+        };
+        self.missed_local |= !matches && self.first[one].is_local();
+        matches
+    }
+
+    /// An object may stand for several others, if those are never alive together.
+    fn pair(&mut self, one: ObjectId, other: ObjectId) -> bool {
+        let memory = &self.second.memory;
+        let apart = |memory: &Memory, a: ObjectId, b: ObjectId| {
+            let precedes = |a: ObjectId, b: ObjectId| matches!(memory[a].life, Life::Dead { at } if at <= memory[b].base);
+            a == b || precedes(a, b) || precedes(b, a)
+        };
+        let (known_other, known_one) = (self.pairs.second(self.first, one), self.pairs.first(memory, other));
+        let fits = known_other.is_none_or(|known| apart(memory, known, other))
+            && known_one.is_none_or(|known| apart(self.first, known, one));
+        if fits && (known_other, known_one) != (Some(other), Some(one)) {
+            self.pairs.0.push((one, other));
+        }
+        fits
+    }
+
+    /// The first offset at which the bytes do not match.
+    fn bytes(&mut self, first: &[Byte], second: &[Byte]) -> Option<usize> {
+        let (length, size, mut offset) = (first.len().min(second.len()), self.second.pointer_size(), 0);
+        while offset < length {
+            let (one, other) = (first[offset], second[offset]);
+            let is_local =
+                |byte| self.first.target_of(byte).is_some_and(|object| self.first[object].is_local());
+            if one.provenance != Provenance::NONE && other.provenance != Provenance::NONE && is_local(&one) {
+                // The addresses differ between the runs, so only a whole pointer can be compared.
+                let read = |memory, bytes: &[Byte]| {
+                    Some(self.second.assemble(memory, bytes.get(offset..offset + size)?, size as u32 * 8))
+                };
+                match (read(self.first, first), read(&self.second.memory, second)) {
+                    (Some(Val::Ptr(one)), Some(Val::Ptr(other))) if !self.pointer(one, other) => {
+                        return Some(offset);
+                    }
+                    (Some(Val::Ptr(_)), Some(Val::Ptr(_))) => offset += size - 1,
+                    _ => {}
+                }
+            } else if !allows(one, other) {
+                return Some(offset);
+            }
+            offset += 1;
+        }
+        None
+    }
+
+    /// How the second run's memory differs from the snapshot, in words.
+    pub fn memory(&mut self, snapshot: &Snapshot) -> Option<String> {
+        snapshot.0.iter().find_map(|(id, bytes)| {
+            let object = &self.second.memory[self.pairs.second(self.first, *id)?];
+            match (bytes, object.is_dead()) {
+                (None, true) => None,
+                (None, false) => Some(format!("{} is not freed, as it was before", object.name)),
+                (Some(_), true) => Some(format!("{} is freed, and was not before", object.name)),
+                (Some(bytes), false) => {
+                    let offset = self.bytes(bytes, &object.bytes)?;
+                    let (place, now) =
+                        self.second.show_element(&self.second.memory, object, &object.bytes, offset);
+                    let (_, before) = self.second.show_element(self.first, object, bytes, offset);
+                    Some(format!("{place} holds {now} instead of {before}"))
+                }
+            }
+        })
+    }
+}
+
+fn allows(first: Byte, second: Byte) -> bool {
+    let stays_frozen = first.spread != Spread::Frozen || second.unknown == 0;
+    first.poison
+        || !second.poison
+            && ((first.value ^ second.value) | second.unknown) & !first.unknown == 0
+            && stays_frozen
+}

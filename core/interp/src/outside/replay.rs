@@ -1,0 +1,303 @@
+//! The second run of a pair: holds it to the recording, and gives it the recorded responses.
+
+use std::rc::Rc;
+
+use passlens_ir::{Flag, MemoryEffects, MemoryKind, ModRef};
+use rustc_hash::FxHashMap;
+
+use super::matching::{Matcher, Pairs};
+use super::occasion::{Category, Occasion, Passed, hidden_access, wider_access};
+use super::{Change, Event, Outcome, Outside, Recorder, Recording};
+use crate::ending::{Ending, Run, end, undefined};
+use crate::input::Dice;
+use crate::memory::{ObjectId, Place};
+use crate::value::Pointer;
+use crate::{Machine, Site, Val};
+
+#[derive(Clone)]
+pub(crate) struct Replayer {
+    recording: Rc<Recording>,
+    /// Makes up the results of the `speculatable` calls that the first run did not make.
+    inventor: Recorder,
+    /// How many events have come.
+    cursor: usize,
+    version: usize,
+    pairs: Pairs,
+    /// For stack objects, the cursor when their life last started or ended.
+    renewed_at: FxHashMap<ObjectId, usize>,
+    /// The first store that the first run did not make, to memory that other threads can see.
+    race: Option<(String, Option<Site>)>,
+}
+
+impl Replayer {
+    pub fn new(recording: Rc<Recording>, inventor: Recorder) -> Self {
+        let (cursor, version, pairs, renewed_at, race) = Default::default();
+        Self { recording, inventor, cursor, version, pairs, renewed_at, race }
+    }
+
+    fn matcher<'a>(&'a self, machine: &'a Machine) -> Matcher<'a> {
+        Matcher {
+            first: &self.recording.memory,
+            second: machine,
+            pairs: self.pairs.clone(),
+            missed_local: false,
+        }
+    }
+
+    pub(super) fn has_escaped(&self, machine: &Machine, object: ObjectId) -> bool {
+        self.inventor.has_escaped(object) || self.is_shared(machine, object).is_some()
+    }
+
+    /// The first run's object, if other threads can reach it now.
+    fn is_shared(&self, machine: &Machine, object: ObjectId) -> Option<ObjectId> {
+        let first = self.pairs.first(&machine.memory, object)?;
+        let since = *self.recording.trace.shared_since.get(&first)?;
+        (since <= self.cursor && self.renewed_at.get(&object).is_none_or(|&at| at < since)).then_some(first)
+    }
+
+    pub(super) fn forget(&mut self, object: ObjectId) {
+        self.renewed_at.insert(object, self.cursor);
+    }
+
+    pub(super) fn note_access(&mut self, machine: &Machine, place: &Place, mode: ModRef) {
+        let Some(first) =
+            self.is_shared(machine, place.object).filter(|_| mode.writes() && self.race.is_none())
+        else {
+            return;
+        };
+        if let Some(offset) =
+            place.range.clone().find(|&at| !self.recording.trace.shared_writes.contains(first, at))
+        {
+            let object = &machine.memory[place.object];
+            let (name, _) = machine.show_element(&machine.memory, object, &object.bytes, offset);
+            let text = format!(
+                "data race: it stores to {name}, which other threads can see, on a run that did not store there before"
+            );
+            self.race = Some((text, machine.site()));
+        }
+    }
+
+    pub(super) fn replay(&mut self, machine: &mut Machine, occasion: &Occasion) -> Run<Outcome> {
+        let recording = self.recording.clone();
+        let events = &recording.trace.events;
+        let repeated = self.cursor.checked_sub(1).map(|last| &events[last]).filter(|last| last.repeatable);
+        let mut objection = None;
+        if let Some(next) = events.get(self.cursor).filter(|next| next.what == occasion.what) {
+            match self.compare(machine, next, occasion) {
+                Ok(pairs) => {
+                    self.cursor += 1;
+                    self.version += usize::from(hidden_access(next.effects).writes());
+                    return self.accept(machine, next, occasion, pairs);
+                }
+                Err(difference) => objection = Some(difference),
+            }
+        }
+        let candidates =
+            repeated.into_iter().chain(&recording.trace.confined).filter(|event| event.what == occasion.what);
+        let mut matches = Vec::new();
+        for event in candidates {
+            match self.compare(machine, event, occasion) {
+                Ok(pairs) => matches.push((event, pairs)),
+                Err(difference) => drop(objection.get_or_insert(difference)),
+            }
+        }
+        if matches.iter().any(|(event, _)| event.response != matches[0].0.response) {
+            machine
+                .doubt
+                .get_or_insert("a call fits several that the first run made with undefined arguments");
+        }
+        match matches.into_iter().next() {
+            Some((event, _)) if event.category != Category::Call => Ok(Outcome::default()),
+            Some((event, pairs)) => self.accept(machine, event, occasion, pairs),
+            None => self.reject(machine, occasion, objection),
+        }
+    }
+
+    /// The pairs with which the occasion is the event, or else how they differ.
+    fn compare(&self, machine: &mut Machine, event: &Event, occasion: &Occasion) -> Result<Pairs, String> {
+        machine.steps += 1;
+        let (what, mut matcher) = (&event.what, self.matcher(machine));
+        let differing =
+            event.args.iter().zip(&occasion.args).position(|(first, second)| !matcher.passed(first, second));
+        let difference = match differing {
+            _ if event.args.len() != occasion.args.len() => {
+                Some(format!("{what} has another number of arguments"))
+            }
+            Some(index) => Some(self.describe_argument(machine, event, occasion, index)),
+            None => matcher
+                .memory(&event.seen)
+                .map(|difference| format!("at {what}, which can read it, {difference}")),
+        };
+        let Matcher { pairs, missed_local, .. } = matcher;
+        machine.spend(if differing.is_none() { event.seen.size() } else { 0 });
+        if missed_local {
+            machine.dispute("a call is given another object in place of a local one");
+        }
+        let is_ordered = event.category != Category::Call || wider_access(event.effects).writes();
+        match difference {
+            Some(difference) => Err(difference),
+            None if event.version.is_some_and(|version| version != self.version) => {
+                machine.dispute("a call reads inaccessible memory that another function has written");
+                Err(format!("{what} has moved across a call that may write what it reads"))
+            }
+            None if is_ordered && event.printed != machine.runtime.printed_length() => {
+                Err(format!("the output before {what} differs"))
+            }
+            None => Ok(pairs),
+        }
+    }
+
+    fn describe_argument(
+        &self,
+        machine: &Machine,
+        event: &Event,
+        occasion: &Occasion,
+        index: usize,
+    ) -> String {
+        let what = &event.what;
+        let ty = occasion.call.and_then(|call| call.operation.types.get(index));
+        match (&event.args[index], &occasion.args[index], ty) {
+            (Passed::Value(first), Passed::Value(second), Some(&ty)) => {
+                let (before, now) =
+                    (machine.show_in(&self.recording.memory, first, ty), machine.show(second, ty));
+                format!("argument {} of {what} is {now} instead of {before}", index + 1)
+            }
+            _ if event.category == Category::Volatile => {
+                format!("{what} has another {}", ["address", "value"][index])
+            }
+            _ => format!("operand {} of {what} differs", index + 1),
+        }
+    }
+
+    /// Does again what the outside did, which the second run's attributes must allow.
+    fn accept(
+        &mut self,
+        machine: &mut Machine,
+        event: &Event,
+        occasion: &Occasion,
+        pairs: Pairs,
+    ) -> Run<Outcome> {
+        self.pairs = pairs;
+        let what = &event.what;
+        if hidden_access(event.effects).writes() && !hidden_access(occasion.effects).writes() {
+            return undefined!("{what} may have side effects, which attributes now rule out");
+        }
+        for change in &event.response.changes {
+            let Some(object) = self.pairs.second(&self.recording.memory, change.object) else { continue };
+            if event.category == Category::Call && !allows(machine, occasion, change) {
+                return undefined!(
+                    "{what} changes {}, which attributes now rule out",
+                    machine.memory[object].name
+                );
+            }
+            machine.undergo(object, change.bytes.as_deref());
+        }
+        Ok(match &event.response.outcome {
+            Outcome::Value(Val::Ptr(pointer)) => Outcome::Value(self.translate(machine, *pointer)),
+            outcome => outcome.clone(),
+        })
+    }
+
+    fn translate(&self, machine: &mut Machine, pointer: Pointer) -> Val {
+        let first = &self.recording.memory;
+        let object = first.object_of(pointer.provenance);
+        if first.pointer_to(object).provenance != pointer.provenance {
+            machine
+                .doubt
+                .get_or_insert("a call returns a pointer that is based on a parameter with attributes");
+        }
+        let Some(counterpart) = self.pairs.second(first, object) else {
+            machine.doubt.get_or_insert("a call returns an object that only the first run has");
+            return Val::Poison;
+        };
+        Val::Ptr(
+            machine.memory.pointer_to(counterpart).plus(pointer.address.wrapping_sub(first[object].base)),
+        )
+    }
+
+    /// The first run has no such occasion.
+    fn reject(
+        &mut self,
+        machine: &mut Machine,
+        occasion: &Occasion,
+        objection: Option<String>,
+    ) -> Run<Outcome> {
+        let (what, later) = (&occasion.what, &self.recording.trace.events[self.cursor..]);
+        if !occasion.is_event() && occasion.call.is_some_and(|call| call.site.has(Flag::Speculatable)) {
+            if occasion.result_size() > 0 {
+                machine.doubt.get_or_insert("a speculated call promises a dereferenceable result");
+            }
+            return self.inventor.answer(machine, occasion, &mut Dice::new(&self.inventor.hints, 0, 0.0));
+        }
+        let is_hidden = |effects: MemoryEffects| !effects.get(MemoryKind::Other).writes();
+        let next = later.first().filter(|next| next.what != *what);
+        if next.is_some_and(|next| is_hidden(next.effects) || is_hidden(occasion.effects))
+            && later.iter().any(|it| it.what == *what)
+        {
+            machine.dispute("calls that write inaccessible memory have changed places");
+        }
+        if objection.is_none()
+            && [Some(occasion.category), next.map(|next| next.category)]
+                .contains(&Some(Category::Synchronization))
+        {
+            machine.doubt.get_or_insert("fences or atomic operations were merged, moved or removed");
+        }
+        end(Ending::Diverged(objection.unwrap_or_else(|| match next {
+            _ if !occasion.is_event() => {
+                format!("{what} is new on this run, and without speculatable it may be undefined behaviour")
+            }
+            Some(next) => format!("{what} comes in place of {}", next.what),
+            None => format!("{what} is new on this run"),
+        })))
+    }
+
+    fn final_difference(&self, machine: &Machine, ending: &Ending) -> Option<String> {
+        let Recording { ending: expected, memory, left, printed, trace } = &*self.recording;
+        let mut matcher = self.matcher(machine);
+        let same_ending = match (expected, ending) {
+            (Ending::Returned(first), Ending::Returned(second)) => matcher.value(first, second),
+            (Ending::Halted(_), Ending::Halted(_)) => true,
+            _ => expected == ending,
+        };
+        if let Some(missing) = trace.events.get(self.cursor) {
+            Some(format!("{} no longer happens", missing.what))
+        } else if !same_ending {
+            let (now, before) =
+                (machine.describe_in(&machine.memory, ending), machine.describe_in(memory, expected));
+            Some(format!("it {now}, where before it {before}"))
+        } else if *printed != machine.runtime.printed {
+            Some("it prints something else".into())
+        } else if matches!(ending, Ending::Returned(_) | Ending::Threw) {
+            let when =
+                if *ending == Ending::Threw { "when the exception leaves it" } else { "when it returns" };
+            matcher.memory(left).map(|difference| format!("{when}, {difference}"))
+        } else {
+            None
+        }
+    }
+}
+
+fn allows(machine: &Machine, occasion: &Occasion, change: &Change) -> bool {
+    let handle = occasion.handles.iter().find(|handle| Some(handle.index) == change.via);
+    let writes = match handle {
+        Some(handle) => {
+            handle.access.writes() && machine.permits(handle.pointer.provenance, ModRef::MOD).is_ok()
+        }
+        None => change.via.is_some() || occasion.effects.get(MemoryKind::Other).writes(),
+    };
+    writes && (change.bytes.is_some() || occasion.may_free || occasion.may_sync)
+}
+
+impl Machine {
+    /// How a second run that has ended in a defined way differs from the first, and where.
+    pub(crate) fn difference(&mut self) -> Option<(String, Option<Site>)> {
+        let Outside::Replaying(replayer) = self.outside.as_deref()? else { return None };
+        let difference = replayer.final_difference(self, self.ending.as_ref()?).map(|text| (text, None));
+        let missing = replayer.recording.trace.events.get(replayer.cursor).map(|event| event.category);
+        let found = difference.or_else(|| replayer.race.clone());
+        if missing == Some(Category::Synchronization) {
+            self.doubt.get_or_insert("fences or atomic operations were merged, moved or removed");
+        }
+        found
+    }
+}
