@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
-use passlens_ir::{BlockId, DomTree, Function, Op, Value, id};
+use passlens_ir::{BlockId, DomTree, Function, MdKind, Op, Value, id};
 
 use crate::Facts;
 
@@ -38,6 +38,16 @@ struct Loop {
 impl Facts<'_> {
     pub fn loops(self) -> Rc<Loops> {
         self.analyses.loops.get(self.func.cfg_epoch(), || Loops::new(self.func, &self.dominators()))
+    }
+
+    /// Whether the `!llvm.loop` node of every latch lists `property`.
+    pub fn loop_is_marked(self, loops: &Loops, id: LoopId, property: &str) -> bool {
+        loops.latches(self.func, id).all(|latch| {
+            let node = self.metadata(self.func.terminator(latch), MdKind::Loop);
+            let listed = node.map_or(&[][..], |node| self.module.metadata[node].operands());
+            let mut names = listed.iter().filter_map(|entry| self.module.md_string(entry.as_node()?, 0));
+            names.any(|name| name == property.as_bytes())
+        })
     }
 }
 
@@ -174,6 +184,11 @@ impl Loops {
     pub fn blocks(&self, id: LoopId) -> &[BlockId] {
         let Loop { start, size, .. } = self.loops[id];
         &self.order[start as usize..(start + size) as usize]
+    }
+
+    /// Where a block that is in some loop stands in the order of [`Self::blocks`].
+    pub fn position(&self, block: BlockId) -> u32 {
+        self.position[block]
     }
 
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {

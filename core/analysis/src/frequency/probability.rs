@@ -27,6 +27,21 @@ pub enum Heuristic {
     Even,
 }
 
+impl Heuristic {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Heuristic::Profile => "from the branch weights",
+            Heuristic::Expected => "the program says which way it goes",
+            Heuristic::RarePath => "paths that fail, unwind or make a cold call are rare",
+            Heuristic::LoopExit => "loops run many times",
+            Heuristic::PointerCompare => "pointers are seldom equal",
+            Heuristic::ZeroCompare => "integers are seldom zero or negative",
+            Heuristic::FloatCompare => "floats are seldom equal or NaN",
+            Heuristic::Even => "nothing tells the edges apart",
+        }
+    }
+}
+
 type Weights = SmallVec<[f64; 2]>;
 
 /// The weights of an edge that is likely, and of others, against an ordinary one of 1.

@@ -203,7 +203,8 @@ impl DomTree {
         wanted: impl Fn(BlockId) -> bool,
     ) -> Vec<(BlockId, BlockId)> {
         let deepest_first = |block: BlockId| (self.depth(block), Reverse(self.preorder_index(block)), block);
-        let mut queue: BinaryHeap<_> = definitions.into_iter().map(deepest_first).collect();
+        let mut queue: BinaryHeap<_> =
+            definitions.into_iter().filter(|&block| self.depth(block) > 0).map(deepest_first).collect();
         let (mut found, mut walked, mut frontier) = (EntitySet::new(), EntitySet::new(), Vec::new());
         while let Some((depth, _, root)) = queue.pop() {
             let mut rest = self.subtree(root);

@@ -85,6 +85,11 @@ impl Function {
         self.id
     }
 
+    /// A copy that is the body of another global.
+    pub fn with_id(&self, id: GlobalId) -> Self {
+        Self { id, ..self.clone() }
+    }
+
     /// Grows with every change.
     pub fn epoch(&self) -> u64 {
         self.epoch
