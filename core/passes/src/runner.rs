@@ -13,8 +13,6 @@ use crate::{Decision, Editor, Event, Kind, Pass, Reason, Subject};
 pub struct Options {
     /// Keeps decisions and lineage. The resulting IR is the same either way.
     pub record: bool,
-    /// With `record`, keeps this function as it is after each decision.
-    pub snapshots_of: Option<GlobalId>,
     /// Makes no more than this many edits in the whole run.
     pub bisect_limit: Option<u64>,
     pub ignore_optnone: bool,
@@ -178,21 +176,16 @@ impl ModuleEditor<'_> {
 
     fn record(&mut self, function: GlobalId, reason: impl Reason, edit_number: Option<u64>) {
         let mut report = FunctionReport { changed: edit_number.is_some(), ..FunctionReport::new(function) };
-        let options = &self.runner.options;
-        if options.record {
-            let snapshot =
-                self.module.body(function).filter(|_| options.snapshots_of == Some(function)).cloned();
+        if self.runner.options.record {
             let subject = Subject::Function(function);
-            report.decisions.push(Decision {
-                subject,
-                reason: Rc::new(reason),
-                edit_number,
-                events: 0..0,
-                snapshot,
-            });
+            report.decisions.push(Decision { subject, reason: Rc::new(reason), edit_number, events: 0..0 });
         }
         self.report.functions.push(report);
     }
 
-    pub(crate) fn verify(&mut self) {}
+    pub(crate) fn verify(&mut self) {
+        if let Err(error) = passlens_ir::verify::verify_module(self.module) {
+            self.runner.failure = Some((None, error.to_string()));
+        }
+    }
 }

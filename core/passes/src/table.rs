@@ -2,7 +2,10 @@
 
 use passlens_analysis::Facts;
 
-use crate::{Editor, ModuleEditor, memory, scalar};
+use strum::VariantNames;
+
+use crate::loops::{lcssa, simplify};
+use crate::{Editor, ModuleEditor, licm, mem2reg, memory, printers, scalar, sink_invariant_load};
 
 pub struct Pass {
     pub name: &'static str,
@@ -22,17 +25,74 @@ pub enum Kind {
 }
 
 /// What `default` stands for.
-pub(crate) const DEFAULT_PIPELINE: &[&str] = &["verify"];
+pub const DEFAULT_PIPELINE: &[&str] = &["mem2reg", "licm", "sink-invariant-load"];
 
-const PASSES: &[Pass] = &[Pass {
-    name: "verify",
-    summary: "Checks types, dominance and phis",
-    kind: Kind::Module(|editor| editor.verify()),
-    reasons: &[],
-}];
+const LOOP_PASSES: &[Pass] = &[
+    Pass {
+        name: "mem2reg",
+        summary: "Turns stack slots that are only loaded and stored into SSA values",
+        kind: Kind::Function(mem2reg::run),
+        reasons: &[mem2reg::Plan::VARIANTS, mem2reg::Blocker::VARIANTS],
+    },
+    Pass {
+        name: "loop-simplify",
+        summary: "Gives each loop a preheader, one latch and exits of its own",
+        kind: Kind::Function(simplify::run),
+        reasons: &[simplify::Plan::VARIANTS, simplify::Blocker::VARIANTS],
+    },
+    Pass {
+        name: "lcssa",
+        summary: "Routes each value that outlives its loop through a phi at the exit",
+        kind: Kind::Function(lcssa::run),
+        reasons: &[lcssa::Plan::VARIANTS],
+    },
+    Pass {
+        name: "licm",
+        summary: "Hoists and sinks code out of loops, and keeps looped-over memory in registers",
+        kind: Kind::Function(licm::run),
+        reasons: licm::REASONS,
+    },
+    Pass {
+        name: "sink-invariant-load",
+        summary: "Moves loads of unchanging memory to the coldest block that needs them",
+        kind: Kind::Function(sink_invariant_load::run),
+        reasons: &[sink_invariant_load::Plan::VARIANTS, sink_invariant_load::Blocker::VARIANTS],
+    },
+];
+
+const INSPECTORS: &[Pass] = &[
+    Pass::printer("print<domtree>", "Prints the dominator tree", printers::dominator_tree),
+    Pass::printer("print<loops>", "Prints the loops, with their latches and exiting blocks", printers::loops),
+    Pass::printer(
+        "print<block-freq>",
+        "Prints how often each block is expected to run",
+        printers::block_frequencies,
+    ),
+    Pass::printer(
+        "print-mustexecute",
+        "Prints the loops whose first iteration is sure to run each instruction",
+        printers::must_execute,
+    ),
+    Pass {
+        name: "verify",
+        summary: "Checks types, dominance and phis",
+        kind: Kind::Module(|editor| editor.verify()),
+        reasons: &[],
+    },
+];
+
+impl Pass {
+    pub(crate) const fn printer(
+        name: &'static str,
+        summary: &'static str,
+        print: fn(Facts, &mut String),
+    ) -> Self {
+        Self { name, summary, kind: Kind::Print(print), reasons: &[] }
+    }
+}
 
 pub fn all_passes() -> impl Iterator<Item = &'static Pass> {
-    [scalar::PASSES, PASSES, memory::PASSES].into_iter().flatten()
+    [scalar::PASSES, LOOP_PASSES, memory::PASSES, INSPECTORS].into_iter().flatten()
 }
 
 pub fn find_pass(name: &str) -> Option<&'static Pass> {

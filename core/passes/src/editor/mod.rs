@@ -43,8 +43,6 @@ pub struct Decision {
     pub edit_number: Option<u64>,
     /// Its part of [`FunctionReport::lineage`].
     pub events: Range<usize>,
-    /// The function just after it, if [`Options::snapshots_of`] asks for that.
-    pub snapshot: Option<Rc<Function>>,
 }
 
 /// One step in the history of an instruction.
@@ -157,15 +155,8 @@ impl<'a> Editor<'a> {
         first_event: usize,
     ) {
         if self.options().record {
-            let snapshot = (self.options().snapshots_of == Some(self.func.id())).then(|| self.func.clone());
             let events = first_event..self.report.lineage.len();
-            self.report.decisions.push(Decision {
-                subject,
-                reason: Rc::new(reason),
-                edit_number,
-                events,
-                snapshot,
-            });
+            self.report.decisions.push(Decision { subject, reason: Rc::new(reason), edit_number, events });
         }
     }
 

@@ -46,6 +46,12 @@ impl Editor<'_> {
         new
     }
 
+    /// Changes only the order of the text.
+    pub fn move_block_after(&mut self, block: BlockId, earlier: BlockId) {
+        let before = self.func.next_block(earlier);
+        self.func_mut().place_block(block, before);
+    }
+
     fn interpose(
         &mut self,
         block: BlockId,

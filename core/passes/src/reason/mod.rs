@@ -1,9 +1,11 @@
 //! Why a pass did something, or did not.
 
 mod prose;
+mod render;
 
 use passlens_ir::{ArgId, Function, GlobalId, Module};
 pub use prose::{Prose, Span};
+pub use render::Namer;
 
 /// A plan or a blocker: an enum of ids that holds the evidence for a decision.
 ///
@@ -134,6 +136,23 @@ impl Explanation {
     pub fn blocked_by(mut self, blocker: impl Into<Span>) -> Self {
         self.blockers.push(blocker.into());
         self
+    }
+
+    pub fn blocked_by_any(mut self, blockers: impl IntoIterator<Item = impl Into<Span>>) -> Self {
+        self.blockers.extend(blockers.into_iter().map(Into::into));
+        self
+    }
+
+    /// The explanation of a refusal, for a move that was made in spite of it.
+    pub fn overruled(self, headline: Prose) -> Self {
+        Self {
+            verdict: Verdict::Forced,
+            headline,
+            remedies: Vec::new(),
+            forcible: false,
+            routine: false,
+            ..self
+        }
     }
 
     pub fn with_remedies(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {

@@ -1,0 +1,210 @@
+//! Sinking: a value that is used only after the loop is computed once, at the exits.
+//!
+//! Its operands need not be invariant, since only their last values matter. In LCSSA form every
+//! use after the loop is a phi at an exit, and a copy of the instruction takes that phi's place.
+
+use passlens_analysis::memory::{Effect, Iteration};
+use passlens_analysis::{Facts, Freeing, Obstacle};
+use passlens_ir::{BlockId, Bundles, Flag, Function, InstId, Op, Value};
+use strum::{AsRefStr, VariantNames};
+
+use super::{Forced, InLoop, Loop, movable};
+use crate::Editor;
+
+#[derive(AsRefStr, VariantNames)]
+pub(super) enum Plan {
+    ErasedUnused,
+    Sunk { exits: Vec<BlockId> },
+    SunkByForce(Blocker),
+}
+
+#[derive(Clone, Copy, AsRefStr, VariantNames)]
+pub(super) enum Blocker {
+    NoPlaceAtExit { exit: BlockId },
+    TiedToLoop(movable::Tie),
+    HasEffect,
+    OverwrittenBeforeExit { by: InstId, effect: Effect },
+    FreedBeforeExit { by: InstId, how: Freeing },
+    SinkOutOfBudget,
+}
+
+impl Blocker {
+    pub(super) fn is_forcible(self) -> bool {
+        !matches!(self, Blocker::NoPlaceAtExit { .. } | Blocker::TiedToLoop(movable::Tie::Structural))
+    }
+}
+
+/// Goes backward, so that an instruction can follow its user out of the loop.
+pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) {
+    for inst in nest.candidates(editor.func()).into_iter().rev() {
+        let facts = editor.facts();
+        let plan = if facts.is_dead(inst) {
+            Plan::ErasedUnused
+        } else if !is_used_only_afterwards(facts, nest, inst) {
+            continue;
+        } else {
+            match can_sink(facts, nest, inst) {
+                Ok(plan) => plan,
+                // With invariant operands it is a candidate for hoisting, which gives its own answer.
+                Err(_) if nest.varying_operand(facts.func, inst).is_none() => continue,
+                Err(blocker) if blocker.is_forcible() && forced.claim(editor, inst) => {
+                    Plan::SunkByForce(blocker)
+                }
+                Err(blocker) => {
+                    editor.refuse(inst, nest.about(inst, blocker));
+                    continue;
+                }
+            }
+        };
+        editor.commit(inst, nest.about(inst, plan), |editor, plan| apply(editor, nest, plan));
+    }
+    nest.refresh(editor.facts());
+}
+
+fn is_used_only_afterwards(facts: Facts, nest: &Loop, inst: InstId) -> bool {
+    let func = facts.func;
+    !func.is_unused(inst)
+        && func.users(inst).all(|user| !nest.contains(func.block_of(user)))
+        && exit_phis(func, nest, inst).next().is_some()
+}
+
+/// Outside uses of any other kind can only be in unreachable code.
+fn exit_phis(func: &Function, nest: &Loop, inst: InstId) -> impl Iterator<Item = InstId> {
+    func.uses(inst).filter(|&site| nest.contains(func.block_of_use(site))).map(|site| site.user)
+}
+
+fn can_sink(facts: Facts, nest: &Loop, inst: InstId) -> Result<Plan, Blocker> {
+    let func = facts.func;
+    let mut exits: Vec<BlockId> = exit_phis(func, nest, inst).map(|phi| func.block_of(phi)).collect();
+    exits.sort();
+    exits.dedup();
+    if let Some(phi) = exit_phis(func, nest, inst).find(|&phi| !has_place(facts, nest, inst, phi)) {
+        return Err(Blocker::NoPlaceAtExit { exit: func.block_of(phi) });
+    }
+    movable::check(facts, nest, inst).map_err(Blocker::TiedToLoop)?;
+    if facts.has_side_effects(inst) || facts.call_site(inst).is_some_and(|site| site.has(Flag::NoDuplicate)) {
+        return Err(Blocker::HasEffect);
+    }
+    if facts.memory_access(inst).reads() {
+        exits.iter().try_for_each(|&exit| reads_the_same_at(facts, nest, inst, exit))?;
+    }
+    Ok(Plan::Sunk { exits })
+}
+
+/// Whether there is, or can be made, a block that runs exactly when `phi` takes the value of `inst`.
+fn has_place(facts: Facts, nest: &Loop, inst: InstId, phi: InstId) -> bool {
+    let (func, exit) = (facts.func, facts.func.block_of(phi));
+    let is_funclet =
+        |block| func.is_pad(block) && !matches!(func[func.first_non_phi(block)].op, Op::LandingPad { .. });
+    // A call in a funclet has to name it, and the exit may lie in another.
+    let changes_funclet = func[inst].op.call().is_some_and(|call| {
+        call.bundles != Bundles::NONE
+            || nest.loops.blocks(nest.id).iter().chain([&exit]).any(|&block| is_funclet(block))
+    });
+    let can_split = || {
+        !is_funclet(exit)
+            && func.predecessors(exit).iter().all(|&b| func[func.terminator(b)].op != Op::IndirectBr)
+    };
+    !changes_funclet
+        && nest.suspend.is_none()
+        && func.insertion_point(exit).is_some()
+        && (takes_only(func, phi, inst.into()) && nest.loops.is_dedicated_exit(func, nest.id, exit)
+            || can_split())
+}
+
+fn takes_only(func: &Function, phi: InstId, value: Value) -> bool {
+    func.operands(phi).iter().all(|&operand| operand == value)
+}
+
+/// Whether memory is unchanged, and still there, from the last run of `reader` to the exit.
+fn reads_the_same_at(facts: Facts, nest: &Loop, reader: InstId, exit: BlockId) -> Result<(), Blocker> {
+    let (func, dominators) = (facts.func, facts.dominators());
+    let leaving = func.predecessors(exit).iter().filter(|&&from| nest.contains(from));
+    for branch in
+        leaving.map(|&from| func.terminator(from)).filter(|&branch| dominators.precedes(func, reader, branch))
+    {
+        let clobbers = |writer| facts.clobbers(writer, reader, Iteration::Across(nest.header));
+        let at_branch = clobbers(branch).map_or(Ok(()), |effect| Err(Obstacle::Found(branch, effect)));
+        facts.search_between(Some(reader), branch, clobbers).and(at_branch).map_err(
+            |obstacle| match obstacle {
+                Obstacle::Found(by, effect) => Blocker::OverwrittenBeforeExit { by, effect },
+                Obstacle::OutOfBudget => Blocker::SinkOutOfBudget,
+            },
+        )?;
+        // Memory that never changes has no clobber, yet it can be freed.
+        if let Some(pointer) = func.pointer_operand(reader) {
+            let end = if func[branch].op.call().is_some() { func.first_non_phi(exit) } else { branch };
+            facts.not_freed_between(pointer, Some(reader), end).map_err(|obstacle| match obstacle {
+                Obstacle::Found(by, how) => Blocker::FreedBeforeExit { by, how },
+                Obstacle::OutOfBudget => Blocker::SinkOutOfBudget,
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn apply(editor: &mut Editor, nest: &mut Loop, plan: &InLoop<Plan>) {
+    let inst = plan.inst;
+    let mut copies: Vec<InstId> = Vec::new();
+    while let Some(phi) = { exit_phis(editor.func(), nest, inst).next() } {
+        let (func, exit) = (editor.func(), editor.func().block_of(phi));
+        if !takes_only(func, phi, inst.into()) || !nest.loops.is_dedicated_exit(func, nest.id, exit) {
+            separate_edges(editor, nest, phi, inst);
+            continue;
+        }
+        let existing = copies.iter().copied().find(|&copy| func.block_of(copy) == exit);
+        let copy = existing.unwrap_or_else(|| copy_into(editor, nest, inst, exit));
+        copies.push(copy);
+        editor.replace(phi, copy.into());
+    }
+    editor.replace_uses(inst, editor.module.constants.poison(editor.func()[inst].ty).into());
+    match copies.first() {
+        Some(&copy) => editor.merge(inst, copy),
+        None => editor.erase(inst),
+    }
+}
+
+/// Gives the edges on which `phi` takes `inst` an exit block of their own, and the others theirs.
+fn separate_edges(editor: &mut Editor, nest: &mut Loop, phi: InstId, inst: InstId) {
+    let exit = editor.func().block_of(phi);
+    let name = editor.derived_name(editor.func()[exit].name, ".split");
+    let from_loop = |editor: &Editor, nest: &Loop, with_inst: bool| -> Vec<BlockId> {
+        let pairs = editor.func().incoming(phi);
+        pairs
+            .filter(|&(from, value)| nest.contains(from) && (value == inst.into()) == with_inst)
+            .map(|(from, _)| from)
+            .collect()
+    };
+    for with_inst in [true, false] {
+        let sources = from_loop(editor, nest, with_inst);
+        if !sources.is_empty() {
+            editor.split_predecessors(exit, &sources, name, true);
+        }
+    }
+    nest.refresh(editor.facts());
+}
+
+fn copy_into(editor: &mut Editor, nest: &Loop, inst: InstId, exit: BlockId) -> InstId {
+    let operands: Vec<Value> = editor
+        .func()
+        .operands(inst)
+        .to_vec()
+        .into_iter()
+        .map(|operand| value_at_exit(editor, nest, operand, exit))
+        .collect();
+    let name = editor.derived_name(editor.func()[inst].name, ".le");
+    let place = editor.func().insertion_point(exit).expect("the plan has checked the exit");
+    editor.clone_with(inst, name, &operands, place)
+}
+
+/// `value` as LCSSA form lets `exit` use it.
+fn value_at_exit(editor: &mut Editor, nest: &Loop, value: Value, exit: BlockId) -> Value {
+    let (func, loops) = (editor.func(), editor.facts().loops());
+    let Value::Inst(def) = value else { return value };
+    let is_left = loops.innermost(func.block_of(def)).is_some_and(|id| !loops.contains(id, exit));
+    if !is_left || func[def].ty == passlens_ir::TypeId::TOKEN {
+        return value;
+    }
+    debug_assert!(func.predecessors(exit).iter().all(|&from| nest.contains(from)));
+    crate::loops::lcssa::exit_phi(editor, def, exit).into()
+}
