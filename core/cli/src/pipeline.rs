@@ -1,0 +1,57 @@
+//! The flags that choose passes, and running those passes.
+
+use std::collections::BTreeSet;
+
+use passlens_ir::Module;
+use passlens_passes::{Options, Pass, PassReport, Runner, parse_pipeline};
+
+use crate::failure::{Failure, note};
+
+#[derive(clap::Args)]
+pub struct PipelineArgs {
+    /// The passes to run, such as `mem2reg,licm` or `default`; see `passlens passes`
+    #[arg(long, short, value_name = "LIST")]
+    pub passes: Option<String>,
+    /// Optimize functions that are marked `optnone` too
+    #[arg(long)]
+    pub ignore_optnone: bool,
+}
+
+impl PipelineArgs {
+    pub fn parse(&self) -> Result<Vec<&'static Pass>, Failure> {
+        parse_pipeline(self.passes.as_deref().unwrap_or_default())
+            .map_err(|error| Failure::new(format!("in -passes: {error}")))
+    }
+
+    pub fn runner(&self) -> Runner {
+        Runner::new(Options { ignore_optnone: self.ignore_optnone, ..Options::default() })
+    }
+}
+
+/// Runs the passes one by one. What they print, and the notice about `optnone`, go to standard error.
+pub fn run(
+    passes: &[&'static Pass],
+    runner: &mut Runner,
+    module: &mut Module,
+    mut after_each: impl FnMut(&Pass, &Module) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut skipped = BTreeSet::new();
+    for pass in passes {
+        let PassReport { printed, skipped: now_skipped, .. } =
+            runner.run(pass, module).map_err(Failure::internal)?;
+        if let Some(text) = printed.strip_suffix('\n') {
+            note(text);
+        }
+        skipped.extend(now_skipped);
+        after_each(pass, module)?;
+    }
+    if let Some(&first) = skipped.first() {
+        let others =
+            if skipped.len() > 1 { format!(" and {} more", skipped.len() - 1) } else { String::new() };
+        note(format!(
+            "note: skipped @{}{others}, marked optnone; -ignore-optnone optimizes them anyway",
+            module.name_of(first)
+        ));
+    }
+    Ok(())
+}
