@@ -10,7 +10,7 @@ const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 /** What is compiled into a package without being named in its own licence, and where its source is. */
 const INSIDE = {
   "@viz-js/viz": [
-    ["Graphviz, https://gitlab.com/graphviz/graphviz", ["EPL-2.0"]],
+    ["Graphviz, whose source states its version of the licence, https://gitlab.com/graphviz/graphviz", ["EPL-1.0", "EPL-2.0"]],
     ["Expat, https://libexpat.github.io", ["MIT"]],
   ],
   "@yowasp/clang": [

@@ -104,7 +104,7 @@ fn Stage(StageProps { lesson, onedit, onleave }: &StageProps) -> Html {
     };
     let false_claims = scene.current().into_iter().flat_map(|scene| scene.false_claims.iter().cloned());
     html! {
-        <section class="lesson" aria-label="Lesson">
+        <section class="lesson" aria-label="Lesson" aria-busy={scene.pending.to_string()}>
             <header>
                 <h2>{&lesson.title}</h2>
                 <small>{format!("{} of {count}", index + 1)}</small>

@@ -1,0 +1,85 @@
+//! Links that have been given out must open for ever.
+
+use std::rc::Rc;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use passlens_views::clang::CSource;
+use passlens_views::compare::Rival;
+use passlens_views::link::{Link, LinkError, MAX_UNPACKED_BYTES};
+use passlens_views::run::ForcedMove;
+use passlens_views::{Document, Input, Item, Tab, View};
+
+/// Made from the description in docs/links.md with another zlib. Never change it.
+const VERSION_1: &str = "v1.eJx1kMFqwzAQRH9F7CUpuJCkhVKVQj-it7oERV6lItLKSOu0YPzvXdmpbz1JPM3sjmaELtkhIjHoETz1w3LJoKFD5wnVNflOvbntnRpbUiojL-hFtcNuh88tTS1BA70pBYv4IsZDxnMTvI3C_ZlSxmPqmRIhaM4DNuBSttiB_hjBDWTZJxKrE31h7EEfxEhFwjxNn1MDtqZi_BEA83a3rYdkWpbbFHsf6sA6fhLH1eN3Nf03vUPry8z3DbA5ybsJ3pT7glyqEAPejOMaRXCfOPjz11zTKSR7Af0gPCKbzrD5-18NZDJW1VrMrZAlwl5MAUtJdFzA4wpEyp4Dqle1ed_A9AuAGouw";
+
+fn everything() -> Link {
+    let input = Input {
+        ir: "define void @f() {\n  ret void ; é\n}\n".into(),
+        passes: "mem2reg,licm".into(),
+        ignore_optnone: true,
+        forced: vec![ForcedMove { function: "f".into(), step: 2, inst: 7 }],
+    };
+    let view = View {
+        function: Some("f".into()),
+        step: Some(2),
+        decision: Some(1),
+        tab: Tab::AliasSets,
+        selection: Some(Item::Inst(7)),
+        spotlight: Some(Item::Block(3)),
+        metadata: true,
+        compare: Some(Rival { passes: "licm".into(), step: Some(1) }),
+        lesson_step: 4,
+        ..View::default()
+    };
+    let c = Some(CSource { text: "void f(void) {}\n".into(), compiled: true });
+    Link { document: Document { input: Rc::new(input), c }, view, lesson: Some("title = 'T'".into()) }
+}
+
+fn fragment_of(json: &[u8]) -> String {
+    format!("v1.{}", URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 1)))
+}
+
+#[test]
+fn version_1_opens() {
+    assert_eq!(Link::from_fragment(VERSION_1), Ok(everything()));
+}
+
+#[test]
+fn the_names_of_tabs_are_fixed() {
+    let names = r#"["ir","cfg","alias-sets","memoryssa","dominators","run","assembly"]"#;
+    assert_eq!(serde_json::to_string(&Tab::ALL).unwrap(), names);
+}
+
+#[test]
+fn a_link_opens_as_it_was_made() {
+    let url = everything().url("https://example.org/course/#old").unwrap();
+    let fragment = url.strip_prefix("https://example.org/course/#").unwrap();
+    assert_eq!(Link::from_fragment(fragment), Ok(everything()));
+    assert_eq!(Link::from_fragment(&format!("{fragment}).")), Ok(everything()));
+}
+
+#[test]
+fn missing_fields_have_defaults_and_unknown_ones_are_ignored() {
+    let json = br#"{"document":{"input":{"ir":"x","passes":"y"}},"view":{"later":1},"later":2}"#;
+    assert_eq!(Link::from_fragment(&fragment_of(json)), Ok(Link { document: Document::new("x", "y"), ..Link::default() }));
+}
+
+#[test]
+fn a_link_cut_anywhere_is_called_cut_off() {
+    for length in "v1.".len()..VERSION_1.len() {
+        assert_eq!(Link::from_fragment(&VERSION_1[..length]), Err(LinkError::CutOff), "at {length}");
+    }
+}
+
+#[test]
+fn other_fragments_are_told_apart() {
+    assert_eq!(Link::from_fragment("v2.anything"), Err(LinkError::Newer(2)));
+    assert_eq!(Link::from_fragment("section-3"), Err(LinkError::NotALink));
+    assert!(matches!(Link::from_fragment(&fragment_of(b"[[[")), Err(LinkError::Unreadable(_))));
+}
+
+#[test]
+fn a_link_that_unpacks_to_too_much_is_refused() {
+    assert_eq!(Link::from_fragment(&fragment_of(&vec![b' '; MAX_UNPACKED_BYTES + 1])), Err(LinkError::TooLarge));
+}

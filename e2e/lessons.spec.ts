@@ -1,0 +1,68 @@
+import { readdirSync, readFileSync } from "node:fs";
+
+import type { Page } from "@playwright/test";
+
+import { hoistable } from "./support/inputs";
+import { expect, test } from "./support/lens";
+
+const lessonOf = (page: Page) => page.getByRole("region", { name: "Lesson" });
+
+const FILES = readdirSync("static/lessons").sort().map((name) => readFileSync(`static/lessons/${name}`, "utf8"));
+
+test("every lesson in the gallery plays to its end without a fault", async ({ lens, page }) => {
+  test.slow();
+  expect(FILES.length).toBeGreaterThanOrEqual(12);
+  await lens.open();
+  const lesson = lessonOf(page);
+  for (const [index, file] of FILES.entries()) {
+    await page.getByRole("button", { name: "Lessons" }).click();
+    await page.getByRole("dialog").getByRole("listitem").nth(index).click();
+    await expect(lesson.getByRole("heading")).toHaveText(file.split('"')[1] ?? "");
+    const steps = file.split("[[step]]").length - 1;
+    for (let step = 1; step <= steps; step++) {
+      await expect(lesson).toContainText(`${step} of ${steps}`);
+      await expect(lesson).toHaveAttribute("aria-busy", "false");
+      await lens.settled();
+      await expect(page.getByRole("alert")).toHaveCount(0);
+      await page.keyboard.press("PageDown");
+    }
+  }
+});
+
+test("a prediction is answered by the optimizer", async ({ lens, page }) => {
+  await lens.open();
+  await page.getByRole("button", { name: "Lessons" }).click();
+  await page.getByRole("button", { name: /Loop-invariant code motion/ }).click();
+  const lesson = lessonOf(page);
+  await lesson.getByRole("checkbox", { name: /^%sum/ }).check();
+  await lesson.getByRole("checkbox", { name: /^%share/ }).check();
+  await expect(lens.currentStep).toHaveText("input");
+
+  await lesson.getByRole("button", { name: "Run the pass and see" }).click();
+  const choices = lesson.getByRole("listitem");
+  await expect(choices).toContainText([/Yes, as you said/, /Yes, not as you said/, /No, as you said/, /No, not as you said/]);
+  await choices.last().getByRole("button").click();
+  await expect(lens.line("after", "%share = udiv")).toHaveClass(/is-selected/);
+});
+
+test("an instructor writes a lesson in the page and shares it", async ({ lens, page, visit }) => {
+  await lens.open({ ir: hoistable(), passes: "licm" });
+  await page.getByRole("button", { name: "Lessons" }).click();
+  await page.getByRole("button", { name: /^Write a lesson/ }).click();
+  await page.getByRole("button", { name: "Edit the lesson" }).click();
+  const source = page.getByRole("textbox", { name: "The lesson's text" });
+  const head = (await source.inputValue()).split("[[step]]")[0];
+
+  await source.fill(`${head}[[step]]\ntxet = "typo"`);
+  await expect(page.getByRole("dialog")).toContainText(/line \d+: unknown field `txet`/);
+  const step = `text = "<b>Watch</b>"\nselect = "%square"\nclaims = { "%square" = "stays" }`;
+  await source.fill(`${head}[[step]]\n${step}`);
+  await page.getByRole("button", { name: "Play" }).click();
+  await expect(lessonOf(page).getByRole("alert")).toContainText("the claim about `%square` is not true of licm");
+
+  const student = await visit(await lens.share());
+  await expect(lessonOf(student.page)).toContainText("<b>Watch</b>");
+  await expect(student.line("after", "%square = mul")).toHaveClass(/is-selected/);
+  await page.reload();
+  await expect(lessonOf(page)).toContainText("<b>Watch</b>");
+});
