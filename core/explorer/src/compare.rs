@@ -46,12 +46,14 @@ fn lines_after(
     Ok(entries(&sides, Side::After, &sides[Side::After].printer(metadata), &[]))
 }
 
-/// The function's text after each step that changes it, from the input on. Once it is removed, it has none.
+/// The function's lines after a step. Once it is removed, it has none.
+pub(crate) fn text_after(session: &Session, function: &str, step: usize) -> Vec<String> {
+    lines_after(session, function, step, false).into_iter().flatten().map(|entry| entry.line.text).collect()
+}
+
+/// The function's text after each step that changes it, from the input on.
 fn states(session: &Session, function: &str) -> Vec<(usize, Vec<String>)> {
-    let text =
-        |step| lines_after(session, function, step, false).into_iter().flatten().map(|entry| entry.line.text);
-    let mut states: Vec<(usize, Vec<String>)> =
-        (0..session.modules().len()).map(|step| (step, text(step).collect())).collect();
+    let mut states: Vec<_> = (0..session.modules().len()).map(|step| (step, text_after(session, function, step))).collect();
     states.dedup_by(|later, earlier| later.1 == earlier.1);
     states
 }
