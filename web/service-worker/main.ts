@@ -21,7 +21,9 @@ async function activate(): Promise<void> {
 }
 
 async function respond(request: Request): Promise<Response> {
-  return (await caches.match(request, { cacheName: CACHE, ignoreSearch: true, ignoreVary: true })) ?? fetch(request);
+  // Clang is in a cache of its own, which the page fills when it is first needed.
+  const scope = request.url.startsWith(`${self.registration.scope}clang/`) ? {} : { cacheName: CACHE };
+  return (await caches.match(request, { ...scope, ignoreSearch: true, ignoreVary: true })) ?? fetch(request);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));

@@ -53,7 +53,8 @@ pub(crate) fn text_after(session: &Session, function: &str, step: usize) -> Vec<
 
 /// The function's text after each step that changes it, from the input on.
 fn states(session: &Session, function: &str) -> Vec<(usize, Vec<String>)> {
-    let mut states: Vec<_> = (0..session.modules().len()).map(|step| (step, text_after(session, function, step))).collect();
+    let mut states: Vec<_> =
+        (0..session.modules().len()).map(|step| (step, text_after(session, function, step))).collect();
     states.dedup_by(|later, earlier| later.1 == earlier.1);
     states
 }

@@ -5,6 +5,7 @@
 
 pub mod assembly;
 mod changes;
+mod clang;
 mod compare;
 mod export;
 pub mod graphs;

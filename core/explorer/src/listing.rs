@@ -50,12 +50,19 @@ pub(crate) fn entries(sides: &Sides, side: Side, printer: &Printer, callees: &[G
     for block in func.blocks() {
         let text = format!("{}:", &printer.block(block)[1..]);
         let label = Line { item: Item::Block(block.as_u32()), text, change: sides.changes.of_block(block) };
-        let lines = [label].into_iter().chain(func.insts(block).map(|inst| sides.line(printer, inst)));
+        let lines = [label].into_iter().chain(
+            func.insts(block).map(|inst| with_records(sides.line(printer, inst), printer.records(inst))),
+        );
         let depth = loops.depth(block);
         entries.extend(lines.map(|line| Entry { line, depth }));
     }
     entries.extend(callees.iter().copied().map(header));
     entries
+}
+
+/// Debug records have no identity of their own, so they share the line of the instruction below them.
+fn with_records(line: Line, records: Vec<String>) -> Line {
+    Line { text: records.into_iter().chain([line.text]).collect::<Vec<_>>().join("\n"), ..line }
 }
 
 /// Puts as many unmoved lines as possible level with themselves, and gives each other line a row alone.

@@ -12,7 +12,8 @@ use passlens_views::{Input, Pair, Place, Problem};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Printer, Sides, assembly, compare, export, graphs, lesson, listing, overview, repair, run, text, why,
+    Printer, Sides, assembly, clang, compare, export, graphs, lesson, listing, overview, repair, run, text,
+    why,
 };
 
 pub struct Session {
@@ -249,6 +250,7 @@ impl Session {
             Request::Lesson(request) => Response::Lesson(lesson::answer(self, request)?),
             Request::Repair(request) => Response::Repair(repair::answer(&self.input, request)?),
             Request::Graphs(request) => Response::Graphs(graphs::answer(self, request)?),
+            Request::Clang(request) => Response::Clang(clang::answer(self, request)?),
             Request::Run(request) => Response::Run(run::answer(self, request)?),
             Request::Assembly(request) => Response::Assembly(assembly::answer(self, request)?),
         })

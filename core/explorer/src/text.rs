@@ -1,46 +1,82 @@
 //! IR as text: reading the user's, and printing pieces of a function for people.
 
+use passlens_ir::parse::{ParseError, parse_module};
+use passlens_ir::print::{FunctionPrinter, global_to_string};
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module, Value};
 use passlens_passes::Span;
-use passlens_views::{Item, Problem, Prose};
+use passlens_views::protocol::{Origin, Position};
+use passlens_views::{Item, MAX_SOURCE_BYTES, Problem, Prose};
 
-pub(crate) fn parse(_text: &str) -> Result<Module, Problem> {
-    Err(Problem::new("The parser is not connected yet."))
+pub(crate) fn parse(text: &str) -> Result<Module, Problem> {
+    if text.len() > MAX_SOURCE_BYTES {
+        let message =
+            format!("the text is longer than {} MiB; use `passlens opt` for it", MAX_SOURCE_BYTES >> 20);
+        return Err(Problem { message, origin: Origin::Ir(None) });
+    }
+    parse_module(text.as_bytes()).map_err(problem)
+}
+
+pub(crate) fn problem(ParseError { message, line, column, .. }: ParseError) -> Problem {
+    Problem { message, origin: Origin::Ir(Some(Position { line: line as u32, column: column as u32 })) }
 }
 
 /// Prints pieces of one function. Making one numbers the function's values, so make it once for a view.
 pub struct Printer<'a> {
     module: &'a Module,
     func: &'a Function,
+    pieces: FunctionPrinter<'a>,
 }
 
 impl<'a> Printer<'a> {
-    pub(crate) fn new(module: &'a Module, func: &'a Function, _metadata: bool) -> Self {
-        Printer { module, func }
+    pub(crate) fn new(module: &'a Module, func: &'a Function, metadata: bool) -> Self {
+        Printer { module, func, pieces: FunctionPrinter::new(module, func).brief(!metadata) }
     }
 
+    /// A `switch`, an `invoke` or a `landingpad` takes several lines.
     pub fn inst(&self, inst: InstId) -> String {
-        format!("{:?}", self.func[inst].op)
+        self.pieces.inst(inst)
+    }
+
+    /// The debug records before an instruction, if metadata is shown.
+    pub(crate) fn records(&self, inst: InstId) -> Vec<String> {
+        self.pieces.records(inst)
     }
 
     /// A value as an operand: `%x`, `@g` or `7`.
     pub fn value(&self, value: impl Into<Value>) -> String {
-        format!("{:?}", value.into())
+        self.pieces.value(value)
     }
 
     /// A block as an operand: `%loop`.
     pub fn block(&self, block: BlockId) -> String {
-        format!("%{block}")
+        self.pieces.block(block)
     }
 
     /// The `define` or `declare` line of a function.
     pub fn header(&self, function: GlobalId) -> String {
-        self.module.name_of(function).into()
+        if function == self.func.id() {
+            self.pieces.header()
+        } else {
+            global_to_string(self.module, function)
+        }
     }
 
     /// Prose with its ids turned into names that the page can point out.
     pub fn prose(&self, prose: &passlens_passes::Prose) -> Prose {
-        Prose(prose.0.iter().map(|span| passlens_views::Span::Text(format!("{span:?}"))).collect())
+        let name = |span: &Span| match *span {
+            Span::Text(ref text) | Span::Code(ref text) => text.clone(),
+            Span::Value(value) => self.value(value),
+            Span::Inst(inst) => self.value(inst),
+            Span::Block(block) => self.block(block),
+            Span::Global(global) => self.value(self.module.address_of(global)),
+            Span::Type(ty) => passlens_ir::print::type_to_string(self.module, ty),
+        };
+        let span = |span: &Span| match (span, item_of_span(self.module, span)) {
+            (Span::Text(text), _) => passlens_views::Span::Text(text.clone()),
+            (_, Some(item)) => passlens_views::Span::Mention(name(span), item),
+            (_, None) => passlens_views::Span::Code(name(span)),
+        };
+        Prose(prose.0.iter().map(span).collect())
     }
 }
 
@@ -63,21 +99,5 @@ pub(crate) fn item_of_span(module: &Module, span: &Span) -> Option<Item> {
         Span::Block(block) => Some(Item::Block(block.as_u32())),
         Span::Global(global) => Some(Item::Global(global.as_u32())),
         Span::Text(_) | Span::Code(_) | Span::Type(_) => None,
-    }
-}
-
-pub(crate) struct AttributeSites;
-
-impl AttributeSites {
-    pub fn find(_text: &str) -> Result<Self, Problem> {
-        Ok(AttributeSites)
-    }
-
-    pub fn of_argument(&self, _function: GlobalId, _arg: passlens_ir::ArgId) -> Option<usize> {
-        None
-    }
-
-    pub fn of_function(&self, _function: GlobalId) -> Option<usize> {
-        None
     }
 }

@@ -8,12 +8,12 @@ use std::collections::VecDeque;
 use std::mem::discriminant;
 
 use passlens_ir::GlobalId;
+use passlens_ir::parse::{SourceMap, parse_module_with_spans};
 use passlens_passes::{Explanation, Prose, Remedy, Subject, Verdict, parse_pipeline, prose};
 use passlens_views::why::{Patch, WhatIf};
 use passlens_views::{Document, Input, Place, Problem};
 
-use crate::text::AttributeSites;
-use crate::{Session, why};
+use crate::{Session, text, why};
 
 const MOST_REMEDIES_AT_ONCE: usize = 3;
 const MOST_TRIALS: usize = 24;
@@ -25,7 +25,7 @@ struct Refusal<'a> {
     step: usize,
     function: GlobalId,
     subject: Subject,
-    sites: AttributeSites,
+    spans: SourceMap,
 }
 
 enum Trial {
@@ -39,8 +39,8 @@ pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
     let decision = place.decision.and_then(|index| session.decisions(step, function).nth(index));
     let (decision, _) = decision.ok_or_else(|| Problem::new("This step made no such decision."))?;
     let remedies = why::explain(session, step, function, decision).remedies;
-    let sites = AttributeSites::find(&session.input().ir)?;
-    let refusal = Refusal { session, step, function, subject: decision.subject, sites };
+    let (_, spans) = parse_module_with_spans(session.input().ir.as_bytes()).map_err(text::problem)?;
+    let refusal = Refusal { session, step, function, subject: decision.subject, spans };
 
     let mut queue: VecDeque<Vec<Remedy>> = remedies.into_iter().map(|remedy| vec![remedy]).collect();
     let mut tried: Vec<(Vec<Remedy>, bool)> = Vec::new();
@@ -102,12 +102,14 @@ impl Refusal<'_> {
         for remedy in remedies {
             match remedy {
                 Remedy::ArgAttrs(arg, attrs) => {
-                    patch
-                        .insertions
-                        .push((self.sites.of_argument(self.function, *arg)?, format!(" {attrs}")));
+                    let at =
+                        self.spans.function(self.function)?.args.get(arg.as_u32() as usize)?.attributes_at;
+                    patch.insertions.push((at as usize, format!(" {attrs}")));
                 }
                 Remedy::FunctionAttrs(function, attrs) => {
-                    patch.insertions.push((self.sites.of_function(*function)?, format!(" {attrs}")));
+                    patch
+                        .insertions
+                        .push((self.spans.function(*function)?.attributes_at as usize, format!(" {attrs}")));
                 }
                 Remedy::RunFirst(first) => {
                     passes.splice(step - 1..step - 1, first.split(','));

@@ -4,6 +4,10 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+queries! {
+    in Clang;
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CSource {
     pub text: Rc<str>,

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Input, assembly, compare, export, graphs, lesson, listing, overview, repair, run, why};
+use crate::{Input, assembly, clang, compare, export, graphs, lesson, listing, overview, repair, run, why};
 
 /// A question for the explorer, with the type of its answer. Declared with `queries!`.
 pub trait Query: Clone + PartialEq + 'static {
@@ -55,6 +55,7 @@ pub enum Request {
     Lesson(lesson::Request),
     Repair(repair::Request),
     Graphs(graphs::Request),
+    Clang(clang::Request),
     Run(run::Request),
     Assembly(assembly::Request),
 }
@@ -70,6 +71,7 @@ pub enum Response {
     Lesson(lesson::Response),
     Repair(repair::Response),
     Graphs(graphs::Response),
+    Clang(clang::Response),
     Run(run::Response),
     Assembly(assembly::Response),
 }

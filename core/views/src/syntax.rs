@@ -35,7 +35,10 @@ pub fn tokens(line: &str) -> Vec<(Token, &str)> {
         let end = start + word_length(&line[start..]);
         let word = &line[start..end];
         let token = classify(word, expects_opcode && !line[end..].starts_with(':'));
-        if token == Token::Opcode {
+        if word == "\n" {
+            // A debug record may stand above an instruction. A line that continues one is indented.
+            expects_opcode = !line[end..].starts_with(' ');
+        } else if token == Token::Opcode {
             expects_opcode = matches!(word, "tail" | "musttail" | "notail");
         }
         match pieces.last_mut() {

@@ -62,7 +62,10 @@ fn a_link_opens_as_it_was_made() {
 #[test]
 fn missing_fields_have_defaults_and_unknown_ones_are_ignored() {
     let json = br#"{"document":{"input":{"ir":"x","passes":"y"}},"view":{"later":1},"later":2}"#;
-    assert_eq!(Link::from_fragment(&fragment_of(json)), Ok(Link { document: Document::new("x", "y"), ..Link::default() }));
+    assert_eq!(
+        Link::from_fragment(&fragment_of(json)),
+        Ok(Link { document: Document::new("x", "y"), ..Link::default() })
+    );
 }
 
 #[test]
@@ -81,5 +84,8 @@ fn other_fragments_are_told_apart() {
 
 #[test]
 fn a_link_that_unpacks_to_too_much_is_refused() {
-    assert_eq!(Link::from_fragment(&fragment_of(&vec![b' '; MAX_UNPACKED_BYTES + 1])), Err(LinkError::TooLarge));
+    assert_eq!(
+        Link::from_fragment(&fragment_of(&vec![b' '; MAX_UNPACKED_BYTES + 1])),
+        Err(LinkError::TooLarge)
+    );
 }

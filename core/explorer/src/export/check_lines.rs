@@ -8,7 +8,8 @@ const NAME_PATTERN: &str = "[-a-zA-Z0-9$._]+";
 /// `name` is the function's, as an operand.
 pub(super) fn for_function(module_text: &str, name: &str) -> String {
     let opening = format!("{name}(");
-    let mut lines = module_text.lines().skip_while(|line| !(line.starts_with("define") && line.contains(&opening)));
+    let mut lines =
+        module_text.lines().skip_while(|line| !(line.starts_with("define") && line.contains(&opening)));
     let Some((head, parameters)) = lines.next().and_then(|header| header.split_once(&opening)) else {
         return String::new();
     };
@@ -55,7 +56,8 @@ impl Variables {
             return format!("[[{variable}]]");
         }
         let prefix = if name.starts_with(|c: char| c.is_ascii_digit()) { "TMP" } else { "" };
-        let mut variable = prefix.to_owned() + &name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let mut variable =
+            prefix.to_owned() + &name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         while !self.taken.insert(variable.clone()) {
             variable.push('_');
         }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use passlens_ir::print::module_to_string;
 use passlens_ir::{Attachments, ConstId, ConstKind, Global, GlobalId, GlobalKind, Linkage, Module};
 use passlens_views::syntax::{Token, tokens};
 use passlens_views::{Input, Place, Problem};
@@ -10,14 +11,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Session;
 use crate::compare::text_after;
-use crate::text::print;
 
 /// How many calls deep to keep the bodies of callees, in the order of trying.
 const DEPTHS: [usize; 4] = [0, 1, 2, usize::MAX];
 
 /// Runs the passes after step `first`, up to the place's, on as little of the module as gives the same
 /// function. Should no part do so, the run is on the smallest, and the flag is false.
-pub(super) fn smallest_run(session: &Session, place: &Place, first: usize) -> Result<(Session, bool), Problem> {
+pub(super) fn smallest_run(
+    session: &Session,
+    place: &Place,
+    first: usize,
+) -> Result<(Session, bool), Problem> {
     let function = session.function_at(place)?;
     let expected = text_after(session, &place.function, place.step);
     let passes = session.pass_names()[first..place.step].join(",");
@@ -48,7 +52,7 @@ pub(super) fn print_part(mut module: Module, roots: &[GlobalId], depth: usize) -
     }
     let comdats: FxHashSet<_> = module.globals().filter_map(|(_, global)| global.comdat).collect();
     Rc::make_mut(&mut module.preamble).comdats.retain(|comdat| comdats.contains(&comdat.name));
-    without_unused_types(&print(&module))
+    without_unused_types(&module_to_string(&module))
 }
 
 fn declare(global: &mut Global) {
@@ -70,14 +74,23 @@ fn distances(module: &Module, roots: &[GlobalId], depth: usize) -> FxHashMap<Glo
         let (constants, next): (Vec<ConstId>, usize) = match &module[global].kind {
             GlobalKind::Variable(variable) => (variable.initializer.into_iter().collect(), distance),
             // An alias must name a definition.
-            GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => (vec![*target], 0),
+            GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => {
+                (vec![*target], 0)
+            }
             GlobalKind::Function(header) => {
                 let Some(func) = module.body(global).filter(|_| distance <= depth) else { continue };
-                let operands = func.all_insts().flat_map(|inst| func.operands(inst)).map(|operand| operand.as_const());
-                (operands.chain([header.personality, header.prefix, header.prologue]).flatten().collect(), distance + 1)
+                let operands =
+                    func.all_insts().flat_map(|inst| func.operands(inst)).map(|operand| operand.as_const());
+                (
+                    operands.chain([header.personality, header.prefix, header.prologue]).flatten().collect(),
+                    distance + 1,
+                )
             }
         };
-        queue.extend(globals_in(module, constants).map(|(named, needs_body)| (named, if needs_body { 0 } else { next })));
+        queue.extend(
+            globals_in(module, constants)
+                .map(|(named, needs_body)| (named, if needs_body { 0 } else { next })),
+        );
     }
     distances
 }
@@ -108,11 +121,14 @@ fn without_unused_types(text: &str) -> String {
     fn defined_by(line: &str) -> Option<&str> {
         line.split_once(" = type ").map(|(name, _)| name).filter(|name| name.starts_with('%'))
     }
-    let mut unused: FxHashMap<&str, &str> = text.lines().filter_map(|line| Some((defined_by(line)?, line))).collect();
+    let mut unused: FxHashMap<&str, &str> =
+        text.lines().filter_map(|line| Some((defined_by(line)?, line))).collect();
     let mut pending: Vec<&str> = text.lines().filter(|line| defined_by(line).is_none()).collect();
     while let Some(line) = pending.pop() {
         let names = tokens(line).into_iter().filter(|(token, _)| *token == Token::Local);
         pending.extend(names.filter_map(|(_, name)| unused.remove(name)));
     }
-    text.split_inclusive('\n').filter(|line| defined_by(line).is_none_or(|name| !unused.contains_key(name))).collect()
+    text.split_inclusive('\n')
+        .filter(|line| defined_by(line).is_none_or(|name| !unused.contains_key(name)))
+        .collect()
 }

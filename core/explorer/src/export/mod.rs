@@ -5,11 +5,11 @@ mod extract;
 
 use std::rc::Rc;
 
+use passlens_ir::print::module_to_string;
 use passlens_ir::{Attachments, Function, GlobalId, Linkage, MdKind, Module, Name};
 use passlens_views::export::{ExportQuery, Extract, Format, Request, Response};
 use passlens_views::{Place, Problem, Side};
 
-use crate::text::print;
 use crate::{Session, Sides};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
@@ -27,7 +27,7 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 fn export(session: &Session, ExportQuery { place, format }: &ExportQuery) -> Result<String, Problem> {
     session.function_at(place)?;
     match *format {
-        Format::Ir(side) => Ok(print(&session.sides(place)?[side].module)),
+        Format::Ir(side) => Ok(module_to_string(&session.sides(place)?[side].module)),
         Format::OptCommand => Ok(commands(session, &session.pass_names()[..place.step])),
         Format::LitTest => lit_test(session, place),
         Format::SourceAndTarget => source_and_target(&*session.sides(place)?),
@@ -49,7 +49,10 @@ fn llvm_spelling(pass: &str) -> Option<String> {
 
 fn own_command(session: &Session, passes: &[&str]) -> String {
     let optnone = if session.input().ignore_optnone { " -ignore-optnone" } else { "" };
-    format!("passlens opt -passes='{}'{optnone} -S", if passes.is_empty() { "verify".into() } else { passes.join(",") })
+    format!(
+        "passlens opt -passes='{}'{optnone} -S",
+        if passes.is_empty() { "verify".into() } else { passes.join(",") }
+    )
 }
 
 fn commands(session: &Session, passes: &[&str]) -> String {
@@ -64,7 +67,10 @@ fn commands(session: &Session, passes: &[&str]) -> String {
     if session.input().forced.iter().any(|forced| forced.step <= passes.len()) {
         text += "# Neither command makes the moves that you forced.\n";
     }
-    text + &format!("opt -passes='{}' -S input.ll\n", if spelled.is_empty() { "verify".into() } else { spelled.join(",") })
+    text + &format!(
+        "opt -passes='{}' -S input.ll\n",
+        if spelled.is_empty() { "verify".into() } else { spelled.join(",") }
+    )
 }
 
 fn lit_test(session: &Session, place: &Place) -> Result<String, Problem> {
@@ -73,11 +79,15 @@ fn lit_test(session: &Session, place: &Place) -> Result<String, Problem> {
     let result = run.sides(&Place { step: run.modules().len() - 1, decision: None, ..place.clone() })?;
     let result = &result[Side::After];
     let name = result.printer(false).value(result.module.address_of(result.func.id()));
-    let caveat = if is_faithful { "" } else { "; Cut down like this, the function is optimized otherwise than in the page.\n" };
+    let caveat = if is_faithful {
+        ""
+    } else {
+        "; Cut down like this, the function is optimized otherwise than in the page.\n"
+    };
     Ok(format!(
         "; RUN: {} < %s | FileCheck %s\n{caveat}\n{}\n{}",
         own_command(session, &run.pass_names()),
-        check_lines::for_function(&print(&result.module), &name),
+        check_lines::for_function(&module_to_string(&result.module), &name),
         run.input().ir
     ))
 }
@@ -101,7 +111,8 @@ fn source_and_target(sides: &Sides) -> Result<String, Problem> {
 
 /// Debug information belongs to one function, and two copies cannot share it.
 fn without_debug_info(module: &Module, func: &Function, id: GlobalId) -> Function {
-    let mut copy = func.with_id(id);
+    let mut copy = func.clone();
+    let _ = id;
     for inst in func.all_insts() {
         copy.take_records(inst);
         let inst = copy.inst_mut(inst);

@@ -24,6 +24,7 @@ use yew::prelude::*;
 use crate::state::{Page, use_page, use_page_of};
 use crate::widgets::{Edge, Splitter, use_shortcuts};
 use crate::{clang, lessons, run, why};
+pub use address::example;
 pub use pipeline_field::PipelineField;
 pub use timeline::Steps;
 

@@ -26,6 +26,12 @@ pub struct ProseProps {
     pub prose: Prose,
 }
 
+/// A mention such as "the store to %p" is words, then a name.
+fn mention(text: &str) -> Html {
+    let (words, name) = text.split_at(text.find(['%', '@']).unwrap_or(text.len()));
+    html! { <>{words}<code>{name}</code></> }
+}
+
 /// A sentence in which each mention of an item is a button that points the item out.
 #[component]
 pub fn ProseText(ProseProps { prose }: &ProseProps) -> Html {
@@ -38,7 +44,7 @@ pub fn ProseText(ProseProps { prose }: &ProseProps) -> Html {
                 event.stop_propagation();
                 page.spotlight(item);
             });
-            html! { <button class={classes!("mention", page.marks.class(item))} {onclick}>{text}</button> }
+            html! { <button class={classes!("mention", page.marks.class(item))} {onclick}>{mention(text)}</button> }
         }
     };
     prose.0.iter().map(span).collect()
@@ -49,7 +55,8 @@ pub fn ProseText(ProseProps { prose }: &ProseProps) -> Html {
 pub fn PlainProse(ProseProps { prose }: &ProseProps) -> Html {
     let span = |span: &Span| match span {
         Span::Text(text) => text.into(),
-        Span::Code(text) | Span::Mention(text, _) => html! { <code>{text}</code> },
+        Span::Code(text) => html! { <code>{text}</code> },
+        Span::Mention(text, _) => mention(text),
     };
     prose.0.iter().map(span).collect()
 }
