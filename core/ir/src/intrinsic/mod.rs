@@ -1,9 +1,15 @@
-//! The intrinsics that some pass, the interpreter or the backend knows by name.
+//! Intrinsics: those that some pass, the interpreter or the backend knows by name, and the
+//! signatures and attributes of all that belong to no target.
 
-use strum::{EnumString, IntoStaticStr};
+mod declare;
+mod signature;
+mod table;
+
+pub(crate) use declare::{Declaration, base_name};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 /// Spelled without `llvm.` and without the suffixes for overloaded types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Intrinsic {
     Abs,
@@ -186,13 +192,4 @@ pub enum Intrinsic {
     ReduceUmin,
     /// Any other function named `llvm.*`. Its attributes are all that is known of it.
     Other,
-}
-
-impl Intrinsic {
-    /// `None` for a name that does not start with `llvm.`.
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        let mut prefixes =
-            std::iter::successors(Some(name.strip_prefix("llvm.")?), |name| Some(name.rsplit_once('.')?.0));
-        Some(prefixes.find_map(|prefix| prefix.parse().ok()).unwrap_or(Self::Other))
-    }
 }

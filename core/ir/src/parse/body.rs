@@ -22,14 +22,15 @@ pub(super) struct Body {
     records_placed: usize,
     /// The operands that stand in for an early use, and which one.
     patches: Vec<(Use, usize)>,
+    pub old_calls: super::upgrade::OldCalls,
 }
 
 impl Parser<'_> {
     pub(super) fn function_body(&mut self, header: &mut Header) -> Parsed<()> {
         let mut body = self.read_body(header)?;
         self.finish_references(&mut body)?;
-        let Body { mut func, mut spans, .. } = body;
-        self.upgrade_body(&mut func, &mut spans)?;
+        self.upgrade_body(&mut body)?;
+        let Body { mut func, spans, .. } = body;
         verify::verify_function(&self.module, &func).map_err(|error| {
             fault(error.inst.and_then(|inst| spans.inst(inst)).unwrap_or(spans.header), error.message)
         })?;
@@ -78,6 +79,7 @@ impl Parser<'_> {
             records: Vec::new(),
             records_placed: 0,
             patches: Vec::new(),
+            old_calls: Default::default(),
         })
     }
 

@@ -5,6 +5,13 @@ use super::instructions::with_flags;
 use super::{Kind, MAX_ARGUMENTS, Parsed, Parser, Span, fail};
 use crate::*;
 
+/// The parts of a call that upgrading an intrinsic may change, besides its operands.
+pub(super) struct WrittenCall {
+    pub signature: TypeId,
+    pub attrs: AttrList,
+    pub tail: Tail,
+}
+
 impl Parser<'_> {
     /// `None` for a call of a debug intrinsic, which has become a record.
     pub(super) fn call(&mut self, body: &mut Body) -> Parsed<Option<Inst>> {
@@ -25,43 +32,41 @@ impl Parser<'_> {
             return Ok(None);
         }
         let callee_span = self.token.span;
-        let undeclared = self.callee(body, address_space)?;
+        let intrinsic = self.callee(body, address_space)?;
         self.arguments(body, &mut attrs)?;
         let signature = self.call_signature(stated_type, &body.operands[1..], callee_span)?;
-        if undeclared {
-            let intrinsic = self.declare_called_intrinsic(callee_span, signature)?;
-            body.operands[0].0 = self.module.address_of(intrinsic).into();
-        }
         attrs.function = self.function_attributes()?;
+        let mut written = WrittenCall { signature, attrs, tail: tail.unwrap_or(Tail::Unmarked) };
+        if let Some(name) = intrinsic {
+            self.resolve_intrinsic_call(name, callee_span, &mut written, body)?;
+        }
+        let WrittenCall { signature, attrs, tail } = written;
         let call = Call {
             signature,
             attrs: self.module.intern_attrs(attrs),
             arg_count: (body.operands.len() - 1) as u16,
             bundles: self.bundles(body)?,
             conv,
-            tail: tail.unwrap_or(Tail::Unmarked),
+            tail,
         };
         let op = self.call_targets(body, keyword, call)?;
         Ok(Some(with_flags(op, self.module.types.signature(signature).ret, flags)))
     }
 
-    /// Tells whether the callee is an intrinsic that is still to be declared.
-    fn callee(&mut self, body: &mut Body, address_space: u32) -> Parsed<bool> {
+    /// Gives the name of an intrinsic, since which one it means depends on the types in the call.
+    fn callee(&mut self, body: &mut Body, address_space: u32) -> Parsed<Option<Symbol>> {
         let ty = if address_space == 0 { TypeId::PTR } else { self.module.types.pointer(address_space) };
         let span = self.token.span;
         if self.eat_word("asm") {
             body.operands.push((self.inline_asm()?.into(), ty));
-        } else if self.at(Kind::Global)
-            && self.text(span).starts_with(b"@llvm.")
-            && !self.is_declared(span)?
-        {
-            self.advance();
+        } else if [&b"@llvm."[..], b"@\"llvm."].iter().any(|prefix| self.text(span).starts_with(prefix)) {
+            self.expect(Kind::Global)?;
             body.operands.push((self.module.constants.poison(ty).into(), ty));
-            return Ok(true);
+            return Ok(Some(self.symbol_in(span)));
         } else {
             self.operand(body, ty)?;
         }
-        Ok(false)
+        Ok(None)
     }
 
     fn arguments(&mut self, body: &mut Body, attrs: &mut AttrList) -> Parsed<()> {
@@ -76,7 +81,16 @@ impl Parser<'_> {
                 return fail(parser.token.span, format!("a call can have at most {MAX_ARGUMENTS} arguments"));
             }
             let ty = parser.value_type()?;
-            let set = parser.parameter_attributes()?;
+            let (pointee, mut set) = (parser.pointee, parser.parameter_attributes()?);
+            if let Some(pointee) = pointee {
+                super::upgrade::add_element_type(
+                    &parser.module,
+                    body.operands[0].0,
+                    index,
+                    pointee,
+                    &mut set,
+                );
+            }
             if !set.is_empty() {
                 *attrs.param_mut(index) = set;
             }

@@ -104,6 +104,7 @@ struct Parser<'s> {
     addressed_blocks: locals::AddressedBlocks,
     /// Constant expressions that LLVM 22 no longer has. Bodies get instructions in their place.
     dropped_exprs: FxHashSet<ConstId>,
+    successors: upgrade::Successors,
 }
 
 impl<'s> Parser<'s> {
@@ -120,6 +121,7 @@ impl<'s> Parser<'s> {
             nodes: Default::default(),
             addressed_blocks: Default::default(),
             dropped_exprs: Default::default(),
+            successors: Default::default(),
         }
     }
 }

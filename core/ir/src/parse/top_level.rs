@@ -30,7 +30,7 @@ impl Parser<'_> {
             self.top_level_entry(&mut top)?;
         }
         let TopLevel { names, functions, .. } = top;
-        self.upgrade_declarations();
+        self.upgrade_declarations(&names)?;
         verify::verify_globals(&self.module).map_err(|error| fault(names[error.global], error.message))?;
         let mut map = SourceMap::default();
         for mut header in functions {
@@ -38,7 +38,7 @@ impl Parser<'_> {
                 self.seek(start);
                 self.function_body(&mut header)?;
             }
-            if keep_spans {
+            if keep_spans && self.module.global_by_name(self.module[header.id].name) == Some(header.id) {
                 map.functions.insert(header.id, header.spans);
             }
         }

@@ -14,7 +14,8 @@ impl Verifier<'_> {
         let operands: SmallVec<[_; 4]> = self.func.operands(id).iter().map(typed).collect();
         self.flags(inst)?;
         for (index, &(value, _)) in operands.iter().enumerate() {
-            let is_callee = index == 0 && inst.op.call().is_some();
+            // A bundle such as `clang.arc.attachedcall` names a function to be called.
+            let is_callee = inst.op.call().is_some_and(|call| index == 0 || index > call.arg_count.into());
             value
                 .as_const()
                 .map_or(Ok(()), |constant| super::globals::constant_use(module, constant, is_callee))?;
@@ -218,6 +219,7 @@ impl Verifier<'_> {
             Some(intrinsic) => {
                 self.same_type("the call of an intrinsic", call.signature, intrinsic.value_type)?;
                 self.immediates(&module[intrinsic.attrs], args)?;
+                self.lifetime_marker(id)?;
             }
             None => require(
                 args.iter().all(|(_, ty)| *ty != TypeId::METADATA),
@@ -232,9 +234,23 @@ impl Verifier<'_> {
         Ok(signature.ret)
     }
 
+    fn lifetime_marker(&self, call: InstId) -> Checked {
+        let (Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd), &[_, object, ..]) =
+            (self.module.intrinsic(self.func, call), self.func.operands(call))
+        else {
+            return Ok(());
+        };
+        let is_alloca = object.as_inst().is_some_and(|inst| matches!(self.func[inst].op, Op::Alloca { .. }));
+        let is_poison = self.module.constants.kind_of(object) == Some(&ConstKind::Poison);
+        require(is_alloca || is_poison, "a lifetime marker must name an `alloca`")
+    }
+
     fn immediates(&self, declared: &AttrList, args: &[(Value, TypeId)]) -> Checked {
         let is_number = |value| {
-            matches!(self.module.constants.kind_of(value), Some(ConstKind::Int(_) | ConstKind::Float(_)))
+            matches!(
+                self.module.constants.kind_of(value),
+                Some(ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Splat(_) | ConstKind::Zero)
+            )
         };
         let is_variable =
             |&index: &usize| declared.param(index).has(Flag::ImmArg) && !is_number(args[index].0);

@@ -1,18 +1,23 @@
 //! Brings what older versions of LLVM wrote, or what the text leaves out, up to LLVM 22.
 
+mod calls;
 mod declarations;
 mod expressions;
 mod triples;
 
+pub(super) use calls::{OldCalls, add_element_type};
+pub(super) use declarations::Successors;
 pub(super) use expressions::fold_expression;
 pub(super) use triples::layout_of_triple;
 
-use super::{FunctionSpans, Parsed, Parser};
-use crate::{Function, MdId, MdOperand, Module, TypeId};
+use super::body::Body;
+use super::{Parsed, Parser};
+use crate::{MdId, MdOperand, Module, TypeId};
 
 impl Parser<'_> {
-    pub(super) fn upgrade_body(&mut self, func: &mut Function, spans: &mut FunctionSpans) -> Parsed<()> {
-        self.expand_dropped_expressions(func, spans)
+    pub(super) fn upgrade_body(&mut self, body: &mut Body) -> Parsed<()> {
+        self.finish_old_calls(body);
+        self.expand_dropped_expressions(&mut body.func, &mut body.spans)
     }
 }
 
