@@ -66,7 +66,9 @@ impl Parser<'_> {
         let params = &self.module.types.signature(self.module[header.id].value_type).params;
         let (mut locals, mut args) = (Locals::default(), Vec::with_capacity(params.len()));
         for (index, (&ty, written)) in params.iter().zip(&header.arg_names).enumerate() {
-            let name = locals.name_or_number(written.map(|span| self.name_in(span)).transpose()?);
+            let name = locals.name_or_number(
+                written.map_or(Ok(None), |span| self.given_name(&self.text(span)[1..], span))?,
+            );
             self.define_value(&mut locals, name, written.unwrap_or_default(), ArgId::new(index).into(), ty)?;
             args.push(Arg { ty, name: text_of(name) });
         }
@@ -85,7 +87,7 @@ impl Parser<'_> {
 
     fn block(&mut self, body: &mut Body) -> Parsed<()> {
         let span = self.token.span;
-        let label = self.eat_key().map(|label| self.name_from(label, span)).transpose()?;
+        let label = self.eat_key().map_or(Ok(None), |label| self.given_name(label, span))?;
         let name = body.locals.name_or_number(label);
         let block = self.block_named(body, name, span)?;
         if body.func.has_block(block) {
@@ -109,7 +111,7 @@ impl Parser<'_> {
         let first = self.token.span;
         let written_name = if self.eat(Kind::Local) {
             self.expect(Kind::Equals)?;
-            Some(self.name_in(first)?)
+            self.given_name(&self.text(first)[1..], first)?
         } else {
             None
         };

@@ -102,6 +102,17 @@ impl Parser<'_> {
         if ty != TypeId::METADATA {
             return self.operand(body, ty);
         }
+        let start = self.previous_end;
+        if !self.at_metadata() {
+            // A local value wrapped as metadata is kept as an ordinary use of that value.
+            let inner = self.value_type()?;
+            if self.at(Kind::Local) {
+                let value = self.value(body, inner)?;
+                body.operands.push((value, ty));
+                return Ok(());
+            }
+            self.seek(start);
+        }
         let operand = self.metadata_operand()?;
         body.operands.push((self.module.constants.intern(ty, ConstKind::Metadata(operand)).into(), ty));
         Ok(())

@@ -237,7 +237,12 @@ impl<'s> Parser<'s> {
         self.name_from(&self.text(span)[1..], span)
     }
 
-    pub(super) fn name_from(&self, text: &[u8], span: Span) -> Parsed<Name> {
+    /// The name that a definition gives, which is none if it is `""`.
+    pub(super) fn given_name(&self, text: &[u8], span: Span) -> Parsed<Option<Name>> {
+        if text == b"\"\"" { Ok(None) } else { self.name_from(text, span).map(Some) }
+    }
+
+    fn name_from(&self, text: &[u8], span: Span) -> Parsed<Name> {
         if text.iter().all(u8::is_ascii_digit) {
             return self.small_number(text, span).map(Name::Number);
         }

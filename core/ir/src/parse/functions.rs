@@ -26,7 +26,7 @@ impl Parser<'_> {
         let mut function = FunctionHeader { defined, conv: self.calling_convention()?, ..Default::default() };
         let mut attrs = AttrList { ret: self.parameter_attributes()?, ..AttrList::default() };
         let ret = self.any_type()?;
-        let id = self.global()?;
+        let id = self.defined_global(top)?;
         global.name = self.module[id].name;
         let mut header =
             Header { id, arg_names: Vec::new(), body_start: None, spans: FunctionSpans::default() };

@@ -11,9 +11,8 @@ const SANITIZER_KEYWORDS: &[&str] =
 
 impl Parser<'_> {
     pub(super) fn global_definition(&mut self, top: &TopLevel) -> Parsed<()> {
-        let span = self.advance().span;
+        let id = self.defined_global(top)?;
         self.expect(Kind::Equals)?;
-        let id = self.global_in(span)?;
         let mut global = self.module[id].clone();
         let has_initializer = !matches!(self.word(), b"external" | b"extern_weak");
         self.linkage_and_visibility(&mut global);

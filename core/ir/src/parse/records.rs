@@ -81,10 +81,12 @@ impl Parser<'_> {
             Ok(())
         })?;
         self.function_attributes()?;
-        // No record can hold an offset or lack a location, so LLVM drops such a call too.
-        let (Some(location), false) = (self.instruction_attachments()?.0, has_offset) else {
+        // Without a location the debug information is broken, and stays so.
+        let location = self.instruction_attachments()?.0.unwrap_or_else(|| self.module.metadata.tuple(&[]));
+        // No record can hold an offset, so LLVM drops such a call too.
+        if has_offset {
             return Ok(true);
-        };
+        }
         if let (b"addr", Some(RecordOperand::Metadata(MdOperand::Node(expression)))) =
             (name, operands.last_mut())
         {

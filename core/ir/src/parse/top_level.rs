@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::Header;
 use super::outline::{Outline, end_of_group};
 use super::{Kind, Parsed, Parser, SourceMap, Span, fail, fault};
-use crate::{Comdat, DataLayout, Global, GlobalId, GlobalKind, Preamble, Symbol, TypeId, Variable, verify};
+use crate::{
+    Comdat, DataLayout, Global, GlobalId, GlobalKind, Name, Preamble, Symbol, TypeId, Variable, verify,
+};
 
 /// What the round over the top level leaves for the later ones.
 #[derive(Default)]
@@ -17,7 +19,8 @@ pub(super) struct TopLevel {
     already_read: FxHashMap<u32, u32>,
     closing_braces: FxHashMap<u32, u32>,
     pub comdats: FxHashSet<Symbol>,
-    names: SecondaryMap<GlobalId, Span>,
+    /// Where each global is defined, which is in the order of their ids.
+    names: PrimaryMap<GlobalId, Span>,
     functions: Vec<Header>,
     named_metadata: FxHashMap<Symbol, usize>,
 }
@@ -31,7 +34,8 @@ impl Parser<'_> {
         }
         let TopLevel { names, functions, .. } = top;
         self.upgrade_declarations(&names)?;
-        verify::verify_globals(&self.module).map_err(|error| fault(names[error.global], error.message))?;
+        verify::verify_globals(&self.module)
+            .map_err(|error| fault(names.get(error.global).copied().unwrap_or_default(), error.message))?;
         let mut map = SourceMap::default();
         for mut header in functions {
             if let Some(start) = header.body_start {
@@ -46,6 +50,13 @@ impl Parser<'_> {
         Ok(map)
     }
 
+    /// Reads the name in the definition of a global.
+    pub(super) fn defined_global(&mut self, top: &TopLevel) -> Parsed<GlobalId> {
+        let span = self.expect(Kind::Global)?;
+        let position = top.names.values().as_slice().binary_search_by_key(&span.start, |name| name.start);
+        position.map(GlobalId::new).map_err(|_| fault(span, "expected `=` after the name of a global"))
+    }
+
     pub(super) fn preamble(&mut self) -> &mut Preamble {
         Rc::make_mut(&mut self.module.preamble)
     }
@@ -54,13 +65,18 @@ impl Parser<'_> {
     fn definitions(&mut self, outline: Outline) -> Parsed<TopLevel> {
         let mut top = TopLevel { closing_braces: outline.closing_braces, ..TopLevel::default() };
         self.targets(&outline.targets, &mut top)?;
+        let mut next_number = 0;
         for span in outline.globals {
-            let name = self.name_in(span)?;
+            let name = self.given_name(&self.text(span)[1..], span)?.unwrap_or(Name::Number(next_number));
+            if let Name::Number(number) = name {
+                next_number = next_number.max(number + 1);
+            }
             if self.module.global_by_name(name).is_some() {
                 return self.redefined(span);
             }
             let placeholder = Global::new(name, TypeId::I8, GlobalKind::Variable(Variable::default()));
-            top.names[self.module.add_global(placeholder)] = span;
+            self.module.add_global(placeholder);
+            top.names.push(span);
         }
         for span in outline.comdats {
             if !top.comdats.insert(self.symbol_in(span)) {

@@ -226,6 +226,8 @@ impl Writer<'_> {
         self.value(operands[0]);
         self.put("(");
         self.list(args.iter().enumerate(), |writer, (index, &arg)| {
+            let is_wrapped = signature.params.get(index) == Some(&TypeId::METADATA);
+            writer.put_if(is_wrapped && writer.type_of(arg) != Some(TypeId::METADATA), "metadata ");
             writer.type_of(arg).inspect(|&ty| writer.ty(ty));
             writer.attrs(attrs.param(index));
             writer.put(" ");

@@ -3,6 +3,7 @@
 use cranelift_entity::EntitySet;
 
 use super::{Checked, VerifyError, require};
+use crate::attributes::TypedAttr;
 use crate::print::{global_name, type_to_string};
 use crate::*;
 
@@ -154,7 +155,7 @@ fn value_attributes(module: &Module, set: &AttrSet, ty: TypeId) -> Checked {
     };
     let attr_fits = |attr: &Attr| match attr {
         Attr::Range(start, _) => width == Some(start.width()),
-        Attr::Typed(attributes::TypedAttr::ElementType, _) => is_pointer,
+        Attr::Typed(TypedAttr::ElementType | TypedAttr::SRet, _) => is_pointer,
         Attr::Typed(_, pointee) => is_pointer && module.layout.is_sized(*pointee),
         Attr::Align(_) | Attr::Dereferenceable(_) | Attr::DereferenceableOrNull(_) | Attr::Captures(_) => {
             is_pointer

@@ -1,5 +1,6 @@
 //! The verifier: what every pass may assume of a module, and must leave true.
 
+mod attachments;
 mod control;
 mod globals;
 mod operations;

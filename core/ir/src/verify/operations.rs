@@ -29,7 +29,8 @@ impl Verifier<'_> {
         } else {
             self.other(inst, &operands)?
         };
-        self.same_type("the result", inst.ty, result)
+        self.same_type("the result", inst.ty, result)?;
+        self.attachments(inst)
     }
 
     fn same_type(&self, what: &str, found: TypeId, wanted: TypeId) -> Checked {
@@ -207,6 +208,7 @@ impl Verifier<'_> {
         }
         args.iter()
             .zip(&signature.params)
+            .filter(|(_, param)| **param != TypeId::METADATA)
             .try_for_each(|((_, ty), param)| self.same_type("an argument", *ty, *param))?;
         super::globals::attributes(
             module,
@@ -222,7 +224,11 @@ impl Verifier<'_> {
                 self.lifetime_marker(id)?;
             }
             None => require(
-                args.iter().all(|(_, ty)| *ty != TypeId::METADATA),
+                !signature
+                    .params
+                    .iter()
+                    .chain(args.iter().map(|(_, ty)| ty))
+                    .any(|ty| *ty == TypeId::METADATA),
                 "only an intrinsic can take metadata",
             )?,
         }

@@ -1,6 +1,6 @@
 //! Finds what an intrinsic, as the text names and types it, is in LLVM 22.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::intrinsic::{Declaration, base_name};
@@ -62,7 +62,7 @@ impl Change {
 impl Parser<'_> {
     pub(in crate::parse) fn upgrade_declarations(
         &mut self,
-        spans: &SecondaryMap<GlobalId, Span>,
+        spans: &PrimaryMap<GlobalId, Span>,
     ) -> Parsed<()> {
         let mut outdated = Vec::new();
         for id in self.module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
