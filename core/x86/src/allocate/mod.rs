@@ -1,0 +1,133 @@
+//! Register allocation, by `regalloc2`.
+
+mod problem;
+
+use problem::Problem;
+use regalloc2::{self as ra, Allocation, Edit, InstOrEdit, RegClass};
+use smallvec::SmallVec;
+
+use crate::error::{Result, refuse};
+use crate::machine::{Address, Arg, Base, Code, Inst, Op, Reg, Size};
+
+/// Holds the buffers that one function leaves to the next.
+#[derive(Default)]
+pub struct Allocator {
+    problem: Problem,
+    context: ra::Ctx,
+    spare_insts: Vec<Inst>,
+}
+
+/// The registers and the stack that an allocation takes.
+pub struct Needs {
+    pub callee_saved: Vec<Reg>,
+    pub spill_slots: u32,
+}
+
+/// One stretch of a live range. Each instruction has two times: twice its point, and one more.
+pub struct Stay {
+    pub reg_number: usize,
+    pub home: Arg,
+    pub times: std::ops::Range<u32>,
+}
+
+impl Allocator {
+    /// Decides where each value lives, and leaves the code in its virtual registers.
+    pub fn solve(&mut self, code: &mut Code, checked: bool, traced: bool) -> Result<()> {
+        self.problem.describe(code);
+        if traced {
+            self.problem.trace_registers();
+        }
+        let environment = problem::environment(code.needs_frame_pointer);
+        let options = ra::RegallocOptions { validate_ssa: checked, ..Default::default() };
+        let output = match ra::run_with_ctx(&self.problem, &environment, &options, &mut self.context) {
+            Ok(output) => output,
+            Err(error) => return refuse(format!("this function, as register allocation failed ({error})")),
+        };
+        if checked {
+            let mut checker = ra::checker::Checker::new(&self.problem, &environment);
+            checker.prepare(output);
+            checker.run().or_else(|errors| {
+                refuse(format!("this function, as its allocation is wrong ({errors:?})"))
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn stays(&self) -> impl Iterator<Item = Stay> {
+        self.context.output.debug_locations.iter().map(|&(number, from, to, home)| Stay {
+            reg_number: number as usize,
+            home: location(home),
+            times: from.to_index()..to.to_index(),
+        })
+    }
+
+    /// Puts physical registers in, with the moves, spills and reloads that they need.
+    pub fn apply(&mut self, code: &mut Code) -> Needs {
+        let output = &self.context.output;
+        let old = std::mem::replace(&mut code.insts, std::mem::take(&mut self.spare_insts));
+        code.insts.clear();
+        for (number, &label) in code.order.iter().enumerate() {
+            let start = code.insts.len();
+            let mut insts =
+                old[code.blocks[label].insts.clone()].iter().filter(|it| it.op != Op::Removed).peekable();
+            for item in output.block_insts_and_edits(&self.problem, ra::Block::new(number)) {
+                let next = insts.peek().expect("a terminator comes last");
+                code.insts.push(match item {
+                    InstOrEdit::Inst(point) => {
+                        rewrite(*insts.next().expect("it was peeked"), output.inst_allocs(point))
+                    }
+                    InstOrEdit::Edit(&Edit::Move { from, to }) => {
+                        Inst { point: next.point, is_added: true, ..copy(from, to) }
+                    }
+                });
+            }
+            let block = &mut code.blocks[label];
+            (block.insts, block.params, block.args) =
+                (start..code.insts.len(), SmallVec::new(), SmallVec::new());
+        }
+        self.spare_insts = old;
+        let targets = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
+        let used: ra::PRegSet =
+            output.allocs.iter().chain(targets).filter_map(|home| home.as_reg()).collect();
+        let is_used = |reg: &Reg| used.contains(ra::PReg::new(reg.number(), RegClass::Int));
+        Needs {
+            callee_saved: Reg::CALLEE_SAVED.into_iter().filter(is_used).collect(),
+            spill_slots: output.num_spillslots as u32,
+        }
+    }
+}
+
+fn location(home: Allocation) -> Arg {
+    match home.as_reg() {
+        Some(reg) => Reg::new(reg.hw_enc(), reg.class() == RegClass::Float).into(),
+        None => Address::new(Base::Spill(home.index() as u32), 0).into(),
+    }
+}
+
+/// Always all 64 bits, because the selector counts on what it knows of the upper ones.
+fn copy(from: Allocation, to: Allocation) -> Inst {
+    let mov = |reg: Reg| if reg.is_sse() { Op::FloatMov } else { Op::Mov };
+    match (location(from), location(to)) {
+        (Arg::Reg(from), Arg::Reg(to)) if to.is_sse() => Inst::unary(Op::Movaps, Size::Octa, to, from),
+        (from, Arg::Reg(to)) => Inst::unary(mov(to), Size::Quad, to, from),
+        (Arg::Reg(from), to) => Inst::effect(mov(from), Size::Quad, to, from),
+        _ => unreachable!("the allocator never moves from slot to slot"),
+    }
+}
+
+fn rewrite(mut inst: Inst, homes: &[Allocation]) -> Inst {
+    let mut homes = homes.iter().map(|&home| location(home));
+    let mut next = || homes.next().expect("an allocation for each operand");
+    let in_reg = |home: Arg| home.as_reg().expect("a register constraint");
+    for arg in &mut inst.args {
+        match arg {
+            Arg::Reg(reg) if reg.is_virtual() => *arg = next(),
+            _ => arg.regs_mut().filter(|reg| reg.is_virtual()).for_each(|reg| *reg = in_reg(next())),
+        }
+    }
+    inst.result = inst.result.map(|result| if result.is_virtual() { in_reg(next()) } else { result });
+    if inst.tied {
+        inst.args[0] = inst.result.expect("a tied instruction has a result").into();
+    }
+    inst
+}

@@ -1,0 +1,92 @@
+//! The steps that take one function from IR to text.
+
+use passlens_analysis::{Analyses, Facts};
+use passlens_ir::{Flag, Function, Module};
+
+use crate::allocate::Allocator;
+use crate::emit::Body;
+use crate::error::{Result, refuse};
+use crate::frame::Frame;
+use crate::linear::Linear;
+use crate::machine::Code;
+use crate::select::{Shapes, select};
+use crate::{dead_code, edges, fold, layout, peephole};
+
+/// Holds the buffers that one function of a module leaves to the next.
+#[derive(Default)]
+pub struct Compiler {
+    shapes: Shapes,
+    pub code: Code,
+    pub allocator: Allocator,
+    linear: Linear,
+    frame: Option<Frame>,
+}
+
+impl Compiler {
+    /// Leaves machine code in virtual registers.
+    pub fn select(&mut self, module: &Module, func: &Function) -> Result<()> {
+        check_header(module, func)?;
+        select(Facts::new(module, func, &Analyses::default()), &self.shapes, &mut self.code)?;
+        self.code.needs_frame_pointer |= asks_for_frame_pointer(module, func);
+        let usage = dead_code::remove(&mut self.code);
+        fold::fold_loads(&mut self.code, &usage);
+        edges::split_critical(&mut self.code);
+        self.frame = None;
+        Ok(())
+    }
+
+    /// Everything that follows once the allocator has its solution.
+    pub fn finish(&mut self) -> Result<()> {
+        let needs = self.allocator.apply(&mut self.code);
+        peephole::improve(&mut self.code);
+        layout::arrange(&mut self.code);
+        self.frame = Some(Frame::new(&self.code, needs)?);
+        Ok(())
+    }
+
+    pub fn body<'a>(&'a mut self, func: &'a Function) -> Body<'a> {
+        self.linear.fill(&self.code, self.frame.as_ref());
+        Body { func, code: &self.code, linear: &self.linear, frame: self.frame.as_ref() }
+    }
+}
+
+fn check_header(module: &Module, func: &Function) -> Result<()> {
+    let header = module[func.id()].as_function().expect("a function has a header");
+    if module.attrs_of(func.id()).function.has(Flag::Naked) {
+        refuse("a `naked` function")
+    } else if header.prefix.is_some() || header.prologue.is_some() {
+        refuse("`prefix` or `prologue` data")
+    } else if header.gc.is_some() {
+        refuse("a function with a garbage collector (`gc`)")
+    } else {
+        Ok(())
+    }
+}
+
+fn asks_for_frame_pointer(module: &Module, func: &Function) -> bool {
+    let value = module
+        .symbols
+        .find(b"frame-pointer")
+        .and_then(|key| module.attrs_of(func.id()).function.string(key)?);
+    value.is_some_and(|value| module.symbols[value] != *b"none")
+}
+
+pub fn check_target(module: &Module) -> Result<()> {
+    let triple = module.triple();
+    let mut parts = triple.split('-');
+    let is_x86 = matches!(parts.next(), Some("" | "x86_64" | "amd64"));
+    let other_systems = ["darwin", "macos", "ios", "win", "mingw", "cygwin", "uefi", "gnux32", "muslx32"];
+    if !is_x86 || parts.any(|part| other_systems.iter().any(|system| part.starts_with(system))) {
+        refuse(format!(
+            "IR for the target `{}`: it takes x86-64 with the System V ABI and ELF",
+            triple.escape_debug()
+        ))
+    } else if module.layout.big_endian
+        || module.layout.pointer_bits(0) != 64
+        || module.layout.index_bits(0) != 64
+    {
+        refuse("IR for another target: its data layout is not little-endian with 64-bit pointers")
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! The operations of the machine, and what each does to the flags.
+
+use strum::IntoStaticStr;
+
+use super::Size;
+
+/// A condition on the flags. Each stands beside its opposite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Cond {
+    E,
+    Ne,
+    B,
+    Ae,
+    A,
+    Be,
+    L,
+    Ge,
+    G,
+    Le,
+    P,
+    Np,
+    O,
+    No,
+}
+
+impl Cond {
+    pub fn inverse(self) -> Self {
+        <Self as strum::VariantArray>::VARIANTS[self as usize ^ 1]
+    }
+}
+
+/// A variant's name in lower case is the stem of its mnemonic, unless it states another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Op {
+    Mov,
+    /// Zero-extends from the given size.
+    Movzx(Size),
+    Movsx(Size),
+    Lea,
+    Add,
+    Adc,
+    Sub,
+    Sbb,
+    And,
+    Or,
+    Xor,
+    Imul,
+    Neg,
+    Not,
+    Shl,
+    Shr,
+    Sar,
+    Rol,
+    Ror,
+    Bsf,
+    Bsr,
+    Bswap,
+    Cmp,
+    Test,
+    Bt,
+    Set(Cond),
+    Cmov(Cond),
+    /// `rdx:rax = rax * operand`
+    Mul,
+    #[strum(serialize = "imul")]
+    SignedMul,
+    /// `rax, rdx = rdx:rax / operand, rdx:rax % operand`
+    Div,
+    Idiv,
+    /// Fills `rdx` with the sign of `rax`.
+    SignFill,
+    Xchg,
+    #[strum(serialize = "lock xadd")]
+    Xadd,
+    #[strum(serialize = "lock cmpxchg")]
+    Cmpxchg,
+    #[strum(serialize = "lock cmpxchg16b")]
+    Cmpxchg16b,
+    Mfence,
+    Prefetcht0,
+
+    #[strum(serialize = "mov")]
+    FloatMov,
+    #[strum(serialize = "add")]
+    FloatAdd,
+    #[strum(serialize = "sub")]
+    FloatSub,
+    #[strum(serialize = "mul")]
+    FloatMul,
+    #[strum(serialize = "div")]
+    FloatDiv,
+    Sqrt,
+    Ucomi,
+    Movaps,
+    Movups,
+    Andps,
+    Orps,
+    Xorps,
+    /// Sets an SSE register to zero.
+    #[strum(serialize = "xorps")]
+    Clear,
+    /// Moves bits between a general and an SSE register.
+    Transfer,
+    /// From an integer of the given size.
+    IntToFloat(Size),
+    /// From a float of the given size, rounding towards zero.
+    FloatToInt(Size),
+    /// From the other float type.
+    FloatToFloat,
+
+    Push,
+    Pop,
+    Call,
+    /// A call of `setjmp` or its like.
+    #[strum(serialize = "call")]
+    CallReturningTwice,
+    Nop,
+    Int3,
+    #[strum(serialize = "ud2")]
+    Trap,
+
+    // Each block ends with one of these.
+    #[strum(serialize = "jmp")]
+    Jump,
+    /// To the block's first successor if the condition holds, and else to its second.
+    #[strum(serialize = "j")]
+    Branch(Cond),
+    #[strum(serialize = "jmp")]
+    IndirectJump,
+    #[strum(serialize = "jmp")]
+    TailCall,
+    Ret,
+    #[strum(serialize = "ud2")]
+    Unreachable,
+
+    // These make no code.
+    /// Defines the arguments that arrive in registers.
+    Arguments,
+    /// Defines a register that may hold anything.
+    Undefined,
+    Removed,
+    #[strum(serialize = ".cfi_def_cfa_offset")]
+    CfaOffset,
+    #[strum(serialize = ".cfi_def_cfa")]
+    Cfa,
+    #[strum(serialize = ".cfi_offset")]
+    SavedAt,
+    #[strum(serialize = ".cfi_remember_state")]
+    RememberFrame,
+    #[strum(serialize = ".cfi_restore_state")]
+    RestoreFrame,
+}
+
+impl Op {
+    pub fn reads_flags(self) -> bool {
+        matches!(self, Op::Adc | Op::Sbb | Op::Set(_) | Op::Cmov(_) | Op::Branch(_))
+    }
+
+    pub fn writes_flags(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Adc | Sub | Sbb | And | Or | Xor | Imul | Neg | Shl | Shr | Sar | Rol | Ror)
+            || matches!(self, Bsf | Bsr | Cmp | Test | Bt | Mul | SignedMul | Div | Idiv | Ucomi)
+            || matches!(self, Xadd | Cmpxchg | Cmpxchg16b)
+            || self.is_call()
+    }
+
+    pub fn is_call(self) -> bool {
+        matches!(self, Op::Call | Op::CallReturningTwice)
+    }
+
+    pub fn is_commutative(self) -> bool {
+        matches!(self, Op::Add | Op::And | Op::Or | Op::Xor | Op::Imul | Op::FloatAdd | Op::FloatMul)
+    }
+
+    /// Whether its count is in `cl`, when it is not an immediate.
+    pub fn is_shift(self) -> bool {
+        matches!(self, Op::Shl | Op::Shr | Op::Sar | Op::Rol | Op::Ror)
+    }
+
+    pub fn leaves_function(self) -> bool {
+        matches!(self, Op::Ret | Op::TailCall | Op::Unreachable)
+    }
+
+    pub fn goes_to_successor(self) -> bool {
+        matches!(self, Op::Jump | Op::Branch(_) | Op::IndirectJump)
+    }
+
+    pub fn is_directive(self) -> bool {
+        matches!(self, Op::CfaOffset | Op::Cfa | Op::SavedAt | Op::RememberFrame | Op::RestoreFrame)
+    }
+}

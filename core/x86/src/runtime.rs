@@ -1,0 +1,29 @@
+//! The functions of the C library and of the compiler's runtime that generated code may call.
+
+/// The intrinsic's name, and the functions for `float` and `double`.
+macro_rules! math {
+    ($($same:literal)*; $($stem:literal => $names:expr),*) => {
+        &[$(($same, [concat!($same, "f"), $same]),)* $(($stem, $names)),*]
+    };
+}
+
+const MATH: &[(&str, [&str; 2])] = math!(
+    "acos" "asin" "atan" "atan2" "ceil" "cos" "cosh" "exp" "exp10" "exp2" "floor" "fma" "fmod" "frexp" "ldexp"
+    "llrint" "llround" "log" "log10" "log2" "lrint" "lround" "modf" "nearbyint" "pow" "rint" "round"
+    "roundeven" "sin" "sincos" "sinh" "tan" "tanh" "trunc";
+    "powi" => ["__powisf2", "__powidf2"]
+);
+
+pub fn math_function(stem: &str) -> Option<[&'static str; 2]> {
+    MATH.iter().find(|(name, _)| *name == stem).map(|&(_, functions)| functions)
+}
+
+/// Whether generated code may call a function of this name, so that a `static` one must not take it.
+pub fn is_runtime_name(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"memcpy" | b"memmove" | b"memset" | b"__divti3" | b"__modti3" | b"__udivti3" | b"__umodti3"
+    ) || name.starts_with(b"__fix")
+        || name.starts_with(b"__float")
+        || MATH.iter().flat_map(|(_, functions)| functions).any(|function| function.as_bytes() == name)
+}
