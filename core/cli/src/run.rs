@@ -1,12 +1,152 @@
-//! The `run` command.
+//! `passlens run`.
 
-use crate::failure::Outcome;
+use std::io::Write;
+use std::process::ExitCode;
+
+use passlens_interp::{Ending, Input, Limits, Machine, Stream, Totals};
+use passlens_ir::{Function, Module};
+
+use crate::failure::{Failure, Outcome, note};
+use crate::input::InputArgs;
+use crate::output;
+
+/// As `timeout` reports a time limit.
+const SPENT: u8 = 124;
+const UNDEFINED: u8 = 125;
+const UNSUPPORTED: u8 = 126;
+/// As a shell reports `SIGABRT`.
+const ABORTED: u8 = 134;
+
+/// The output is written after so many steps at the latest.
+const STEPS_BETWEEN_WRITES: u64 = 1 << 22;
+const FRAMES_SHOWN: usize = 20;
+const ELEMENTS_SHOWN: usize = 32;
+/// `argc`, `argv` and `envp`.
+const MAIN_ARGUMENTS: [&str; 3] = ["1", "ptr [&name, null]\nname = \"main\"", "ptr [null]"];
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Interpret a program, and stop at undefined behaviour
+    #[command(
+        after_help = "The exit status is the program's, or 124 when a budget is spent, 125 on undefined \
+                            behaviour, 126 on something unsupported and 134 when the program aborts."
+    )]
+    Run(Args),
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// Run this function, not main, and print its result and the memory that it leaves
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Its arguments, such as -5, 1.5, null, 'i32 [1, 2, 3]' or '@g = i32 [7]'; must come last
+    #[arg(long, value_name = "VALUE", num_args = 1.., allow_hyphen_values = true)]
+    args: Vec<String>,
+    /// Stop after this many instructions
+    #[arg(long, value_name = "N", default_value_t = 20_000_000_000)]
+    max_steps: u64,
+    /// Stop when the program holds more memory than this; each byte takes eight of the host's
+    #[arg(long, value_name = "MIB", default_value_t = 128, value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
+    max_memory: u64,
+    /// Print how many instructions, loads and stores have run, to standard error
+    #[arg(long)]
+    stats: bool,
+}
+
+/// The body of the function that the user has named, with or without its `@`.
+pub fn find_function<'a>(module: &'a Module, name: &str) -> Option<&'a Function> {
+    module.body(module.find_global(name.strip_prefix('@').unwrap_or(name))?).map(|func| &**func)
+}
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {}
+        let Self::Run(args) = self;
+        let source = args.input.read()?;
+        let mut machine = args.start(&source.parse()?, &source.name)?;
+        while machine.ending().is_none() {
+            machine.run_until(machine.steps() + STEPS_BETWEEN_WRITES);
+            output::write(None, |out| out.write_all(&machine.take_output(Stream::Output)))?;
+            // If standard error is closed, there is nobody left to tell.
+            let _ = std::io::stderr().write_all(&machine.take_output(Stream::Error));
+        }
+        if args.stats {
+            let Totals { instructions, loads, stores } = machine.totals();
+            note(format!("{instructions} instructions, {loads} loads, {stores} stores"));
+        }
+        let ending = machine.finish().clone();
+        match (&ending, ending.status()) {
+            (Ending::Returned(_), _) if args.function.is_some() => print_result(&machine, &ending),
+            (_, Some(status)) => Ok(status.into()),
+            _ => Err(failure(&machine, &ending)),
+        }
     }
+}
+
+impl Args {
+    fn start(&self, module: &Module, file: &str) -> Result<Machine, Failure> {
+        let name = self.function.as_deref().unwrap_or("main");
+        let missing =
+            || Failure::new(format!("{file} does not define {name}; --function names the function to run"));
+        let func = find_function(module, name).ok_or_else(missing)?;
+        let is_program = self.function.is_none();
+        if is_program && module.find_global("llvm.global_ctors").is_some() {
+            let text =
+                "error: the interpreter does not support the constructors in @llvm.global_ctors".into();
+            return Err(Failure { text, status: UNSUPPORTED });
+        }
+        let text = match is_program && self.args.is_empty() {
+            true => MAIN_ARGUMENTS[..func.args().len().min(MAIN_ARGUMENTS.len())].join("\n"),
+            false => self.args.join("\n"),
+        };
+        let input = Input::parse(&text, module, func)
+            .map_err(|problem| Failure::new(format!("in --args: {problem}")))?;
+        let limits = Limits { steps: self.max_steps, memory: self.max_memory << 20 };
+        Machine::start(module, func.id(), &input, limits)
+            .map_err(|problem| Failure::new(format!("in --args: {problem}")))
+    }
+}
+
+fn print_result(machine: &Machine, ending: &Ending) -> Outcome {
+    output::write(None, |out| {
+        writeln!(out, "{}", machine.describe(ending))?;
+        for object in machine.objects(ELEMENTS_SHOWN) {
+            let more = if object.is_cut_short { ", ..." } else { "" };
+            let remark = object.remark.map(|remark| format!(" ; {remark}")).unwrap_or_default();
+            writeln!(
+                out,
+                "{} = {} [{}{more}]{remark}",
+                object.name,
+                object.shape,
+                object.elements.join(", ")
+            )?;
+        }
+        Ok(())
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn failure(machine: &Machine, ending: &Ending) -> Failure {
+    let (status, message) = match ending {
+        Ending::Undefined(_) => (UNDEFINED, ending.obstacle()),
+        Ending::Unsupported(_) => (UNSUPPORTED, ending.obstacle()),
+        Ending::Spent(_) => (SPENT, ending.obstacle()),
+        Ending::Returned(_) => {
+            (UNDEFINED, format!("main {}, which is no exit status", machine.describe(ending)))
+        }
+        _ => (ABORTED, format!("the program {}", machine.describe(ending))),
+    };
+    let mut text = format!("error: {message}");
+    for (depth, site) in machine.backtrace().take(FRAMES_SHOWN).enumerate() {
+        text += &format!(
+            "\n  {} {}",
+            if depth == 0 { "in" } else { "called from" },
+            site.describe(machine.module())
+        );
+    }
+    if let Some(hidden @ 1..) = machine.backtrace().len().checked_sub(FRAMES_SHOWN) {
+        text += &format!("\n  and {hidden} more calls");
+    }
+    Failure { text, status }
 }

@@ -1,6 +1,7 @@
 //! Runs the `passlens` binary as a user would.
 
 mod opt;
+mod run;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -8,8 +8,8 @@ use super::code::{Local, Plan, Step};
 use crate::ending::{Run, undefined, unsupported};
 use crate::memory::{Byte, Kind, Life, ObjectId, Place};
 use crate::ops::Operation;
-use crate::value::Pointer;
-use crate::{Machine, Val};
+use crate::value::{Pointer, Spread};
+use crate::{Machine, Reading, Val};
 
 impl Machine {
     /// The pointer that `action` goes through.
@@ -77,13 +77,19 @@ impl Machine {
         }
         let place = self.locate(address, self.store_size(ty)?, mode, space)?;
         let align = access.align.bytes();
-        if !place.pointer.address.is_multiple_of(align) {
+        if !place.pointer.address.is_multiple_of(align) || self.is_aligned_by_chance(place.pointer, align) {
             return undefined!(
                 "misaligned access: {} is not aligned to {align} bytes",
                 self.memory.show(place.pointer)
             );
         }
         self.reach(place, mode)
+    }
+
+    /// Whether the alignment is more than the pointer's allocation is sure to have.
+    pub(super) fn is_aligned_by_chance(&self, pointer: Pointer, align: u64) -> bool {
+        let object = &self.memory[self.memory.object_of(pointer.provenance)];
+        self.reading() == Reading::Widest && object.is_local() && !object.base.is_multiple_of(align.max(1))
     }
 
     pub(crate) fn read_bytes(&mut self, address: &Val, size: u64) -> Run<Vec<Byte>> {
@@ -130,11 +136,25 @@ impl Machine {
             Some(word @ Val::Word(_)) => word,
             _ => self.decode(&self.memory[place.object].bytes.clone()[place.range.clone()], ty)?,
         };
+        if self.choices.defers_to_alive2 && self.is_punned(&value, ty) {
+            self.dispute("Alive2 may take a load of another type than was stored for poison");
+        }
         if self.current_metadata(MdKind::InvariantLoad).is_some() {
             self.fix(&place)?;
         }
         self.publish_access(&place, access, ModRef::REF)?;
         Ok(value)
+    }
+
+    fn is_punned(&self, value: &Val, ty: TypeId) -> bool {
+        let is_pointer = self.module().types.address_space(ty).is_some();
+        let differs = |lane: &Val| match lane {
+            Val::Ptr(_) => !is_pointer,
+            Val::Word(1..) => is_pointer,
+            Val::Bits(bits) => bits.spread == Spread::Frozen,
+            _ => false,
+        };
+        self.width(ty).is_ok_and(|width| !width.is_multiple_of(8) || value.lanes().iter().any(differs))
     }
 
     fn is_plain_word(&self, ty: TypeId) -> bool {
@@ -173,7 +193,8 @@ impl Machine {
             return Ok(());
         }
         let place = self.aligned_place(address, ty, access, ModRef::MOD)?;
-        if let (Val::Ptr(pointer), false) = (value, self.memory[place.object].kind == Kind::Stack) {
+        let lasts = self.memory[place.object].kind != Kind::Stack || self.choices.defers_to_alive2;
+        if let (Val::Ptr(pointer), true) = (value, lasts) {
             self.note_capture(pointer.provenance);
         }
         self.write(&place, &bytes)?;

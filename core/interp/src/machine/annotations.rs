@@ -163,7 +163,9 @@ impl Machine {
                     && expectation.admits(&bits.value, kind)
                     && expectation.admits(&bits.value.xor(&bits.unknown), kind)
             });
-            if admitted { lane.clone() } else { Val::Poison }
+            let lucky =
+                matches!(lane, Val::Ptr(pointer) if self.is_aligned_by_chance(*pointer, expectation.align));
+            if admitted && !lucky { lane.clone() } else { Val::Poison }
         }))
     }
 

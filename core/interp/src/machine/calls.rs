@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use passlens_ir::attributes::TypedAttr;
+use passlens_ir::attributes::{Captures, TypedAttr};
 use passlens_ir::*;
 use smallvec::SmallVec;
 
@@ -122,7 +122,9 @@ impl Machine {
             let object = &self.memory[self.memory.object_of(pointer.provenance)];
             let function = match object.kind {
                 Kind::Function(function) if pointer.address == object.base => function,
-                Kind::Buffer if self.outside.is_some() => return Ok(Some(self.memory.show(pointer).into())),
+                Kind::Buffer if self.outside.is_some() && listed_callees(module, inst).is_none() => {
+                    return Ok(Some(self.memory.show(pointer).into()));
+                }
                 _ => return undefined!("a call to {}, which is not a function", self.memory.show(pointer)),
             };
             // C calls a function without a prototype as if it were variadic.
@@ -134,7 +136,9 @@ impl Machine {
             };
             if !fits || signature.ret != inst.ty {
                 return undefined!("a call to {} that does not have its type", object.name);
-            } else if !lists_as_callee(module, inst, function) {
+            } else if listed_callees(module, inst)
+                .is_some_and(|list| !list.contains(&MdOperand::Const(module.address_of(function))))
+            {
                 return undefined!("a call to {}, which !callees does not list", object.name);
             }
             site.function = Some(function);
@@ -182,8 +186,27 @@ impl Machine {
         let types: Vec<TypeId> = func.args().map(|arg| func[arg].ty).collect();
         let attrs = [&program.module[AttrListId::EMPTY], program.module.attrs_of(func.id())];
         self.end_watches(0);
+        self.doubt_unusual_entry(args);
         let mut args = self.pass(args, &types, std::iter::once(&callee.contract), &callee.name)?;
         self.enter(func, &mut args, &types, attrs, callee.contract.makes_promises, true)
+    }
+
+    /// An optimizer may know more of such a function than a run holds it to.
+    fn doubt_unusual_entry(&mut self, args: &[Val]) {
+        let program = self.program.clone();
+        let (module, attrs) = (&program.module, program.module.attrs_of(program.entry));
+        let mode = |key: &[u8]| module.symbols.find(key).and_then(|key| attrs.function.string(key)).flatten();
+        let mut modes = [mode(b"denormal-fp-math"), mode(b"denormal-fp-math-f32")].into_iter().flatten();
+        if modes.any(|mode| module.symbols.text(mode).split(',').any(|part| part != "ieee")) {
+            self.doubt("the function may flush subnormal numbers to zero");
+        }
+        for (param, arg) in attrs.params.iter().zip(args) {
+            if param.valued().iter().any(|attr| matches!(attr, Attr::Other { .. })) {
+                self.dispute("a parameter has an attribute that the checker does not model");
+            } else if param.captures() != Captures::ALL && !matches!(arg, Val::Ptr(_)) {
+                self.dispute("Alive2 forbids capturing even a null pointer");
+            }
+        }
     }
 
     fn enter(
@@ -272,10 +295,7 @@ fn differs(left: &Val, right: &Val) -> bool {
     left.lanes().iter().zip(right.lanes()).any(differ)
 }
 
-fn lists_as_callee(module: &Module, call: &Inst, function: GlobalId) -> bool {
-    let kind = module.symbols.find(b"callees").map(MdKind::Other);
-    let list = kind.and_then(|kind| module.metadata.get(call.metadata, kind));
-    list.is_none_or(|list| {
-        module.metadata[list].operands().contains(&MdOperand::Const(module.address_of(function)))
-    })
+fn listed_callees<'a>(module: &'a Module, call: &Inst) -> Option<&'a [MdOperand]> {
+    let list = module.metadata.get(call.metadata, MdKind::Other(module.symbols.find(b"callees")?))?;
+    Some(module.metadata[list].operands())
 }

@@ -14,6 +14,9 @@ impl Machine {
         let Operation { operands: args, result, .. } = call.operation;
         let any =
             |machine: &Self, value: ApInt| machine.either(value.clone(), ApInt::all_ones(value.width()));
+        if matches!(intrinsic, IsConstant | Objectsize) {
+            self.dispute("Alive2 knows more of the result of an intrinsic");
+        }
         match intrinsic {
             Donothing | Sideeffect | FakeUse | Prefetch | Pseudoprobe | VaEnd => {}
             Assume => self.assume(call)?,

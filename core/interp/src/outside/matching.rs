@@ -52,7 +52,7 @@ pub(super) struct Matcher<'a> {
     pub first: &'a Memory,
     pub second: &'a Machine,
     pub pairs: Pairs,
-    /// Whether a pointer to one of the first run's own objects has failed to match.
+    /// Whether one of the first run's own objects, or a pointer to one, has failed to match.
     pub missed_local: bool,
 }
 
@@ -151,6 +151,7 @@ impl Matcher<'_> {
                 (Some(_), true) => Some(format!("{} is freed, and was not before", object.name)),
                 (Some(bytes), false) => {
                     let offset = self.bytes(bytes, &object.bytes)?;
+                    self.missed_local |= object.is_local();
                     let (place, now) =
                         self.second.show_element(&self.second.memory, object, &object.bytes, offset);
                     let (_, before) = self.second.show_element(self.first, object, bytes, offset);

@@ -233,6 +233,7 @@ impl Machine {
         let Invocation { site, operation, .. } = call;
         let sets = site.attr_lists().map(|list| &list.function);
         let kind: AllocKind = sets.iter().map(|set| set.alloc_kind()).collect();
+        let size_is_stated = sets.iter().any(|set| set.alloc_size().is_some());
         let marked = |flag| (0..site.args.len()).find(|&index| site.param_has(index, flag));
         let number = |index: usize| {
             operation.operands.get(index).map_or(Ok(1), |arg| self.number(arg, "the size of an allocation"))
@@ -250,6 +251,9 @@ impl Machine {
             .map_or(Ok(1), number)?
             .max(stated[0].1.max(stated[1].1).map_or(1, Align::bytes));
         let fill = if kind.contains(AllocKind::UNINITIALIZED) { self.fresh_byte() } else { Byte::ZERO };
+        if size_is_stated != kind.intersects(AllocKind::ALLOC | AllocKind::REALLOC) {
+            self.dispute("an allocator has only some of its attributes");
+        }
         let returns_pointer = self.module().types.is_pointer(operation.result);
         Ok(Some(match marked(Flag::AllocPtr).map(|index| &operation.operands[index]) {
             Some(block) if kind.contains(AllocKind::FREE) && operation.result == TypeId::VOID => {

@@ -14,6 +14,8 @@ use crate::memory::{ObjectId, Place};
 use crate::value::Pointer;
 use crate::{Machine, Site, Val};
 
+const LOCALS_DIFFER: &str = "Alive2 does not compare the objects that a function allocates";
+
 #[derive(Clone)]
 pub(crate) struct Replayer {
     recording: Rc<Recording>,
@@ -131,7 +133,7 @@ impl Replayer {
         let Matcher { pairs, missed_local, .. } = matcher;
         machine.spend(if differing.is_none() { event.seen.size() } else { 0 });
         if missed_local {
-            machine.dispute("a call is given another object in place of a local one");
+            machine.dispute(LOCALS_DIFFER);
         }
         let is_ordered = event.category != Category::Call || wider_access(event.effects).writes();
         match difference {
@@ -232,7 +234,8 @@ impl Replayer {
         let is_hidden = |effects: MemoryEffects| !effects.get(MemoryKind::Other).writes();
         let next = later.first().filter(|next| next.what != *what);
         if next.is_some_and(|next| is_hidden(next.effects) || is_hidden(occasion.effects))
-            && later.iter().any(|it| it.what == *what)
+            && (later.iter().any(|it| it.what == *what)
+                || !matches!(self.recording.ending, Ending::Returned(_)))
         {
             machine.dispute("calls that write inaccessible memory have changed places");
         }
@@ -251,9 +254,9 @@ impl Replayer {
         })))
     }
 
-    fn final_difference(&self, machine: &Machine, ending: &Ending) -> Option<String> {
+    fn final_difference(&self, matcher: &mut Matcher, ending: &Ending) -> Option<String> {
         let Recording { ending: expected, memory, left, printed, trace } = &*self.recording;
-        let mut matcher = self.matcher(machine);
+        let machine = matcher.second;
         let same_ending = match (expected, ending) {
             (Ending::Returned(first), Ending::Returned(second)) => matcher.value(first, second),
             (Ending::Halted(_), Ending::Halted(_)) => true,
@@ -292,9 +295,14 @@ impl Machine {
     /// How a second run that has ended in a defined way differs from the first, and where.
     pub(crate) fn difference(&mut self) -> Option<(String, Option<Site>)> {
         let Outside::Replaying(replayer) = self.outside.as_deref()? else { return None };
-        let difference = replayer.final_difference(self, self.ending.as_ref()?).map(|text| (text, None));
+        let mut matcher = replayer.matcher(self);
+        let difference =
+            replayer.final_difference(&mut matcher, self.ending.as_ref()?).map(|text| (text, None));
         let missing = replayer.recording.trace.events.get(replayer.cursor).map(|event| event.category);
         let found = difference.or_else(|| replayer.race.clone());
+        if matcher.missed_local {
+            self.dispute(LOCALS_DIFFER);
+        }
         if missing == Some(Category::Synchronization) {
             self.doubt.get_or_insert("fences or atomic operations were merged, moved or removed");
         }

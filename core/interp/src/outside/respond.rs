@@ -2,7 +2,7 @@
 
 use passlens_ir::{ApInt, Flag, MdKind, MemoryKind, ModRef, TypeId};
 
-use super::occasion::{Category, Occasion, USUAL_SIZE};
+use super::occasion::{Category, Occasion, USUAL_SIZE, wider_access};
 use super::{Change, Outcome, Recorder, Response};
 use crate::ending::Run;
 use crate::input::{Act, Dice};
@@ -46,12 +46,19 @@ impl Recorder {
                 changes.push(Change { object: target.object, via: target.via, bytes: Some(bytes) });
             }
         }
+        if changes.iter().any(|change| machine.memory[change.object].is_local()) {
+            machine.dispute("Alive2 lets no call change what its caller has allocated");
+        }
         let (throws, halts) = (dice.one_in(3), dice.one_in(3));
         let outcome = if occasion.may_throw && throws && self.conduct.does(Act::Throw) {
             self.tell(occasion, false, "throws");
+            machine.dispute("Alive2 lets no call throw");
             Outcome::Throw
         } else if occasion.may_halt && halts && self.conduct.does(Act::Halt) || !occasion.may_return {
             self.tell(occasion, false, "does not return");
+            if occasion.may_return && !wider_access(occasion.effects).writes() {
+                machine.dispute("Alive2 may take a call without side effects to return");
+            }
             Outcome::Halt
         } else {
             self.answer(machine, occasion, &mut dice)?

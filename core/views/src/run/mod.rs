@@ -1,15 +1,81 @@
 //! Runs of a function, the checker's verdicts and forced moves, as data to draw.
 
+mod verdict;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
+pub use verdict::{Counterexample, Verdict};
+
+use crate::listing::Line;
+use crate::{Item, Pair, Place, Side, is_default};
+
+/// The steps after which a run in the page is stopped.
+pub const STEP_BUDGET: u64 = 1_000_000;
 
 queries! {
     in Run;
+    Verdict(VerdictQuery) => Verdict,
+    Sample(SampleQuery) => Sample,
+    Outcomes(OutcomesQuery) => Outcomes,
+    Moment(MomentQuery) => Moment,
+    AfterText(AfterTextQuery) => Rc<str>,
 }
 
 /// The choices made in the Run tab.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Settings {}
+pub struct Settings {
+    /// By function, the input that the user has typed or asked for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inputs: BTreeMap<String, String>,
+    /// Whether a counterexample, if there is one, is run in place of that input.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replay: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pane: Pane,
+    #[serde(skip_serializing_if = "is_default")]
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pane {
+    #[default]
+    Steps,
+    Cfg,
+    Editor,
+}
+
+/// The user's own version of the module after a step, for one function.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub function: String,
+    pub step: usize,
+    pub text: Rc<str>,
+}
+
+impl Edit {
+    fn is_at(&self, place: &Place) -> bool {
+        self.function == place.function && self.step == place.step
+    }
+}
+
+impl Settings {
+    pub fn subject(&self, place: Place) -> Subject {
+        Subject {
+            edited: self.edits.iter().find(|edit| edit.is_at(&place)).map(|edit| edit.text.clone()),
+            place,
+        }
+    }
+
+    /// Keeps `text` as the user's version at `place` or, given none, discards that version.
+    pub fn set_edit(&mut self, place: &Place, text: Option<Rc<str>>) {
+        self.edits.retain(|edit| !edit.is_at(place));
+        self.edits.extend(text.map(|text| Edit { function: place.function.clone(), step: place.step, text }));
+    }
+}
 
 /// A move that a pass refused and is told to make anyway.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,4 +83,112 @@ pub struct ForcedMove {
     pub function: String,
     pub step: usize,
     pub inst: u32,
+}
+
+/// The two functions that are run and compared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub place: Place,
+    /// IR that takes the place of the after side.
+    pub edited: Option<Rc<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VerdictQuery {
+    pub subject: Subject,
+}
+
+/// Asks for the first generated input, from `round` on, on which the before side does some defined work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SampleQuery {
+    pub place: Place,
+    pub round: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub input: String,
+    pub round: u64,
+}
+
+/// Asks how both sides end on an input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutcomesQuery {
+    pub subject: Subject,
+    pub input: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcomes {
+    pub sides: Pair<Outcome>,
+    /// On this input alone.
+    pub verdict: Verdict,
+    /// What external functions and other threads did.
+    pub circumstances: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The rest of a sentence about the function: "returns 5".
+    pub ending: String,
+    pub is_defined: bool,
+    pub instructions: u64,
+    pub loads: u64,
+    pub stores: u64,
+}
+
+/// Asks for the state of one side after `at` instructions, or else at its end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MomentQuery {
+    pub run: OutcomesQuery,
+    pub side: Side,
+    pub at: Option<u64>,
+    pub metadata: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The functions that are running, outermost first. `rows` are of the last.
+    pub stack: Vec<String>,
+    pub rows: Vec<Row>,
+    /// The instruction that runs next, or that ended the run.
+    pub current: Option<Item>,
+    pub has_failed: bool,
+    /// Whether the items are those that the other tabs know.
+    pub shares_items: bool,
+    pub memory: Vec<Object>,
+    pub output: String,
+}
+
+/// An argument, a block's label or an instruction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub line: Line,
+    /// How often it has run so far.
+    pub count: Option<u64>,
+    /// Its latest result.
+    pub value: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Object {
+    pub name: String,
+    pub shape: String,
+    pub remark: Option<String>,
+    pub elements: Vec<String>,
+    pub is_cut_short: bool,
+}
+
+/// Asks for the module after a step as text, to be edited.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AfterTextQuery {
+    pub place: Place,
+}
+
+/// A count with its thousands set apart.
+pub fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
 }

@@ -1,0 +1,82 @@
+//! `passlens run`, `passlens check` and `passlens opt --check`.
+
+use crate::{Run, passlens};
+
+const PROGRAM: &str = r#"
+@greeting = constant [3 x i8] c"hi\00"
+declare i32 @puts(ptr)
+define i32 @divide(ptr %p, i32 %d) {
+  %x = load i32, ptr %p
+  %q = sdiv i32 %x, %d
+  store i32 %q, ptr %p
+  ret i32 %q
+}
+define i32 @main(i32 %argc, ptr %argv) {
+  %cell = alloca i32
+  store i32 7, ptr %cell
+  call i32 @puts(ptr @greeting)
+  %status = call i32 @divide(ptr %cell, i32 %argc)
+  ret i32 %status
+}"#;
+
+#[test]
+fn a_program_prints_and_returns_its_status() {
+    let Run { status, out, err } = passlens(&["run"], PROGRAM);
+    assert_eq!((status, &*out, &*err), (7, "hi\n", ""));
+}
+
+#[test]
+fn a_function_shows_its_result_and_its_memory() {
+    let run = passlens(&["run", "--function", "divide", "--args", "i32 [9, 1]", "-2"], PROGRAM);
+    assert_eq!((run.status, &*run.out), (0, "returns -4\np.data = 2 x i32 [-4, 1]\n"));
+}
+
+#[test]
+fn undefined_behaviour_comes_with_its_call_stack() {
+    let run = passlens(&["run", "--args", "0", "null"], PROGRAM);
+    let expected = "error: undefined behaviour: division by zero\n  in @divide: %q = sdiv i32 %x, %d\n  \
+                    called from @main: %status = call i32 @divide(ptr %cell, i32 %argc)\n";
+    assert_eq!((run.status, &*run.out, &*run.err), (125, "hi\n", expected));
+    assert_eq!(passlens(&["run", "--max-steps", "2"], PROGRAM).status, 124);
+    assert_eq!(
+        passlens(&["run", "--function", "divide"], PROGRAM).err,
+        "error: in --args: %p has no value\n"
+    );
+}
+
+fn pair(source: &str, target: &str) -> String {
+    format!(
+        "define i8 @src(i8 %x) {{\n%r = {source}\nret i8 %r\n}}\ndefine i8 @tgt(i8 %x) {{\n%r = {target}\nret i8 %r\n}}"
+    )
+}
+
+#[test]
+fn the_status_of_check_is_its_verdict() {
+    let check = |source, target| passlens(&["check", "-"], pair(source, target));
+    let (right, wrong) = (check("mul i8 %x, 2", "shl i8 %x, 1"), check("sdiv i8 %x, 2", "ashr i8 %x, 1"));
+    assert!(right.status == 0 && right.out.starts_with("@src: no counterexample in "), "{}", right.out);
+    let expected =
+        "@src: counterexample: it returns -1, where before it returns 0\n  on this input:\n    %x = -1\n";
+    assert_eq!((wrong.status, &*wrong.out), (1, expected));
+    assert_eq!(check("udiv i8 %x, 0", "add i8 1, 1").status, 3);
+    assert_eq!(passlens(&["check", "-"], PROGRAM).status, 2);
+}
+
+#[test]
+fn two_files_are_compared_function_by_function_as_json() {
+    let before = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&before, PROGRAM).unwrap();
+    let run =
+        passlens(&["check", "--json", before.path().to_str().unwrap(), "-"], PROGRAM.replace("hi", "ho"));
+    let report: serde_json::Value = serde_json::from_str(&run.out).unwrap();
+    let verdicts = [0, 1].map(|index| report["functions"][index]["result"]["verdict"].as_str());
+    assert_eq!((run.status, verdicts), (1, [Some("none-found"), Some("counterexample")]));
+}
+
+#[test]
+fn opt_checks_only_what_a_pass_has_changed() {
+    let ir = "define i8 @f(i8 %x) {\n%a = alloca i8\nstore i8 %x, ptr %a\n%r = load i8, ptr %a\nret i8 %r\n}";
+    let run = passlens(&["opt", "--check", "-passes=mem2reg,licm"], ir);
+    assert_eq!((run.status, run.err.lines().count()), (0, 1));
+    assert!(run.err.starts_with("mem2reg: @f: no counterexample in "), "{}", run.err);
+}
