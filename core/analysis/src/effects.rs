@@ -20,9 +20,17 @@ pub enum Interruption {
 impl Facts<'_> {
     /// The memory effects of a call, counting the copies made for `byval` as reads.
     pub fn call_memory(self, site: CallSite) -> MemoryEffects {
+        if self.is_harmless_library_call(site) {
+            return MemoryEffects::NONE;
+        }
         let copies = (0..site.args.len()).any(|index| site.param_type(index, TypedAttr::ByVal).is_some());
         let copying = if copies { ModRef::REF } else { ModRef::empty() };
         site.memory() | MemoryEffects::only(MemoryKind::Argument, copying)
+    }
+
+    /// `pthread_self` only gives a value, even when its declaration has no attributes.
+    fn is_harmless_library_call(self, site: CallSite) -> bool {
+        site.args.is_empty() && self.library_function(site.inst).is_ok_and(|known| known.speculatable())
     }
 
     /// Whether it reads or writes any memory. An ordered or volatile access counts as doing both.
@@ -63,7 +71,11 @@ impl Facts<'_> {
 
     /// `None` when execution is sure to go on to the next instruction, or to a successor block.
     pub fn interruption(self, inst: InstId) -> Option<Interruption> {
-        if self.may_throw(inst) {
+        let only_gives_value =
+            |site: CallSite| site.has(Flag::Speculatable) || self.is_harmless_library_call(site);
+        if self.call_site(inst).is_some_and(only_gives_value) {
+            None
+        } else if self.may_throw(inst) {
             Some(Interruption::MayThrow)
         } else if self.is_volatile(inst) && !matches!(self.func[inst].op, Op::Load(_)) {
             Some(Interruption::VolatileWrite)

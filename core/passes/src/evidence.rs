@@ -104,7 +104,7 @@ pub(crate) fn hazard(hazard: Hazard) -> Prose {
     match hazard {
         Hazard::DivisorMayBeZero(divisor) => prose!("the divisor {} may be zero", divisor),
         Hazard::DivisorMayBePoison(divisor) => prose!("the divisor {} may be poison, and dividing by poison is undefined", divisor),
-        Hazard::DivisionMayOverflow(divisor) => prose!("the divisor {} may be -1, which overflows on the least integer", divisor),
+        Hazard::DivisionMayOverflow(divisor) => prose!("it may divide the least integer by -1, which overflows: the divisor is {}", divisor),
         Hazard::Undereferenceable(gap) => undereferenceable(gap),
         Hazard::Sanitized => "the function is built for a sanitizer, which would report a read that the program does not make".into(),
         Hazard::NotSpeculatable(None) => {

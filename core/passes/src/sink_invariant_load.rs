@@ -23,7 +23,7 @@ pub(crate) struct Target {
     /// The instruction that the load would stand before.
     before: InstId,
     /// What the odds of the last branch on the way rest on.
-    heuristic: Heuristic,
+    heuristic: Option<Heuristic>,
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
@@ -106,8 +106,9 @@ fn targets(facts: Facts, load: InstId) -> Result<Vec<Target>, Blocker> {
             .ancestors(block)
             .skip(1)
             .take(CANDIDATES)
+            .take_while(|&above| dominators.dominates(home, above))
             .find(|&above| func.successors(above).len() > 1);
-        let heuristic = branching.map_or(Heuristic::Even, |above| frequencies.heuristic(above));
+        let heuristic = branching.map(|above| frequencies.heuristic(above));
         Some(Target {
             load,
             from: (home, frequencies.of(home)),
@@ -152,13 +153,14 @@ impl Target {
     fn frequencies(self) -> Prose {
         let times = |frequency: f64| format!("{}", (frequency * 1e4).round() / 1e4);
         let ((from, old), (to, new)) = (self.from, self.to);
+        let rule = self.heuristic.map_or(Prose::default(), |rule| prose!(" ({})", rule.describe()));
         prose!(
-            "in one call, {} is expected to run {} times and {} {} times ({})",
-            to,
+            "the expected runs for one call are {} for {} and {} for {}{}",
             times(new),
-            from,
+            to,
             times(old),
-            self.heuristic.describe()
+            from,
+            rule
         )
     }
 }

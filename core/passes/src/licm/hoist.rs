@@ -31,6 +31,7 @@ pub(super) enum Steady {
     NotWritten,
     InvariantLoad,
     InvariantStart(InstId),
+    InvariantGroup,
     /// It writes, and nothing else in the loop could tell when.
     SoleWriter,
     /// An assume, a guard or an `invariant.start`: true once, true from then on.
@@ -41,7 +42,7 @@ pub(super) enum Steady {
 pub(super) enum Blocker {
     Tied(Tie),
     VaryingOperand(Value),
-    /// It reads what it writes, or synchronizes, so running it once is not running it many times.
+    /// It may read what it writes, so running it once is not running it many times.
     Accumulates,
     Clobbered {
         by: InstId,
@@ -142,7 +143,7 @@ fn steady_memory(facts: Facts, nest: &Loop, inst: InstId) -> Result<Steady, Bloc
         let other =
             nest.insts(facts.func).find(|&other| other != inst && !facts.memory_access(other).is_empty());
         other.map_or(Ok(Steady::SoleWriter), |with| Err(Blocker::FenceAmongAccesses { with }))
-    } else if access == ModRef::MOD && !facts.may_synchronize(inst) {
+    } else if access == ModRef::MOD {
         is_sole_writer(facts, nest, inst)
     } else {
         Err(Blocker::Accumulates)
@@ -153,6 +154,7 @@ fn is_not_written(facts: Facts, nest: &Loop, reader: InstId) -> Result<Steady, B
     match facts.clobber_in_loop(reader, nest.id) {
         Ok(()) if facts.metadata(reader, MdKind::InvariantLoad).is_some() => Ok(Steady::InvariantLoad),
         Ok(()) => Ok(Steady::NotWritten),
+        Err(_) if repeats_first_value(facts, nest, reader) => Ok(Steady::InvariantGroup),
         Err(clobber) => {
             invariant_start(facts, nest, reader).map(Steady::InvariantStart).ok_or(match clobber {
                 LoopClobber::By(by, effect) => Blocker::Clobbered { by, effect },
@@ -160,6 +162,14 @@ fn is_not_written(facts: Facts, nest: &Loop, reader: InstId) -> Result<Steady, B
             })
         }
     }
+}
+
+/// A load with `!invariant.group` always gives what it first gave, so only earlier writes matter.
+fn repeats_first_value(facts: Facts, nest: &Loop, load: InstId) -> bool {
+    let mut earlier = nest.insts(facts.func).take_while(|&inst| inst != load);
+    facts.metadata(load, MdKind::InvariantGroup).is_some()
+        && nest.must_execute(facts).reaches(facts, load).is_ok()
+        && earlier.all(|writer| facts.clobbers(writer, load, Iteration::Across(nest.header)).is_none())
 }
 
 /// A call before the loop that declares the loaded bytes constant, and that nothing ends.
@@ -191,7 +201,8 @@ fn is_sole_writer(facts: Facts, nest: &Loop, writer: InstId) -> Result<Steady, B
             return Err(Blocker::HoistOutOfBudget);
         }
         let effect = facts.mod_ref_inst(other, writer, Iteration::Across(nest.header));
-        if effect.access.writes() || effect.access.reads() && !dominators.precedes(func, writer, other) {
+        let sees_it_anyway = || dominators.precedes(func, writer, other) && !facts.may_synchronize(writer);
+        if effect.access.writes() || effect.access.reads() && !sees_it_anyway() {
             return Err(Blocker::SharesMemory { with: other, effect });
         }
     }

@@ -70,7 +70,7 @@ pub(crate) fn run(editor: &mut Editor) {
         // Once a write has left the loop, what it held back may follow.
         editor.repeat_until_stable(|editor| {
             sink::run(editor, &mut nest, &mut forced);
-            hoist::run(editor, &mut nest, &mut forced) || promote::run(editor, &nest, &mut forced)
+            hoist::run(editor, &mut nest, &mut forced) || promote::run(editor, &mut nest, &mut forced)
         });
     }
 }
@@ -96,6 +96,11 @@ struct Loop {
     returns_twice: Option<InstId>,
     /// A point after which the loop may run on another thread.
     suspend: Option<InstId>,
+    /// The stores that promotion has moved to the exits. They still count as writes of the loop,
+    /// so that nothing depends on the order in which the stores of one exit end up.
+    sunk_stores: Vec<InstId>,
+    /// What earlier rounds have left of it.
+    promotion_budget: Option<usize>,
 }
 
 impl Loop {
@@ -116,7 +121,17 @@ impl Loop {
             returns_twice = returns_twice.or(site.has(Flag::ReturnsTwice).then_some(site.inst));
             suspend = suspend.or(facts.is_suspend(site.inst).then_some(site.inst));
         }
-        Ok(Self { loops, id, header, preheader, must_execute: OnceCell::new(), returns_twice, suspend })
+        Ok(Self {
+            loops,
+            id,
+            header,
+            preheader,
+            must_execute: OnceCell::new(),
+            returns_twice,
+            suspend,
+            sunk_stores: Vec::new(),
+            promotion_budget: None,
+        })
     }
 
     /// To be called when an edge has been split, or an interruption has left the loop.

@@ -1,7 +1,7 @@
 //! Why an instruction was hoisted, or was not.
 
 use passlens_analysis::{Hazard, Undereferenceable};
-use passlens_ir::{Function, Module, Op};
+use passlens_ir::{Function, Module, Op, TypeId};
 
 use crate::licm::InLoop;
 use crate::licm::hoist::{Blocker, Plan, Steady};
@@ -19,6 +19,9 @@ fn steady(memory: Steady) -> Prose {
         Steady::NotWritten => "nothing in the loop may write what it reads".into(),
         Steady::InvariantLoad => "`!invariant.load` promises that the memory never changes".into(),
         Steady::InvariantStart(call) => prose!("{} has declared the memory constant", call),
+        Steady::InvariantGroup => {
+            "`!invariant.group` promises that it keeps its first value, and nothing writes before it".into()
+        }
         Steady::SoleWriter => {
             "nothing else in the loop can tell whether it has run once or many times".into()
         }
@@ -78,13 +81,12 @@ impl Reason for InLoop<Blocker> {
             }
             Blocker::Tied(tie) => stays(Verdict::Illegal, 1, tie.evidence()).blocked_by_any(tie.blocker()),
             Blocker::Accumulates => {
-                let evidence = "it may write memory and read it too, or synchronize, so running it once may not be the same as running it many times";
-                stays(Verdict::NotProven, 2, evidence.into()).with_remedies(memory::prose::callee_remedies(
-                    module,
-                    func,
-                    inst,
-                    &["memory(none) nounwind willreturn"],
-                ))
+                let evidence = "it may write memory and read it too, so running it once may not be the same as running it many times";
+                let explanation = stays(Verdict::NotProven, 2, evidence.into()).with_remedies(
+                    memory::prose::callee_remedies(module, func, inst, &["memory(none) nounwind willreturn"]),
+                );
+                // A call without a result is there for its effect.
+                Explanation { routine: func[inst].ty == TypeId::VOID, ..explanation }
             }
             Blocker::Clobbered { by, effect } | Blocker::SharesMemory { with: by, effect } => {
                 stays(Verdict::NotProven, 2, memory::prose::effect(module, func, by, effect))

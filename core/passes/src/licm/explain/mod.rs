@@ -36,7 +36,7 @@ impl Reason for LoopBlocker {
 impl Tie {
     fn evidence(self) -> Prose {
         match self {
-            Tie::Volatile => "it is volatile, so it must run as often as it is written to".into(),
+            Tie::Volatile => "it is volatile, so every one of its executions counts".into(),
             Tie::Ordered => "it is an ordered atomic access, which other threads may watch".into(),
             Tie::Allocates => "it makes a new stack slot each time that it runs".into(),
             Tie::Convergent => {

@@ -53,7 +53,9 @@ impl Candidate<'_> {
         let ty = self.type_of(self.accesses[0]);
         match facts.can_speculate_load(pointer, ty, align, self.nest.entry(facts.func)) {
             Ok(voucher) => Ok((LoadProof::Dereferenceable(voucher), pointer, align)),
-            Err(hazard) => Err(Blocker::LoadMayTrap { doubt, hazard }),
+            Err(hazard) => {
+                Err(Blocker::LoadMayTrap { doubt: self.doubt_about_store().unwrap_or(doubt), hazard })
+            }
         }
     }
 }

@@ -14,9 +14,9 @@ mod store;
 
 use std::cell::Cell;
 
-use passlens_analysis::memory::{Capture, Effect, Iteration, Location, Tags};
+use passlens_analysis::memory::{Capture, Effect, EffectRule, Iteration, Location, Tags};
 use passlens_analysis::{Doubt, Facts, Hazard, Interruption};
-use passlens_ir::{Access, Align, BlockId, Function, InstId, Op, Ordering, TypeId, Value};
+use passlens_ir::{Access, Align, BlockId, Function, InstId, ModRef, Op, Ordering, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strum::{AsRefStr, VariantNames};
 
@@ -116,7 +116,7 @@ struct Candidate<'a> {
 }
 
 /// Gives whether anything was promoted.
-pub(super) fn run(editor: &mut Editor, nest: &Loop, forced: &mut Forced) -> bool {
+pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) -> bool {
     let facts = editor.facts();
     let has_effect =
         |&inst: &InstId| !facts.memory_access(inst).is_empty() || facts.interruption(inst).is_some();
@@ -126,7 +126,7 @@ pub(super) fn run(editor: &mut Editor, nest: &Loop, forced: &mut Forced) -> bool
         return false;
     }
     let exits = nest.loops.exit_blocks(facts.func, nest.id);
-    let budget = Cell::new(BASE_BUDGET + BUDGET_PER_ACCESS * effects.len());
+    let budget = Cell::new(nest.promotion_budget.unwrap_or(BASE_BUDGET + BUDGET_PER_ACCESS * effects.len()));
     let mut changed = false;
     for (store, accesses) in groups {
         let candidate = Candidate {
@@ -159,11 +159,13 @@ pub(super) fn run(editor: &mut Editor, nest: &Loop, forced: &mut Forced) -> bool
         let apply = |editor: &mut Editor, plan: &super::InLoop<Plan>| {
             rewrite::apply(editor, nest, &exits, &plan.reason)
         };
-        if editor.commit(store, nest.about(store, plan), apply).is_some() {
+        if let Some(exit_stores) = editor.commit(store, nest.about(store, plan), apply) {
+            nest.sunk_stores.extend(exit_stores);
             effects.retain(|&inst| editor.func().has_inst(inst));
             changed = true;
         }
     }
+    nest.promotion_budget = Some(budget.get());
     changed
 }
 
@@ -209,12 +211,16 @@ impl Candidate<'_> {
                 .map_err(|tie| Blocker::AccessTied { access, tie })?;
         }
         self.have_one_form()?;
-        let reader = self.other_accesses(|location| location)?;
+        let reader = self.other_accesses(self.effects, |location| location)?;
         let (load, pointer, align) = self.can_speculate_load()?;
         match self.can_introduce_store(reader, load, pointer) {
             Ok(store) => {
                 let tagged = load.shows_an_access() || !matches!(store, StoreProof::ThreadLocal { .. });
-                Ok(Plan::Promoted(self.promotion(pointer, align, tagged), load, store))
+                let mut promotion = self.promotion(pointer, align, tagged);
+                if !matches!(store, StoreProof::ThreadLocal { .. }) {
+                    promotion.needs_first_load = self.before_any_store().reaches_load;
+                }
+                Ok(Plan::Promoted(promotion, load, store))
             }
             Err(blocker) if self.stores().count() == self.accesses.len() => Err(blocker),
             Err(blocker) => {
@@ -245,6 +251,7 @@ impl Candidate<'_> {
     /// Fails if something else may write the location, and gives something else that may read it.
     fn other_accesses(
         &self,
+        others: &[InstId],
         view: impl Fn(Location) -> Location,
     ) -> Result<Option<(InstId, Effect)>, Blocker> {
         let members: FxHashSet<InstId> = self.accesses.iter().copied().collect();
@@ -255,11 +262,11 @@ impl Candidate<'_> {
             }
         }
         let mut reader = None;
-        for &other in self.effects.iter().filter(|other| !members.contains(other)) {
+        for &other in others.iter().filter(|other| !members.contains(other)) {
             self.budget
                 .set(self.budget.get().checked_sub(locations.len()).ok_or(Blocker::PromotionOutOfBudget)?);
             for &location in &locations {
-                let effect = self.facts.mod_ref(other, location, Iteration::Across(self.nest.header));
+                let effect = self.effect_on(other, location);
                 if effect.access.writes() {
                     return Err(Blocker::OtherWriter { by: other, effect });
                 }
@@ -267,6 +274,18 @@ impl Candidate<'_> {
             }
         }
         Ok(reader)
+    }
+
+    /// A monotonic access orders nothing but its own address, so plain accesses may cross it.
+    fn effect_on(&self, other: InstId, location: Location) -> Effect {
+        let (facts, iteration) = (self.facts, Iteration::Across(self.nest.header));
+        if let Some(own) = facts.location(other).filter(|_| !facts.may_synchronize(other))
+            && let alias = facts.alias(own, location, iteration)
+            && alias.is_no()
+        {
+            return Effect { access: ModRef::empty(), rule: EffectRule::Address(alias) };
+        }
+        facts.mod_ref(other, location, iteration)
     }
 
     /// What can be reached from the header, in any number of iterations, without passing a store.
@@ -310,6 +329,11 @@ impl Candidate<'_> {
             tags: self.facts.tags_valid_at(tags, self.nest.entry(self.facts.func)),
             needs_first_load: reaches_load || reaches_exit,
         }
+    }
+
+    /// The branch around the first store says more than the exit at which a path without it ends.
+    fn doubt_about_store(&self) -> Option<Doubt> {
+        self.nest.must_execute(self.facts).reaches(self.facts, self.stores().next()?).err()
     }
 
     fn stores(&self) -> impl Iterator<Item = InstId> {

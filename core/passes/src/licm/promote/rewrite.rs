@@ -8,7 +8,8 @@ use crate::licm::Loop;
 use crate::loops::lcssa::Closer;
 use crate::{Editor, SsaBuilder};
 
-pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &Plan) {
+/// Gives the stores that it has put at the exits.
+pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &Plan) -> Vec<InstId> {
     let (Plan::Promoted(promotion, ..)
     | Plan::PromotedLoadsOnly(promotion, ..)
     | Plan::PromotedByForce(promotion, _)) = plan;
@@ -59,6 +60,7 @@ pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &
         stores.iter().for_each(|&store| editor.merge(store, exit_store));
     }
     Closer::default().close(editor, now_used_further);
+    exit_stores
 }
 
 /// Each load gives the value of the store before it in its block, or else what enters the block.

@@ -45,7 +45,7 @@ impl Candidate<'_> {
             return Ok(StoreProof::SureToStore(store));
         }
         let doubt = match must_execute.reaches_one_of(facts, &stores) {
-            Err(doubt) if self.before_any_store().reaches_exit => doubt,
+            Err(doubt) if self.before_any_store().reaches_exit => self.doubt_about_store().unwrap_or(doubt),
             _ => return Ok(StoreProof::EveryPathStores),
         };
         self.is_thread_local(object, doubt)?;
@@ -53,7 +53,8 @@ impl Candidate<'_> {
         // In a run that makes none of the accesses their tags promise nothing, and the store at
         // the exit would undo a write that the tags had ruled out.
         if !load.shows_an_access() {
-            self.other_accesses(Location::without_tags)?;
+            self.other_accesses(self.effects, Location::without_tags)?;
+            self.other_accesses(&self.nest.sunk_stores, Location::without_tags)?;
         }
         Ok(StoreProof::ThreadLocal { object, kind: facts.object_kind(object) })
     }
