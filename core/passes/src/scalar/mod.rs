@@ -3,14 +3,23 @@
 mod adce;
 pub(crate) mod dce;
 mod instsimplify;
+mod loop_rotate;
+mod records;
 mod sccp;
 mod simplifycfg;
+mod sroa;
 
 use strum::VariantNames;
 
 use crate::{Kind, Pass};
 
 pub(crate) const PASSES: &[Pass] = &[
+    Pass {
+        name: "sroa",
+        summary: "Splits structs and arrays on the stack into scalars, and puts those into SSA form",
+        kind: Kind::Function(sroa::run),
+        reasons: &[sroa::Plan::VARIANTS, sroa::Blocker::VARIANTS],
+    },
     Pass {
         name: "instsimplify",
         summary: "Folds constants, and replaces instructions by values that already exist",
@@ -28,6 +37,12 @@ pub(crate) const PASSES: &[Pass] = &[
         summary: "Folds branches, joins blocks, removes empty ones, and turns small diamonds into selects",
         kind: Kind::Function(simplifycfg::run),
         reasons: &[simplifycfg::Cleanup::VARIANTS, simplifycfg::Kept::VARIANTS],
+    },
+    Pass {
+        name: "loop-rotate",
+        summary: "Moves a loop's test to the bottom, so that its body is sure to run",
+        kind: Kind::Function(loop_rotate::run),
+        reasons: &[loop_rotate::Plan::VARIANTS, loop_rotate::Blocker::VARIANTS],
     },
     Pass {
         name: "dce",
