@@ -25,7 +25,19 @@ pub enum Kind {
 }
 
 /// What `default` stands for.
-pub const DEFAULT_PIPELINE: &[&str] = &["mem2reg", "licm", "sink-invariant-load"];
+pub const DEFAULT_PIPELINE: &[&str] = &[
+    "sroa",
+    "instsimplify",
+    "simplifycfg",
+    "sccp",
+    "function-attrs",
+    "loop-rotate",
+    "licm",
+    "instsimplify",
+    "adce",
+    "simplifycfg",
+    "sink-invariant-load",
+];
 
 const LOOP_PASSES: &[Pass] = &[
     Pass {

@@ -1,7 +1,10 @@
 //! The scalar and control-flow passes that a course teaches.
 
 mod adce;
+mod call_graph;
 pub(crate) mod dce;
+mod function_attrs;
+mod inline;
 mod instsimplify;
 mod loop_rotate;
 mod records;
@@ -55,5 +58,17 @@ pub(crate) const PASSES: &[Pass] = &[
         summary: "Erases all that no side effect depends on, including cycles of phis and whole branches",
         kind: Kind::Function(adce::run),
         reasons: &[adce::Liveness::VARIANTS],
+    },
+    Pass {
+        name: "function-attrs",
+        summary: "Infers from each function's body what it may do to memory, to pointers and to control flow",
+        kind: Kind::Module(function_attrs::run),
+        reasons: &[function_attrs::Inferred::VARIANTS, function_attrs::NotInferred::VARIANTS],
+    },
+    Pass {
+        name: "inline",
+        summary: "Replaces calls to small functions by their bodies",
+        kind: Kind::Module(inline::run),
+        reasons: &[inline::Plan::VARIANTS, inline::Preparation::VARIANTS, inline::Blocker::VARIANTS],
     },
 ];

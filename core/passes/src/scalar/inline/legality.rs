@@ -1,0 +1,115 @@
+//! Whether a call may be inlined, and whether that is worth it.
+
+use std::rc::Rc;
+
+use passlens_ir::attributes::TypedAttr;
+use passlens_ir::{Attr, AttrSet, Bundles, CallSite, Flag, Function, GlobalId, Module, Op, Tail, TypeId};
+
+use super::callee::{Callee, pad_type};
+use super::{Blocker, Inlining};
+
+/// The sizes, in instructions, up to which a callee is worth inlining.
+const SMALL: usize = 50;
+const SMALL_WITH_HINT: usize = 100;
+/// How many instructions a caller may gain, on top of as many as it had.
+const GROWTH: usize = 1000;
+
+/// These change the meaning of a function's code, or how it is compiled, so both must agree on them.
+const MODES: [Flag; 14] = [
+    Flag::StrictFp,
+    Flag::NullPointerIsValid,
+    Flag::NoImplicitFloat,
+    Flag::SafeStack,
+    Flag::ShadowCallStack,
+    Flag::SpeculativeLoadHardening,
+    Flag::Ssp,
+    Flag::SspReq,
+    Flag::SspStrong,
+    Flag::SanitizeAddress,
+    Flag::SanitizeHwAddress,
+    Flag::SanitizeMemTag,
+    Flag::SanitizeMemory,
+    Flag::SanitizeThread,
+];
+
+pub(super) struct Caller<'a> {
+    func: &'a Function,
+    allowance: usize,
+    pad_type: Option<TypeId>,
+}
+
+impl<'a> Caller<'a> {
+    pub fn new(module: &Module, func: &'a Function) -> Self {
+        Self { func, allowance: GROWTH + func.all_insts().count(), pad_type: pad_type(module, func) }
+    }
+
+    /// Counts the copy against the caller's allowance. `callee` is `None` if it may call the caller.
+    pub fn can_inline(
+        &mut self,
+        module: &Module,
+        site: CallSite,
+        callee: Option<&Rc<Callee>>,
+    ) -> Result<Inlining, Blocker> {
+        let call = site.inst;
+        if site.has(Flag::NoInline) {
+            return Err(Blocker::Forbidden { call });
+        }
+        let callee = callee.filter(|callee| !callee.calls_itself).ok_or(Blocker::Recursive { call })?;
+        if module[callee.id].linkage.is_interposable() {
+            return Err(Blocker::Replaceable { call });
+        }
+        if let Some(why) = callee.obstacle.or_else(|| self.mismatch(module, site, callee)) {
+            return Err(Blocker::Unsupported { call, why });
+        }
+        let limit = (!site.has(Flag::AlwaysInline))
+            .then(|| if site.has(Flag::InlineHint) { SMALL_WITH_HINT } else { SMALL });
+        if let Some(limit) = limit.filter(|&limit| callee.size > limit) {
+            return Err(Blocker::TooLarge { call, size: callee.size, limit });
+        }
+        self.allowance = self.allowance.checked_sub(callee.size).ok_or(Blocker::CallerFull { call })?;
+        self.pad_type = self.pad_type.or(callee.pad_type);
+        Ok(Inlining { call, callee: callee.clone(), limit })
+    }
+
+    fn mismatch(&self, module: &Module, site: CallSite, callee: &Callee) -> Option<&'static str> {
+        let [ours, theirs] = [self.func.id(), callee.id].map(|function| module[function].as_function());
+        let (ours, theirs) = (ours?, theirs?);
+        let handles_otherwise =
+            ours.personality.is_some_and(|personality| Some(personality) != theirs.personality)
+                || self.pad_type.is_some_and(|ty| Some(ty) != callee.pad_type);
+        let copies_otherwise = (0..site.args.len()).any(|index| {
+            let [stated, declared] = site.param_attrs(index).map(|attrs| attrs.typed(TypedAttr::ByVal));
+            stated.is_some() && stated != declared
+        });
+        if !self.is_plain_call(site) || site.call.conv != theirs.conv || copies_otherwise {
+            Some("it is called in a special way")
+        } else if callee.pad_type.is_some() && handles_otherwise {
+            Some("it handles exceptions otherwise than the caller")
+        } else if ours.gc != theirs.gc || !have_same_modes(module, self.func.id(), callee.id) {
+            Some("it is compiled for another target, or in another mode, than the caller")
+        } else {
+            None
+        }
+    }
+
+    fn is_plain_call(&self, site: CallSite) -> bool {
+        let func = self.func;
+        let has_plain_edges = match func[site.inst].op {
+            Op::Invoke(_) => {
+                matches!(func[func.first_non_phi(func.named_blocks(site.inst)[1])].op, Op::LandingPad { .. })
+            }
+            op => matches!(op, Op::Call(_)),
+        };
+        has_plain_edges && site.call.bundles == Bundles::NONE && site.call.tail != Tail::MustTail
+    }
+}
+
+fn have_same_modes(module: &Module, first: GlobalId, second: GlobalId) -> bool {
+    let [first, second] = [first, second].map(|function| &module.attrs_of(function).function);
+    let has_strings_of = |set: &AttrSet, other: &AttrSet| {
+        other.valued().iter().all(|attr| !matches!(attr, Attr::String { .. }) || set.valued().contains(attr))
+    };
+    MODES.iter().all(|&flag| first.has(flag) == second.has(flag))
+        && has_strings_of(first, second)
+        && has_strings_of(second, first)
+}

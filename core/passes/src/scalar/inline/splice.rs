@@ -1,0 +1,134 @@
+//! Puts the copy of a body in place of the call: arguments in, the result out.
+
+use passlens_ir::attributes::TypedAttr;
+use passlens_ir::{Align, ArgId, BlockId, Inst, InstId, Op, Place, TypeId, Value};
+
+use super::callee::Callee;
+use super::copy::Copier;
+use super::intrinsics::Helper;
+use super::unwind;
+use crate::Editor;
+
+pub(super) fn inline(editor: &mut Editor, call: InstId, callee: &Callee) {
+    let mut slots = Vec::new();
+    let args = callee.body.args().map(|arg| pass_argument(editor, call, callee, arg, &mut slots)).collect();
+    let mut copier = Copier::new(editor, call, callee, args);
+    copier.copy_slots(editor);
+    // The slots now belong to the caller's frame. Markers keep them fresh for each run of the copy.
+    for &slot in &callee.unmarked_slots {
+        let slot = copier.value(slot.into());
+        Helper::LifetimeStart.call(editor, &[slot], &[], call, Place::Before(call));
+        slots.push(slot);
+    }
+    let is_straight = callee.body[callee.body.terminator(callee.body.entry())].op == Op::Ret;
+    let after = match editor.func().next_inst(call) {
+        Some(next) if is_straight => {
+            let result = copier.copy_straight(editor, next);
+            replace_call(editor, call, result);
+            next
+        }
+        _ => splice_blocks(editor, call, callee, copier),
+    };
+    for slot in slots {
+        Helper::LifetimeEnd.call(editor, &[slot], &[], call, Place::Before(after));
+    }
+}
+
+/// A `byval` argument is the callee's own copy, so it gets a slot, which is added to `slots`.
+fn pass_argument(
+    editor: &mut Editor,
+    call: InstId,
+    callee: &Callee,
+    arg: ArgId,
+    slots: &mut Vec<Value>,
+) -> Value {
+    let (module, index) = (editor.module, arg.as_u32() as usize);
+    let (given, attrs) = (editor.func().operands(call)[index + 1], module.attrs_of(callee.id).param(index));
+    let Some(allocated) = attrs.typed(TypedAttr::ByVal) else { return given };
+    let align = module.layout.preferred_align(allocated).max(attrs.align().unwrap_or(Align::ONE));
+    let op = Op::Alloca { allocated, align, inalloca: false, swifterror: false };
+    let slot =
+        Inst { name: editor.derived_name(callee.body[arg].name, ".copy"), ..Inst::new(op, TypeId::PTR) };
+    let one = module.constants.int(TypeId::I32, 1);
+    let slot = editor.insert(slot, &[one.into()], Place::Start(editor.func().entry())).into();
+    let size = module.layout.alloc_size(allocated).expect("its size was checked");
+    let args = [
+        slot,
+        given,
+        module.constants.int(TypeId::I64, size as i64).into(),
+        module.constants.bool(false).into(),
+    ];
+    Helper::LifetimeStart.call(editor, &[slot], &[], call, Place::Before(call));
+    Helper::Memcpy.call(editor, &args, &[align], call, Place::Before(call));
+    slots.push(slot);
+    slot
+}
+
+fn replace_call(editor: &mut Editor, call: InstId, result: Option<Value>) {
+    match result {
+        Some(result) => editor.replace(call, result),
+        None => editor.erase(call),
+    }
+}
+
+/// Gives the first instruction that runs after the copy has returned.
+fn splice_blocks(editor: &mut Editor, call: InstId, callee: &Callee, mut copier: Copier) -> InstId {
+    let block = editor.func().block_of(call);
+    let rest = continuation(editor, call, callee);
+    let after = editor.func().first_non_phi(rest);
+    let entry = copier.copy_blocks(editor, rest);
+    let result = join_returns(editor, call, &copier.copies, rest);
+    if let Some(result) = result {
+        editor.replace_uses(call, result);
+    }
+    if matches!(editor.func()[call].op, Op::Invoke(_)) {
+        unwind::redirect(editor, call, &copier.copies);
+    }
+    replace_call(editor, call, result);
+    editor.append_jump(block, entry, call);
+    editor.absorb_successor(block);
+    after
+}
+
+/// A new block for what follows the call.
+fn continuation(editor: &mut Editor, call: InstId, callee: &Callee) -> BlockId {
+    let (module, block) = (editor.module, editor.func().block_of(call));
+    let name = Some(module.symbols.intern(format!("{}.exit", module.name_of(callee.id))));
+    let Some(&normal) = editor.func().named_blocks(call).first() else {
+        return editor.split_after(call, name);
+    };
+    let rest = editor.add_block(name, editor.func().next_block(block));
+    editor.append_jump(rest, normal, call);
+    editor.rename_incoming(normal, block, rest);
+    rest
+}
+
+/// Turns each copied `ret` into a jump to `rest`, and gives the value that they return.
+fn join_returns(editor: &mut Editor, call: InstId, copies: &[InstId], rest: BlockId) -> Option<Value> {
+    let (mut values, mut sources) = (Vec::new(), Vec::new());
+    for &ret in copies {
+        if editor.func()[ret].op == Op::Ret {
+            let source = editor.func().block_of(ret);
+            values.extend_from_slice(editor.func().operands(ret));
+            sources.push(source);
+            editor.erase(ret);
+            editor.append_jump(source, rest, ret);
+        }
+    }
+    let Inst { ty, name, .. } = editor.func()[call];
+    match values[..] {
+        _ if ty == TypeId::VOID => None,
+        [] => Some(editor.module.constants.poison(ty).into()),
+        [only] => Some(only),
+        _ => Some(
+            editor
+                .insert_with_blocks(
+                    Inst { name, ..Inst::new(Op::Phi, ty) },
+                    &values,
+                    &sources,
+                    Place::Start(rest),
+                )
+                .into(),
+        ),
+    }
+}

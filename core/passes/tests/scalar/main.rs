@@ -1,0 +1,66 @@
+//! Runs the passes in random orders on generated programs, with the verifier and the interpreter as judges.
+
+mod generator;
+
+use passlens_interp::{Verdict, check_change};
+use passlens_ir::Module;
+use passlens_ir::parse::parse_module;
+use passlens_ir::print::module_to_string;
+use passlens_ir::verify::verify_module;
+use passlens_passes::{Kind, Options, Pass, Runner, all_passes};
+
+const PASSES_PER_RUN: usize = 10;
+
+/// `SEEDS=5000 cargo test` searches further.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("SEEDS").map_or(usual, |count| count.parse().expect("SEEDS is a number"))
+}
+
+fn random_order(seed: u64) -> Vec<&'static Pass> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let passes: Vec<_> = all_passes().filter(|pass| !matches!(pass.kind, Kind::Print(_))).collect();
+    let mut order: Vec<_> = (0..PASSES_PER_RUN).map(|_| passes[random.usize(..passes.len())]).collect();
+    // Most passes find little to do until the variables are in SSA form.
+    order[random.usize(..4)] = passlens_passes::find_pass("sroa").unwrap();
+    order
+}
+
+fn check_run(seed: u64, options: Options) {
+    let mut module =
+        parse_module(generator::program(seed).as_bytes()).expect("the generator writes valid IR");
+    let (mut runner, mut names) = (Runner::new(options), Vec::new());
+    for pass in random_order(seed) {
+        let before = module.clone();
+        names.push(pass.name);
+        let outcome = runner.run(pass, &mut module).map_err(|error| error.to_string());
+        if let Err(fault) = outcome.and_then(|_| judge(&before, &module)) {
+            panic!(
+                "seed {seed}, {}: {fault}\nbefore the last pass:\n{}",
+                names.join(","),
+                module_to_string(&before)
+            );
+        }
+    }
+}
+
+fn judge(before: &Module, after: &Module) -> Result<(), String> {
+    verify_module(after).map_err(|error| error.to_string())?;
+    let options = passlens_interp::Options { runs: 1, ..Default::default() };
+    match check_change(before, after, before.find_global("main").unwrap(), options) {
+        Verdict::NoneFound { defined: 1.., .. } => Ok(()),
+        verdict => Err(format!("{verdict:?}")),
+    }
+}
+
+#[test]
+fn any_order_of_passes_keeps_behaviour() {
+    seeds(150).for_each(|seed| check_run(seed, Options { verify_memory_ssa: true, ..Options::default() }));
+}
+
+#[test]
+fn a_run_may_stop_after_any_edit() {
+    for seed in seeds(100) {
+        let bisect_limit = Some(fastrand::Rng::with_seed(seed).u64(..250));
+        check_run(seed, Options { bisect_limit, ..Options::default() });
+    }
+}
