@@ -5,6 +5,7 @@ use passlens_analysis::{Facts, Interruption};
 use passlens_ir::{BlockId, Function, InstId, Module, Op, TypeId, Value, cfg};
 use strum::{AsRefStr, VariantNames};
 
+use crate::memory::prose::callee_remedies;
 use crate::{Editor, Explanation, Prose, Reason, Verdict, prose};
 
 pub(super) fn run(editor: &mut Editor) {
@@ -77,7 +78,7 @@ pub(super) enum Kept {
 }
 
 impl Reason for Kept {
-    fn explain(&self, _: &Module, func: &Function) -> Explanation {
+    fn explain(&self, module: &Module, func: &Function) -> Explanation {
         let Kept::HasEffect { inst, interruption } = *self;
         let is_call = func[inst].op.call().is_some();
         let effect = match interruption {
@@ -90,6 +91,6 @@ impl Reason for Kept {
         Explanation::new(verdict, prose!("{} stays, although nothing uses it", inst))
             .held("nothing uses its value", "")
             .failed("it has no side effect", effect)
-            .with_remedies(is_call.then_some(crate::Remedy::RunFirst("function-attrs")))
+            .with_remedies(callee_remedies(module, func, inst, &[]))
     }
 }

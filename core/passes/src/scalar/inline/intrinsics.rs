@@ -1,8 +1,8 @@
 //! The intrinsics that an inlined body may need around it.
 
 use passlens_ir::{
-    Align, Attr, AttrList, Bundles, Call, CallConv, GlobalId, Inst, InstId, Module, Op, Place, Signature, Type,
-    Tail, TypeId, Value,
+    Align, Attr, AttrList, Bundles, Call, CallConv, GlobalId, Inst, InstId, Module, Op, Place, Signature,
+    Tail, Type, TypeId, Value,
 };
 
 use super::callee::Callee;
@@ -28,17 +28,22 @@ pub(super) fn needed_by(callee: &Callee) -> impl Iterator<Item = Helper> + use<>
 }
 
 impl Helper {
-    pub(super) fn name(self) -> &'static str {
+    /// Its name, and the suffix for the types that it is called with.
+    fn name_parts(self) -> [&'static str; 2] {
         match self {
-            Helper::Memcpy => "llvm.memcpy.p0.p0.i64",
-            Helper::LifetimeStart => "llvm.lifetime.start.p0",
-            Helper::LifetimeEnd => "llvm.lifetime.end.p0",
-            Helper::DeclareScope => "llvm.experimental.noalias.scope.decl",
+            Helper::Memcpy => ["llvm.memcpy", ".p0.p0.i64"],
+            Helper::LifetimeStart => ["llvm.lifetime.start", ".p0"],
+            Helper::LifetimeEnd => ["llvm.lifetime.end", ".p0"],
+            Helper::DeclareScope => ["llvm.experimental.noalias.scope.decl", ""],
         }
     }
 
+    pub(super) fn name(self) -> String {
+        self.name_parts().concat()
+    }
+
     pub(super) fn find(self, module: &Module) -> Option<GlobalId> {
-        module.find_global(self.name())
+        module.find_global(&self.name())
     }
 
     pub(super) fn declare(self, module: &mut Module) {
@@ -48,7 +53,7 @@ impl Helper {
             Helper::DeclareScope => &[TypeId::METADATA],
         };
         let signature = Signature { ret: TypeId::VOID, params: params.into(), variadic: false };
-        module.declare_intrinsic(self.name(), module.types.intern(Type::Function(signature)));
+        module.declare_intrinsic(self.name_parts()[0], module.types.intern(Type::Function(signature)));
     }
 
     /// Calls it at `place`, with the debug location of `like`. `aligns` are for the first arguments.

@@ -36,11 +36,11 @@ impl Reason for Plan {
             CLAIMS[..3].iter().fold(Explanation::done(headline), |all, &claim| all.held(claim, ""));
         for part in parts.iter().take(MOST_PARTS) {
             let (status, fate) = match part.home {
-                Home::Value(ty) => (Status::Held, prose!("they fit in a value of type {}", ty)),
+                Home::Value(ty) => (Status::Held, prose!("a value of type {} is enough", ty)),
                 Home::Memory => {
-                    (Status::Failed, prose!("no value can stand for them, so they stay in memory"))
+                    (Status::Failed, prose!("no value can stand for this part, so it stays in memory"))
                 }
-                Home::Nowhere => (Status::Held, prose!("nothing reads them, so they are dropped")),
+                Home::Nowhere => (Status::Held, prose!("nothing reads this part, so it is dropped")),
             };
             explanation = explanation.check(status, byte_range(part.bytes.start, part.bytes.end), fate);
         }
@@ -49,7 +49,7 @@ impl Reason for Plan {
 }
 
 fn byte_range(start: u64, end: u64) -> Prose {
-    prose!("bytes {} to {}", start, end - 1)
+    if end - start == 1 { prose!("byte {}", start) } else { prose!("bytes {} to {}", start, end - 1) }
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
@@ -112,7 +112,7 @@ impl Reason for Blocker {
                 slot,
                 NotProven,
                 3,
-                prose!("no one type can stand for all that {} hold", byte_range(start, end)),
+                prose!("no one type can stand for all that is kept in {}", byte_range(start, end)),
             ),
             Blocker::TooManyParts { slot } => {
                 stays(slot, OutOfBudget, 3, prose!("it would fall into too many parts"))
