@@ -1,5 +1,10 @@
 //! The passes that work on MemorySSA, and what they share with other passes that move memory accesses.
 
+mod dse;
+mod expression;
+mod gvn;
+pub mod gvn_hoist;
+mod infer_attrs;
 pub mod merge;
 pub mod prose;
 
@@ -7,7 +12,7 @@ use passlens_analysis::memory::Update;
 
 use crate::{Edit, Editor, Pass};
 
-pub(crate) const PASSES: &[Pass] = &[];
+pub(crate) const PASSES: &[Pass] = &[infer_attrs::PASS, gvn_hoist::PASS, gvn::EARLY_CSE, gvn::GVN, dse::PASS];
 
 /// Brings live MemorySSA up to date with an edit that began at `epoch_before`.
 pub(crate) fn after_edit(editor: &mut Editor, epoch_before: u64, edit: Edit) {

@@ -4,7 +4,7 @@ use passlens_analysis::memory::{Alias, AliasKind, AliasRule, Capture, CaptureKin
 use passlens_analysis::memory::{LibraryFunction, NotLibrary, ObjectKind};
 use passlens_ir::{Function, InstId, MdId, ModRef, Module, Value};
 
-use crate::{Prose, Remedy, prose};
+use crate::{Prose, Remedy, Verdict, prose};
 
 /// Why two accesses do, do not or may overlap.
 pub fn alias(module: &Module, func: &Function, alias: Alias) -> Prose {
@@ -263,4 +263,12 @@ pub fn callee_remedies(
     };
     let stated = attrs.iter().map(|&attrs| Remedy::FunctionAttrs(callee, attrs));
     pass.map(Remedy::RunFirst).into_iter().chain(stated).collect()
+}
+
+/// Whether a conflict is certain, or only could not be ruled out.
+pub fn verdict_of(effect: Effect) -> Verdict {
+    match effect.rule {
+        EffectRule::Address(alias) if alias.kind != AliasKind::May => Verdict::Illegal,
+        _ => Verdict::NotProven,
+    }
 }

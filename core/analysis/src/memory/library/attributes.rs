@@ -21,6 +21,21 @@ impl LibraryFunction {
         self.describe_allocation(module, attrs);
     }
 
+    /// What the attributes say, to follow the function's name in a sentence.
+    pub fn summary(&self) -> &'static str {
+        match self.behaviour {
+            Behaviour::Pure => "computes its result from its arguments alone",
+            Behaviour::SetsErrno => "accesses no memory except to set `errno`",
+            Behaviour::OnArguments => "accesses only what its arguments point to, and always returns",
+            Behaviour::ReadsLocale => "writes no memory, and always returns",
+            Behaviour::InputOutput => "neither throws nor keeps its pointers, but may take a lock",
+            Behaviour::Allocates { .. } | Behaviour::OperatorNew => "returns a fresh object",
+            Behaviour::Reallocates => "frees its argument and returns another object",
+            Behaviour::Frees | Behaviour::OperatorDelete => "frees its argument",
+            Behaviour::ThreadIdentity => "accesses no memory, and cannot fail",
+        }
+    }
+
     fn flags(&self) -> &'static [Flag] {
         use Flag::{NoFree, NoSync, NoUnwind, WillReturn};
         match self.behaviour {
