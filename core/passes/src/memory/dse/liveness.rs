@@ -44,7 +44,7 @@ pub(super) fn find_ends(facts: Facts, write: InstId, location: Location) -> Resu
             }
         }
     }
-    // A write that only an endless loop follows is kept, for whoever watches that memory.
+    // A write that only an endless loop or a trap follows is kept, for whoever watches that memory.
     if ends.iter().all(|&end| end == End::Overwritten(write)) && !search.is_private() {
         return Err(Live::NeverOverwritten);
     }
@@ -80,7 +80,7 @@ impl Search<'_> {
         }
         match facts.func[inst].op {
             Op::Ret if !self.is_private() && !self.is_dead_on_return() => Err(Live::VisibleAfterReturn(inst)),
-            Op::Ret | Op::Resume | Op::Unreachable => Ok(Break(End::FunctionEnds(inst))),
+            Op::Ret | Op::Resume => Ok(Break(End::FunctionEnds(inst))),
             _ => Ok(Continue(())),
         }
     }

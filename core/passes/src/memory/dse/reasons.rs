@@ -106,7 +106,7 @@ impl Reason for Refusal {
                 stays(Verdict::NotProven, 1, prose!("the caller may read it after {}", by)).blocked_by(by)
             }
             Live::NeverOverwritten => {
-                stays(Verdict::NotProven, 2, prose!("only a loop that never ends follows it"))
+                stays(Verdict::NotProven, 2, prose!("every path from it loops for ever or stops the program"))
             }
             Live::TooFarToFollow => {
                 stays(Verdict::OutOfBudget, 1, prose!("too much code follows it to search it all"))

@@ -76,11 +76,14 @@ impl Branch<'_> {
         }
         let mut changed = false;
         for (arm, inst) in candidates {
-            if !self.arms[arm].holds(editor.func(), inst) {
+            let number = self.numbering.number(inst).filter(|_| self.arms[arm].holds(editor.func(), inst));
+            let Some((number, mut group)) = number.and_then(|number| self.groups.remove_entry(&number)) else {
                 continue;
-            }
-            let members = self.take_twins(editor, inst);
+            };
+            let members = self.first_twins(editor, inst, &mut group);
+            // What blocks the first twins blocks the later ones, so those only get a turn after a success.
             if !members.is_empty() && self.decide(editor, &members) {
+                self.groups.entry(number).or_default().extend(group);
                 changed = true;
                 after_hoist(editor);
             }
@@ -94,20 +97,14 @@ impl Branch<'_> {
         }
     }
 
-    /// The first instruction of each arm that equals `inst`. Each group is decided only once.
-    fn take_twins(&mut self, editor: &Editor, inst: InstId) -> Twins {
+    /// The first instruction of each arm that equals `inst`.
+    fn first_twins(&self, editor: &Editor, inst: InstId, group: &mut Twins) -> Twins {
         let (func, dominators) = (editor.func(), editor.facts().dominators());
-        let mut all =
-            self.numbering.number(inst).and_then(|number| self.groups.remove(&number)).unwrap_or_default();
-        all.retain(|&mut (arm, twin)| {
-            self.arms[arm].holds(func, twin) && self.numbering.same(func, inst, twin)
-        });
-        all.sort_by_key(|&(arm, _)| arm);
-        let earlier =
-            |a: (usize, InstId), b: (usize, InstId)| if dominators.precedes(func, b.1, a.1) { b } else { a };
-        all.chunk_by(|a, b| a.0 == b.0)
-            .filter_map(|same_arm| same_arm.iter().copied().reduce(earlier))
-            .collect()
+        group.retain(|&mut (arm, twin)| self.arms[arm].holds(func, twin));
+        group.sort_by_key(|&(arm, _)| arm);
+        let earlier = |a: (usize, InstId), b: (usize, InstId)| if dominators.precedes(func, b.1, a.1) { b } else { a };
+        let firsts = group.chunk_by(|a, b| a.0 == b.0).filter_map(|twins| twins.iter().copied().reduce(earlier));
+        firsts.filter(|&(_, twin)| self.numbering.same(func, inst, twin)).collect()
     }
 
     fn decide(&mut self, editor: &mut Editor, members: &[(usize, InstId)]) -> bool {

@@ -1,10 +1,10 @@
 //! The checklist of `gvn-hoist`.
 
-use passlens_analysis::Interruption;
 use passlens_ir::{BlockId, Function, InstId, Module, Op};
 use strum::{AsRefStr, VariantNames};
 
 use super::legality::{Blocker, Plan};
+use crate::evidence::interruption;
 use crate::memory::prose::{callee_remedies, effect, effect_remedies, verdict_of};
 use crate::{Explanation, Prose, Reason, Remedy, Span, Verdict, prose};
 
@@ -75,12 +75,7 @@ impl Reason for Hoisted {
             let headline =
                 prose!("{} moves up to {} on request, which may change what the program does", keep, block);
             let refusal = Refusal { inst: keep, block, blocker, alone: false, forcible: false };
-            return Explanation {
-                verdict: Verdict::Forced,
-                headline,
-                remedies: Vec::new(),
-                ..refusal.explain(module, func)
-            };
+            return refusal.explain(module, func).overruled(headline);
         }
         let twins = match func[keep].op {
             Op::Store(_) | Op::Call(_) => prose!("each of the {} paths has one", others.len() + 1),
@@ -165,12 +160,7 @@ impl Blocker {
                 )
             }
             MayNotRun { member, by, how } => {
-                let how = match how {
-                    Interruption::MayThrow => "may throw",
-                    Interruption::MayNotReturn => "may not return",
-                    Interruption::VolatileWrite => "is volatile and may halt the machine",
-                };
-                prose!("{} {}, and then {} would not have run", by, how, member)
+                prose!("{}, and then {} would not have run", interruption(by, how), member)
             }
             Clobbered { by, effect: what, .. } | MemoryInUse { by, effect: what, .. } => {
                 effect(module, func, by, what)
