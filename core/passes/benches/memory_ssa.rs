@@ -30,7 +30,8 @@ fn branches(count: usize) -> Module {
 
 fn compare(criterion: &mut Criterion) {
     let maintained: fn(&mut Editor) = |editor| hoist_to_fixed_point(editor, |_| {});
-    let rebuilt: fn(&mut Editor) = |editor| hoist_to_fixed_point(editor, |editor| editor.facts().discard_memory_ssa());
+    let rebuilt: fn(&mut Editor) =
+        |editor| hoist_to_fixed_point(editor, |editor| editor.facts().discard_memory_ssa());
     let mut group = criterion.benchmark_group("gvn-hoist");
     group.sample_size(10);
     for count in [10, 100] {

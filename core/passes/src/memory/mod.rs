@@ -6,13 +6,22 @@ mod gvn;
 pub mod gvn_hoist;
 mod infer_attrs;
 pub mod merge;
+mod print;
 pub mod prose;
 
 use passlens_analysis::memory::Update;
 
 use crate::{Edit, Editor, Pass};
 
-pub(crate) const PASSES: &[Pass] = &[infer_attrs::PASS, gvn_hoist::PASS, gvn::EARLY_CSE, gvn::GVN, dse::PASS];
+pub(crate) const PASSES: &[Pass] = &[
+    infer_attrs::PASS,
+    gvn_hoist::PASS,
+    gvn::EARLY_CSE,
+    gvn::GVN,
+    dse::PASS,
+    print::MEMORY_SSA,
+    print::ALIAS_SETS,
+];
 
 /// Brings live MemorySSA up to date with an edit that began at `epoch_before`.
 pub(crate) fn after_edit(editor: &mut Editor, epoch_before: u64, edit: Edit) {

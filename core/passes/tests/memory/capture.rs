@@ -22,7 +22,9 @@ fn what_leaks() {
     ] {
         let text = format!("define void @f(ptr %p) {{ %s = alloca i8 \n {usage} \n ret void }}");
         let leak = |part| {
-            ask(&text, |facts| facts.capture(named(facts, "s").into(), part, Moment::Ever).map(|c| variant(c.how)))
+            ask(&text, |facts| {
+                facts.capture(named(facts, "s").into(), part, Moment::Ever).map(|c| variant(c.how))
+            })
         };
         assert_eq!(leak(Captured::ADDRESS).as_deref(), address, "{usage}");
         assert_eq!(leak(Captured::PROVENANCE).as_deref(), provenance, "{usage}");
@@ -69,7 +71,8 @@ fn what_calls_do() {
         let effect = ask(&text, |facts| {
             facts.mod_ref(named(facts, "actor"), facts.location(named(facts, "v")).unwrap(), Iteration::Same)
         });
-        let found = format!("{:?} {}", effect.access, variant(effect.rule)).replace("ModRef(", "").replace(')', "");
+        let found =
+            format!("{:?} {}", effect.access, variant(effect.rule)).replace("ModRef(", "").replace(')', "");
         assert_eq!(found, expected, "{call} on {pointer}");
     }
 }
@@ -89,8 +92,11 @@ fn library_knowledge_is_asked_per_call() {
         ("define i64 @pthread_self() { ret i64 0 }", "", "", Err(NotLibrary::Defined)),
         ("declare extern_weak i64 @pthread_self()", "", "", Err(NotLibrary::WrongPrototype)),
     ] {
-        let text = format!("{prelude} \n define i64 @f() {caller} {{ %id = call i64 @pthread_self() {call} \n ret i64 %id }}");
-        let found = ask(&text, |facts| facts.library_function(named(facts, "id")).map(|function| function.name));
+        let text = format!(
+            "{prelude} \n define i64 @f() {caller} {{ %id = call i64 @pthread_self() {call} \n ret i64 %id }}"
+        );
+        let found =
+            ask(&text, |facts| facts.library_function(named(facts, "id")).map(|function| function.name));
         assert_eq!(found, expected, "{text}");
     }
 }

@@ -4,6 +4,7 @@ mod alias;
 mod capture;
 mod offsets;
 mod random_cfg;
+mod same_results;
 mod ssa_updates;
 
 use passlens_analysis::{Analyses, Facts};

@@ -57,7 +57,8 @@ impl Generator {
         let (name, shift) = [("%x", 0), ("%x", 0), ("%y", 4)][self.rng.usize(..3)];
         let input = (name.to_string(), (0..256).map(|pair| Some(signed(pair >> shift, 4))).collect());
         let (name, table) = self.arithmetic(input, 4);
-        let (cast, view): (_, fn(i64, u32) -> i64) = if self.rng.bool() { ("zext", unsigned) } else { ("sext", signed) };
+        let (cast, view): (_, fn(i64, u32) -> i64) =
+            if self.rng.bool() { ("zext", unsigned) } else { ("sext", signed) };
         let wide = self.emit(format!("{cast} i4 {name} to i{BITS}"));
         self.arithmetic((wide, table.into_iter().map(|value| Some(view(value?, 4))).collect()), BITS)
     }
@@ -67,12 +68,19 @@ impl Generator {
         let (mut pointer, mut address) = ("%p".to_string(), vec![Some(base); 256]);
         for _ in 0..self.rng.usize(..3) {
             let constant = self.rng.i64(-8..24);
-            let (index, table) = if self.rng.bool() { self.index() } else { (constant.to_string(), vec![Some(constant); 256]) };
-            let (stride, flags) = ([1, 2, 3, 6, 8][self.rng.usize(..5)], ["", "nusw", "nusw nuw"][self.rng.usize(..3)]);
-            pointer = self.emit(format!("getelementptr {flags} [{stride} x i8], ptr {pointer}, i{BITS} {index}"));
+            let (index, table) = if self.rng.bool() {
+                self.index()
+            } else {
+                (constant.to_string(), vec![Some(constant); 256])
+            };
+            let (stride, flags) =
+                ([1, 2, 3, 6, 8][self.rng.usize(..5)], ["", "nusw", "nusw nuw"][self.rng.usize(..3)]);
+            pointer =
+                self.emit(format!("getelementptr {flags} [{stride} x i8], ptr {pointer}, i{BITS} {index}"));
             let step = |(start, index): (Option<i64>, Option<i64>)| {
                 let (start, offset) = (start?, index? * stride);
-                let wraps = signed(offset, BITS) != offset || unsigned(start + offset, BITS) != start + offset;
+                let wraps =
+                    signed(offset, BITS) != offset || unsigned(start + offset, BITS) != start + offset;
                 let is_poison = flags.contains("nusw") && wraps || flags.contains("nuw") && offset < 0;
                 (!is_poison).then_some(unsigned(start + offset, BITS))
             };

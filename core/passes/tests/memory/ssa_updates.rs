@@ -14,7 +14,8 @@ fn random_module() -> Module {
 }
 
 fn verifying_runner(module: &mut Module) -> Runner {
-    let mut runner = Runner::new(Options { verify_memory_ssa: true, count_stats: true, ..Options::default() });
+    let mut runner =
+        Runner::new(Options { verify_memory_ssa: true, count_stats: true, ..Options::default() });
     runner.run(parse_pipeline("mem2reg").unwrap()[0], module).unwrap();
     runner
 }
@@ -35,7 +36,8 @@ fn edit_at_random(editor: &mut Editor, rng: &mut Rng) {
     let func = editor.func();
     let all: Vec<InstId> = func.all_insts().filter(|&inst| func[inst].op != Op::Phi).collect();
     let anchor = *rng.choice(&all).unwrap();
-    let accesses: Vec<InstId> = all.iter().copied().filter(|&inst| func[inst].op.access().is_some()).collect();
+    let accesses: Vec<InstId> =
+        all.iter().copied().filter(|&inst| func[inst].op.access().is_some()).collect();
     let (block, place) = (func.block_of(anchor), Place::Before(anchor));
     let sources: Vec<_> = func.predecessors(block).iter().copied().filter(|_| rng.bool()).collect();
     let pointer = Value::Arg(func.args().last().unwrap());
@@ -67,7 +69,9 @@ fn any_edit_keeps_it_equal_to_a_rebuilt_one() {
     };
     let mut module = random_module();
     let mut runner = verifying_runner(&mut module);
-    runner.run(&Pass { name: "shuffle", summary: "", kind: Kind::Function(shuffle), reasons: &[] }, &mut module).unwrap();
+    runner
+        .run(&Pass { name: "shuffle", summary: "", kind: Kind::Function(shuffle), reasons: &[] }, &mut module)
+        .unwrap();
     assert_eq!(runner.stats[&("shuffle", "MemorySSA builds".into())], FUNCTIONS);
 }
 

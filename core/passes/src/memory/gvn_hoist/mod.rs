@@ -77,7 +77,8 @@ impl Branch<'_> {
         let mut changed = false;
         for (arm, inst) in candidates {
             let number = self.numbering.number(inst).filter(|_| self.arms[arm].holds(editor.func(), inst));
-            let Some((number, mut group)) = number.and_then(|number| self.groups.remove_entry(&number)) else {
+            let Some((number, mut group)) = number.and_then(|number| self.groups.remove_entry(&number))
+            else {
                 continue;
             };
             let members = self.first_twins(editor, inst, &mut group);
@@ -102,8 +103,10 @@ impl Branch<'_> {
         let (func, dominators) = (editor.func(), editor.facts().dominators());
         group.retain(|&mut (arm, twin)| self.arms[arm].holds(func, twin));
         group.sort_by_key(|&(arm, _)| arm);
-        let earlier = |a: (usize, InstId), b: (usize, InstId)| if dominators.precedes(func, b.1, a.1) { b } else { a };
-        let firsts = group.chunk_by(|a, b| a.0 == b.0).filter_map(|twins| twins.iter().copied().reduce(earlier));
+        let earlier =
+            |a: (usize, InstId), b: (usize, InstId)| if dominators.precedes(func, b.1, a.1) { b } else { a };
+        let firsts =
+            group.chunk_by(|a, b| a.0 == b.0).filter_map(|twins| twins.iter().copied().reduce(earlier));
         firsts.filter(|&(_, twin)| self.numbering.same(func, inst, twin)).collect()
     }
 
