@@ -40,12 +40,10 @@ pub(super) enum Blocker {
         how: Interruption,
     },
     Clobbered {
-        member: InstId,
         by: InstId,
         effect: Effect,
     },
     MemoryInUse {
-        member: InstId,
         by: InstId,
         effect: Effect,
     },
@@ -135,7 +133,7 @@ impl Branch<'_> {
         };
         match clobber.cause {
             _ if is_above => Ok(()),
-            Some((by, effect)) => Err(Blocker::Clobbered { member, by, effect }),
+            Some((by, effect)) => Err(Blocker::Clobbered { by, effect }),
             None => Err(Blocker::TooFar(member)),
         }
     }
@@ -150,7 +148,7 @@ impl Branch<'_> {
             ssa.kind(by)?;
             let effect = facts.mod_ref(by, location, Iteration::Across(below));
             let conflicts = !effect.access.is_empty() && members.iter().all(|&(_, twin)| twin != by);
-            conflicts.then_some(Blocker::MemoryInUse { member, by, effect })
+            conflicts.then_some(Blocker::MemoryInUse { by, effect })
         })
     }
 

@@ -129,9 +129,7 @@ impl Blocker {
             VolatileOrAtomic(member) | HasSideEffects(member) => (2, Verdict::NotProven, Some(member.into())),
             Convergent(member) | CallsCannotMerge(member) => (2, Verdict::Illegal, Some(member.into())),
             MayNotRun { by, .. } => (3, Verdict::NotProven, Some(by.into())),
-            Clobbered { by, effect, .. } | MemoryInUse { by, effect, .. } => {
-                (4, verdict_of(effect), Some(by.into()))
-            }
+            Clobbered { by, effect } | MemoryInUse { by, effect } => (4, verdict_of(effect), Some(by.into())),
             CrossesSuspend { suspend, .. } => (4, Verdict::Illegal, Some(suspend.into())),
             TooFar(_) => (4, Verdict::OutOfBudget, None),
         }
@@ -162,7 +160,7 @@ impl Blocker {
             MayNotRun { member, by, how } => {
                 prose!("{}, and then {} would not have run", interruption(by, how), member)
             }
-            Clobbered { by, effect: what, .. } | MemoryInUse { by, effect: what, .. } => {
+            Clobbered { by, effect: what } | MemoryInUse { by, effect: what } => {
                 effect(module, func, by, what)
             }
             CrossesSuspend { member, suspend } => {
@@ -187,7 +185,7 @@ impl Blocker {
                 by,
                 &["nounwind willreturn", "nounwind willreturn memory(none)"],
             ),
-            Blocker::Clobbered { by, effect, .. } | Blocker::MemoryInUse { by, effect, .. } => {
+            Blocker::Clobbered { by, effect } | Blocker::MemoryInUse { by, effect } => {
                 effect_remedies(module, func, by, effect)
             }
             _ => Vec::new(),
