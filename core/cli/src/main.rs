@@ -12,6 +12,7 @@ mod opt_flags;
 mod output;
 mod pipeline;
 mod run;
+mod session;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -17,6 +17,8 @@ mod repair;
 pub mod run;
 mod session;
 mod sides;
+#[cfg(test)]
+mod tests;
 mod text;
 mod what_if;
 mod why;

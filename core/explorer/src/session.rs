@@ -183,7 +183,8 @@ impl Session {
     }
 
     pub(crate) fn printer_for_reasons(&self, step: usize, function: GlobalId) -> Printer<'_> {
-        Printer::new(&self.modules[step], self.body_for_reasons(step, function), false)
+        let before = self.body_for_reasons(step.saturating_sub(1), function);
+        Printer::new(&self.modules[step], self.body_for_reasons(step, function), false).naming_as(before)
     }
 
     /// The function before and after a step, or one decision of it.

@@ -1,9 +1,11 @@
 //! IR as text: reading the user's, and printing pieces of a function for people.
 
+use std::cell::OnceCell;
+
 use passlens_ir::parse::{ParseError, parse_module};
 use passlens_ir::print::{FunctionPrinter, global_to_string};
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module, Value};
-use passlens_passes::Span;
+use passlens_passes::{Namer, Span};
 use passlens_views::protocol::{Origin, Position};
 use passlens_views::{Item, MAX_SOURCE_BYTES, Problem, Prose};
 
@@ -25,11 +27,25 @@ pub struct Printer<'a> {
     module: &'a Module,
     func: &'a Function,
     pieces: FunctionPrinter<'a>,
+    /// Prose names whatever this function has as this function does.
+    earlier: &'a Function,
+    namer: OnceCell<Namer<'a>>,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(module: &'a Module, func: &'a Function, metadata: bool) -> Self {
-        Printer { module, func, pieces: FunctionPrinter::new(module, func).brief(!metadata) }
+        Printer {
+            module,
+            func,
+            pieces: FunctionPrinter::new(module, func).brief(!metadata),
+            earlier: func,
+            namer: OnceCell::new(),
+        }
+    }
+
+    /// For the reasons of a pass, which speak of things by the names that they had before it.
+    pub(crate) fn naming_as(self, earlier: &'a Function) -> Self {
+        Printer { earlier, ..self }
     }
 
     /// A `switch`, an `invoke` or a `landingpad` takes several lines.
@@ -63,18 +79,11 @@ impl<'a> Printer<'a> {
 
     /// Prose with its ids turned into names that the page can point out.
     pub fn prose(&self, prose: &passlens_passes::Prose) -> Prose {
-        let name = |span: &Span| match *span {
-            Span::Text(ref text) | Span::Code(ref text) => text.clone(),
-            Span::Value(value) => self.value(value),
-            Span::Inst(inst) => self.value(inst),
-            Span::Block(block) => self.block(block),
-            Span::Global(global) => self.value(self.module.address_of(global)),
-            Span::Type(ty) => passlens_ir::print::type_to_string(self.module, ty),
-        };
+        let namer = self.namer.get_or_init(|| Namer::new(self.module, self.earlier, self.func));
         let span = |span: &Span| match (span, item_of_span(self.module, span)) {
             (Span::Text(text), _) => passlens_views::Span::Text(text.clone()),
-            (_, Some(item)) => passlens_views::Span::Mention(name(span), item),
-            (_, None) => passlens_views::Span::Code(name(span)),
+            (_, Some(item)) => passlens_views::Span::Mention(namer.span(span), item),
+            (_, None) => passlens_views::Span::Code(namer.span(span)),
         };
         Prose(prose.0.iter().map(span).collect())
     }

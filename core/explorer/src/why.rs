@@ -37,6 +37,9 @@ pub(crate) fn explanations(
 
 pub(crate) fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision>, Problem> {
     let function = session.function_at(place)?;
+    if session.decisions(place.step, function).next().is_none() {
+        return Ok(Vec::new());
+    }
     let (module, func) = (&session.modules()[place.step], session.body_for_reasons(place.step, function));
     let printer = session.printer_for_reasons(place.step, function);
     let check = |check: &passes::Check| Check {

@@ -89,6 +89,12 @@ mod tests {
     fn names_become_variables_and_brackets_stay_literal() {
         let text = "define void @g() {\n}\n\ndefine i8 @f(i8 %a.b, i8 %a_b) #0 {\n  br label %1\n\n\
                     1:    ; preds = %0\n  %\"{{x\" = call i8 @g([1 x [1 x i8]] [[1 x i8] undef]), !dbg !7\n}\n";
-        expect![[r#""#]].assert_eq(&for_function(text, "@f"));
+        expect![[r#"
+            ; CHECK-LABEL: define i8 @f(
+            ; CHECK-SAME: i8 %[[A_B:[-a-zA-Z0-9$._]+]], i8 %[[A_B_:[-a-zA-Z0-9$._]+]]) #{{[0-9]+}} {
+            ; CHECK-NEXT:   br label %[[TMP1:[-a-zA-Z0-9$._]+]]
+            ; CHECK:      [[TMP1]]:
+            ; CHECK-NEXT:   %"{{\{}}{x" = call i8 @g([1 x [1 x i8]] {{\[}}[1 x i8] undef]), !dbg !{{[0-9]+}}
+        "#]].assert_eq(&for_function(text, "@f"));
     }
 }

@@ -111,8 +111,7 @@ fn source_and_target(sides: &Sides) -> Result<String, Problem> {
 
 /// Debug information belongs to one function, and two copies cannot share it.
 fn without_debug_info(module: &Module, func: &Function, id: GlobalId) -> Function {
-    let mut copy = func.clone();
-    let _ = id;
+    let mut copy = func.with_id(id);
     for inst in func.all_insts() {
         copy.take_records(inst);
         let inst = copy.inst_mut(inst);

@@ -2,18 +2,18 @@
 
 use gloo_events::EventListener;
 use gloo_utils::{history, window};
-use passlens_views::Document;
 use passlens_views::link::{Link, LinkError};
+use passlens_views::{Document, Item, View};
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
 use crate::state::{Action, Work, drafts};
 
 pub fn example() -> Link {
-    Link {
-        document: Document::new(include_str!("../../../../static/example.ll"), "mem2reg,licm"),
-        ..Link::default()
-    }
+    /// The store that stays in the loop, counted among the example's instructions.
+    const STORE: Item = Item::Inst(11);
+    let document = Document::new(include_str!("../../../../static/example.ll"), "mem2reg,licm");
+    Link { document, view: View { selection: Some(STORE), ..View::default() }, lesson: None }
 }
 
 fn link_in_address() -> Option<Result<Link, LinkError>> {

@@ -3,10 +3,12 @@
 use passlens_views::listing::Change;
 use yew::prelude::*;
 
-const KEYS: [(&str, &str); 12] = [
+const KEYS: [(&str, &str); 14] = [
     ("← →", "Previous or next pass"),
     ("Shift ← →", "Previous or next decision of the pass"),
-    ("↑ ↓", "Select the line above or below, in the IR tab"),
+    ("↑ ↓", "Select the line above or below, in the focused view"),
+    ("+ − 0", "Zoom a focused graph, or fit it; W A S D pan it"),
+    ("Enter", "In Alias sets, hold a member to compare the next with"),
     ("1 … 7", "Choose a tab"),
     ("PgUp PgDn", "Previous or next step of a lesson"),
     ("Esc", "Clear the selection, or close a menu"),

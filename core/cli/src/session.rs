@@ -1,0 +1,39 @@
+//! Runs a pipeline as the page does, for the commands that print what the page shows.
+
+use passlens_explorer::Session;
+use passlens_ir::print::module_to_string;
+use passlens_views::Input;
+use passlens_views::overview::{Overview, OverviewQuery};
+
+use crate::failure::{Failure, note};
+use crate::input::InputArgs;
+use crate::pipeline::PipelineArgs;
+
+/// Without `-passes`, the pipeline is `default`. The overview is of `function`, which must then exist.
+pub fn open(
+    input: &InputArgs,
+    pipeline: &PipelineArgs,
+    function: Option<&str>,
+) -> Result<(Session, Overview), Failure> {
+    pipeline.parse()?;
+    let source = input.read()?;
+    let module = source.parse()?;
+    // The explorer holds text. Printing escapes the bytes that are not UTF-8, where a string constant has any.
+    let ir = String::from_utf8(source.bytes).unwrap_or_else(|_| module_to_string(&module)).into();
+    let passes = pipeline.passes.clone().unwrap_or_else(|| "default".into());
+    let input = Input { ir, passes, ignore_optnone: pipeline.ignore_optnone, forced: Vec::new() };
+    let session = Session::new(input.into()).map_err(Failure::new)?;
+
+    let function = function.map(|name| name.strip_prefix('@').unwrap_or(name).to_owned());
+    let overview = session.ask(OverviewQuery { function: function.clone() }).map_err(Failure::new)?;
+    if let Some(name) = function.filter(|name| overview.function.as_ref() != Some(name)) {
+        return Err(Failure::new(format!("{} defines no function @{name}", source.name)));
+    }
+    if let Some(halt) = &overview.halt {
+        return Err(Failure::internal(format!("{} {}", halt.pass, halt.cause)));
+    }
+    if overview.skipped_optnone > 0 {
+        note("note: functions marked optnone are skipped; -ignore-optnone optimizes them anyway");
+    }
+    Ok((session, overview))
+}
