@@ -10,18 +10,18 @@ queries! {
 /// Asked of an input that need not be valid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RepairQuery {
-    /// Which dump to take, if the text holds several.
+    /// Which dump to take, if the text holds several. Without one, the last.
     pub dump: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Repair {
-    /// The repaired text, if it differs and can be read.
+    /// The repaired text, if it differs. It need not be valid even now.
     pub ir: Option<String>,
     /// The pipeline of a lit test.
     pub passes: Option<String>,
     /// Each repair, and each thing that the user should know of the result.
     pub notes: Vec<String>,
-    /// The banners of `-print-after-all` output.
+    /// The titles of the dumps or code blocks, if there are several.
     pub dumps: Vec<String>,
 }

@@ -50,7 +50,7 @@ fn offsets_survive_other_line_ends_and_wide_characters() {
 #[test]
 fn two_blockers_need_two_changes() {
     let body = "call void @g()\n%x = load i32, ptr %p\nstore volatile i32 %x, ptr %q";
-    let ir = in_loop("ptr %p, ptr %q", body) + "declare void @g() memory(none)";
+    let ir = in_loop("ptr %p, ptr %q", body) + "declare void @g() memory(inaccessiblemem: readwrite)";
     expect![[r#"
         %q were noalias
         %p were noalias

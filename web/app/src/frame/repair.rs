@@ -47,15 +47,15 @@ fn Pasted(Props { pasted }: &Props) -> Html {
         repair.iter().for_each(|it| apply(&page, (**it).clone()))
     });
     let Some(repair) = reply.value.filter(|repair| repair.dumps.len() > 1) else { return html! {} };
+    let shown = dump.unwrap_or(repair.dumps.len() - 1);
     let onchange =
         move |event: Event| dump.set(event.target_unchecked_into::<HtmlSelectElement>().value().parse().ok());
     html! {
         <Notice tone={Tone::Info}>
-            <span>{format!("The text holds {} dumps of IR.", repair.dumps.len())}</span>
+            <span>{format!("The text holds {} pieces of IR. This one is shown:", repair.dumps.len())}</span>
             <select aria-label="Dump" {onchange}>
-                <option selected=true disabled=true>{"Choose one"}</option>
                 for (index, banner) in repair.dumps.iter().enumerate() {
-                    <option value={index.to_string()}>{format!("{}. {banner}", index + 1)}</option>
+                    <option value={index.to_string()} selected={index == shown}>{format!("{}. {banner}", index + 1)}</option>
                 }
             </select>
         </Notice>

@@ -1,0 +1,94 @@
+// What people really paste, open and drop.
+
+import type { Page } from "@playwright/test";
+
+import { hoistable } from "./support/inputs";
+import { expect, type Lens, test } from "./support/lens";
+
+const repairs = (page: Page) => page.getByRole("status").filter({ hasText: "Adapted what you pasted" });
+
+async function expectHoisted(lens: Lens): Promise<void> {
+  await expect(lens.line("after", "%square = mul")).toHaveAttribute("data-change", "moved");
+}
+
+const COMPILER_EXPLORER = hoistable("square(int)")
+  .replace(") {", ") #0 !dbg !10 {")
+  .replace("ptr %p\n", "ptr %p, !tbaa !21\n  call void @llvm.dbg.value(metadata i64 %k, metadata !82, metadata !DIExpression())\n")
+  .concat("[truncated; too many lines]\n");
+
+const PASTES = [
+  ["a review diff", `@@ -0,0 +1,14 @@\n${hoistable().trimEnd().replace(/^/gm, "+")}\n`, "diff"],
+  ["a Markdown code block", `Try this:\n\n\`\`\`llvm\n${hoistable()}\`\`\`\n`, "Markdown"],
+  ["non-breaking spaces", hoistable().replaceAll("  ", "\u00a0\u00a0"), "non-breaking"],
+  ["a bare function", hoistable().replace("ret void", "call void @log(ptr @text), !dbg !4\n  ret void"), "@log"],
+  ["Compiler Explorer's output", COMPILER_EXPLORER, "TBAA metadata is lost"],
+] as const;
+
+for (const [kind, text, note] of PASTES) {
+  test(`repairs ${kind}, says how, and can undo it`, async ({ lens, page }) => {
+    await lens.open();
+    await lens.paste(text);
+    await expect(repairs(page)).toContainText(note);
+    await expectHoisted(lens);
+    await page.getByRole("button", { name: "Undo" }).click();
+    await expect(page.locator(".source-problem")).toContainText("line ");
+    await page.getByRole("button", { name: "Repair" }).click();
+    await expect(page.locator(".source-problem")).toBeEmpty();
+  });
+}
+
+test("takes the pipeline from a lit test, and names the passes that it lacks", async ({ lens, page }) => {
+  await lens.open();
+  await lens.paste(`; RUN: opt < %s -basicaa -licm -loop-unroll -S | FileCheck %s\n${hoistable()}`);
+  await expect(lens.passes).toHaveValue("licm");
+  await expect(repairs(page)).toContainText(/lacks.*loop-unroll/);
+  await expectHoisted(lens);
+});
+
+test("lets the user pick one dump of -print-after-all", async ({ lens, page }) => {
+  const dump = (pass: string, name: string) => `; *** IR Dump After ${pass} on ${name} ***\n${hoistable(name)}`;
+  await lens.open();
+  await lens.paste(dump("SROAPass", "early") + dump("GVNPass", "late"));
+  await expect(lens.line("after", "define")).toContainText("@late");
+  await page.getByRole("combobox", { name: "Dump" }).selectOption({ index: 0 });
+  await expect(lens.line("after", "define")).toContainText("@early");
+});
+
+test("says what C in the IR editor is", async ({ lens, page }) => {
+  await lens.open();
+  await lens.paste("#include <stdio.h>\n\nint main(void) {\n  return 0;\n}\n");
+  await expect(page.locator(".source-problem")).toContainText("looks like C");
+});
+
+test("opens a file as it was saved on Windows", async ({ lens, page }) => {
+  await lens.open();
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  const chooser = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: "A file…" }).click();
+  const buffer = Buffer.from(`\ufeff${hoistable().replaceAll("\n", "\r\n")}`);
+  await (await chooser).setFiles({ name: "loop.ll", mimeType: "text/plain", buffer });
+  await expectHoisted(lens);
+});
+
+async function drop(lens: Lens, name: string, bytes: Buffer): Promise<void> {
+  const dataTransfer = await lens.page.evaluateHandle(
+    (file) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([new Uint8Array(file.bytes)], file.name));
+      return transfer;
+    },
+    { name, bytes: [...bytes] },
+  );
+  await lens.panel.dispatchEvent("drop", { dataTransfer });
+}
+
+test("takes dropped IR and C, and says what bitcode is", async ({ lens, page }) => {
+  await lens.open();
+  await drop(lens, "loop.ll", Buffer.from(hoistable()));
+  await expectHoisted(lens);
+  await drop(lens, "loop.bc", Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14, 0, 0]));
+  await expect(page.getByRole("alert")).toContainText(/bitcode.*llvm-dis/);
+  await expectHoisted(lens);
+  await drop(lens, "twice.c", Buffer.from("int twice(int x) { return 2 * x; }\n"));
+  await expect(page.getByRole("region", { name: "Source" })).toContainText("int twice(int x)");
+});

@@ -1,0 +1,80 @@
+import { readFileSync } from "node:fs";
+
+import type { Locator } from "@playwright/test";
+
+import { expect, type Lens, test } from "./support/lens";
+
+function lessonIr(name: string): string {
+  return readFileSync(`static/lessons/${name}.toml`, "utf8").split("ir = '''\n")[1]?.split("'''")[0] ?? "";
+}
+
+function checks(lens: Lens, outcome: "yes" | "no"): Locator {
+  return lens.why.locator(`[data-outcome="${outcome}"]`);
+}
+
+/** For each kind of code motion: a function and line that move, and a function and line that do not, and why. */
+const CASES = [
+  ["08-thread-local", "licm", ["private", "store i32 %new"], ["shared", "store i32 %new"], /thread/],
+  ["09-speculation", "licm", ["tag", "%thread = call"], ["tag", "%part = call"], /speculatable/],
+  ["10-first-iteration", "licm", ["nonempty", "%w = load"], ["any", "%w = load"], /%fail|%check/],
+  ["11-sinking", "sink-invariant-load", ["kept", "%value = load"], ["freed", "%value = load"], /@free/],
+  ["12-gvn-hoist", "gvn-hoist", ["arms", "%y1 = add"], ["arms", "%z2 = load"], /store to %s/],
+] as const;
+
+for (const [lesson, passes, made, refused, evidence] of CASES) {
+  test(`explains a move and a refusal: ${lesson}`, async ({ lens, page }) => {
+    await lens.open({ ir: lessonIr(lesson), passes, view: { function: made[0], step: 1 } });
+    await expect(lens.line("before", made[1])).toHaveAttribute("data-change", /moved|removed/);
+    await lens.line("before", made[1]).click();
+    await expect(lens.why.getByRole("article").first()).toContainText(/^done/);
+    await expect(checks(lens, "yes").first()).toBeVisible();
+
+    await page.getByRole("combobox", { name: "Function" }).selectOption(refused[0]);
+    await expect(lens.line("after", "define")).toContainText(`@${refused[0]}`);
+    await expect(lens.line("after", refused[1])).toHaveAttribute("data-change", /same|changed/);
+    await lens.line("after", refused[1]).click();
+    await expect(checks(lens, "no").filter({ hasText: evidence }).first()).toBeVisible();
+  });
+}
+
+test("a blocker is pointed out in every view, and the reason stays open", async ({ lens }) => {
+  await lens.open();
+  await lens.why.getByRole("button", { name: "Show the blocker" }).first().click();
+  for (const tab of ["IR", "CFG", "Alias sets", "MemorySSA"]) {
+    await lens.goToTab(tab);
+    await expect(lens.panel.locator(".is-blocker.is-spotlight").first(), tab).toContainText("%x");
+    await expect(checks(lens, "no").first()).toContainText("%x");
+  }
+});
+
+test("steps through a pass one decision at a time", async ({ lens, page }) => {
+  await lens.open({ ir: lessonIr("03-hoisting"), passes: "licm" });
+  const moved = lens.panel.locator('[data-side="after"][data-change="moved"]');
+  await expect(moved).toContainText(["%sum = add", "%scaled = mul"]);
+  await lens.why.getByRole("button", { name: "Step through" }).click();
+  await expect(moved).toHaveText([/%sum = add/]);
+  await page.keyboard.press("Shift+ArrowRight");
+  await expect(moved).toHaveText([/%scaled = mul/]);
+  await expect(lens.why).toContainText("Decision 2 of");
+  await lens.why.getByRole("button", { name: "Whole pass" }).click();
+  await expect(moved).toHaveCount(2);
+});
+
+test("a what-if edits the text, lifts the refusal, and can be undone", async ({ lens, page }) => {
+  await lens.open();
+  await lens.why.getByRole("button", { name: "What if %sum were noalias?" }).first().click();
+  await expect(lens.editor).toContainText("@sum(ptr noalias %sum, ptr %a,");
+  await expect(lens.line("before", "store i32 %new")).toHaveAttribute("data-change", "removed");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(lens.editor).toContainText("@sum(ptr %sum, ptr %a,");
+  await expect(lens.line("before", "store i32 %new")).toHaveAttribute("data-change", "same");
+});
+
+test("a what-if can put another pass first", async ({ lens }) => {
+  await lens.open({ ir: lessonIr("04-rotation"), passes: "mem2reg,simplifycfg,licm", view: { step: 3 } });
+  await lens.line("after", "load i32, ptr %step").click();
+  await lens.why.getByRole("button", { name: "What if loop-rotate ran first?" }).click();
+  await expect(lens.passes).toHaveValue("mem2reg,simplifycfg,loop-rotate,licm");
+  await expect(lens.currentStep).toContainText("licm");
+  await expect(lens.line("after", "load i32, ptr %step")).toHaveAttribute("data-change", "moved");
+});
