@@ -1,0 +1,139 @@
+//! The control-flow graph: blocks with their instructions, in the boxes of their loops.
+
+use std::collections::BTreeMap;
+
+use passlens_ir::{BlockId, InstId, Op};
+use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Kind, Node, Overlay};
+use rustc_hash::FxHashMap;
+
+use super::brief::shorten;
+use super::overlays;
+use super::region::Region;
+use super::sketch::{Sketch, block_item, count};
+
+const MOST_ROWS: usize = 60;
+/// A long block takes as much room and time as several short ones, and counts as several.
+const ROWS_PER_NODE: usize = 10;
+const LONGEST_LABEL: usize = 14;
+
+pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
+    let (facts, settings) = (sketch.facts, sketch.settings);
+    let insts = |block| facts.func.insts(block).filter(|_| settings.detail != Detail::Names);
+    let cost = |block| match settings.detail {
+        Detail::Names => 1,
+        _ => insts(block).take(MOST_ROWS).count().div_ceil(ROWS_PER_NODE),
+    };
+    let region = Region::new(&mut sketch, extent, cost);
+    let first = region.order.iter().position(|&block| region.contains(block)).unwrap_or(0);
+    let later: Vec<_> =
+        region.order[first..].iter().copied().filter(|&block| !region.contains(block)).collect();
+
+    let mut node_of = FxHashMap::default();
+    fold(
+        &mut sketch,
+        &region,
+        region.order[..first].iter().rev().copied().collect(),
+        "earlier",
+        &mut node_of,
+    );
+    for block in region.blocks() {
+        let rows = sketch.rows(&insts(block).collect::<Vec<_>>(), MOST_ROWS, extent);
+        let group = sketch.loop_group(block, |header| region.contains(header));
+        let node = Node { tags: roles(&sketch, block), rows, group, ..sketch.block_node(block) };
+        node_of.insert(block, sketch.add(node));
+    }
+    fold(&mut sketch, &region, later, "later", &mut node_of);
+    add_edges(&mut sketch, &region, &node_of);
+
+    let mut graph = sketch.finish(Kind::Cfg, "CFG");
+    overlays::paint(&mut graph, facts, settings.overlay);
+    graph
+}
+
+/// One node for all of `hidden`. Picking it moves on to the first of them that borders on the region.
+fn fold(
+    sketch: &mut Sketch,
+    region: &Region,
+    hidden: Vec<BlockId>,
+    when: &str,
+    node_of: &mut FxHashMap<BlockId, usize>,
+) {
+    let func = sketch.facts.func;
+    let borders = |&&block: &&BlockId| {
+        func.predecessors(block).iter().chain(func.successors(block)).any(|&next| region.contains(next))
+    };
+    let Some(&nearest) = hidden.iter().find(borders).or(hidden.first()) else { return };
+    let title = count(hidden.len(), &format!("{when} block"), &format!("{when} blocks"));
+    let node = sketch.add_fold(when.into(), title, block_item(nearest), None);
+    node_of.extend(hidden.into_iter().map(|block| (block, node)));
+}
+
+/// What a block is to the loops around it and next to it.
+fn roles(sketch: &Sketch, block: BlockId) -> Vec<String> {
+    let (func, loops) = (sketch.facts.func, &sketch.loops);
+    let (before, after) = (func.predecessors(block), func.successors(block));
+    let is_left_for = |&from: &BlockId| loops.innermost(from).is_some_and(|id| !loops.contains(id, block));
+    let is_preheader =
+        |header| loops.with_header(header).is_some_and(|id| loops.preheader(func, id) == Some(block));
+    let roles = [
+        (!sketch.facts.dominators().is_reachable(block), "unreachable"),
+        (before.iter().any(is_left_for), "exit"),
+        (loops.with_header(block).is_some(), "header"),
+        (matches!(*after, [next] if is_preheader(next)), "preheader"),
+        (after.iter().any(|&to| loops.is_back_edge(block, to)), "latch"),
+    ];
+    roles.into_iter().filter(|&(applies, _)| applies).map(|(_, role)| role.into()).collect()
+}
+
+/// The edges between two nodes are drawn as one, with all their labels.
+fn add_edges(sketch: &mut Sketch, region: &Region, node_of: &FxHashMap<BlockId, usize>) {
+    let func = sketch.facts.func;
+    let mut from_folds = Vec::new();
+    for &block in &region.order {
+        let mut targets = BTreeMap::<usize, Vec<usize>>::new();
+        for (index, next) in func.successors(block).iter().enumerate() {
+            if region.contains(block) || region.contains(*next) {
+                targets.entry(node_of[next]).or_default().push(index);
+            }
+        }
+        for (to, indices) in targets {
+            if region.contains(block) {
+                let next = func.successors(block)[indices[0]];
+                let is_back = region.contains(next) && sketch.loops.is_back_edge(block, next);
+                let (kind, label) = describe(sketch, block, &indices);
+                sketch.edges.push(Edge { from: node_of[&block], to, kind, label, is_back });
+            } else {
+                from_folds.push((node_of[&block], to));
+            }
+        }
+    }
+    from_folds.sort_unstable();
+    from_folds.dedup();
+    sketch.edges.extend(from_folds.into_iter().map(|(from, to)| Edge::new(from, to, EdgeKind::Plain)));
+}
+
+/// The look and the label of the edges out of `block` that have these `indices`.
+fn describe(sketch: &Sketch, block: BlockId, indices: &[usize]) -> (EdgeKind, Option<String>) {
+    let func = sketch.facts.func;
+    let each = indices.iter().take(LONGEST_LABEL).map(|&index| branch(sketch, func.terminator(block), index));
+    let (kinds, names): (Vec<EdgeKind>, Vec<Option<String>>) = each.unzip();
+    let mut label = shorten(&names.into_iter().flatten().collect::<Vec<_>>().join(","), LONGEST_LABEL);
+    if sketch.settings.overlay == Overlay::Frequency && indices.len() < func.successors(block).len() {
+        let frequencies = sketch.facts.frequencies();
+        let chance = indices.iter().map(|&index| frequencies.probability(block, index)).sum();
+        label = format!("{label} {}", overlays::percent(chance)).trim_start().into();
+    }
+    (if let [only] = kinds[..] { only } else { EdgeKind::Plain }, (!label.is_empty()).then_some(label))
+}
+
+fn branch(sketch: &Sketch, terminator: InstId, index: usize) -> (EdgeKind, Option<String>) {
+    let func = sketch.facts.func;
+    match (func[terminator].op, index) {
+        (Op::CondBr, 0) => (EdgeKind::True, Some("T".into())),
+        (Op::CondBr, _) => (EdgeKind::False, Some("F".into())),
+        (Op::Switch, 0) => (EdgeKind::Plain, Some("default".into())),
+        (Op::Switch, _) => (EdgeKind::Plain, Some(sketch.printer.value(func.operands(terminator)[index]))),
+        (Op::Invoke(_), 1) | (Op::CleanupRet, _) => (EdgeKind::Unwind, Some("unwind".into())),
+        _ => (EdgeKind::Plain, None),
+    }
+}

@@ -1,0 +1,124 @@
+//! Which blocks of a function are drawn, and in what order.
+
+use std::collections::VecDeque;
+
+use passlens_ir::BlockId;
+use passlens_views::graphs::Extent;
+use passlens_views::listing::Change;
+use passlens_views::{Item, Side};
+use rustc_hash::FxHashSet;
+
+use super::sketch::{Sketch, block_item};
+
+/// The most nodes of one graph that the page draws at once.
+pub const MOST_NODES: usize = 120;
+
+pub struct Region {
+    /// All blocks, from the top of the drawing down.
+    pub order: Vec<BlockId>,
+    drawn: FxHashSet<BlockId>,
+}
+
+impl Region {
+    /// The whole function if it fits. Otherwise the largest loop around the focus that fits, with the
+    /// blocks next to it, or else the blocks nearest to the focus. `cost` counts a block's nodes.
+    pub fn new(sketch: &mut Sketch, extent: Extent, cost: impl Fn(BlockId) -> usize) -> Region {
+        let order = top_down(sketch);
+        let fits = |blocks: &[BlockId]| {
+            blocks.iter().try_fold(MOST_NODES, |left, &block| left.checked_sub(cost(block))).is_some()
+        };
+        let focus = match extent {
+            Extent::Around(focus) if !fits(&order) => focus,
+            _ => return Region { drawn: order.iter().copied().collect(), order },
+        };
+        let (anchor, loops) = (anchor(sketch, focus), &sketch.loops);
+        let (drawn, place) = match loops.around(anchor).take_while(|&id| fits(loops.blocks(id))).last() {
+            Some(id) => {
+                let place = format!("the loop {}", sketch.block_name(loops.header(id)));
+                (surroundings(sketch, loops.blocks(id), 1, cost), place)
+            }
+            None => (surroundings(sketch, &[anchor], usize::MAX, cost), sketch.block_name(anchor)),
+        };
+        let (shown, all) = (drawn.len(), order.len());
+        sketch.folded = true;
+        sketch.caveat = Some(format!(
+            "Showing {shown} of {all} blocks, around {place}. At most {MOST_NODES} nodes are drawn at once."
+        ));
+        Region { order, drawn }
+    }
+
+    pub fn contains(&self, block: BlockId) -> bool {
+        self.drawn.contains(&block)
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
+        self.order.iter().copied().filter(|&block| self.contains(block))
+    }
+}
+
+/// Reverse postorder, but with each loop in one piece. Unreachable blocks stand beside the entry.
+fn top_down(sketch: &Sketch) -> Vec<BlockId> {
+    let (func, loops, dominators) = (sketch.facts.func, &sketch.loops, sketch.facts.dominators());
+    let mut order = vec![func.entry()];
+    order.extend(func.blocks().filter(|&block| !dominators.is_reachable(block)));
+    for &block in &dominators.reverse_postorder()[1..] {
+        match loops.with_header(block) {
+            Some(id) if loops.depth(block) == 1 => order.extend(loops.blocks(id)),
+            _ if loops.depth(block) == 0 => order.push(block),
+            _ => {}
+        }
+    }
+    order
+}
+
+/// The block to draw around. Where this side lacks the focus, it follows the other side.
+fn anchor(sketch: &Sketch, focus: Option<Item>) -> BlockId {
+    let other = sketch.other_side();
+    let in_other = |item| {
+        let block = other.block(item).or_else(|| Some(other.func.block_of(other.inst(item)?)))?;
+        other.facts().dominators().ancestors(block).find_map(|above| sketch.block_at(block_item(above)))
+    };
+    let first_change = || {
+        let changed_block = |side: Side| {
+            let func = &sketch.sides[side].func;
+            let inst = func.all_insts().find(|&inst| sketch.sides.changes.of_inst(inst) != Change::Same)?;
+            Some(block_item(func.block_of(inst)))
+        };
+        Side::BOTH.into_iter().find_map(changed_block)
+    };
+    // Both sides go by where a moved instruction was, or they would show different parts.
+    let before = &sketch.sides[Side::Before];
+    let origin = |item| before.inst(item).map(|inst| block_item(before.func.block_of(inst)));
+    let found = |item| sketch.block_at(item).or_else(|| in_other(item));
+    let of_focus =
+        focus.and_then(|item| origin(item).and_then(|it| sketch.block_at(it)).or_else(|| found(item)));
+    of_focus.or_else(|| found(first_change()?)).unwrap_or(sketch.facts.func.entry())
+}
+
+/// `start`, and the blocks within `reach` edges of it for which there is room, nearest first.
+fn surroundings(
+    sketch: &Sketch,
+    start: &[BlockId],
+    reach: usize,
+    cost: impl Fn(BlockId) -> usize,
+) -> FxHashSet<BlockId> {
+    let func = sketch.facts.func;
+    let mut drawn: FxHashSet<BlockId> = start.iter().copied().collect();
+    let mut room = MOST_NODES.saturating_sub(start.iter().map(|&block| cost(block)).sum());
+    // With no loop to show, a smaller neighbourhood is easier to find one's way in.
+    if reach > 1 {
+        room /= 4;
+    }
+    let mut queue: VecDeque<_> = start.iter().map(|&block| (block, 0)).collect();
+    while let Some((block, distance)) = queue.pop_front().filter(|&(_, distance)| distance < reach) {
+        for &next in func.predecessors(block).iter().chain(func.successors(block)) {
+            if !drawn.contains(&next) {
+                let Some(left) = room.checked_sub(cost(next)) else { return drawn };
+                room = left;
+                drawn.insert(next);
+                queue.push_back((next, distance + 1));
+            }
+        }
+    }
+    drawn
+}
