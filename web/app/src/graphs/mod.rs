@@ -1,23 +1,40 @@
 //! The tabs that draw graphs.
+//!
+//! `tab` asks the explorer for a scene, `layout` has Graphviz place it, `stage` shows the sides next to
+//! each other, and `drawing` makes the SVG of one.
 
+mod camera;
+mod controls;
+mod drawing;
+mod export;
+mod keys;
+mod layout;
+mod legend;
+mod stage;
+mod tab;
+
+use passlens_views::graphs::Kind;
 use yew::prelude::*;
+
+pub use stage::Stage;
+use tab::GraphTab;
 
 #[component]
 pub fn CfgTab() -> Html {
-    html! {}
+    html! { <GraphTab kind={Kind::Cfg} /> }
 }
 
 #[component]
 pub fn AliasSetsTab() -> Html {
-    html! {}
+    html! { <GraphTab kind={Kind::AliasSets} /> }
 }
 
 #[component]
 pub fn MemorySsaTab() -> Html {
-    html! {}
+    html! { <GraphTab kind={Kind::MemorySsa} /> }
 }
 
 #[component]
 pub fn DominatorsTab() -> Html {
-    html! {}
+    html! { <GraphTab kind={Kind::Dominators} /> }
 }

@@ -1,0 +1,89 @@
+//! Pan and zoom for all sides of a stage. web/js/graphs/camera.ts is the other half.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use passlens_views::Item;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::layout::Drawn;
+use crate::state::Page;
+
+const ZOOM_STEP: f64 = 1.25;
+
+#[wasm_bindgen(raw_module = "./graphs.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = Camera)]
+    type Lens;
+
+    #[wasm_bindgen(constructor, js_class = "Camera")]
+    fn new(stage: &Element) -> Lens;
+    #[wasm_bindgen(method, js_class = "Camera")]
+    fn pan(this: &Lens, right: f64, down: f64);
+    #[wasm_bindgen(method, js_class = "Camera", js_name = zoomBy)]
+    fn zoom_by(this: &Lens, factor: f64);
+    #[wasm_bindgen(method, js_class = "Camera")]
+    fn fit(this: &Lens, focus: Option<String>);
+    #[wasm_bindgen(method, js_class = "Camera")]
+    fn drawn(this: &Lens, stepped: bool);
+    #[wasm_bindgen(method, js_class = "Camera")]
+    fn reveal(this: &Lens, focus: Option<String>);
+    #[wasm_bindgen(method, js_class = "Camera")]
+    fn destroy(this: &Lens);
+}
+
+#[derive(Clone, Copy)]
+pub enum Motion {
+    ZoomIn,
+    ZoomOut,
+    Fit,
+    Pan(f64, f64),
+}
+
+fn name(focus: Option<Item>) -> Option<String> {
+    focus.map(|item| item.to_string())
+}
+
+/// Keeps the page's focus in sight, and returns the way to move the camera.
+#[hook]
+pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Option<Rc<Drawn>>) -> Callback<Motion> {
+    let lens: Rc<RefCell<Option<Lens>>> = use_mut_ref(|| None);
+    let focus = page.marks.focus();
+    // Another function starts afresh, at a readable size and at the top.
+    let function = page.place.as_ref().map(|place| place.function.clone());
+    use_effect_with((stage.clone(), function), {
+        let lens = lens.clone();
+        move |(stage, _)| {
+            lens.replace(stage.cast().map(|stage| Lens::new(&stage)));
+            move || lens.take().iter().for_each(Lens::destroy)
+        }
+    });
+    // Typing redraws the same place, and should not set instructions sliding.
+    let last_place = use_mut_ref(|| None);
+    use_effect_with(drawn, {
+        let (lens, place) = (lens.clone(), page.place.clone());
+        move |drawn| {
+            if let Some(lens) = lens.borrow().as_ref().filter(|_| drawn.is_some()) {
+                lens.drawn(last_place.replace(place.clone()) != place);
+                lens.reveal(name(focus));
+            }
+        }
+    });
+    use_effect_with(focus, {
+        let lens = lens.clone();
+        move |&focus| {
+            lens.borrow().iter().filter(|_| focus.is_some()).for_each(|lens| lens.reveal(name(focus)))
+        }
+    });
+    Callback::from(move |motion| {
+        let Some(lens) = &*lens.borrow() else { return };
+        match motion {
+            Motion::ZoomIn => lens.zoom_by(ZOOM_STEP),
+            Motion::ZoomOut => lens.zoom_by(1.0 / ZOOM_STEP),
+            Motion::Fit => lens.fit(name(focus)),
+            Motion::Pan(right, down) => lens.pan(right, down),
+        }
+    })
+}

@@ -1,0 +1,176 @@
+//! Graphs side by side under one bar, panned and zoomed together.
+
+use std::rc::Rc;
+
+use passlens_views::graphs::{Graph, NodeKind, Remark, Spot};
+use passlens_views::{Item, Pair, Side};
+use yew::prelude::*;
+
+use super::camera::{Motion, use_camera};
+use super::drawing::Drawing;
+use super::export::export_menu;
+use super::keys::{self, Command};
+use super::layout::{Drawn, use_layout};
+use super::legend::legend;
+use crate::listing::side_title;
+use crate::state::use_page;
+use crate::widgets::ProseText;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gesture {
+    Click,
+    /// An arrow key.
+    Move,
+    /// Enter.
+    Hold,
+}
+
+/// An item that the user picked, with the node that it was in.
+pub struct Pick {
+    pub item: Item,
+    pub node_kind: NodeKind,
+    pub node_item: Option<Item>,
+    pub gesture: Gesture,
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub graphs: Rc<[Graph]>,
+    #[prop_or_default]
+    pub room_for: Rc<[Graph]>,
+    #[prop_or_default]
+    pub remarks: Option<Rc<Pair<Remark>>>,
+    /// Stands under the graphs while there is no remark.
+    #[prop_or_default]
+    pub hint: Option<&'static str>,
+    /// Without one, picking an item selects it.
+    #[prop_or_default]
+    pub onpick: Option<Callback<Pick>>,
+    /// Goes at the start of the bar.
+    #[prop_or_default]
+    pub children: Html,
+}
+
+#[component]
+pub fn Stage(props: &Props) -> Html {
+    let page = use_page();
+    let root = use_node_ref();
+    let progress = use_layout(props.graphs.clone(), props.room_for.clone());
+    let camera = use_camera(&page, &root, progress.drawn.clone());
+    let onpick = props
+        .onpick
+        .clone()
+        .unwrap_or_else(|| page.callback(|page, pick: Pick| page.select(Some(pick.item))));
+    let remark = |side: Side| {
+        props.remarks.as_ref().map(|remarks| &remarks[side]).filter(|it| !it.summary.0.is_empty())
+    };
+    let panel = |drawn: &Rc<Drawn>, index: usize| {
+        let remark = remark(drawn.graphs[index].side).cloned().map(Rc::new);
+        html! { <Panel drawn={drawn.clone()} {index} {remark} onpick={onpick.clone()} camera={camera.clone()} /> }
+    };
+    let button = |motion: Motion, label: &'static str, text: &str| {
+        let onclick = camera.reform(move |_| motion);
+        html! { <button class="quiet" aria-label={label} title={label} {onclick}>{text}</button> }
+    };
+    let hint = props.hint.filter(|_| props.graphs.iter().all(|graph| remark(graph.side).is_none()));
+    html! {
+        <div class="graph-stage" ref={root.clone()} data-pending={progress.pending.to_string()}>
+            <div class="pane-bar">
+                {props.children.clone()}
+                <div class="graph-tools">
+                    {button(Motion::ZoomOut, "Zoom out", "−")}
+                    {button(Motion::ZoomIn, "Zoom in", "+")}
+                    {button(Motion::Fit, "Fit the whole graph, or go back to a readable size", "Fit")}
+                    {for props.graphs.first().map(|graph| legend(graph.kind))}
+                    {export_menu(&page, &root, &props.graphs, progress.drawn.is_some() && !progress.pending)}
+                </div>
+            </div>
+            if let Some(drawn) = &progress.drawn {
+                <div class="graph-sides">{for (0..drawn.graphs.len()).map(|index| panel(drawn, index))}</div>
+                {for hint.map(|hint| html! { <p class="graph-hint">{hint}</p> })}
+            } else if let Some(problem) = &progress.problem {
+                <p class="placeholder" role="status">{problem}{" The graph can still be saved as DOT."}</p>
+            } else {
+                <p class="placeholder is-waiting">{"Laying out…"}</p>
+            }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct PanelProps {
+    drawn: Rc<Drawn>,
+    index: usize,
+    remark: Option<Rc<Remark>>,
+    onpick: Callback<Pick>,
+    camera: Callback<Motion>,
+}
+
+/// One side: its title, its graph, and what the graph says about the selection.
+#[component]
+fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Html {
+    let page = use_page();
+    let (graph, index) = (&drawn.graphs[*index], *index);
+    let cursor = use_mut_ref(|| None);
+    let pick = onpick.reform({
+        let (drawn, cursor) = (drawn.clone(), cursor.clone());
+        move |(spot, gesture): (Spot, Gesture)| {
+            let node = &drawn.graphs[index].nodes[spot.node];
+            cursor.replace(Some(spot));
+            Pick { item: spot.item, node_kind: node.kind, node_item: node.item, gesture }
+        }
+    });
+    let onkeydown = page.callback({
+        let (drawn, pick, camera) = (drawn.clone(), pick.clone(), camera.clone());
+        move |page, event: KeyboardEvent| {
+            let command = keys::command(&event, &drawn.graphs[index], page.view.selection, *cursor.borrow());
+            match command.inspect(|_| event.prevent_default()) {
+                Some(Command::Camera(motion)) => camera.emit(motion),
+                Some(Command::Pick(spot, gesture)) => pick.emit((spot, gesture)),
+                None => {}
+            }
+        }
+    });
+    // Both sides get a canvas of one size, so that equal scrolling shows equal places.
+    let (width, height) =
+        drawn.pictures.iter().fold((0.0, 0.0), |(x, y), it| (it.size.x.max(x), it.size.y.max(y)));
+    html! {
+        <div class="graph-side" data-side={graph.side.name()}>
+            <div class="side-title">
+                {side_title(&page, graph.side)}
+                {for graph.caveat.iter().map(|caveat| html! { <small>{caveat}</small> })}
+            </div>
+            <div class="graph-scroller" tabindex="0" role="group" {onkeydown}
+                aria-label={format!("{}. {}", graph.title, keys::HELP)}>
+                <div class="graph-canvas" style={format!("--width: {width}px; --height: {height}px")}>
+                    <Drawing drawn={drawn.clone()} {index} marks={page.marks.clone()} remark={remark.clone()}
+                        onpick={pick.reform(|spot| (spot, Gesture::Click))} />
+                </div>
+                <span class="visually-hidden" aria-live="polite">{spoken(graph, page.view.selection)}</span>
+            </div>
+            {for remark.iter().map(|remark| remark_text(remark, graph.side))}
+        </div>
+    }
+}
+
+/// The selected line, for a screen reader.
+fn spoken(graph: &Graph, selection: Option<Item>) -> Option<String> {
+    let spot = graph.spots().find(|spot| Some(spot.item) == selection)?;
+    let node = &graph.nodes[spot.node];
+    Some(match spot.row {
+        Some(row) => format!("{}: {} in {}", graph.side.name(), node.rows[row].text, node.title),
+        None => format!("{}: {} {}", graph.side.name(), node.title, node.tags.join(", ")),
+    })
+}
+
+fn remark_text(remark: &Remark, side: Side) -> Html {
+    let details = remark.details.iter().map(|detail| html! { <li><ProseText prose={detail.clone()} /></li> });
+    html! {
+        <div class="graph-remark" role="note" tabindex="0" aria-label={format!("About the selection, {}", side.name())}>
+            <p><ProseText prose={remark.summary.clone()} /></p>
+            if !remark.details.is_empty() {
+                <@{if remark.numbered { "ol" } else { "ul" }}>{for details}</@>
+            }
+        </div>
+    }
+}

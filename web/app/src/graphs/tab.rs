@@ -1,0 +1,96 @@
+//! One graph tab: what it asks the explorer, and what picking something in it means.
+
+use passlens_views::graphs::{Extent, Kind, Member, NodeKind, Overlay, RemarksQuery, Scene, SceneQuery};
+use passlens_views::graphs::{Settings, Subject};
+use passlens_views::{Item, View};
+use yew::prelude::*;
+
+use super::Stage;
+use super::controls::controls;
+use super::stage::{Gesture, Pick};
+use crate::engine::Reply;
+use crate::state::{Page, use_page, use_query};
+use crate::widgets::show_reply;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub kind: Kind,
+}
+
+fn subject(page: &Page, kind: Kind, settings: Settings) -> Option<Subject> {
+    Some(Subject { place: page.place.clone()?, kind, settings, metadata: page.view.metadata })
+}
+
+/// The scene of a large function is folded around an anchor, which stays until the focus leaves what is drawn.
+#[hook]
+fn use_scene(page: &Page, kind: Kind) -> Reply<Scene> {
+    let focus = page.marks.focus();
+    let anchor = use_state_eq(|| focus);
+    // Picking members changes no graph, so it should not ask for a new one.
+    let settings = Settings { members: Vec::new(), ..page.view.graphs.clone() };
+    let reply = use_query(
+        subject(page, kind, settings).map(|subject| SceneQuery { subject, extent: Extent::Around(*anchor) }),
+    );
+    let is_hidden = |scene: &Scene, item: Item| {
+        scene.graphs.iter().any(|graph| graph.folded) && !scene.graphs.iter().any(|graph| graph.shows(item))
+    };
+    let is_drawable = matches!(focus, Some(Item::Inst(_) | Item::Block(_)));
+    if is_drawable && reply.current().zip(focus).is_some_and(|(scene, item)| is_hidden(scene, item)) {
+        anchor.set(focus);
+    }
+    use_memo(page.place.as_ref().map(|place| place.function.clone()), |_| anchor.set(focus));
+    reply
+}
+
+fn hint(kind: Kind, overlay: Overlay) -> Option<&'static str> {
+    Some(match (kind, overlay) {
+        (Kind::Cfg, Overlay::None) => return None,
+        (Kind::Cfg, Overlay::MustExecute) => {
+            "✓ must run in the first iteration of its innermost loop; ? may not. Pick an instruction to see why."
+        }
+        (Kind::Cfg, Overlay::Frequency) => {
+            "Expected runs for each call. Pick a block to see what its odds rest on."
+        }
+        (Kind::AliasSets, _) => "Pick two members to see which rule joined or separated them.",
+        (Kind::MemorySsa, _) => "Pick a use to see the walk to its clobber.",
+        (Kind::Dominators, _) => "Pick a block to see what it dominates, and its frontier.",
+    })
+}
+
+/// A click adds a second member to a first, and otherwise starts again. With the keyboard, the first
+/// member is held while the arrows move the second.
+fn pick_member(view: &mut View, member: Member, gesture: Gesture) {
+    view.graphs.members = match (&view.graphs.picked(view.selection)[..], gesture) {
+        (&[first], Gesture::Click) if first != member => vec![first, member],
+        (&[first, _], Gesture::Move) => vec![first, member],
+        (_, Gesture::Hold) => vec![member, member],
+        _ => vec![member],
+    };
+}
+
+fn pick(page: &Page, Pick { item, node_kind, node_item, gesture }: Pick) {
+    page.change_view(move |view| {
+        if node_kind == NodeKind::Member {
+            pick_member(view, Member { inst: item, pointer: node_item }, gesture);
+        }
+        view.select(Some(item));
+    });
+}
+
+#[component]
+pub fn GraphTab(&Props { kind }: &Props) -> Html {
+    let page = use_page();
+    let scene = use_scene(&page, kind);
+    let hint = hint(kind, page.view.graphs.overlay);
+    let selection = page.view.selection.filter(|_| hint.is_some());
+    let asked = subject(&page, kind, page.view.graphs.clone()).zip(selection);
+    let remarks = use_query(asked.map(|(subject, selection)| RemarksQuery { subject, selection }));
+    show_reply(&scene, |scene| {
+        html! {
+            <Stage graphs={scene.graphs.clone()} room_for={scene.room_for.clone()} remarks={remarks.value.clone()}
+                {hint} onpick={page.callback(pick)}>
+                {controls(&page, kind, &scene.loops)}
+            </Stage>
+        }
+    })
+}

@@ -1,0 +1,5 @@
+// What the graph tabs need of the browser. web/app/src/graphs is the other half.
+
+export { Camera } from "./graphs/camera";
+export { savePicture } from "./graphs/export";
+export { LayoutJob, recallLayout } from "./graphs/layout";

@@ -1,0 +1,183 @@
+// Pan and zoom, the same for every side of a stage. Panning is scrolling, so wheels and fingers need no code.
+
+import { slideRows } from "./slide";
+
+/** The smallest zoom that is chosen unasked. Text is then 11 pixels high. */
+const READABLE = 11 / 12;
+const LARGEST_UNASKED = 1.25;
+const LEAST = 0.03;
+const MOST = 4;
+/** The room around a graph, and around whatever is brought into sight. */
+const PADDING = 14;
+const SIGHT_MARGIN = 36;
+/** A press that moves less than this is a click. */
+const DRAG_THRESHOLD = 4;
+
+function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(value, most));
+}
+
+/** Presentation mode enlarges the page's type, and graphs follow it. */
+function typeScale(): number {
+  return parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+}
+
+/** How far to scroll, as little as possible, to show from `start` to `end` of a viewport of `length`. */
+function shortfall(start: number, end: number, length: number): number {
+  if (start >= 0 && end <= length) return 0;
+  const margin = clamp((length - (end - start)) / 2, 0, SIGHT_MARGIN);
+  return start < 0 || end - start > length ? start - margin : end - length + margin;
+}
+
+export class Camera {
+  private zoom = 1;
+  private mode: "readable" | "whole" | "chosen" = "readable";
+  private width = 0;
+  private isFresh = true;
+  /** Where the camera last put each scroller, to tell its own scrolling from the user's. */
+  private readonly placed = new WeakMap<Element, string>();
+  private readonly listening = new AbortController();
+  private readonly resizes = new ResizeObserver(() => this.resized());
+
+  constructor(private readonly stage: HTMLElement) {
+    const signal = this.listening.signal;
+    stage.addEventListener("scroll", (event) => this.scrolled(event), { signal, capture: true });
+    stage.addEventListener("wheel", (event) => this.wheeled(event), { signal, passive: false });
+    stage.addEventListener("pointerdown", (event) => this.pressed(event), { signal });
+    this.resizes.observe(stage);
+  }
+
+  private get scrollers(): HTMLElement[] {
+    return [...this.stage.querySelectorAll<HTMLElement>(".graph-scroller")];
+  }
+
+  private scrollerOf(event: Event): HTMLElement | null {
+    return (event.target as Element).closest(".graph-scroller");
+  }
+
+  private moveTo(left: number, top: number, except?: Element): void {
+    for (const scroller of this.scrollers.filter((it) => it !== except)) {
+      scroller.scrollTo(left, top);
+      this.placed.set(scroller, `${scroller.scrollLeft} ${scroller.scrollTop}`);
+    }
+  }
+
+  pan(right: number, down: number): void {
+    const [scroller] = this.scrollers;
+    if (scroller) this.moveTo(scroller.scrollLeft + right, scroller.scrollTop + down);
+  }
+
+  private scrolled(event: Event): void {
+    const scroller = this.scrollerOf(event);
+    if (!scroller || this.placed.get(scroller) === `${scroller.scrollLeft} ${scroller.scrollTop}`) return;
+    this.placed.delete(scroller);
+    this.moveTo(scroller.scrollLeft, scroller.scrollTop, scroller);
+  }
+
+  /** A pinch on a touchpad also arrives as the wheel with Ctrl. */
+  private wheeled(event: WheelEvent): void {
+    const scroller = this.scrollerOf(event);
+    if (!scroller || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    this.mode = "chosen";
+    this.setZoom(this.zoom * Math.exp(clamp(-event.deltaY, -20, 20) / 100), scroller, event);
+  }
+
+  private pressed(press: PointerEvent): void {
+    const scroller = this.scrollerOf(press);
+    const isOnScrollbar = press.target === scroller && (press.offsetX >= (scroller?.clientWidth ?? 0) || press.offsetY >= (scroller?.clientHeight ?? 0));
+    if (!scroller || isOnScrollbar || press.pointerType === "touch" || press.button !== 0) return;
+    const { scrollLeft, scrollTop } = scroller;
+    const dragging = new AbortController();
+    const moved = ({ x, y }: PointerEvent): void => {
+      if (Math.hypot(x - press.x, y - press.y) < DRAG_THRESHOLD && !scroller.hasPointerCapture(press.pointerId)) return;
+      // The click that ends a drag then goes to the scroller, and picks nothing.
+      scroller.setPointerCapture(press.pointerId);
+      this.moveTo(scrollLeft + press.x - x, scrollTop + press.y - y);
+    };
+    window.addEventListener("pointermove", moved, { signal: dragging.signal });
+    window.addEventListener("pointerup", () => dragging.abort(), { signal: dragging.signal });
+    window.addEventListener("pointercancel", () => dragging.abort(), { signal: dragging.signal });
+  }
+
+  /** Zooms, keeping still what is at `pivot` on the screen. */
+  private setZoom(zoom: number, scroller: HTMLElement, pivot: { x: number; y: number }): void {
+    const picture = (): DOMRect => (scroller.querySelector("svg") ?? scroller).getBoundingClientRect();
+    const [before, old] = [picture(), this.zoom];
+    this.zoom = clamp(zoom, LEAST, MOST);
+    this.stage.style.setProperty("--zoom", String(this.zoom));
+    const [after, growth] = [picture(), this.zoom / old];
+    this.pan(after.x + (pivot.x - before.x) * growth - pivot.x, after.y + (pivot.y - before.y) * growth - pivot.y);
+  }
+
+  zoomBy(factor: number): void {
+    const [scroller] = this.scrollers;
+    if (!scroller) return;
+    const { x, y, width, height } = scroller.getBoundingClientRect();
+    this.mode = "chosen";
+    this.setZoom(this.zoom * factor, scroller, { x: x + width / 2, y: y + height / 2 });
+  }
+
+  /** Shows all of the graphs or, if they are shown already, goes back to the readable size. */
+  fit(focus: string | undefined): void {
+    this.mode = this.mode === "whole" ? "readable" : "whole";
+    this.isFresh = true;
+    this.drawn(false);
+    this.reveal(focus);
+  }
+
+  /** Only a new width zooms: a remark that opens under a graph should not move it. */
+  private resized(): void {
+    if (this.stage.clientWidth !== this.width) this.drawn(false);
+  }
+
+  /** To be called when the pictures have changed. `stepped` says that they show another step. */
+  drawn(stepped: boolean): void {
+    const [scroller] = this.scrollers;
+    const boxes = [...this.stage.querySelectorAll<SVGSVGElement>("svg.graph")].map((svg) => svg.viewBox.baseVal);
+    if (!scroller || boxes.length === 0) return;
+    this.width = this.stage.clientWidth;
+    if (this.mode !== "chosen") {
+      const wide = (scroller.clientWidth - 2 * PADDING) / Math.max(...boxes.map((box) => box.width));
+      const whole = Math.min(wide, (scroller.clientHeight - 2 * PADDING) / Math.max(...boxes.map((box) => box.height)));
+      const zoom = clamp(whole, this.mode === "whole" ? LEAST : READABLE * typeScale(), LARGEST_UNASKED * typeScale());
+      const { x, y, width } = scroller.getBoundingClientRect();
+      this.setZoom(zoom, scroller, { x: x + width / 2, y });
+    }
+    if (this.isFresh) this.moveTo((scroller.scrollWidth - scroller.clientWidth) / 2, 0);
+    this.isFresh = false;
+    if (stepped) slideRows(this.stage, this.zoom);
+  }
+
+  /** Brings an item into sight, on both sides if that is possible. Without one, the first change. */
+  reveal(item: string | undefined): void {
+    const selector = item ? `[data-item="${item}"]` : '[data-change]:not([data-change="same"])';
+    const found = this.scrollers.flatMap((scroller) => {
+      const part = scroller.querySelector(selector) ?? (item ? null : scroller.querySelector(".graph-title"));
+      return part ? [{ part, box: this.restingBox(part, scroller) }] : [];
+    });
+    const wanted = found.filter(({ part }) => part.matches(selector));
+    const boxes = (wanted.length > 0 ? wanted : found).map(({ box }) => box);
+    const [scroller, last] = [this.scrollers[0], boxes.at(-1)];
+    if (!scroller || !last) return;
+    const along = (start: "left" | "top", end: "right" | "bottom", length: number): number => {
+      const [least, most] = [Math.min(...boxes.map((box) => box[start])), Math.max(...boxes.map((box) => box[end]))];
+      if (most - least <= length) return shortfall(least, most, length);
+      const isInSight = boxes.some((box) => shortfall(box[start], box[end], length) === 0);
+      return isInSight ? 0 : shortfall(last[start], last[end], length);
+    };
+    this.pan(along("left", "right", scroller.clientWidth), along("top", "bottom", scroller.clientHeight));
+  }
+
+  /** Where a part of a graph is in its scroller's viewport, once it has stopped sliding. */
+  private restingBox(part: Element, scroller: Element): DOMRect {
+    const [box, frame] = [part.getBoundingClientRect(), scroller.getBoundingClientRect()];
+    const [right = 0, down = 0] = getComputedStyle(part).translate.split(" ").map((length) => parseFloat(length) || 0);
+    return new DOMRect(box.x - frame.x - right * this.zoom, box.y - frame.y - down * this.zoom, box.width, box.height);
+  }
+
+  destroy(): void {
+    this.listening.abort();
+    this.resizes.disconnect();
+  }
+}
