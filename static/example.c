@@ -1,0 +1,7 @@
+// Why does the store to *sum stay in
+// the loop? Try `int *restrict sum`.
+
+void total(int *sum, int *a, int n) {
+  for (int i = 0; i < n; i++)
+    *sum += a[i];
+}
