@@ -1,0 +1,49 @@
+//! Time and memory as ratios to opt-22 and llc-22, on bzip2, Lua and SQLite.
+
+mod programs;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::ffi::OsStr;
+
+use support::{PASSLENS, measure};
+
+const RUNS: usize = 5;
+const PIPELINE: &str = "-passes=function(mem2reg,loop-simplify,lcssa,loop-mssa(licm),gvn-hoist)";
+
+fn main() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [optimized, ours_s, theirs_s, ours, theirs] =
+        ["optimized.ll", "ours.s", "theirs.s", "ours", "theirs"].map(|name| scratch.path().join(name));
+    println!(
+        "| Program | Time / opt-22 | Memory / opt-22 | Compile time / llc-22 -O0 | Run time / llc-22 -O2 |"
+    );
+    println!("|---|---|---|---|---|");
+    for program in programs::ALL {
+        let module = program.module();
+        let [time, memory] =
+            ratios(&[&PASSLENS, &"opt", &PIPELINE, &"-S", &module], &[&"opt-22", &PIPELINE, &"-S", &module]);
+
+        measure(&[&PASSLENS, &"opt", &"-passes=default", &module, &"-o", &optimized]);
+        let llc = |level: &'static &str| -> [&dyn AsRef<OsStr>; 6] {
+            [&"llc-22", &"-relocation-model=pic", level, &optimized, &"-o", &theirs_s]
+        };
+        let [compiling, _] = ratios(&[&PASSLENS, &"asm", &optimized, &"-o", &ours_s], &llc(&"-O0"));
+        measure(&llc(&"-O2"));
+        measure(&[&"cc", &ours_s, &"-lm", &"-o", &ours]);
+        measure(&[&"cc", &theirs_s, &"-lm", &"-o", &theirs]);
+        let [running, _] = ratios(&[&ours], &[&theirs]);
+        println!("| {} | {time:.2} | {memory:.2} | {compiling:.2} | {running:.2} |", program.name);
+    }
+}
+
+/// The median ratios of time and of memory, from runs that alternate so that noise hits both alike.
+fn ratios(ours: &[&dyn AsRef<OsStr>], theirs: &[&dyn AsRef<OsStr>]) -> [f64; 2] {
+    let pairs: Vec<_> = (0..RUNS).map(|_| (measure(ours), measure(theirs))).collect();
+    let time = pairs.iter().map(|(ours, theirs)| ours.seconds / theirs.seconds).collect();
+    let memory = pairs.iter().map(|(ours, theirs)| ours.peak_kilobytes / theirs.peak_kilobytes).collect();
+    [time, memory].map(|mut ratios: Vec<f64>| {
+        ratios.sort_by(f64::total_cmp);
+        ratios[RUNS / 2]
+    })
+}

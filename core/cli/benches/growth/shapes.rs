@@ -1,0 +1,138 @@
+//! Inputs that grow in one direction each.
+
+pub struct Shape {
+    pub name: &'static str,
+    pub usual_size: usize,
+    pub write: fn(usize) -> String,
+}
+
+pub const ALL: [Shape; 8] = [
+    Shape { name: "long-block", usual_size: 200, write: long_block },
+    Shape { name: "many-blocks", usual_size: 50, write: many_blocks },
+    Shape { name: "many-loops", usual_size: 20, write: many_loops },
+    Shape { name: "deep-nest", usual_size: 4, write: deep_nest },
+    Shape { name: "many-accesses", usual_size: 50, write: many_accesses },
+    Shape { name: "huge-switch", usual_size: 100, write: huge_switch },
+    Shape { name: "hoist-chain", usual_size: 50, write: hoist_chain },
+    Shape { name: "many-functions", usual_size: 50, write: many_functions },
+];
+
+/// `template` for each number below `count`, which stands for `#`; `$` is the number after it.
+fn repeat(count: usize, template: &str) -> String {
+    (0..count)
+        .map(|n| template.replace('#', &n.to_string()).replace('$', &(n + 1).to_string()) + "\n")
+        .collect()
+}
+
+fn function(body: String) -> String {
+    format!(
+        "define i32 @f(ptr noalias %p, ptr %q, i32 %x0, i1 %c) {{\nentry:\n%slot = alloca i32\n{body}}}\n"
+    )
+}
+
+fn long_block(size: usize) -> String {
+    let step = "%a# = getelementptr i32, ptr %p, i32 #
+        %v# = load i32, ptr %a#
+        store i32 %x#, ptr %slot
+        %w# = load i32, ptr %slot
+        %x$ = xor i32 %w#, %v#
+        store i32 %x$, ptr %a#";
+    function(format!("{}ret i32 %x{size}\n", repeat(size, step)))
+}
+
+fn many_blocks(size: usize) -> String {
+    let diamond = "b#:
+        %v# = load i32, ptr %slot
+        %t# = icmp slt i32 %v#, #
+        br i1 %t#, label %l#, label %r#
+        l#:
+        %left# = mul i32 %v#, 3
+        store i32 %left#, ptr %slot
+        br label %b$
+        r#:
+        %right# = mul i32 %v#, 3
+        store i32 %right#, ptr %q
+        br label %b$";
+    function(format!(
+        "store i32 %x0, ptr %slot\nbr label %b0\n{}b{size}:\nret i32 0\n",
+        repeat(size, diamond)
+    ))
+}
+
+const LOOP_HEAD: &str = "h#:
+    %i# = phi i32 [ 0, %b# ], [ %n#, %l# ]
+    %t# = icmp slt i32 %i#, %x0";
+const LOOP_BODY: &str = "%v# = load i32, ptr %p
+    %k# = mul i32 %x0, #
+    %s# = add i32 %v#, %k#
+    store i32 %s#, ptr %p
+    %n# = add nsw i32 %i#, 1
+    br label %h#";
+
+fn many_loops(size: usize) -> String {
+    let one = format!("b#:\nbr label %h#\n{LOOP_HEAD}\nbr i1 %t#, label %l#, label %b$\nl#:\n{LOOP_BODY}");
+    function(format!("br label %b0\n{}b{size}:\nret i32 0\n", repeat(size, &one)))
+}
+
+fn deep_nest(size: usize) -> String {
+    let one = format!(
+        "b#:\nbr label %h#\n{LOOP_HEAD}\nbr i1 %t#, label %b$, label %e#\ne$:\nbr label %l#\nl#:\n{LOOP_BODY}"
+    );
+    function(format!("br label %b0\n{}b{size}:\nbr label %e{size}\ne0:\nret i32 0\n", repeat(size, &one)))
+}
+
+fn many_accesses(size: usize) -> String {
+    let addresses =
+        repeat(size, "%a# = getelementptr i32, ptr %p, i32 #\n%b# = getelementptr i32, ptr %q, i32 #");
+    let accesses = repeat(
+        size,
+        "%v# = load i32, ptr %a#\n%w# = load i32, ptr %b#\n%s# = add i32 %v#, %w#\nstore i32 %s#, ptr %a#",
+    );
+    function(format!(
+        "{addresses}br label %loop\nloop:\n{accesses}br i1 %c, label %loop, label %done\ndone:\nret i32 0\n"
+    ))
+}
+
+fn huge_switch(size: usize) -> String {
+    let cases = repeat(size, "i32 #, label %case#");
+    let arms = repeat(
+        size,
+        "case#:\n%v# = load i32, ptr %p\n%s# = add i32 %v#, #\nstore i32 %s#, ptr %slot\nbr label %join",
+    );
+    function(format!(
+        "br label %loop\nloop:\n%op = load volatile i32, ptr %q\nswitch i32 %op, label %done [\n{cases}]\n{arms}\
+         join:\nbr label %loop\ndone:\n%r = load i32, ptr %slot\nret i32 %r\n"
+    ))
+}
+
+/// The same chain of loads on both arms of a branch in a loop, each link needing the one before.
+fn hoist_chain(size: usize) -> String {
+    let arm = |name: &str| {
+        let links = repeat(size, &format!("%{name}$ = load ptr, ptr %{name}#"));
+        format!(
+            "{name}:\n%{name}0 = load ptr, ptr %q\n{links}store volatile ptr %{name}{size}, ptr %p\nbr label %latch\n"
+        )
+    };
+    let (left, right) = (arm("left"), arm("right"));
+    function(format!(
+        "br label %loop\nloop:\nbr i1 true, label %left, label %right\n{left}{right}\
+         latch:\nbr i1 %c, label %loop, label %done\ndone:\nret i32 0\n"
+    ))
+}
+
+fn many_functions(size: usize) -> String {
+    let caller = "define i32 @f#(ptr %p, i32 %n) {
+        entry:
+        br label %loop
+        loop:
+        %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+        %v = load i32, ptr %p
+        %next = add i32 %i, %v
+        %again = icmp slt i32 %next, %n
+        br i1 %again, label %loop, label %done
+        done:
+        %r = call i32 @f$(ptr %p, i32 %next)
+        ret i32 %r
+        }";
+    format!("{}declare i32 @f{size}(ptr, i32)\n", repeat(size, caller))
+}
