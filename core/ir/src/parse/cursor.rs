@@ -138,9 +138,6 @@ impl<'s> Parser<'s> {
             (Kind::Invalid, [b'"', ..] | [b'%' | b'@', b'"', ..]) => {
                 "a string that is never closed".to_owned()
             }
-            (Kind::Invalid, [0x80..=0xff, ..] | [b'%' | b'@', 0x80..=0xff, ..]) => {
-                "a character outside ASCII, which is allowed only in quotes and comments".to_owned()
-            }
             _ => self.quote(span),
         };
         fault(span, format!("expected {what}, found {found}"))

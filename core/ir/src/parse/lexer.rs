@@ -139,6 +139,11 @@ pub(crate) fn token_at(source: &[u8], offset: u32) -> Token {
     Token { kind, span: Span { start: span.start as u32, end: span.end as u32 } }
 }
 
+pub(crate) fn tokens_from(source: &[u8], offset: u32) -> impl Iterator<Item = Token> {
+    let all = std::iter::successors(Some(token_at(source, offset)), |token| Some(token_at(source, token.span.end)));
+    all.take_while(|token| token.kind != Kind::End)
+}
+
 /// The bytes that a name or a string stands for, given its text without the sigil.
 pub(crate) fn unescape(text: &[u8]) -> std::borrow::Cow<'_, [u8]> {
     let mut rest = if let [b'"', inner @ .., b'"'] = text { inner } else { text };
