@@ -1,6 +1,8 @@
 //! Runs and checks the two sides of a step.
 
 mod moment;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

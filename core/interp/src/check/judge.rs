@@ -21,6 +21,12 @@ pub(super) enum Finding {
     Useless(Ending),
 }
 
+impl Finding {
+    pub fn is_unfinished(&self) -> bool {
+        matches!(self, Self::Useless(Ending::Spent(Budget::Steps(_) | Budget::Events(_))))
+    }
+}
+
 impl Checker {
     fn start(
         &self,

@@ -7,6 +7,7 @@
 mod changes;
 mod judge;
 
+use std::mem::discriminant;
 use std::rc::Rc;
 
 pub use changes::{changed_functions, check_change};
@@ -17,12 +18,11 @@ use rustc_hash::FxHashSet;
 use crate::input::Hints;
 use crate::machine::Layout;
 use crate::memory::Life;
-use crate::{Budget, Ending, Input, Limits, Machine, Reading};
+use crate::{Ending, Input, Limits, Machine, Reading};
 
 /// The steps that a run gets at first. Most loops with large bounds are not worth following.
 const FIRST_STEP_LIMIT: u64 = 2_000;
-/// How many rounds in a row must spend their steps before later ones get more.
-const PATIENCE: u64 = 12;
+
 const MEMORY_LIMIT: u64 = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,8 @@ struct Tally {
     doubt: Option<String>,
     /// The first of each kind of ending that made a run useless.
     obstacles: Vec<Ending>,
-    spent_in_a_row: u64,
+    /// The inputs that needed more than the usual steps.
+    unfinished: u64,
 }
 
 impl Checker {
@@ -127,24 +128,26 @@ impl Checker {
 
     pub fn check(&self) -> Verdict {
         let (mut tally, mut seen) = (Tally::default(), FxHashSet::default());
-        let (mut budget, mut step_limit) = (self.options.steps, FIRST_STEP_LIMIT);
-        for round in 0..self.options.runs {
-            let input = self.generate(round);
-            let is_new = seen.insert((input.clone(), step_limit));
-            if is_new {
-                match self.judge(&input, step_limit, &mut budget) {
-                    Finding::Differs(example) => {
-                        return Verdict::Counterexample(self.shrunk(example, step_limit));
-                    }
-                    finding => tally.add(finding),
-                }
-            } else if tally.defined == 0 && tally.spent_in_a_row > 0 {
-                tally.spent_in_a_row += 1;
-            }
+        let (mut budget, mut usual_steps) = (self.options.steps, FIRST_STEP_LIMIT);
+        for input in (0..self.options.runs).map(|round| self.generate(round)) {
             if budget == 0 {
                 break;
-            } else if tally.spent_in_a_row >= PATIENCE {
-                (tally.spent_in_a_row, step_limit) = (0, (step_limit * 8).min(budget / 2).max(step_limit));
+            } else if !seen.insert(input.clone()) {
+                continue;
+            }
+            let (mut steps, mut finding) = (usual_steps, self.judge(&input, usual_steps, &mut budget));
+            tally.unfinished += u64::from(finding.is_unfinished());
+            // Ever fewer of the long runs are followed further, in case the fault needs one.
+            if finding.is_unfinished() && tally.unfinished.is_power_of_two() {
+                steps = usual_steps.max(budget / if tally.tried == 0 { 3 } else { 16 });
+                finding = self.judge(&input, steps, &mut budget);
+                if !finding.is_unfinished() && tally.unfinished > tally.defined {
+                    usual_steps = steps.min(usual_steps * 8);
+                }
+            }
+            match finding {
+                Finding::Differs(example) => return Verdict::Counterexample(self.shrunk(example, steps)),
+                finding => tally.add(finding),
             }
         }
         tally.verdict()
@@ -190,15 +193,10 @@ impl Tally {
     fn add(&mut self, finding: Finding) {
         self.tried += 1;
         match finding {
-            Finding::Agrees => (self.defined, self.spent_in_a_row) = (self.defined + 1, 0),
+            Finding::Agrees => self.defined += 1,
             Finding::Doubtful(reason) => _ = self.doubt.get_or_insert(reason),
             Finding::Useless(ending) => {
-                self.spent_in_a_row +=
-                    u64::from(matches!(ending, Ending::Spent(Budget::Steps(_) | Budget::Events(_))));
-                let same_kind =
-                    |known: &Ending| std::mem::discriminant(known) == std::mem::discriminant(&ending);
-                self.obstacles.retain(|known| !(same_kind(known) && matches!(known, Ending::Spent(_))));
-                if !self.obstacles.iter().any(same_kind) {
+                if self.obstacles.iter().all(|known| discriminant(known) != discriminant(&ending)) {
                     self.obstacles.push(ending);
                 }
             }

@@ -167,6 +167,7 @@ impl Generator<'_> {
         let extent = self.touches(&root).iter().map(reach).max().unwrap_or(0).min(LARGEST_BUFFER);
         let bytes = match self.dice.rarely(0.2) {
             true => needed.saturating_add(if self.dice.one_in(2) { 0 } else { self.dice.rng.u64(..=extent) }),
+            false if self.dice.rarely(0.1) => needed.saturating_add(LARGEST_BUFFER),
             false => needed.saturating_add(extent).max(USUAL_LENGTH * size),
         };
         let name = self.input.fresh_name();

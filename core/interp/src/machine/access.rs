@@ -97,7 +97,7 @@ impl Machine {
             return Ok(Vec::new());
         }
         let place = self.place(address, size, ModRef::REF)?;
-        Ok(self.memory.bytes(&place).to_vec())
+        Ok(self.readable_bytes(&place)?.into_vec())
     }
 
     pub(crate) fn write_bytes(&mut self, address: &Val, bytes: &[Byte]) -> Run<()> {
@@ -132,9 +132,10 @@ impl Machine {
             return self.decode(&[], ty);
         }
         let place = self.aligned_place(address, ty, access, ModRef::REF)?;
-        let value = match Byte::read_word(self.memory.bytes(&place)).filter(|_| self.is_plain_word(ty)) {
+        let bytes = self.readable_bytes(&place)?;
+        let value = match Byte::read_word(&bytes).filter(|_| self.is_plain_word(ty)) {
             Some(word @ Val::Word(_)) => word,
-            _ => self.decode(&self.memory[place.object].bytes.clone()[place.range.clone()], ty)?,
+            _ => self.decode(&bytes, ty)?,
         };
         if self.choices.defers_to_alive2 && self.is_punned(&value, ty) {
             self.dispute("Alive2 may take a load of another type than was stored for poison");

@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use passlens_ir::attributes::{Captured, Captures};
 use passlens_ir::{AttrList, AttrSet, Flag, MemoryEffects, MemoryKind, ModRef};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::ending::{Run, undefined};
-use crate::memory::{Kind, Memory, ObjectId, Place, Provenance};
+use crate::memory::{Byte, Kind, Memory, ObjectId, Place, Provenance};
 use crate::value::Pointer;
-use crate::{Machine, Val};
+use crate::{Machine, Reading, Val};
 
 /// Only so many of the innermost calls are watched, so that an access takes constant time.
 const MOST_WATCHED: usize = 8;
@@ -28,6 +29,8 @@ pub(super) struct Watch {
     first_address: u64,
     params: Vec<Param>,
     watched_below: u64,
+    /// The addresses that it has written, if there is memory that it may write but not read.
+    written: Option<FxHashSet<u64>>,
 }
 
 #[derive(Clone)]
@@ -133,8 +136,22 @@ impl Machine {
             self.watched_below = self.watched_below.max(self.memory.next_address());
         }
         let nofree = attrs.iter().any(|list| list.function.has(Flag::NoFree));
+        let mut accesses = params
+            .iter()
+            .map(|param| param.access)
+            .chain([MemoryKind::Argument, MemoryKind::Other].map(|kind| effects.get(kind)));
+        let written = accesses.any(|access| access == ModRef::MOD).then(FxHashSet::default);
         let (name, watched_below) = (name.clone(), self.watched_below);
-        self.watches.push(Watch { depth, name, effects, nofree, first_address, params, watched_below });
+        self.watches.push(Watch {
+            depth,
+            name,
+            effects,
+            nofree,
+            first_address,
+            params,
+            watched_below,
+            written,
+        });
     }
 
     /// Stops watching the calls that are deeper than `depth`.
@@ -152,10 +169,43 @@ impl Machine {
         self.innermost_watches().try_for_each(|watch| watch.permits(&self.memory, provenance, mode))
     }
 
+    /// A read is checked by [`Self::readable_bytes`] instead, except for `noalias`.
     pub(super) fn check_promises(&mut self, place: &Place, mode: ModRef) -> Run<()> {
-        self.permits(place.pointer.provenance, mode)?;
-        let mut watches = self.watches.iter_mut().rev().take(MOST_WATCHED);
-        watches.try_for_each(|watch| watch.check_noalias(&self.memory, place, mode))
+        if mode.writes() {
+            self.permits(place.pointer.provenance, mode)?;
+        }
+        for watch in self.watches.iter_mut().rev().take(MOST_WATCHED) {
+            watch.check_noalias(&self.memory, place, mode)?;
+            if let Some(written) = watch.written.as_mut().filter(|_| mode.writes()) {
+                written.extend((place.pointer.address..).take(place.range.len()));
+            }
+        }
+        Ok(())
+    }
+
+    /// What a read sees. Memory that a function may only write is poison until it has written it.
+    pub(crate) fn readable_bytes(&mut self, place: &Place) -> Run<SmallVec<[Byte; 8]>> {
+        let (mut bytes, provenance) =
+            (SmallVec::from_slice(self.memory.bytes(place)), place.pointer.provenance);
+        let mut is_hidden = false;
+        for watch in self.innermost_watches() {
+            let Err(ending) = watch.permits(&self.memory, provenance, ModRef::REF) else { continue };
+            // A read whose result goes unused is not observed, so optimizers speculate such reads.
+            let tolerated = self.outside.is_some() && self.reading() == Reading::Concrete;
+            if !tolerated && watch.permits(&self.memory, provenance, ModRef::MOD).is_err() {
+                return Err(ending);
+            }
+            is_hidden = true;
+            for (byte, address) in bytes.iter_mut().zip(place.pointer.address..) {
+                if watch.written.as_ref().is_none_or(|written| !written.contains(&address)) {
+                    *byte = Byte::POISON;
+                }
+            }
+        }
+        if is_hidden && self.reading() == Reading::Widest {
+            self.dispute("Alive2 lets no function read what it may only write");
+        }
+        Ok(bytes)
     }
 
     pub(crate) fn permits_free(&self, provenance: Provenance) -> Run<()> {

@@ -147,6 +147,13 @@ fn a_function_is_held_to_its_attributes() {
     undefined(("", "memory(argmem: readwrite)"), &[("load i8, ptr @g", "memory attribute")]);
     undefined(("", "nofree"), &[("call void @free(ptr %p)", "nofree")]);
     undefined(("", "noreturn"), &[("", "noreturn")]);
+    let write_only = |store| {
+        run(
+            &format!("define i8 @f(ptr writeonly %p) {{\n{store}\n%r = load i8, ptr %p\nret i8 %r\n}}"),
+            "i8 [1]",
+        )
+    };
+    assert_eq!([write_only(""), write_only("store i8 2, ptr %p")], ["returns poison", "returns 2"]);
 }
 
 const SUM: &str = "

@@ -1,7 +1,29 @@
 //! Running and checking: the Run tab, the checker's verdicts and forced moves.
 
-use passlens_views::why::Decision;
+mod editor;
+mod force;
+mod input;
+mod side;
+mod tab;
+mod verdict;
+
+pub use editor::AfterActions;
+pub use force::DecisionActions;
+use passlens_views::protocol::Query;
+use passlens_views::run::{Subject, Verdict, VerdictQuery};
+pub use tab::RunTab;
+pub use verdict::StepBadge;
 use yew::prelude::*;
+
+use crate::engine::{Engine, Reply, use_answer};
+use crate::state::use_page;
+
+/// Workers of their own, so that typing never waits for a run, and a run never for a verdict.
+#[derive(Clone, Default, PartialEq)]
+struct Engines {
+    checker: Engine,
+    runner: Engine,
+}
 
 #[derive(PartialEq, Properties)]
 pub struct ProviderProps {
@@ -11,38 +33,21 @@ pub struct ProviderProps {
 /// Surrounds the whole page, to hold what the components below share.
 #[component]
 pub fn Provider(props: &ProviderProps) -> Html {
-    props.children.clone()
+    let engines = use_state(Engines::default);
+    html! { <ContextProvider<Engines> context={(*engines).clone()}>{props.children.clone()}</ContextProvider<Engines>> }
 }
 
-#[component]
-pub fn RunTab() -> Html {
-    html! {}
+#[hook]
+fn use_engines() -> Engines {
+    use_context().expect("the provider surrounds the page")
 }
 
-#[derive(PartialEq, Properties)]
-pub struct StepBadgeProps {
-    pub step: usize,
+#[hook]
+fn use_verdict(subject: Option<Subject>) -> Reply<Verdict> {
+    use_answer(&use_engines().checker, use_page().input.zip(subject.map(|subject| VerdictQuery { subject })))
 }
 
-/// The checker's verdict, beside each step of the timeline that changed the function.
-#[component]
-pub fn StepBadge(_props: &StepBadgeProps) -> Html {
-    html! {}
-}
-
-#[derive(PartialEq, Properties)]
-pub struct DecisionActionsProps {
-    pub decision: Decision,
-}
-
-/// "Do it anyway", and what came of it, under the checklist of the open decision.
-#[component]
-pub fn DecisionActions(_props: &DecisionActionsProps) -> Html {
-    html! {}
-}
-
-/// Buttons in the heading of the IR tab's after side.
-#[component]
-pub fn AfterActions() -> Html {
-    html! {}
+#[hook]
+fn use_run<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
+    use_answer(&use_engines().runner, use_page().input.zip(query))
 }

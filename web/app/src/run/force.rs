@@ -1,0 +1,66 @@
+//! "Do it anyway": makes a move that a pass has refused, to see what breaks.
+
+use std::rc::Rc;
+
+use passlens_views::run::{ForcedMove, Subject};
+use passlens_views::why::{Decision, Verdict};
+use passlens_views::{Item, Place};
+use yew::prelude::*;
+
+use super::{use_verdict, verdict};
+use crate::state::{Page, use_page};
+
+#[derive(PartialEq, Properties)]
+pub struct DecisionActionsProps {
+    pub decision: Decision,
+}
+
+/// Adds or removes a forced move. Those of later steps go, as they name what this step may change.
+fn set_forced(page: &Page, forced: ForcedMove, wanted: bool) {
+    let summary = if wanted {
+        "The move is forced, though the pass refused it."
+    } else {
+        "The move is no longer forced."
+    };
+    page.apply(summary.into(), move |document, view| {
+        view.function = Some(forced.function.clone());
+        view.go_to_step(forced.step);
+        view.select(Some(Item::Inst(forced.inst)));
+        let moves = &mut Rc::make_mut(&mut document.input).forced;
+        moves.retain(|other| {
+            *other != forced && (other.step <= forced.step || other.function != forced.function)
+        });
+        moves.extend(wanted.then_some(forced));
+    });
+}
+
+/// The button, and what came of it, under the checklist of the open decision.
+#[component]
+pub fn DecisionActions(DecisionActionsProps { decision }: &DecisionActionsProps) -> Html {
+    let page = use_page();
+    let is_forced = decision.verdict == Verdict::Forced;
+    let place = page.place.clone().map(|place| Place { decision: None, ..place });
+    let reply = use_verdict(place.clone().filter(|_| is_forced).map(|place| Subject { place, edited: None }));
+    let (Some(Place { function, step, .. }), Item::Inst(inst)) = (place, decision.subject) else {
+        return html! {};
+    };
+    let forced = ForcedMove { function, step, inst };
+    let toggle = page.callback(move |page, _| set_forced(page, forced.clone(), !is_forced));
+    if !is_forced {
+        return html! {
+            if decision.forcible {
+                <button class="force" title="Make the move, and search for an input that it breaks" onclick={toggle}>{"Do it anyway"}</button>
+            }
+        };
+    }
+    let replay = page.callback(move |page, _| page.change_view(move |view| verdict::replay(view, step)));
+    let actions = html! {
+        <>
+            if reply.current().is_some_and(|verdict| verdict.counterexample().is_some()) {
+                <button class="primary" onclick={replay}>{"Replay it in Run"}</button>
+            }
+            <button onclick={toggle}>{"Take the move back"}</button>
+        </>
+    };
+    verdict::in_words(&reply, actions)
+}

@@ -1,0 +1,79 @@
+//! The input of a run: typed, generated, or a counterexample's.
+
+use passlens_views::Place;
+use passlens_views::run::SampleQuery;
+use web_sys::HtmlTextAreaElement;
+use yew::prelude::*;
+
+use super::use_run;
+use crate::state::{Page, use_page};
+
+const SYNTAX: &str = "One binding to a line:\n%n = 1000\n%p = &a+4\na = 1000 x i32 [1, 2, 3]\n@g = i32 [7]\n\
+                      outside = 5 write free throw halt";
+
+#[derive(Clone, PartialEq)]
+pub struct Choice {
+    /// `None` until one has been generated.
+    pub text: Option<String>,
+    pub is_counterexample: bool,
+    pub generate: Callback<MouseEvent>,
+}
+
+/// What the user has typed comes first, unless they have asked for the counterexample since.
+#[hook]
+pub fn use_input(place: Option<Place>, counterexample: Option<String>) -> Choice {
+    let page = use_page();
+    let round = use_state(|| None::<u64>);
+    let sample = use_run(place.clone().map(|place| SampleQuery { place, round: round.unwrap_or(0) }));
+    let function = place.map(|place| place.function).unwrap_or_default();
+    let typed = page.view.run.inputs.get(&function).cloned();
+    let counterexample =
+        counterexample.filter(|_| page.view.run.replay || typed.is_none() && round.is_none());
+    let next_round = sample.value.as_ref().map_or(0, |sample| sample.round);
+    let has_typed = typed.is_some();
+    let generate = page.callback(move |page, _| {
+        let function = function.clone();
+        round.set(Some(next_round));
+        page.change_view(|view| view.run.replay = false);
+        if has_typed {
+            page.apply("A generated input has replaced yours.".into(), move |_, view| {
+                _ = view.run.inputs.remove(&function)
+            });
+        }
+    });
+    let generated = || {
+        sample
+            .current()
+            .map(|sample| sample.input.clone())
+            .or_else(|| sample.problem.as_ref().map(|_| String::new()))
+    };
+    Choice {
+        is_counterexample: counterexample.is_some(),
+        text: counterexample.or(typed).or_else(generated),
+        generate,
+    }
+}
+
+fn type_input(page: &Page, event: InputEvent) {
+    let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+    let Some(Place { function, .. }) = page.place.clone() else { return };
+    page.change_view(move |view| {
+        view.run.replay = false;
+        view.run.inputs.insert(function, text);
+    });
+}
+
+pub fn field(page: &Page, choice: &Choice) -> Html {
+    let text = choice.text.clone().unwrap_or_default();
+    let rows = text.lines().count().clamp(2, 5).to_string();
+    html! {
+        <div class="run-input">
+            <div>
+                <label for="run-input" title={SYNTAX}>{if choice.is_counterexample { "Input that breaks it" } else { "Input" }}</label>
+                <button onclick={choice.generate.clone()}>{"Generate"}</button>
+            </div>
+            <textarea id="run-input" {rows} value={text} spellcheck="false" wrap="off" title={SYNTAX}
+                oninput={page.callback(type_input)} />
+        </div>
+    }
+}
