@@ -8,9 +8,9 @@ use crate::emit::Body;
 use crate::error::{Result, refuse};
 use crate::frame::Frame;
 use crate::linear::Linear;
-use crate::machine::Code;
+use crate::machine::{Code, Inst};
 use crate::select::{Shapes, select};
-use crate::{dead_code, edges, fold, layout, peephole};
+use crate::{dead_code, edges, fold, isolate, layout, peephole};
 
 /// Holds the buffers that one function of a module leaves to the next.
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub struct Compiler {
     shapes: Shapes,
     pub code: Code,
     pub allocator: Allocator,
+    spare_insts: Vec<Inst>,
     linear: Linear,
     frame: Option<Frame>,
 }
@@ -30,6 +31,7 @@ impl Compiler {
         self.code.needs_frame_pointer |= asks_for_frame_pointer(module, func);
         let usage = dead_code::remove(&mut self.code);
         fold::fold_loads(&mut self.code, &usage);
+        isolate::isolate_fixed_registers(&mut self.code, &mut self.spare_insts);
         edges::split_critical(&mut self.code);
         self.frame = None;
         Ok(())
@@ -37,7 +39,7 @@ impl Compiler {
 
     /// Everything that follows once the allocator has its solution.
     pub fn finish(&mut self) -> Result<()> {
-        let needs = self.allocator.apply(&mut self.code);
+        let needs = self.allocator.apply(&mut self.code, &mut self.spare_insts);
         peephole::improve(&mut self.code);
         layout::arrange(&mut self.code);
         self.frame = Some(Frame::new(&self.code, needs)?);

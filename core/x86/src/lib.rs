@@ -10,6 +10,7 @@ mod emit;
 mod error;
 mod fold;
 mod frame;
+mod isolate;
 mod layout;
 mod linear;
 pub mod listing;

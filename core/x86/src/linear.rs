@@ -74,7 +74,7 @@ impl Linear {
         self.targets.insert(to);
         let (source, target) = (&code.blocks[from], &code.blocks[to]);
         if self.positions[to] <= self.positions[from]
-            && source.frequency > 4.0
+            && source.depth.min(target.depth) > 0
             && !source.is_rare
             && !target.is_rare
         {

@@ -32,6 +32,7 @@ fn rewritten(inst: &Inst, flags_are_live: bool) -> Option<Inst> {
     let add = |addend: Arg| Some(Inst::binary(Op::Add, size, result, result, addend));
     match (inst.op, inst.args) {
         (Op::Undefined, _) => Some(Inst::bare(Op::Removed)),
+        (Op::Mov | Op::Movaps, [Arg::Reg(source), _]) if source == result => Some(Inst::bare(Op::Removed)),
         (Op::Add, [Arg::Reg(left), right]) if left == result => add(right),
         (Op::Add, [left, Arg::Reg(right)]) if right == result => add(left),
         (Op::Add, [Arg::Reg(left), Arg::Reg(right)]) => {

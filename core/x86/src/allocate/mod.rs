@@ -14,7 +14,6 @@ use crate::machine::{Address, Arg, Base, Code, Inst, Op, Reg, Size};
 pub struct Allocator {
     problem: Problem,
     context: ra::Ctx,
-    spare_insts: Vec<Inst>,
 }
 
 /// The registers and the stack that an allocation takes.
@@ -62,9 +61,9 @@ impl Allocator {
     }
 
     /// Puts physical registers in, with the moves, spills and reloads that they need.
-    pub fn apply(&mut self, code: &mut Code) -> Needs {
+    pub fn apply(&self, code: &mut Code, old: &mut Vec<Inst>) -> Needs {
         let output = &self.context.output;
-        let old = std::mem::replace(&mut code.insts, std::mem::take(&mut self.spare_insts));
+        std::mem::swap(&mut code.insts, old);
         code.insts.clear();
         for (number, &label) in code.order.iter().enumerate() {
             let start = code.insts.len();
@@ -85,7 +84,6 @@ impl Allocator {
             (block.insts, block.params, block.args) =
                 (start..code.insts.len(), SmallVec::new(), SmallVec::new());
         }
-        self.spare_insts = old;
         let targets = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
         let used: ra::PRegSet =
             output.allocs.iter().chain(targets).filter_map(|home| home.as_reg()).collect();

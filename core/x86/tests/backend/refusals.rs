@@ -1,0 +1,53 @@
+//! What is left out gets an error that names the function and the construct.
+
+fn refusal(ir: &str) -> String {
+    passlens_x86::compile(&crate::parse(ir), Default::default()).unwrap_err().to_string()
+}
+
+#[test]
+fn constructs_in_functions() {
+    let declarations =
+        "declare void @g()\ndeclare i32 @personality(...)\ndeclare i64 @llvm.readcyclecounter()";
+    for (body, construct) in [
+        ("%x = load x86_fp80, ptr %p", "`long double`"),
+        ("store fp128 0xL0, ptr %p", "`fp128`"),
+        ("%x = load <4 x i32>, ptr %p", "<4 x i32>"),
+        ("%x = load i256, ptr %p", "`i256`"),
+        ("%x = load [100000 x i8], ptr %p", "array value"),
+        ("%x = load atomic i64, ptr %p seq_cst, align 1", "not aligned"),
+        ("%x = addrspacecast ptr %p to ptr addrspace(256)", "addrspace(256)"),
+        ("%x = alloca [4000000000 x i8]", "stack frame"),
+        ("call void asm sideeffect \"nop\", \"\"()", "inline assembly"),
+        ("call win64cc void @g()", "calling convention"),
+        ("call void @g() [\"deopt\"()]", "\"deopt\""),
+        ("%x = call i64 @llvm.readcyclecounter()", "`llvm.readcyclecounter`"),
+        (
+            "invoke void @g() to label %ok unwind label %pad\npad:\n%e = landingpad ptr cleanup\nresume ptr %e\nok:",
+            "exception handling (`invoke`)",
+        ),
+    ] {
+        let message = refusal(&format!(
+            "{declarations}\ndefine void @f(ptr %p) personality ptr @personality {{\n{body}\nret void\n}}"
+        ));
+        assert!(message.starts_with("in @f: ") && message.contains(construct), "{message}");
+    }
+}
+
+#[test]
+fn other_targets_and_module_assembly() {
+    for triple in [
+        "aarch64-unknown-linux-gnu",
+        "i686-pc-linux-gnu",
+        "x86_64-pc-windows-msvc",
+        "x86_64-apple-macosx14.0.0",
+    ] {
+        assert!(refusal(&format!("target triple = \"{triple}\"")).contains(triple));
+    }
+    assert!(refusal("target datalayout = \"e-p:32:32\"").contains("another target"));
+    assert!(refusal("module asm \"nop\"").contains("inline assembly"));
+}
+
+#[test]
+fn an_initializer_that_no_relocation_expresses() {
+    assert!(refusal("@a = global i8 0\n@b = global i32 ptrtoint (ptr @a to i32)").starts_with("in @b: "));
+}
