@@ -66,8 +66,7 @@ impl Command {
 
 impl Source {
     fn compile(&self, syntax: Syntax) -> Result<String, Failure> {
-        let passes = self.pipeline.parse()?;
-        let mut module = self.input.read()?.parse()?;
+        let (mut module, passes) = self.pipeline.load(&self.input)?;
         pipeline::run(&passes, &mut self.pipeline.runner(), &mut module, |_, _| Ok(()))?;
         let assembly =
             passlens_x86::compile(&module, Options { syntax, check_allocation: self.verify_regalloc });

@@ -10,7 +10,7 @@ use passlens_views::run::Verdict;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome, note};
-use crate::input::InputArgs;
+use crate::input::Source;
 use crate::output;
 use crate::run::find_function;
 
@@ -51,7 +51,7 @@ pub struct Args {
 }
 
 fn read(path: &Path) -> Result<Module, Failure> {
-    InputArgs { file: Some(path.into()) }.read()?.parse()
+    Source::read(Some(path))?.parse()
 }
 
 fn status(verdicts: &[(String, Verdict)]) -> u8 {

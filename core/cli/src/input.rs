@@ -1,44 +1,84 @@
 //! Reads IR from a file or from standard input.
 
-use std::io::Read;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
+use passlens_explorer::repair::lit_pipeline;
 use passlens_ir::Module;
-use passlens_ir::parse::parse_module;
+use passlens_ir::parse::{MAX_SOURCE_BYTES, parse_module};
+use passlens_ir::repair::repair;
 
-use crate::failure::Failure;
+use crate::failure::{Failure, note};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
     /// A file of LLVM IR as text; standard input if it is absent or `-`
-    pub file: Option<PathBuf>,
+    file: Option<PathBuf>,
+    /// Repair pasted text first, and list each repair. Without -passes, follow a lit test's RUN line
+    #[arg(long)]
+    repair: bool,
+    /// Which dump or code block to take, if the text holds several [default: the last]
+    #[arg(long, value_name = "N", requires = "repair")]
+    dump: Option<NonZeroUsize>,
 }
 
 pub struct Source {
     pub name: String,
     pub bytes: Vec<u8>,
+    /// The pipeline that repair found in the text.
+    pub passes: Option<String>,
 }
 
 impl InputArgs {
     pub fn read(&self) -> Result<Source, Failure> {
-        let path = self.file.as_deref().filter(|path| path.as_os_str() != "-");
-        let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
-        let bytes = match path {
-            Some(path) => std::fs::read(path),
-            None => {
-                let mut bytes = Vec::new();
-                std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
-            }
-        };
-        Ok(Source {
-            bytes: bytes.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?,
-            name,
-        })
+        let source = Source::read(self.file.as_deref())?;
+        if self.repair { source.repaired(self.dump) } else { Ok(source) }
     }
 }
 
 impl Source {
+    pub fn read(path: Option<&Path>) -> Result<Self, Failure> {
+        let path = path.filter(|path| path.as_os_str() != "-");
+        let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
+        let bytes = match path {
+            Some(path) => File::open(path).and_then(read_up_to_limit),
+            None => read_up_to_limit(io::stdin()),
+        };
+        let bytes = bytes.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
+        Ok(Self { name, bytes, passes: None })
+    }
+
     pub fn parse(&self) -> Result<Module, Failure> {
         parse_module(&self.bytes).map_err(|error| Failure::rendered(error.render(&self.name, &self.bytes)))
     }
+
+    fn repaired(self, dump: Option<NonZeroUsize>) -> Result<Self, Failure> {
+        let repaired = repair(&self.bytes, dump.map_or(usize::MAX, |number| number.get() - 1));
+        let dumps = repaired.choices.len().max(1);
+        if dump.is_some_and(|number| number.get() > dumps) {
+            return Err(Failure::new(format!("--dump can be at most {dumps} for {}", self.name)));
+        }
+        if dump.is_none() && dumps > 1 {
+            note("note: the text holds several pieces of IR; --dump N picks another than the last");
+            repaired
+                .choices
+                .iter()
+                .zip(1..)
+                .for_each(|(title, number)| note(format!("{number:>6}  {title}")));
+        }
+        let lit = lit_pipeline(&repaired.text).unwrap_or_default();
+        repaired.repairs.iter().for_each(|repair| note(format!("repaired: {repair}")));
+        lit.notes().iter().for_each(|remark| note(format!("note: {remark}")));
+        repaired.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
+        let passes = (!lit.passes.is_empty()).then(|| lit.passes.join(","));
+        Ok(Self { name: self.name, bytes: repaired.text, passes })
+    }
+}
+
+/// One byte more than the parser takes, so that it refuses an endless input and says why.
+fn read_up_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }

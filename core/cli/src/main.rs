@@ -51,12 +51,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome =
-        opt_flags::respell(std::env::args_os(), &Cli::command()).and_then(|arguments| match Cli::parse_from(
-            arguments,
-        )
-        .command
-        {
+    let arguments = opt_flags::respell(std::env::args_os(), &Cli::command());
+    let outcome = arguments.and_then(|arguments| Cli::parse_from(arguments).command.run());
+    outcome.unwrap_or_else(|failure| failure.report())
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
             Command::Opt(args) => args.run(),
             Command::Explain(command) => command.run(),
             Command::Link(command) => command.run(),
@@ -66,8 +68,8 @@ fn main() -> ExitCode {
             Command::Asm(command) => command.run(),
             Command::Passes => list_passes(),
             Command::Completions { shell } => completions(shell),
-        });
-    outcome.unwrap_or_else(|failure| failure.report())
+        }
+    }
 }
 
 fn list_passes() -> Outcome {

@@ -47,8 +47,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let passes = self.pipeline.parse()?;
-        let mut module = self.input.read()?.parse()?;
+        let (mut module, passes) = self.pipeline.load(&self.input)?;
         let mut runner = self.pipeline.runner();
         runner.options.bisect_limit = self.opt_bisect_limit.and_then(|limit| limit.try_into().ok());
         runner.options.verify_memory_ssa = self.verify_memoryssa;

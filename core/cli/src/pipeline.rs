@@ -6,26 +6,39 @@ use passlens_ir::Module;
 use passlens_passes::{Options, Pass, PassReport, Runner, parse_pipeline};
 
 use crate::failure::{Failure, note};
+use crate::input::{InputArgs, Source};
 
 #[derive(clap::Args)]
 pub struct PipelineArgs {
     /// The passes to run, such as `mem2reg,licm` or `default`; see `passlens passes`
     #[arg(long, short, value_name = "LIST")]
-    pub passes: Option<String>,
+    passes: Option<String>,
     /// Optimize functions that are marked `optnone` too
     #[arg(long)]
     pub ignore_optnone: bool,
 }
 
 impl PipelineArgs {
-    pub fn parse(&self) -> Result<Vec<&'static Pass>, Failure> {
-        parse_pipeline(self.passes.as_deref().unwrap_or_default())
-            .map_err(|error| Failure::new(format!("in -passes: {error}")))
+    /// Reads the input, with `-passes` as its pipeline if that is given.
+    pub fn read(&self, input: &InputArgs) -> Result<Source, Failure> {
+        // A misspelt pass is reported without waiting for standard input.
+        parse(self.passes.as_deref())?;
+        let source = input.read()?;
+        Ok(Source { passes: self.passes.clone().or(source.passes), ..source })
+    }
+
+    pub fn load(&self, input: &InputArgs) -> Result<(Module, Vec<&'static Pass>), Failure> {
+        let source = self.read(input)?;
+        Ok((source.parse()?, parse(source.passes.as_deref())?))
     }
 
     pub fn runner(&self) -> Runner {
         Runner::new(Options { ignore_optnone: self.ignore_optnone, ..Options::default() })
     }
+}
+
+fn parse(list: Option<&str>) -> Result<Vec<&'static Pass>, Failure> {
+    parse_pipeline(list.unwrap_or_default()).map_err(|error| Failure::new(format!("in -passes: {error}")))
 }
 
 /// Runs the passes one by one. What they print, and the notice about `optnone`, go to standard error.

@@ -15,12 +15,11 @@ pub fn open(
     pipeline: &PipelineArgs,
     function: Option<&str>,
 ) -> Result<(Session, Overview), Failure> {
-    pipeline.parse()?;
-    let source = input.read()?;
+    let source = pipeline.read(input)?;
     let module = source.parse()?;
     // The explorer holds text. Printing escapes the bytes that are not UTF-8, where a string constant has any.
     let ir = String::from_utf8(source.bytes).unwrap_or_else(|_| module_to_string(&module)).into();
-    let passes = pipeline.passes.clone().unwrap_or_else(|| "default".into());
+    let passes = source.passes.unwrap_or_else(|| "default".into());
     let input = Input { ir, passes, ignore_optnone: pipeline.ignore_optnone, forced: Vec::new() };
     let session = Session::new(input.into()).map_err(Failure::new)?;
 

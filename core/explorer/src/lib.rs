@@ -13,7 +13,7 @@ mod lesson;
 mod listing;
 mod overview;
 mod related;
-mod repair;
+pub mod repair;
 pub mod run;
 mod session;
 mod sides;

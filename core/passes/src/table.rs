@@ -26,16 +26,27 @@ pub enum Kind {
 
 /// What `default` stands for.
 pub const DEFAULT_PIPELINE: &[&str] = &[
+    // Values and a tidy CFG come first: they make callees small and their effects plain.
+    "inferattrs",
     "sroa",
+    "early-cse",
+    "simplifycfg",
+    "function-attrs",
+    "inline",
+    // Inlining exposes constants, and slots whose address no longer escapes.
+    "sroa",
+    "sccp",
     "instsimplify",
     "simplifycfg",
-    "sccp",
-    "function-attrs",
+    // The body of a rotated loop is sure to run, which `licm` needs.
     "loop-rotate",
     "licm",
-    "instsimplify",
+    "gvn",
+    "gvn-hoist",
+    "dse",
     "adce",
     "simplifycfg",
+    // Last, so that no hoisting undoes it.
     "sink-invariant-load",
 ];
 

@@ -15,7 +15,9 @@ pub fn isolate_fixed_registers(code: &mut Code, spare: &mut Vec<Inst>) {
             let copy_around = |code: &mut Code, is_written: bool| {
                 for index in inst.implicit.0 as usize..inst.implicit.1 as usize {
                     let operand = code.implicit[index];
-                    if operand.is_written == is_written && outlives_call.get(operand.value.number()) == Some(&true) {
+                    if operand.is_written == is_written
+                        && outlives_call.get(operand.value.number()) == Some(&true)
+                    {
                         insert_copy(code, index, inst);
                     }
                 }
@@ -58,7 +60,9 @@ fn outliving_calls(code: &Code) -> Option<Vec<bool>> {
         block.args.iter().for_each(|&arg| read(arg, calls, &born));
     }
     // The allocator joins a parameter with the values that are passed to it.
-    for block in code.order.iter().rev().map(|&label| &code.blocks[label]).filter(|block| !block.args.is_empty()) {
+    for block in
+        code.order.iter().rev().map(|&label| &code.blocks[label]).filter(|block| !block.args.is_empty())
+    {
         for (arg, param) in block.args.iter().zip(&code.blocks[block.successors[0].to].params) {
             let either = outlives[arg.number()] || outlives[param.number()];
             (outlives[arg.number()], outlives[param.number()]) = (either, either);

@@ -95,6 +95,7 @@ mod tests {
             ; CHECK-NEXT:   br label %[[TMP1:[-a-zA-Z0-9$._]+]]
             ; CHECK:      [[TMP1]]:
             ; CHECK-NEXT:   %"{{\{}}{x" = call i8 @g([1 x [1 x i8]] {{\[}}[1 x i8] undef]), !dbg !{{[0-9]+}}
-        "#]].assert_eq(&for_function(text, "@f"));
+        "#]]
+        .assert_eq(&for_function(text, "@f"));
     }
 }

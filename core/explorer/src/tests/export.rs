@@ -46,7 +46,8 @@ fn an_extract_holds_only_what_the_function_names() {
         done:                                             ; preds = %loop
           ret void
         }
-    "#]].assert_eq(&extract.ir);
+    "#]]
+    .assert_eq(&extract.ir);
 }
 
 #[test]
@@ -66,7 +67,8 @@ fn the_opt_command_nests_each_pass_as_llvm_needs() {
 
         # LLVM has no sink-invariant-load, so it is left out.
         opt -passes='function(mem2reg),function(loop-mssa(licm))' -S input.ll
-    "#]].assert_eq(&export("mem2reg,sink-invariant-load,licm", Format::OptCommand));
+    "#]]
+    .assert_eq(&export("mem2reg,sink-invariant-load,licm", Format::OptCommand));
 }
 
 #[test]

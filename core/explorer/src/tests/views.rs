@@ -21,7 +21,8 @@ fn a_hoisted_instruction_is_shown_as_moved() {
         after  ↕ %b = mul i32 %a, %a  (moved from %loop)
         before ↕ %a = add i32 %k, 1  (moved to %entry)
         before ↕ %b = mul i32 %a, %a  (moved to %entry)
-    "#]].assert_eq(&changes(&listing(&session(&chain(), "licm"), place(1))));
+    "#]]
+    .assert_eq(&changes(&listing(&session(&chain(), "licm"), place(1))));
 }
 
 #[test]
@@ -30,7 +31,8 @@ fn renumbering_is_no_change() {
         "define i32 @f(i32 %0) {\n%2 = add i32 %0, 1\n%3 = mul i32 %0, 3\nbr label %4\n4:\nret i32 %3\n}";
     expect![[r#"
         before − %2 = add i32 %0, 1
-    "#]].assert_eq(&changes(&listing(&session(ir, "dce"), place(1))));
+    "#]]
+    .assert_eq(&changes(&listing(&session(ir, "dce"), place(1))));
 }
 
 #[test]
@@ -64,7 +66,8 @@ fn stepping_shows_one_decision_at_a_time() {
         before ↕ %b = mul i32 %a, %a  (moved to %entry)
         not proven
         not proven
-    "#]].assert_eq(&shown.collect::<String>());
+    "#]]
+    .assert_eq(&shown.collect::<String>());
 }
 
 #[test]

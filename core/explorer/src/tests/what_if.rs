@@ -37,7 +37,8 @@ fn either_argument_may_be_noalias() {
     expect![[r#"
         %q were noalias
         %p were noalias
-    "#]].assert_eq(&offers(&ir, "licm", "%x = load"));
+    "#]]
+    .assert_eq(&offers(&ir, "licm", "%x = load"));
 }
 
 #[test]
@@ -54,7 +55,8 @@ fn two_blockers_need_two_changes() {
     expect![[r#"
         %q were noalias
         %p were noalias
-    "#]].assert_eq(&offers(&ir, "licm", "%x = load"));
+    "#]]
+    .assert_eq(&offers(&ir, "licm", "%x = load"));
 }
 
 #[test]
@@ -82,5 +84,6 @@ done:
 }";
     expect![[r#"
         %p were align 4 dereferenceable(4)
-    "#]].assert_eq(&offers(ir, "dce,licm", "%x = load"));
+    "#]]
+    .assert_eq(&offers(ir, "dce,licm", "%x = load"));
 }

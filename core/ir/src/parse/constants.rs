@@ -36,7 +36,14 @@ impl Parser<'_> {
             (Kind::Float, &Type::Float(kind)) => match literals::float(self.text(span), kind) {
                 Some(bits) => ConstKind::Float(bits),
                 None => {
-                    return fail(span, format!("{} is not exactly a {}; write the nearest one in hexadecimal", self.quote(span), self.show(ty)));
+                    return fail(
+                        span,
+                        format!(
+                            "{} is not exactly a {}; write the nearest one in hexadecimal",
+                            self.quote(span),
+                            self.show(ty)
+                        ),
+                    );
                 }
             },
             (Kind::Global, Type::Ptr { .. }) => ConstKind::Global(self.global_in(span)?),

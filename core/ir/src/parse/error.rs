@@ -42,10 +42,12 @@ impl Fault {
         let at = self.0.0.start as usize;
         let start = memchr::memrchr(b'\n', &source[..at]).map_or(0, |newline| newline + 1);
         let line = &source[..memchr::memchr(b'\n', &source[at..]).map_or(source.len(), |len| at + len)];
-        let is_stray = |token: &Token| token.kind == Kind::Invalid && !source[token.span.start as usize].is_ascii();
+        let is_stray =
+            |token: &Token| token.kind == Kind::Invalid && !source[token.span.start as usize].is_ascii();
         let Some(Token { span, .. }) = tokens_from(line, start as u32).find(is_stray) else { return self };
         let run = source[span.start as usize..].iter().take_while(|byte| !byte.is_ascii()).count() as u32;
-        let message = "a character outside ASCII, even a non-breaking space, can stand only in quotes or in a comment";
+        let message =
+            "a character outside ASCII, even a non-breaking space, can stand only in quotes or in a comment";
         fault(Span { start: span.start, end: span.start + run }, message)
     }
 

@@ -140,7 +140,8 @@ pub(crate) fn token_at(source: &[u8], offset: u32) -> Token {
 }
 
 pub(crate) fn tokens_from(source: &[u8], offset: u32) -> impl Iterator<Item = Token> {
-    let all = std::iter::successors(Some(token_at(source, offset)), |token| Some(token_at(source, token.span.end)));
+    let all =
+        std::iter::successors(Some(token_at(source, offset)), |token| Some(token_at(source, token.span.end)));
     all.take_while(|token| token.kind != Kind::End)
 }
 

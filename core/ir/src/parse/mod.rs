@@ -74,7 +74,7 @@ fn read(source: &[u8], keep_spans: bool) -> Result<(Module, SourceMap), ParseErr
         return Err(fault(Span::default(), message).locate(source));
     }
     let mut parser = Parser::new(source, Module::default());
-let spans = parser.whole_module(keep_spans).map_err(|fault| fault.root_cause(source).locate(source))?;
+    let spans = parser.whole_module(keep_spans).map_err(|fault| fault.root_cause(source).locate(source))?;
     Ok((parser.module, spans))
 }
 

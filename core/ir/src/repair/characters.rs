@@ -44,7 +44,10 @@ fn push_plain(out: &mut Vec<u8>, mut rest: &[u8]) {
                 let len = memchr::memchr(b'"', after).map_or(rest.len(), |inside| inside + 2);
                 (&rest[..len], len)
             }
-            0x80.. if let Some((fancy, plain)) = TYPOGRAPHY.iter().find(|(fancy, _)| rest.starts_with(fancy.as_bytes())) => {
+            0x80..
+                if let Some((fancy, plain)) =
+                    TYPOGRAPHY.iter().find(|(fancy, _)| rest.starts_with(fancy.as_bytes())) =>
+            {
                 (plain.as_bytes(), fancy.len())
             }
             _ => (&rest[..1], 1),

@@ -24,7 +24,8 @@ impl Repaired {
     pub(super) fn declare_what_is_missing(&mut self) {
         let names = Names::of(&self.text);
         let [comdats, types, globals] = [b'$', b'%', b'@'].map(|sigil| names.definitions_lacking(sigil));
-        let defined_by = |lines: &[String]| enumeration(lines.iter().filter_map(|line| Some(line.rsplit_once(" = ")?.0)));
+        let defined_by =
+            |lines: &[String]| enumeration(lines.iter().filter_map(|line| Some(line.rsplit_once(" = ")?.0)));
         let repair = format!("Defined the missing comdats: {}.", defined_by(&comdats));
         self.change(with_lines_added(&self.text, comdats), repair);
         let repair = format!("Declared the missing types as opaque: {}.", defined_by(&types));
@@ -36,7 +37,8 @@ impl Repaired {
         let (repair, count) = (format!("Declared {}.", defined_by(&globals)), globals.len());
         let with_stand_ins = with_lines_added(&self.text, globals);
         let Ok(module) = parse_module(&with_stand_ins) else { return self.change(with_stand_ins, repair) };
-        let variables: Vec<_> = module.globals().filter(|(_, global)| global.as_variable().is_some()).map(|(id, _)| id).collect();
+        let variables: Vec<_> =
+            module.globals().filter(|(_, global)| global.as_variable().is_some()).map(|(id, _)| id).collect();
         self.declare_by_use(module, &variables[variables.len().saturating_sub(count)..]);
     }
 
@@ -46,9 +48,13 @@ impl Repaired {
         }
         for (are_functions, consequence) in [
             (true, "Nothing is known of these functions, so a call may throw or write any memory"),
-            (false, "These variables may have been constant or local to the module, which would let passes do more"),
+            (
+                false,
+                "These variables may have been constant or local to the module, which would let passes do more",
+            ),
         ] {
-            let ids = missing.iter().copied().filter(|&id| module[id].as_function().is_some() == are_functions);
+            let ids =
+                missing.iter().copied().filter(|&id| module[id].as_function().is_some() == are_functions);
             let names = enumeration(ids.clone().map(|id| global_name(&module, id)));
             if !names.is_empty() {
                 let text = with_lines_added(&self.text, ids.map(|id| global_to_string(&module, id)));
@@ -65,7 +71,8 @@ fn guesses(module: &Module, missing: &[GlobalId]) -> FxHashMap<GlobalId, Global>
     let mut guesses = FxHashMap::default();
     let mut guess = |value: Value, value_type: TypeId, conv: Option<CallConv>| {
         let Some(id) = module.constants.as_global(value).filter(|id| missing.contains(id)) else { return };
-        let function = conv.map(|conv| GlobalKind::Function(FunctionHeader { conv, ..FunctionHeader::default() }));
+        let function =
+            conv.map(|conv| GlobalKind::Function(FunctionHeader { conv, ..FunctionHeader::default() }));
         let kind = function.unwrap_or_else(|| module[id].kind.clone());
         guesses.entry(id).or_insert_with(|| Global { value_type, kind, ..module[id].clone() });
     };
@@ -76,10 +83,14 @@ fn guesses(module: &Module, missing: &[GlobalId]) -> FxHashMap<GlobalId, Global>
         }
         for inst in func.all_insts() {
             match (func[inst].op, func.operands(inst)) {
-                (Op::Call(call) | Op::Invoke(call), &[callee, ..]) => guess(callee, call.signature, Some(call.conv)),
+                (Op::Call(call) | Op::Invoke(call), &[callee, ..]) => {
+                    guess(callee, call.signature, Some(call.conv))
+                }
                 (Op::Load(_), &[pointer]) => guess(pointer, func[inst].ty, None),
                 (Op::Store(_), &[value, pointer]) => guess(pointer, module.type_of(func, value), None),
-                (Op::Gep { source }, &[base, first, _, ..]) if module.constants.is_zero(first) => guess(base, source, None),
+                (Op::Gep { source }, &[base, first, _, ..]) if module.constants.is_zero(first) => {
+                    guess(base, source, None)
+                }
                 _ => {}
             }
         }
@@ -96,7 +107,12 @@ impl<'t> Names<'t> {
             let (own, next) = (spelling(token), tokens.get(position + 1).map_or(&[][..], spelling));
             match token.kind {
                 Kind::Word if matches!(own, b"define" | b"declare") => in_header = true,
-                Kind::Word if own == b"comdat" && next != b"(" && position > 0 && tokens[position - 1].kind != Kind::Equals => {
+                Kind::Word
+                    if own == b"comdat"
+                        && next != b"("
+                        && position > 0
+                        && tokens[position - 1].kind != Kind::Equals =>
+                {
                     names.mention(b'$', latest_definition, "comdat any");
                 }
                 Kind::Global if next == b"=" || std::mem::take(&mut in_header) => {
@@ -108,7 +124,8 @@ impl<'t> Names<'t> {
                 Kind::Local if next == b"*" => names.mention(b'%', own, "type opaque"),
                 // The parser declares intrinsics itself.
                 Kind::Global if !own.starts_with(b"@llvm.") => {
-                    let before: Vec<_> = tokens[position.saturating_sub(5)..position].iter().map(spelling).collect();
+                    let before: Vec<_> =
+                        tokens[position.saturating_sub(5)..position].iter().map(spelling).collect();
                     // Its size is not known, and a size of zero promises nothing.
                     names.mention(b'@', own, &format!("external {}global [0 x i8]", address_space(&before)));
                 }
@@ -128,7 +145,8 @@ impl<'t> Names<'t> {
     }
 
     fn definitions_lacking(&self, sigil: u8) -> Vec<String> {
-        let lacking = self.mentioned.iter().filter(|(name, _)| name.0 == sigil && !self.defined.contains(*name));
+        let lacking =
+            self.mentioned.iter().filter(|(name, _)| name.0 == sigil && !self.defined.contains(*name));
         lacking.map(|(_, line)| line.clone()).collect()
     }
 }

@@ -34,7 +34,9 @@ fn demangled_names(line: &[u8]) -> Vec<Range<usize>> {
         at += 1;
         if byte == b'"' {
             at += memchr::memchr(b'"', &line[at..]).map_or(line.len(), |inside| inside + 1);
-        } else if byte == b'@' || byte == b'$' && (before.trim_ascii().is_empty() || before.ends_with(b"comdat(")) {
+        } else if byte == b'@'
+            || byte == b'$' && (before.trim_ascii().is_empty() || before.ends_with(b"comdat("))
+        {
             let len = match rest {
                 [b'"', ..] => Some(0),
                 _ if is_first && before.trim_ascii().is_empty() => memchr::memmem::find(rest, b" = "),
@@ -74,7 +76,20 @@ fn depths(text: &[u8]) -> impl Iterator<Item = (usize, u32)> {
 
 /// The name ends at the first parentheses after which no name can go on: those of the IR's arguments.
 fn callee_len(text: &[u8]) -> Option<usize> {
-    const GOES_ON: &[&str] = &["(", "::", " const(", " const:", " const ", " volatile", " &", "[abi:", " [clone", " [base", " [complete", " [deleting"];
+    const GOES_ON: &[&str] = &[
+        "(",
+        "::",
+        " const(",
+        " const:",
+        " const ",
+        " volatile",
+        " &",
+        "[abi:",
+        " [clone",
+        " [base",
+        " [complete",
+        " [deleting",
+    ];
     let mut opening = None;
     for (at, depth) in depths(text) {
         match (text[at], depth) {
@@ -87,7 +102,8 @@ fn callee_len(text: &[u8]) -> Option<usize> {
 }
 
 fn operand_len(text: &[u8]) -> Option<usize> {
-    const PHRASES: &[&str] = &[" for ", " name for ", " variable for ", " thunk to ", " new", " delete", "::", "(", "<", "[abi:"];
+    const PHRASES: &[&str] =
+        &[" for ", " name for ", " variable for ", " thunk to ", " new", " delete", "::", "(", "<", "[abi:"];
     let plain = text.iter().take_while(|byte| is_identifier_byte(byte)).count();
     if !starts_with_any(&text[plain..], PHRASES) && !text[..plain].ends_with(b"operator") {
         return Some(plain);

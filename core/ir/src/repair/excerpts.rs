@@ -82,7 +82,8 @@ fn quotation(text: &[u8]) -> Vec<Excerpt> {
     if !lines(text).map(<[u8]>::trim_ascii).all(|line| line.is_empty() || line.starts_with(b">")) {
         return Vec::new();
     }
-    let unquoted = lines(text).map(|line| line.strip_prefix(b"> ").or(line.strip_prefix(b">")).unwrap_or(line));
+    let unquoted =
+        lines(text).map(|line| line.strip_prefix(b"> ").or(line.strip_prefix(b">")).unwrap_or(line));
     vec![Excerpt { title: String::new(), text: unquoted.collect::<Vec<_>>().concat() }]
 }
 
@@ -102,17 +103,21 @@ fn code_blocks(text: &[u8]) -> Vec<Excerpt> {
 
 /// Each file of a diff as it is after the change. The headers are optional.
 fn new_sides(text: &[u8]) -> Vec<Excerpt> {
-    const HEADERS: &[&str] = &["diff ", "index ", "Index: ", "====", "new file ", "deleted file ", "@@", "\\ "];
+    const HEADERS: &[&str] =
+        &["diff ", "index ", "Index: ", "====", "new file ", "deleted file ", "@@", "\\ "];
     if !lines(text).any(|line| line.starts_with(b"+")) {
         return Vec::new();
     }
     let has_headers = lines(text).any(|line| line.starts_with(b"+++ "));
-    let mut files: Vec<_> = (!has_headers).then(|| Excerpt { title: String::new(), text: Vec::new() }).into_iter().collect();
+    let mut files: Vec<_> =
+        (!has_headers).then(|| Excerpt { title: String::new(), text: Vec::new() }).into_iter().collect();
     for line in lines(text) {
         if let Some(path) = line.strip_prefix(b"+++ ") {
             let path = path.split(|&byte| byte == b'\t').next().unwrap_or(path);
             files.push(Excerpt { title: title(path.strip_prefix(b"b/").unwrap_or(path)), text: Vec::new() });
-        } else if let Some(file) = files.last_mut().filter(|_| !line.starts_with(b"-") && !starts_with_any(line, HEADERS)) {
+        } else if let Some(file) =
+            files.last_mut().filter(|_| !line.starts_with(b"-") && !starts_with_any(line, HEADERS))
+        {
             file.text.extend_from_slice(line.strip_prefix(b"+").or(line.strip_prefix(b" ")).unwrap_or(line));
         }
     }
@@ -130,7 +135,8 @@ fn dumps(text: &[u8]) -> Vec<Excerpt> {
         let is_output = has_function && line.starts_with(b"; ModuleID");
         if is_output || line.len() < 4096 && contains(line, "*** IR ") {
             let banner = if is_output { "Output".to_owned() } else { title(line) };
-            let title = banner.trim_matches([';', '#', '*', ':', ' ']).trim_start_matches("IR Dump ").to_owned();
+            let title =
+                banner.trim_matches([';', '#', '*', ':', ' ']).trim_start_matches("IR Dump ").to_owned();
             dumps.push(Excerpt { title, text: Vec::new() });
             has_function = false;
         } else if let Some(dump) = dumps.last_mut() {

@@ -24,10 +24,14 @@ pub(crate) fn foreign_format(source: &[u8]) -> Option<&'static str> {
 fn looks_like_c(source: &[u8]) -> bool {
     let mut lines = lines(source).map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b";"));
     let is_ir = |line: &[u8]| {
-        starts_with_any(line, &["define ", "declare ", "target ", "@", "ret "]) || contains(line, " = ") && line.starts_with(b"%")
+        starts_with_any(line, &["define ", "declare ", "target ", "@", "ret "])
+            || contains(line, " = ") && line.starts_with(b"%")
     };
     let is_c = |line: &[u8]| {
-        starts_with_any(line, &["#include", "#define"]) || line.ends_with(b";") || contains(line, "; }") || contains(line, ";}")
+        starts_with_any(line, &["#include", "#define"])
+            || line.ends_with(b";")
+            || contains(line, "; }")
+            || contains(line, ";}")
     };
     !lines.clone().any(is_ir) && lines.any(is_c)
 }

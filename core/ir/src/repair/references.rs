@@ -35,17 +35,22 @@ impl Repaired {
 
     pub(super) fn mend_attribute_groups(&mut self) {
         let restored = groups_in_comments(&self.text);
-        let definitions = restored.iter().map(|(group, attributes)| format!("attributes {group} = {{ {attributes} }}"));
-        let repair = format!("Restored {} from the `; Function Attrs:` comments.", enumeration(restored.keys()));
+        let definitions =
+            restored.iter().map(|(group, attributes)| format!("attributes {group} = {{ {attributes} }}"));
+        let repair =
+            format!("Restored {} from the `; Function Attrs:` comments.", enumeration(restored.keys()));
         self.change(with_lines_added(&self.text, definitions), repair);
 
         let dangling = dangling_groups(&self.text);
         if dangling.is_empty() {
             return;
         }
-        let names: BTreeSet<_> = dangling.iter().map(|range| String::from_utf8_lossy(&self.text[range.clone()])).collect();
+        let names: BTreeSet<_> =
+            dangling.iter().map(|range| String::from_utf8_lossy(&self.text[range.clone()])).collect();
         let repair = format!("Removed the attribute groups that are not defined: {}.", enumeration(names));
-        let with_space = |range: Range<usize>| range.start - usize::from(self.text[..range.start].ends_with(b" "))..range.end;
+        let with_space = |range: Range<usize>| {
+            range.start - usize::from(self.text[..range.start].ends_with(b" "))..range.end
+        };
         self.change(edited(&self.text, dangling.into_iter().map(|range| (with_space(range), ""))), repair);
         let warning = "Attributes such as `nounwind`, `willreturn` and `memory(...)` are lost with their groups. \
                        A call without them may throw or write any memory, which can block a pass.";
@@ -60,8 +65,12 @@ fn incomplete_nodes(text: &[u8]) -> FxHashSet<&[u8]> {
     for line in lines(text) {
         let tokens = tokens(line);
         let starts_definition = tokens.get(1).is_some_and(|second| second.kind == Kind::Equals);
-        let mut nodes = tokens.iter().filter(|token| token.kind == Kind::MetadataNumber).map(|token| &line[token.span.range()]);
-        let current = if starts_definition && tokens[0].kind == Kind::MetadataNumber { nodes.next() } else { None };
+        let mut nodes = tokens
+            .iter()
+            .filter(|token| token.kind == Kind::MetadataNumber)
+            .map(|token| &line[token.span.range()]);
+        let current =
+            if starts_definition && tokens[0].kind == Kind::MetadataNumber { nodes.next() } else { None };
         defined.extend(current);
         nodes.for_each(|node| parents.entry(node).or_default().extend(current));
     }
@@ -91,7 +100,10 @@ fn without_nodes(line: &[u8], incomplete: &FxHashSet<&[u8]>, lost: &mut BTreeSet
                     continue;
                 }
                 let kept = before.iter().rev().take(2).find(|token| token.kind != Kind::Comma);
-                edits.push((kept.map_or(name.span.start, |kept| kept.span.end) as usize..token.span.end as usize, ""));
+                edits.push((
+                    kept.map_or(name.span.start, |kept| kept.span.end) as usize..token.span.end as usize,
+                    "",
+                ));
                 lost.insert(kind);
             }
             // Leaving any other instruction out would change the program, so that stays an error.
@@ -111,9 +123,11 @@ fn only_describes(line: &[u8], first: Kind) -> bool {
 /// Each mention of a group that has no definition.
 fn dangling_groups(text: &[u8]) -> Vec<Range<usize>> {
     let tokens = tokens(text);
-    let definitions = tokens.windows(2).filter(|pair| pair[0].kind == Kind::AttributeGroup && pair[1].kind == Kind::Equals);
+    let definitions =
+        tokens.windows(2).filter(|pair| pair[0].kind == Kind::AttributeGroup && pair[1].kind == Kind::Equals);
     let defined: FxHashSet<_> = definitions.map(|pair| &text[pair[0].span.range()]).collect();
-    let mentions = tokens.iter().filter(|token| token.kind == Kind::AttributeGroup).map(|token| token.span.range());
+    let mentions =
+        tokens.iter().filter(|token| token.kind == Kind::AttributeGroup).map(|token| token.span.range());
     mentions.filter(|range| !defined.contains(&text[range.clone()])).collect()
 }
 
@@ -123,7 +137,10 @@ fn groups_in_comments(text: &[u8]) -> BTreeMap<String, String> {
     let tables = Module::default();
     let restore = |(comment, header): (&[u8], &[u8])| {
         let attributes = str::from_utf8(comment.trim_ascii().strip_prefix(b"; Function Attrs: ")?).ok()?;
-        let group = tokens(header).iter().map(|token| &header[token.span.range()]).find(|word| missing.contains(word))?;
+        let group = tokens(header)
+            .iter()
+            .map(|token| &header[token.span.range()])
+            .find(|word| missing.contains(word))?;
         parse_function_attributes(&tables, attributes).ok()?;
         Some((String::from_utf8_lossy(group).into_owned(), attributes.to_owned()))
     };

@@ -13,8 +13,12 @@ pub struct RunLine {
 impl RunLine {
     /// Sentences that tell the user what was taken and what was left out.
     pub fn notes(&self) -> Vec<String> {
-        let taken = (!self.passes.is_empty()).then(|| format!("The RUN line gives the pipeline `{}`.", self.passes.join(",")));
-        let lacking = format!("passlens lacks {} of the RUN line, so the result may differ.", enumeration(&self.lacking));
+        let taken = (!self.passes.is_empty())
+            .then(|| format!("The RUN line gives the pipeline `{}`.", self.passes.join(",")));
+        let lacking = format!(
+            "passlens lacks {} of the RUN line, so the result may differ.",
+            enumeration(&self.lacking)
+        );
         taken.into_iter().chain((!self.lacking.is_empty()).then_some(lacking)).collect()
     }
 }
@@ -42,26 +46,37 @@ const IGNORED_PREFIXES: &[&str] = &["disable-", "enable-", "verify-", "print-aft
 /// Reads the first `RUN:` line that runs `opt` with any pass. `exists` tells whether a pass can be run here.
 pub fn run_line(source: &[u8], exists: impl Fn(&str) -> bool) -> Option<RunLine> {
     let mut commands = String::new();
-    for line in lines(source).filter(|line| line.trim_ascii_start().starts_with(b";")).map(String::from_utf8_lossy) {
+    for line in
+        lines(source).filter(|line| line.trim_ascii_start().starts_with(b";")).map(String::from_utf8_lossy)
+    {
         let Some((_, command)) = line.split_once("RUN:") else { continue };
         let command = command.trim().replace(['\'', '"'], "");
-        commands += &command.strip_suffix('\\').map_or_else(|| format!("{command}\n"), |start| format!("{start} "));
+        commands +=
+            &command.strip_suffix('\\').map_or_else(|| format!("{command}\n"), |start| format!("{start} "));
     }
-    let names = commands.lines().map(|line| line.split('|').flat_map(passes_of).collect::<Vec<_>>()).find(|names| !names.is_empty())?;
+    let names = commands
+        .lines()
+        .map(|line| line.split('|').flat_map(passes_of).collect::<Vec<_>>())
+        .find(|names| !names.is_empty())?;
     let (passes, lacking) = names.into_iter().map(str::to_owned).partition(|name| exists(name));
     Some(RunLine { passes, lacking })
 }
 
 fn passes_of(command: &str) -> Vec<&str> {
-    let is_opt = |word: &str| word.rsplit('/').next().is_some_and(|name| name == "opt" || name.starts_with("opt-"));
+    let is_opt =
+        |word: &str| word.rsplit('/').next().is_some_and(|name| name == "opt" || name.starts_with("opt-"));
     let mut words = command.split_whitespace().skip_while(|word| !is_opt(word));
     let mut passes = Vec::new();
     while let Some(word) = words.next() {
         let Some(flag) = word.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else { continue };
         match flag.split_once('=') {
             Some(("passes" | "p", list)) => passes.extend(flattened(list)),
-            None if matches!(flag, "passes" | "p") => passes.extend(words.next().into_iter().flat_map(flattened)),
-            None if !is_ignored(flag) => passes.push(RENAMED.iter().find(|(old, _)| *old == flag).map_or(flag, |(_, new)| new)),
+            None if matches!(flag, "passes" | "p") => {
+                passes.extend(words.next().into_iter().flat_map(flattened))
+            }
+            None if !is_ignored(flag) => {
+                passes.push(RENAMED.iter().find(|(old, _)| *old == flag).map_or(flag, |(_, new)| new))
+            }
             _ => {}
         }
     }
@@ -77,6 +92,9 @@ fn is_ignored(flag: &str) -> bool {
 /// The passes of a nested list, without the adaptors around them and the analyses that it asks for.
 fn flattened(list: &str) -> impl Iterator<Item = &str> {
     let names = list.split_inclusive([',', '(', ')']).filter(|piece| !piece.ends_with('('));
-    let is_pass = |name: &&str| !name.is_empty() && !["require<", "invalidate<", "verify<"].iter().any(|start| name.starts_with(start));
+    let is_pass = |name: &&str| {
+        !name.is_empty()
+            && !["require<", "invalidate<", "verify<"].iter().any(|start| name.starts_with(start))
+    };
     names.map(|name| name.trim_end_matches([',', ')'])).filter(is_pass)
 }

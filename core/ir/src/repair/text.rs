@@ -18,11 +18,14 @@ pub(super) fn starts_with_any(text: &[u8], prefixes: &[&str]) -> bool {
 }
 
 pub(super) fn tokens(text: &[u8]) -> Vec<Token> {
-tokens_from(text, 0).collect()
+    tokens_from(text, 0).collect()
 }
 
 /// Replaces ranges, which must come in order and not overlap.
-pub(super) fn edited<T: AsRef<[u8]>>(text: &[u8], edits: impl IntoIterator<Item = (Range<usize>, T)>) -> Vec<u8> {
+pub(super) fn edited<T: AsRef<[u8]>>(
+    text: &[u8],
+    edits: impl IntoIterator<Item = (Range<usize>, T)>,
+) -> Vec<u8> {
     let (mut result, mut copied) = (Vec::with_capacity(text.len()), 0);
     for (range, replacement) in edits {
         result.extend_from_slice(&text[copied..range.start]);

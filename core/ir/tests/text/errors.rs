@@ -29,7 +29,8 @@ fn an_error_shows_its_line() {
          --> a.ll:2:19
           |
         2 |     %"é" = add i32 1 2 ; two
-          |                      ^"#]].assert_eq(&error.render("a.ll", source));
+          |                      ^"#]]
+    .assert_eq(&error.render("a.ll", source));
 }
 
 #[test]
@@ -77,7 +78,8 @@ fn faults_at_the_top_level() {
         @llvm.trap => a function named `llvm.*` is an intrinsic, and cannot have a body
         define => expected `}` to close the function, found `define`
         %b => the function has no block `%b`
-    "#]].assert_eq(&report(texts.map(str::to_owned)));
+    "#]]
+    .assert_eq(&report(texts.map(str::to_owned)));
 }
 
 #[test]
@@ -162,7 +164,10 @@ fn the_verifier_finds_what_a_faulty_pass_leaves() {
         broken.erase(insts[index]);
         verify_function(&module, &broken).map_err(|error| error.to_string())
     };
-    assert_eq!(without(0).unwrap_err(), "in @f, at `store i32 %x, ptr %p, align 4`: this uses an erased instruction");
+    assert_eq!(
+        without(0).unwrap_err(),
+        "in @f, at `store i32 %x, ptr %p, align 4`: this uses an erased instruction"
+    );
     assert_eq!(without(1), Ok(()));
     assert!(without(2).unwrap_err().ends_with("the block %entry does not end in a terminator"));
 }

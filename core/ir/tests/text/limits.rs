@@ -39,13 +39,15 @@ fn huge_sizes_are_refused() {
 
 #[test]
 fn a_long_chain_of_metadata_needs_no_stack() {
-    let text = format!("\n!all = !{{!0}}\n\n{}!{DEEP} = !{{}}\n", chain(|n| format!("!{n} = !{{!{}}}\n", n + 1)));
+    let text =
+        format!("\n!all = !{{!0}}\n\n{}!{DEEP} = !{{}}\n", chain(|n| format!("!{n} = !{{!{}}}\n", n + 1)));
     assert!(reprinted(&text) == text);
 }
 
 #[test]
 fn a_type_that_doubles_at_each_level_is_not_unfolded() {
     let types: String = (0..100).map(|n| format!("%t{} = type {{ %t{n}, %t{n} }}\n", n + 1)).collect();
-    let text = format!("%t0 = type {{ i16 }}\n{types}define void @f(ptr %p) {{\nload %t100, ptr %p\nret void\n}}");
+    let text =
+        format!("%t0 = type {{ i16 }}\n{types}define void @f(ptr %p) {{\nload %t100, ptr %p\nret void\n}}");
     assert!(reprinted(text).contains("%1 = load %t100, ptr %p, align 2"));
 }

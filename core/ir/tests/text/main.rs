@@ -12,8 +12,11 @@ use passlens_ir::parse::parse_module;
 use passlens_ir::print::module_to_string;
 
 /// Modules that use all of the syntax between them, spelled as the printer spells it.
-const MODULES: [&str; 3] =
-    [include_str!("modules/globals.ll"), include_str!("modules/instructions.ll"), include_str!("modules/debug.ll")];
+const MODULES: [&str; 3] = [
+    include_str!("modules/globals.ll"),
+    include_str!("modules/instructions.ll"),
+    include_str!("modules/debug.ll"),
+];
 
 fn parsed(text: impl AsRef<[u8]>) -> Module {
     let text = text.as_ref();

@@ -18,8 +18,10 @@ fn every_form_is_printed_as_it_was_read() {
 fn the_way_a_file_was_saved_makes_no_difference() {
     for module in MODULES {
         let latin1 = [b"; caf\xE9 {\"\n/* } */", module.as_bytes()].concat();
-        let variants = [format!("\u{feff}{module}"), module.replace('\n', "\r\n"), module.replace("  ", "\t")];
-        for variant in variants.into_iter().map(String::into_bytes).chain([latin1, module.trim_end().into()]) {
+        let variants =
+            [format!("\u{feff}{module}"), module.replace('\n', "\r\n"), module.replace("  ", "\t")];
+        for variant in variants.into_iter().map(String::into_bytes).chain([latin1, module.trim_end().into()])
+        {
             assert_eq!(reprinted(variant), module);
         }
     }
@@ -48,7 +50,8 @@ fn equal_nodes_are_one_node_whatever_their_order() {
         !2 = distinct !{!1}
         !3 = distinct !{!3}
         !4 = distinct !{!4}
-    "#]].assert_eq(&reprinted(text));
+    "#]]
+    .assert_eq(&reprinted(text));
 }
 
 const LOOP: &str = "@target = global ptr blockaddress(@f, %side)
@@ -109,7 +112,9 @@ fn a_function_on_its_own_is_complete_or_brief() {
     let printer = FunctionPrinter::new(&module, &func);
     assert_eq!(printer.header(), r#"define i32 @f(i32 %x) nounwind "cpu"="any""#);
     assert_eq!(printer.inst(insts[0]), "%x.1 = add i32 %x, 1, !tbaa !7, !note !7");
-    let comment = |place| (place == Annotated::Inst(insts[1]) || place == Annotated::Block(func.entry())).then(|| "here".into());
+    let comment = |place| {
+        (place == Annotated::Inst(insts[1]) || place == Annotated::Block(func.entry())).then(|| "here".into())
+    };
     expect![[r#"
         define i32 @f(i32 %x) nounwind {
         entry:
@@ -122,12 +127,14 @@ fn a_function_on_its_own_is_complete_or_brief() {
         side:                                             ; No predecessors!
           unreachable
         }
-    "#]].assert_eq(&printer.brief(true).annotated(comment));
+    "#]]
+    .assert_eq(&printer.brief(true).annotated(comment));
 }
 
 #[test]
 fn spans_show_where_to_edit() {
-    let text = "define void @f(ptr noundef %p) unnamed_addr #0 {\n  %v = load i8, ptr %p ; why\n  ret void\n}\n";
+    let text =
+        "define void @f(ptr noundef %p) unnamed_addr #0 {\n  %v = load i8, ptr %p ; why\n  ret void\n}\n";
     let (module, map) = parse_module_with_spans(text.as_bytes()).unwrap();
     let (func, insts) = function_of(&module);
     let spans = map.function(func.id()).unwrap();

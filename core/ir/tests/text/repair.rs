@@ -5,14 +5,16 @@ use passlens_ir::repair::{RunLine, repair, run_line};
 
 use crate::{MODULES, error, parsed, reprinted};
 
-const CLEAN: &str = "target triple = \"x86_64\"\n\ndefine i32 @f(i32 %n) {\n  %m = add i32 %n, -1\n  ret i32 %m\n}\n";
+const CLEAN: &str =
+    "target triple = \"x86_64\"\n\ndefine i32 @f(i32 %n) {\n  %m = add i32 %n, -1\n  ret i32 %m\n}\n";
 
 fn check(pasted: &str, expected: Expect) {
     let repaired = repair(pasted.as_bytes(), 0);
     parsed(&repaired.text);
     let repairs = repaired.repairs.iter().map(|repair| format!("repair: {repair}\n"));
     let warnings = repaired.warnings.iter().map(|warning| format!("warning: {warning}\n"));
-    expected.assert_eq(&(repairs.chain(warnings).collect::<String>() + str::from_utf8(&repaired.text).unwrap()));
+    expected
+        .assert_eq(&(repairs.chain(warnings).collect::<String>() + str::from_utf8(&repaired.text).unwrap()));
 }
 
 fn prefixed(prefix: &str) -> String {
@@ -38,12 +40,23 @@ fn wrappings_come_off() {
         (format!("{headers}{hunk}"), 1),
         (format!("It fails on:\n```c\nint f(int);\n```\nwhich is\n```llvm\n{CLEAN}```\nAny idea?"), 1),
         (format!("\u{feff}```diff\n{}```", prefixed("+")).replace('\n', "\r\n"), 2),
-        (CLEAN.replace(' ', "\u{a0}").replace('-', "\u{2212}").replacen('"', "\u{201c}", 1).replace('"', "\u{201d}"), 1),
+        (
+            CLEAN
+                .replace(' ', "\u{a0}")
+                .replace('-', "\u{2212}")
+                .replacen('"', "\u{201c}", 1)
+                .replace('"', "\u{201d}"),
+            1,
+        ),
         (CLEAN.replace("ret", "\x1b[1;32mret\x1b[0m"), 1),
     ] {
         let repaired = repair(pasted.as_bytes(), 0);
         assert_eq!(reprinted(&repaired.text), reprinted(CLEAN), "{pasted}");
-        assert_eq!((repaired.repairs.len(), repaired.warnings.len(), repaired.choices.len()), (repairs, 0, 0), "{pasted}");
+        assert_eq!(
+            (repaired.repairs.len(), repaired.warnings.len(), repaired.choices.len()),
+            (repairs, 0, 0),
+            "{pasted}"
+        );
     }
 }
 
@@ -181,11 +194,16 @@ fn the_user_picks_a_dump() {
 fn a_run_line_gives_its_pipeline() {
     let read = |text: &str| {
         let exists = |pass: &str| ["licm", "gvn", "function-attrs", "default"].contains(&pass);
-        run_line(text.as_bytes(), exists).map(|RunLine { passes, lacking }| (passes.join(","), lacking.join(",")))
+        run_line(text.as_bytes(), exists)
+            .map(|RunLine { passes, lacking }| (passes.join(","), lacking.join(",")))
     };
     for (text, passes, lacking) in [
         ("; RUN: opt < %s -basicaa -licm -S | FileCheck -check-prefix=A %s", "licm", ""),
-        ("; RUN: opt -tbaa --functionattrs \\\r\n; RUN:   -indvars -mtriple=x86_64 -o - %s", "function-attrs", "indvars"),
+        (
+            "; RUN: opt -tbaa --functionattrs \\\r\n; RUN:   -indvars -mtriple=x86_64 -o - %s",
+            "function-attrs",
+            "indvars",
+        ),
         (";; RUN: opt -passes='require<aa>,function(loop-mssa(licm,indvars),gvn)' %s", "licm,gvn", "indvars"),
         ("; RUN: llvm-as < %s\n; RUN: not opt -passes gvn %s | opt -O2\n; RUN: opt -licm", "gvn,default", ""),
     ] {
@@ -196,7 +214,8 @@ fn a_run_line_gives_its_pipeline() {
 
 #[test]
 fn other_formats_are_named() {
-    let message = |bytes: &[u8]| passlens_ir::parse::parse_module(&repair(bytes, 0).text).err().unwrap().message;
+    let message =
+        |bytes: &[u8]| passlens_ir::parse::parse_module(&repair(bytes, 0).text).err().unwrap().message;
     assert!(message(b"BC\xC0\xDE\x35\x14").contains("llvm-dis"));
     assert!(message(b"\xFF\xFEd\0e\0").contains("UTF-16"));
     assert!(message(b"int f(int n) {\n  return n * n;\n}\n").contains("looks like C"));

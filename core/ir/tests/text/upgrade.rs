@@ -51,7 +51,8 @@ define void @f(%list** %p, x86_mmx %m) readnone {
         !2 = !{!"root"}
         !3 = !{!4, !4, i64 0, i64 1}
         !4 = !{!"fixed", !2}
-    "#]].assert_eq(&reprinted(old));
+    "#]]
+    .assert_eq(&reprinted(old));
 }
 
 #[test]
@@ -138,7 +139,8 @@ next:
           %constexpr.2 = add i64 %constexpr.1, 1
           ret i64 %constexpr.2
         }
-    "#]].assert_eq(&reprinted(old));
+    "#]]
+    .assert_eq(&reprinted(old));
     let (message, at) = error("@g = global i8 0\n@h = global i64 lshr (i64 ptrtoint (ptr @g to i64), i64 1)");
     assert!(message.contains("no longer has") && at.starts_with("lshr"), "{message}");
 }
@@ -153,7 +155,8 @@ fn a_missing_alignment_follows_the_layout_or_the_triple() {
         ("target triple = \"avr\"", 1),
         ("target triple = \"x86_64\"\ntarget datalayout = \"i64:16\"", 2),
     ] {
-        let printed = reprinted(format!("define void @f(ptr %p) {{\n  store i64 0, ptr %p\n  ret void\n}}\n{target}"));
+        let printed =
+            reprinted(format!("define void @f(ptr %p) {{\n  store i64 0, ptr %p\n  ret void\n}}\n{target}"));
         assert!(printed.contains(&format!("ptr %p, align {align}\n")), "{printed}");
     }
 }
