@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator } from "@playwright/test";
 
 import { expect, type Lens, test } from "./support/lens";
+import { passlens } from "./support/programs";
 
 /** A loop that multiplies by `count` values from memory, none of which changes while it runs. */
 function product(count: number): string {
@@ -108,8 +108,7 @@ test("the browser's assembly is the native one, byte for byte", async ({ lens })
     await lens.open({ ir, passes: "licm", view: { tab: "assembly", step: 1, assembly: { intel } } });
     const saved = lens.page.waitForEvent("download");
     await lens.page.getByRole("button", { name: "Save module.s" }).click();
-    const command = ["run", "--quiet", "--package", "passlens", "--", "asm", "-passes=licm", ...(intel ? ["--intel"] : [])];
-    const native = execFileSync("cargo", command, { input: ir, encoding: "utf8" });
+    const native = passlens(["asm", "-passes=licm", ...(intel ? ["--intel"] : [])], ir);
     expect(readFileSync(await (await saved).path(), "utf8")).toBe(native);
   }
 });

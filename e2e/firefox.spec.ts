@@ -8,7 +8,7 @@ import { findProgram } from "./support/programs";
 const executablePath = process.env.FIREFOX ?? findProgram("firefox", "firefox-esr");
 
 test("works in Firefox", async ({ baseURL }) => {
-  test.skip(!executablePath, "Firefox is not installed");
+  expect(executablePath, "Install Firefox, or name it in FIREFOX").toBeDefined();
   const browser = await launch({ browser: "firefox", executablePath });
   try {
     const page = await browser.newPage();

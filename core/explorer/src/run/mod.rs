@@ -1,5 +1,6 @@
 //! Runs and checks the two sides of a step.
 
+mod counts;
 mod moment;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
         Request::Sample(query) => Response::Sample(sample(session, query)?),
         Request::Outcomes(query) => Response::Outcomes(outcomes(session, &query)?),
         Request::Moment(query) => Response::Moment(moment::moment(session, &query)?),
+        Request::Counts(query) => Response::Counts(counts::graphs(session, &query)?),
         Request::AfterText(AfterTextQuery { place }) => {
             Response::AfterText(module_to_string(&session.sides(&place)?[Side::After].module).into())
         }

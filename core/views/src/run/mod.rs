@@ -8,6 +8,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 pub use verdict::{Counterexample, Verdict};
 
+use crate::graphs::Graph;
 use crate::listing::Line;
 use crate::{Item, Pair, Place, Side, is_default};
 
@@ -20,6 +21,7 @@ queries! {
     Sample(SampleQuery) => Sample,
     Outcomes(OutcomesQuery) => Outcomes,
     Moment(MomentQuery) => Moment,
+    Counts(CountsQuery) => Rc<[Graph]>,
     AfterText(AfterTextQuery) => Rc<str>,
 }
 
@@ -177,6 +179,12 @@ pub struct Object {
     pub remark: Option<String>,
     pub elements: Vec<String>,
     pub is_cut_short: bool,
+}
+
+/// Asks for the CFG of both sides, with how often each block runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CountsQuery {
+    pub run: OutcomesQuery,
 }
 
 /// Asks for the module after a step as text, to be edited.

@@ -185,7 +185,7 @@ fn RowText(&RowProps { ref row, top, width, is_blocker }: &RowProps) -> Html {
         Some(class) => html! { <tspan {class}>{text}</tspan> },
         None => text.into(),
     };
-    let is_code = row.item.is_some() && !row.is_fold;
+    let is_code = (row.item.is_some() || row.full.is_some()) && !row.is_fold;
     let blocker_x = (GUTTER + text_width(&row.text) + TAG_GAP).max(width - pill_width("blocker") - TAG_GAP);
     html! {
         <g style={heat(row.note.as_ref())}>

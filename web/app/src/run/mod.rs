@@ -44,10 +44,12 @@ fn use_engines() -> Engines {
 
 #[hook]
 fn use_verdict(subject: Option<Subject>) -> Reply<Verdict> {
-    use_answer(&use_engines().checker, use_page().input.zip(subject.map(|subject| VerdictQuery { subject })))
+    let (engines, page) = (use_engines(), use_page());
+    use_answer(&engines.checker, page.input.zip(subject.map(|subject| VerdictQuery { subject })))
 }
 
 #[hook]
 fn use_run<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
-    use_answer(&use_engines().runner, use_page().input.zip(query))
+    let (engines, page) = (use_engines(), use_page());
+    use_answer(&engines.runner, page.input.zip(query))
 }
