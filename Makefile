@@ -3,6 +3,8 @@
 PORT ?= 8080
 TEST_PORT ?= 8181
 CLANG ?= yes
+TARGET ?= ir
+MINUTES ?= 15
 WEB_CRATES = --package passlens-page --package passlens-worker
 BUILD = node scripts/build.mjs $(if $(filter no,$(CLANG)),--without-clang)
 PLAYWRIGHT = TEST_PORT=$(TEST_PORT) npx playwright test
@@ -10,7 +12,7 @@ NPM = node_modules/.package-lock.json
 
 need = @command -v $(1) >/dev/null || { echo "error: $(1) was not found. $(2)" >&2; exit 1; }
 
-.PHONY: serve site dist screenshot test dev-site dev e2e lint lint-web help tools
+.PHONY: serve site dist screenshot test dev-site dev e2e bench fuzz lint lint-web help tools
 
 serve: site ## Build the site and serve it on 127.0.0.1:PORT
 	node scripts/serve.mjs dist $(PORT)
@@ -37,9 +39,20 @@ e2e: dev-site ## Run the browser tests on that build. ONLY=links picks files by 
 screenshot: dev-site ## Take the README's picture
 	SITE=target/site TASK=screenshot $(PLAYWRIGHT)
 
+bench: ## Measure beside opt-22 and llc-22, and on inputs that grow. docs/performance.md has the method
+	$(call need,opt-22,Install LLVM 22: apt-get install llvm-22 clang-22 time)
+	cargo bench --package passlens --bench beside_llvm --bench growth
+	cargo bench --package passlens-passes --bench memory_ssa
+
+fuzz: ## Fuzz TARGET (ir, repair, pipeline, link or lesson) for MINUTES
+	$(call need,cargo-fuzz,Install it: cargo install cargo-fuzz)
+	node fuzz/seed.mjs
+	cargo fuzz run --sanitizer none --features link --target-dir target/fuzz $(TARGET) -- \
+		-max_total_time=$$(($(MINUTES) * 60)) -timeout=20 -max_len=8000
+
 lint: lint-web ## Check formatting and run every linter
 	cargo fmt --all --check
-	cargo clippy --all-targets -- -D warnings
+	cargo clippy --all-targets --features passlens-fuzz/targets -- -D warnings
 
 lint-web: $(NPM) ## Run only the linters of the page
 	node scripts/cargo-wasm.mjs clippy $(WEB_CRATES) -- -D warnings

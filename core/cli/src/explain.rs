@@ -49,7 +49,8 @@ struct Entry {
 impl Command {
     pub fn run(self) -> Outcome {
         let Command::Explain(args) = self;
-        let (session, overview) = session::open(&args.input, &args.pipeline, args.function.as_deref())?;
+        let (session, overview) =
+            session::open(&args.input, &args.pipeline, "default", args.function.as_deref())?;
         let names = overview.functions.iter().map(|function| &function.name);
         let mut entries = Vec::new();
         for function in

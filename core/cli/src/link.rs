@@ -31,7 +31,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         let Command::Link { input, pipeline, base, function } = self;
-        let (session, overview) = session::open(&input, &pipeline, function.as_deref())?;
+        let (session, overview) = session::open(&input, &pipeline, "default", function.as_deref())?;
         let view =
             View { step: Some(overview.default_step()), function: overview.function, ..View::default() };
         let mut document = Document { input: session.input().clone(), c: None };

@@ -9,17 +9,18 @@ use crate::failure::{Failure, note};
 use crate::input::InputArgs;
 use crate::pipeline::PipelineArgs;
 
-/// Without `-passes`, the pipeline is `default`. The overview is of `function`, which must then exist.
+/// The overview is of `function`, which must then exist.
 pub fn open(
     input: &InputArgs,
     pipeline: &PipelineArgs,
+    default_passes: &str,
     function: Option<&str>,
 ) -> Result<(Session, Overview), Failure> {
     let source = pipeline.read(input)?;
     let module = source.parse()?;
     // The explorer holds text. Printing escapes the bytes that are not UTF-8, where a string constant has any.
     let ir = String::from_utf8(source.bytes).unwrap_or_else(|_| module_to_string(&module)).into();
-    let passes = source.passes.unwrap_or_else(|| "default".into());
+    let passes = source.passes.unwrap_or_else(|| default_passes.into());
     let input = Input { ir, passes, ignore_optnone: pipeline.ignore_optnone, forced: Vec::new() };
     let session = Session::new(input.into()).map_err(Failure::new)?;
 

@@ -44,7 +44,7 @@ pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
 
     let mut queue: VecDeque<Vec<Remedy>> = remedies.into_iter().map(|remedy| vec![remedy]).collect();
     let mut tried: Vec<(Vec<Remedy>, bool)> = Vec::new();
-    let mut found = Vec::new();
+    let mut found: Vec<(Vec<Remedy>, WhatIf)> = Vec::new();
     let budget = (BYTES_FOR_TRIALS / session.input().ir.len()).clamp(3, MOST_TRIALS);
     while let Some(guess) = queue.pop_front().filter(|_| tried.len() < budget) {
         let is_needless = |(earlier, worked): &(Vec<Remedy>, bool)| {
@@ -56,7 +56,13 @@ pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
         let trial = refusal.try_with(&guess);
         tried.push((guess.clone(), matches!(trial, Some(Trial::Lifted(_)))));
         match trial {
-            Some(Trial::Lifted(what_if)) => found.push(what_if),
+            Some(Trial::Lifted(what_if)) => {
+                // A later remedy may do the work of an earlier one too.
+                (0..guess.len() - 1)
+                    .for_each(|at| queue.push_front([&guess[..at], &guess[at + 1..]].concat()));
+                found.retain(|(larger, _)| !guess.iter().all(|remedy| larger.contains(remedy)));
+                found.push((guess, what_if));
+            }
             Some(Trial::Refused(more)) if guess.len() < MOST_REMEDIES_AT_ONCE => {
                 let fresh = more.into_iter().filter(|remedy| !guess.contains(remedy));
                 queue.extend(fresh.map(|remedy| [guess.clone(), vec![remedy]].concat()));
@@ -64,7 +70,7 @@ pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
             _ => {}
         }
     }
-    Ok(found)
+    Ok(found.into_iter().map(|(_, what_if)| what_if).collect())
 }
 
 impl Refusal<'_> {

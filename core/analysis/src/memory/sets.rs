@@ -148,12 +148,9 @@ impl AliasSets {
         let mut toward_end = vec![None; set.members.len()];
         let mut queue = VecDeque::from([to]);
         while let Some(member) = queue.pop_front().filter(|&member| member != from) {
-            for other in 0..set.members.len() {
-                if other != to
-                    && toward_end[other].is_none()
-                    && (joined(member, other) || joined(other, member))
-                {
-                    toward_end[other] = Some(member);
+            for (other, next) in toward_end.iter_mut().enumerate() {
+                if other != to && next.is_none() && (joined(member, other) || joined(other, member)) {
+                    *next = Some(member);
                     queue.push_back(other);
                 }
             }

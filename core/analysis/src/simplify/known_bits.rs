@@ -186,7 +186,7 @@ mod tests {
             .map(|n| KnownBits::new(3, n >> 3, n))
             .filter(|bits| bits.zeros & bits.ones == 0)
             .collect();
-        let exactly = |n| KnownBits::new(3, !n, n);
+        let exactly = |n: u128| KnownBits::new(3, !n, n);
         let values = |bits: KnownBits| (0..8).filter(move |&n| !bits.conflicts_with(exactly(n)));
         for op in [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor] {
             for (&a, &b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {

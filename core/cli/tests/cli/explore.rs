@@ -1,4 +1,4 @@
-//! The `explain` and `link` commands.
+//! The `explain`, `link` and `graph` commands.
 
 use passlens_views::link::Link;
 use serde_json::Value;
@@ -71,4 +71,22 @@ fn bad_input_exits_2_with_no_output() {
         let run = passlens(arguments, input);
         assert_eq!((run.status, run.out.as_str()), (2, ""), "{arguments:?}");
     }
+}
+
+#[test]
+fn graph_draws_the_function_after_the_passes() {
+    let position = |dot: &str, text: &str| dot.find(text).unwrap_or_else(|| panic!("no {text:?} in\n{dot}"));
+    let (input, hoisted) = (passlens(&["graph"], LOOP).out, passlens(&["graph", "-passes=licm"], LOOP).out);
+    assert!(input.starts_with("digraph {"));
+    assert!(position(&input, "%square") > position(&input, "subgraph"), "the loop's box holds it");
+    assert_ne!(input, hoisted);
+    position(&hoisted, "after licm");
+    position(&passlens(&["graph", "--kind=memoryssa"], LOOP).out, "MemoryPhi");
+}
+
+#[test]
+fn graph_keeps_a_name_as_text() {
+    let dot = passlens(&["graph"], LOOP.replace("%square", "%\"<b>&\"")).out;
+    assert!(dot.contains("&lt;b&gt;&amp;"), "{dot}");
+    assert_eq!(passlens(&["graph", "--function=g"], LOOP).status, 2);
 }

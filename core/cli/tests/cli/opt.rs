@@ -110,3 +110,24 @@ fn a_file_saved_on_windows_gives_the_same_result() {
         passlens(&["opt", "-passes=default"], LOOP).out
     );
 }
+
+#[test]
+fn repair_lists_each_repair_and_follows_the_run_line() {
+    let test = format!("; RUN: opt < %s -basicaa -mem2reg -licm -loop-unroll -S | FileCheck %s\n{LOOP}");
+    let diff: String = test.lines().map(|line| format!("+{line}\n")).collect();
+    assert_eq!(passlens(&["opt"], &diff).status, 2);
+    let run = passlens(&["opt", "--repair"], &diff);
+    assert!(is_hoisted(&run.out), "{}", run.err);
+    assert!(run.err.contains("repaired: ") && run.err.contains("loop-unroll"), "{}", run.err);
+    assert!(!is_hoisted(&passlens(&["opt", "--repair", "-passes=verify"], &diff).out));
+}
+
+#[test]
+fn repair_takes_the_dump_that_is_asked_for() {
+    let dump = |name: &str| format!("; *** IR Dump After P on {name} ***\n{}", LOOP.replace("@sum", name));
+    let dumps = dump("@early") + &dump("@late");
+    let last = passlens(&["opt", "--repair"], &dumps);
+    assert!(last.out.contains("@late(") && last.err.contains("--dump N"), "{}", last.err);
+    assert!(passlens(&["opt", "--repair", "--dump=1"], &dumps).out.contains("@early("));
+    assert_eq!(passlens(&["opt", "--repair", "--dump=3"], &dumps).status, 2);
+}

@@ -2,11 +2,12 @@ use passlens_views::{Document, Place};
 
 use super::*;
 
-/// A loop that adds up `count` loads, none of which changes while it runs.
+/// A loop that combines `count` loads, none of which changes while it runs.
 fn summing(count: usize) -> String {
     let terms = (0..count).map(|at| {
-        let next = at + 1;
-        format!("%p{at} = getelementptr i64, ptr %in, i64 {at}\n%k{at} = load i64, ptr %p{at}\n%s{next} = mul i64 %s{at}, %k{at}\n")
+        // Were all operations the same, licm would fold the invariant operands into one.
+        let (next, op) = (at + 1, ["mul", "xor"][at % 2]);
+        format!("%p{at} = getelementptr i64, ptr %in, i64 {at}\n%k{at} = load i64, ptr %p{at}\n%s{next} = {op} i64 %s{at}, %k{at}\n")
     });
     let terms: String = terms.collect();
     format!(

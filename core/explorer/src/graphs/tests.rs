@@ -227,9 +227,9 @@ fn must_execute_stops_at_a_call_that_may_not_return() {
             ret
     "#]]);
     expect![[r#"
-        Must %erased.3 run once a loop is entered?
-        In loop %inner it may not: before it, %erased.2 may throw.
-        In loop %outer it may not: before it, %erased.2 may throw.
+        Must the switch in %inner run once a loop is entered?
+        In loop %inner it may not: before it, the call to @log may throw.
+        In loop %outer it may not: before it, the call to @log may throw.
     "#]]
     .assert_eq(&probe.remark("switch"));
 }
@@ -342,9 +342,9 @@ fn memory_ssa_joins_each_access_to_its_version() {
 fn a_use_tells_the_walk_to_its_clobber() {
     let probe = Probe::new(SUM, "verify", Kind::MemorySsa);
     expect![[r#"
-        The clobber of %k is liveOnEntry: nothing before it changes what it sees.
+        The clobber of the load %k is liveOnEntry: nothing before it changes what it sees.
         2 = MemoryPhi: the walk follows each path into it
-        1 = MemoryDef: %erased.7 does not interfere: the attributes of %scale promise that %sum does not lead to the same memory
+        1 = MemoryDef: the store to %sum does not interfere: the attributes of %scale promise that %sum does not lead to the same memory
         2 = MemoryPhi: the walk follows each path into it
         2 = MemoryPhi: no path into it holds a clobber, so the walk goes on above it
         liveOnEntry: memory as it was when the function was called
@@ -354,9 +354,9 @@ fn a_use_tells_the_walk_to_its_clobber() {
         1 = MemoryDef(2): 2. passed
     "#]].assert_eq(&probe.remark("%k ="));
     expect![[r#"
-        The clobber of %x is 2 = MemoryPhi: %erased.7 lies on a path into it.
+        The clobber of the load %x is 2 = MemoryPhi: the store to %sum lies on a path into it.
         2 = MemoryPhi: the walk follows each path into it
-        1 = MemoryDef: %erased.7 may write it: nothing shows that %sum and %a point into different objects
+        1 = MemoryDef: the store to %sum may write it: nothing shows that %sum and %a point into different objects
         2 = MemoryPhi: 1. clobber
         MemoryUse(2): start
         1 = MemoryDef(2): 2. may write

@@ -17,9 +17,10 @@ pub(super) fn graphs(session: &Session, CountsQuery { run }: &CountsQuery) -> Re
     let contest = Contest::new(session, &run.subject)?;
     let (checker, input) = contest.prepare(&run.input)?;
     let Pair { before, after } = machines(&checker, &input)?;
-    let edited = contest.edited.as_ref().and_then(|(module, function)| {
-        Sides::new(Pair::from_fn(|_| module.clone()), *function, Vec::new())
-    });
+    let edited = contest
+        .edited
+        .as_ref()
+        .and_then(|(module, function)| Sides::new(Pair::from_fn(|_| module.clone()), *function, Vec::new()));
     let mut graphs = [
         counted(&contest.sides, Side::Before, before),
         counted(edited.as_ref().unwrap_or(&contest.sides), Side::After, after),

@@ -53,8 +53,10 @@ fn two_blockers_need_two_changes() {
     let body = "call void @g()\n%x = load i32, ptr %p\nstore volatile i32 %x, ptr %q";
     let ir = in_loop("ptr %p, ptr %q", body) + "declare void @g() memory(inaccessiblemem: readwrite)";
     expect![[r#"
-        %q were noalias
-        %p were noalias
+        @g were nosync, %q were noalias and @g were nounwind willreturn
+        @g were nosync, %q were noalias and %p were align 4 dereferenceable(4)
+        %p were noalias and @g were nounwind willreturn
+        %p were noalias and %p were align 4 dereferenceable(4)
     "#]]
     .assert_eq(&offers(&ir, "licm", "%x = load"));
 }
@@ -83,6 +85,7 @@ done:
   ret void
 }";
     expect![[r#"
+        loop-rotate ran first
         %p were align 4 dereferenceable(4)
     "#]]
     .assert_eq(&offers(ir, "dce,licm", "%x = load"));

@@ -5,8 +5,7 @@ use logos::Logos;
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]
 #[logos(skip(br"([ \t\r\n\x0c\x00]|\xEF\xBB\xBF)+"))]
-#[logos(skip(br";[^\r\n]*", allow_greedy = true))]
-#[logos(skip(br"/\*([^*]|\*+[^*/])*\*+/", allow_greedy = true))]
+#[logos(skip(br";[^\r\n]*|/\*([^*]|\*+[^*/])*\*+/", allow_greedy = true))]
 pub(crate) enum Kind {
     /// A keyword, a primitive type or an enumerator of debug information.
     #[regex(br"[a-zA-Z_][a-zA-Z0-9_]*")]

@@ -69,6 +69,10 @@ impl Repaired {
     }
 }
 
+pub(super) fn has_several_dumps(text: &[u8]) -> bool {
+    lines(text).filter(|line| contains(line, BANNER)).nth(1).is_some() && dumps(text).len() > 1
+}
+
 /// Whether a function is defined in it, perhaps still behind the marks of a diff.
 fn holds_ir(text: &[u8]) -> bool {
     lines(text).any(|line| contains(line, "define") && line.contains(&b'@'))

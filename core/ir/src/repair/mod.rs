@@ -35,7 +35,8 @@ pub fn repair(source: &[u8], choice: usize) -> Repaired {
     if source.len() > MAX_SOURCE_BYTES {
         return repaired;
     }
-    if parse_module(source).is_err() {
+    // Banners are comments, so the dumps of different functions can pass for one module.
+    if excerpts::has_several_dumps(source) || parse_module(source).is_err() {
         repaired.remove_colours();
         repaired.take_excerpt(choice);
         if foreign_format(&repaired.text).is_some() {

@@ -18,6 +18,7 @@ const CONFLICT_BUDGET: usize = 500;
 const SHOWN_EDGES: usize = 4;
 
 #[derive(AsRefStr, VariantNames)]
+#[expect(clippy::enum_variant_names, reason = "`-stats` lists these beside the plans that sink and promote")]
 pub(super) enum Plan {
     HoistedSureToRun { memory: Steady, ruled_out: Vec<RuledOut> },
     HoistedSpeculatively { memory: Steady, harmless: Harmless, doubt: Option<Doubt>, sheds_promises: bool },

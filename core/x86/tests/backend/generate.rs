@@ -217,7 +217,7 @@ impl Generator {
         let [a, b, c, count] = [0, 1, 2, 3].map(|at| (ty.as_str(), values[at].as_str()));
         let (names, args): (&[&str], &[_]) = match self.rng.u8(..8) {
             0 => (&["abs", "ctlz", "cttz"], &[a, ("i1", "false")]),
-            1 if bits % 16 == 0 => (&["bswap"], &[a]),
+            1 if bits.is_multiple_of(16) => (&["bswap"], &[a]),
             1 | 2 => (&["ctpop", "bitreverse"], &[a]),
             3 => (&["smax", "smin", "umax", "umin", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"], &[a, b]),
             4 => (&["fshl", "fshr"], &[a, self.pick(&[a, b]), c]),

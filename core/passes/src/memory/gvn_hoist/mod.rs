@@ -12,7 +12,7 @@ use arms::Arm;
 use legality::{Blocker, Plan};
 use numbering::{Number, Numbering};
 use passlens_ir::{BlockId, InstId, Op, Place};
-use reasons::{Hoisted, Refusal};
+use reasons::{Merger, Refusal};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use strum::VariantNames;
@@ -23,7 +23,7 @@ pub(super) const PASS: Pass = Pass {
     name: "gvn-hoist",
     summary: "Moves what every path from a branch does to before the branch",
     kind: Kind::Function(|editor| hoist_to_fixed_point(editor, |_| {})),
-    reasons: &[Hoisted::VARIANTS, Blocker::VARIANTS],
+    reasons: &[Merger::VARIANTS, Blocker::VARIANTS],
 };
 
 /// Instructions with one number, each with the index of its arm.
@@ -113,7 +113,7 @@ impl Branch<'_> {
     fn decide(&mut self, editor: &mut Editor, members: &[(usize, InstId)]) -> bool {
         let (facts, block) = (editor.facts(), self.block);
         let blocker = match self.can_hoist(facts, members) {
-            Ok(plan) => return self.apply(editor, Hoisted::new(plan)),
+            Ok(plan) => return self.apply(editor, Merger::new(plan)),
             Err(blocker) => blocker,
         };
         let wanted = members.iter().any(|(_, inst)| editor.is_forced(*inst) && !self.forced.contains(inst));
@@ -121,7 +121,7 @@ impl Branch<'_> {
         let forcible = plan.is_some();
         if let Some(plan) = plan.filter(|_| wanted) {
             self.forced.extend(members.iter().map(|&(_, inst)| inst));
-            return self.apply(editor, Hoisted::Forced(plan, blocker));
+            return self.apply(editor, Merger::Forced(plan, blocker));
         }
         let alone = members.len() == 1;
         for &(arm, inst) in members {
@@ -132,7 +132,7 @@ impl Branch<'_> {
         false
     }
 
-    fn apply(&mut self, editor: &mut Editor, reason: Hoisted) -> bool {
+    fn apply(&mut self, editor: &mut Editor, reason: Merger) -> bool {
         let Plan { keep, ref others, .. } = *reason.plan();
         let users: Vec<InstId> = others.iter().flat_map(|&other| editor.func().users(other)).collect();
         let done = editor.commit(keep, reason, |editor, reason| {

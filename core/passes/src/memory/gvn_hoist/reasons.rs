@@ -9,7 +9,7 @@ use crate::memory::prose::{callee_remedies, effect, effect_remedies, verdict_of}
 use crate::{Explanation, Prose, Reason, Remedy, Span, Verdict, prose};
 
 #[derive(AsRefStr, VariantNames)]
-pub(super) enum Hoisted {
+pub(super) enum Merger {
     ScalarsHoisted(Plan),
     LoadsHoisted(Plan),
     StoresHoisted(Plan),
@@ -26,7 +26,7 @@ pub(super) struct Refusal {
     pub forcible: bool,
 }
 
-impl Hoisted {
+impl Merger {
     pub fn new(plan: Plan) -> Self {
         match plan.merged.op {
             Op::Load(_) => Self::LoadsHoisted(plan),
@@ -37,7 +37,7 @@ impl Hoisted {
     }
 
     pub fn plan(&self) -> &Plan {
-        use Hoisted::*;
+        use Merger::*;
         let (ScalarsHoisted(plan)
         | LoadsHoisted(plan)
         | StoresHoisted(plan)
@@ -68,7 +68,7 @@ fn claims(func: &Function, inst: InstId, block: BlockId) -> [Prose; 5] {
     ]
 }
 
-impl Reason for Hoisted {
+impl Reason for Merger {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
         let &Plan { block, keep, ref others, weakened, passes, .. } = self.plan();
         if let Self::Forced(_, blocker) = *self {

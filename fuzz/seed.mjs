@@ -1,0 +1,55 @@
+// Fills fuzz/corpus with inputs to start from, made of the project's own tests and lessons.
+
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+function textsIn(folder, extension) {
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(extension));
+  return names.map((name) => readFileSync(join(folder, name), "utf8"));
+}
+
+const modules = textsIn("core", ".ll");
+const passesOf = (ir) => /^; passes: (.*)/m.exec(ir)?.[1] ?? "default";
+
+const PASTES = [
+  (ir) => `@@ -0,0 +1 @@\n${ir.replace(/^/gm, "+")}`,
+  (ir) => `See:\n\`\`\`llvm\n${ir.replaceAll("  ", "\u00a0 ")}\`\`\`\n`,
+  (ir) => ir.replace(/^(declare|attributes|[@!]).*\n/gm, ""),
+  (ir) => `${ir.replace(/@(\w+)\(/, "@$1(int)(")}[truncated; too many lines]\n`,
+  (ir) => `; *** IR Dump After A on f ***\n${ir}; *** IR Dump After B on f ***\n${ir}`,
+  (ir) => `; RUN: opt < %s -basicaa -licm -S \\\n; RUN: | opt -passes='function(gvn)'\n${ir}`,
+];
+
+const TABS = ["ir", "cfg", "alias-sets", "memoryssa", "dominators", "run", "assembly"];
+
+function link(ir, index) {
+  const name = /^define.*?@([\w.]+)/m.exec(ir)?.[1] ?? "f";
+  const item = { inst: index % 9 };
+  const view = {
+    function: name,
+    step: 1,
+    decision: index % 2 ? 1 : null,
+    tab: TABS[index % TABS.length],
+    selection: item,
+    compare: index % 5 ? null : { passes: "gvn", step: 1 },
+    graphs: { overlay: index % 2 ? "frequency" : "must-execute", loop: { block: 1 }, members: [{ inst: item }] },
+    run: { inputs: { [name]: "i32 [1, 2]\n3" } },
+    assembly: { intel: index % 2 === 0, live_ranges: true },
+  };
+  const input = { passes: passesOf(ir), forced: [{ function: name, step: 1, ...item }], ir };
+  return JSON.stringify({ view, document: { input } }, null, 1);
+}
+
+const SEEDS = {
+  ir: modules,
+  repair: modules.map((ir, index) => PASTES[index % PASTES.length](ir)),
+  pipeline: [...modules.map(passesOf), "function(require<aa>,loop-mssa(licm<allowspeculation>)),print<loops>"],
+  link: [...modules.map(link), "v1.eJyrrgUAAXUA-Q"],
+  lesson: textsIn("static/lessons", ".toml"),
+};
+
+for (const [target, seeds] of Object.entries(SEEDS)) {
+  const folder = join("fuzz/corpus", target);
+  mkdirSync(folder, { recursive: true });
+  seeds.forEach((seed, index) => writeFileSync(join(folder, `seed-${index}`), seed));
+}

@@ -1,0 +1,85 @@
+//! One function for each reader of untrusted text. Any panic in them is a fault of passlens.
+
+mod browse;
+pub mod mutate;
+mod optimize;
+
+use std::str;
+
+use passlens_explorer::Session;
+use passlens_explorer::repair::lit_pipeline;
+use passlens_ir::parse::parse_module;
+use passlens_passes::{all_passes, parse_pipeline};
+use passlens_views::lesson::{Lesson, SceneQuery};
+use passlens_views::link::Link;
+
+const EXAMPLE: &[u8] = include_bytes!("../../static/example.ll");
+
+pub fn ir(text: &[u8]) {
+    match parse_module(text) {
+        Ok(module) => {
+            // The length picks the first pass, so that each one meets IR that no other has tidied.
+            let passes: Vec<_> = all_passes().collect();
+            let (tail, head) = passes.split_at(text.len() % passes.len());
+            optimize::run(module, head.iter().chain(tail).copied());
+        }
+        Err(error) => assert!(error.render("input.ll", text).starts_with("error: ")),
+    }
+}
+
+pub fn repair(text: &[u8]) {
+    let repaired = passlens_ir::repair::repair(text, text.len() % 3);
+    assert_eq!(repaired.repairs.is_empty(), repaired.text == text, "each repair is told");
+    let passes = lit_pipeline(&repaired.text).map_or("default".into(), |lit| lit.passes.join(","));
+    if let (Ok(module), Ok(passes)) = (parse_module(&repaired.text), parse_pipeline(&passes)) {
+        optimize::run(module, passes);
+    }
+}
+
+pub fn pipeline(text: &[u8]) {
+    let Ok(text) = str::from_utf8(text) else { return };
+    match parse_pipeline(text) {
+        Ok(passes) => optimize::run(parse_module(EXAMPLE).expect("the example is valid"), passes),
+        Err(error) => assert!(text.get(error.span).is_some(), "the error points into the text"),
+    }
+}
+
+/// Takes a fragment, or the JSON inside one: the checksum would stop nearly every damaged fragment.
+pub fn link(text: &[u8]) {
+    let packed = serde_json::from_slice(text).ok().and_then(|link: Link| link.url("").ok());
+    let fragment = packed.as_deref().map(|url| &url[1..]).or(str::from_utf8(text).ok());
+    let Some(Ok(Link { document, view, lesson: lesson_text })) = fragment.map(Link::from_fragment) else {
+        return;
+    };
+    if let Ok(session) = Session::new(document.input) {
+        browse::show(&session, &view);
+    }
+    lesson_text.inspect(|text| lesson(text.as_bytes()));
+}
+
+pub fn lesson(text: &[u8]) {
+    let Ok(Ok(lesson)) = str::from_utf8(text).map(Lesson::parse) else { return };
+    let index = text.len() % lesson.steps.len();
+    let Ok(session) = Session::new(lesson.document(index).input) else { return };
+    if let Ok(scene) = session.ask(SceneQuery { step: lesson.steps[index].clone() }) {
+        browse::show(&session, &scene.view);
+    }
+}
+
+/// Makes a libFuzzer target of one of the functions above.
+#[macro_export]
+macro_rules! target {
+    ($reader:ident) => {
+        libfuzzer_sys::fuzz_target!(|text: &[u8]| $crate::$reader(text));
+
+        libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, room: usize, seed: u32| {
+            match $crate::mutate::by_words(&buffer[..size], seed).filter(|text| text.len() <= room) {
+                Some(text) => {
+                    buffer[..text.len()].copy_from_slice(&text);
+                    text.len()
+                }
+                None => libfuzzer_sys::fuzzer_mutate(buffer, size, room),
+            }
+        });
+    };
+}
