@@ -12,7 +12,7 @@ NPM = node_modules/.package-lock.json
 
 need = @command -v $(1) >/dev/null || { echo "error: $(1) was not found. $(2)" >&2; exit 1; }
 
-.PHONY: serve site dist screenshot test dev-site dev e2e bench fuzz lint lint-web help tools
+.PHONY: serve site dist screenshot test dev-site dev e2e bench bench-page fuzz lint lint-web help tools
 
 serve: site ## Build the site and serve it on 127.0.0.1:PORT
 	node scripts/serve.mjs dist $(PORT)
@@ -34,10 +34,15 @@ dev: dev-site ## Serve that build
 	node scripts/serve.mjs target/site $(PORT)
 
 e2e: dev-site ## Run the browser tests on that build. ONLY=links picks files by name
+	$(if $(PASSLENS),,cargo build --package passlens)
 	SITE=target/site $(PLAYWRIGHT) $(ONLY)
 
 screenshot: dev-site ## Take the README's picture
 	SITE=target/site TASK=screenshot $(PLAYWRIGHT)
+
+bench-page: site ## Measure the page beside opt-22. MODULE=FILE.ll adds a large module
+	$(if $(PASSLENS),,cargo build --release --package passlens)
+	PASSLENS=$(or $(PASSLENS),target/release/passlens) SITE=dist TASK=bench $(PLAYWRIGHT)
 
 bench: ## Measure beside opt-22 and llc-22, and on inputs that grow. docs/performance.md has the method
 	$(call need,opt-22,Install LLVM 22: apt-get install llvm-22 clang-22 time)

@@ -6,13 +6,13 @@ import type { Locator } from "@playwright/test";
 import { expect, type Lens, test } from "./support/lens";
 import { passlens } from "./support/programs";
 
-/** A loop that multiplies by `count` values from memory, none of which changes while it runs. */
+/** A loop that mixes in `count` invariant values from memory. Its operations alternate, so none can be regrouped. */
 function product(count: number): string {
   const terms = Array.from({ length: count }, (_, at) =>
     [
       `  %p${at} = getelementptr i64, ptr %factors, i64 ${at}`,
       `  %k${at} = load i64, ptr %p${at}`,
-      `  %s${at + 1} = mul i64 %s${at}, %k${at}`,
+      `  %s${at + 1} = ${at % 2 ? "xor" : "mul"} i64 %s${at}, %k${at}`,
     ].join("\n"),
   );
   return `define i64 @product(ptr %factors, i64 %limit) {
@@ -111,4 +111,11 @@ test("the browser's assembly is the native one, byte for byte", async ({ lens })
     const native = passlens(["asm", "-passes=licm", ...(intel ? ["--intel"] : [])], ir);
     expect(readFileSync(await (await saved).path(), "utf8")).toBe(native);
   }
+});
+
+test("an instruction that updates memory counts as a load and a store", async ({ lens }) => {
+  await lens.open();
+  await lens.goToTab("Assembly");
+  await expect(side(lens, "before").locator(".asm-summary")).toContainText("2 loads, 1 store");
+  await expect(side(lens, "after").locator(".asm-summary")).toContainText("1 load, 1 store");
 });

@@ -104,14 +104,16 @@ test("clang is downloaded once, reports inline, and links lines to instructions"
   await lens.page.reload();
   requests.length = 0;
   await typeC(lens, "#include <stdlib.h>\nint one(void) { return 1; }\nint next(int x) {\nreturn abs(x) + 1;\n}");
-  await expect(lens.panel).toContainText("@one", FIRST_COMPILE);
+  await expect(lens.panel).toContainText("@next", FIRST_COMPILE);
   expect(requests.filter((address) => address.endsWith(".packed"))).toEqual([]);
+  await cEditor(lens).getByText("return").first().click();
+  await expect(lens.line("after", "ret i32 1")).toHaveClass(/is-selected/);
   await cEditor(lens).getByText("return").last().click();
   await expect(lens.line("after", "add nsw")).toHaveClass(/is-selected/);
 
   await switchTo(lens, "IR");
   await expect(sourcePane(lens)).toContainText("Compiled from the C");
-  await lens.page.getByRole("button", { name: "Drafts" }).click();
+  await lens.page.getByRole("button", { name: "Open", exact: true }).click();
   await lens.page.getByRole("button", { name: /^@scale/ }).first().click();
   await expect(lens.editor).toContainText("ptr noalias %scale");
 });

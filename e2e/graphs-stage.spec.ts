@@ -173,7 +173,7 @@ for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds no fault in the graph tabs in the ${colorScheme} theme`, async ({ lens }) => {
     await lens.page.emulateMedia({ colorScheme });
     const { after } = await openGraphs(lens, SCALE, "cfg", { graphs: { overlay: "frequency" } });
-    await after.row("%old = load").click();
+    await after.row("store %new").click();
     for (const tab of ["CFG", "Alias sets", "MemorySSA", "Dominators"]) {
       await lens.goToTab(tab);
       await expect(after.remark).toBeVisible();

@@ -34,7 +34,7 @@ test("clang's output for a nested loop is explored in every tab and shared", asy
   await expect(before.edge("1 = MemoryDef(3)", "3 = MemoryPhi")).toHaveClass(/is-back/);
 
   await lens.goToTab("Alias sets");
-  await lens.panel.getByLabel("Sets of").selectOption({ index: 2 });
+  await lens.panel.getByLabel("Sets of", { exact: true }).selectOption({ index: 2 });
   await expect(before.node("%gain, 4 bytes")).toHaveAttribute("data-within", "may alias, ref");
   await expect(before.nodeWith("store %add")).toHaveAttribute("data-within", "must alias, mod/ref");
   await before.row("load %gain").click();
@@ -57,12 +57,13 @@ test("a selection marks operands, users and blockers in every graph, on both sid
     await expect(side.row("%k = load")).toHaveClass(/is-operand/);
     await expect(side.row("%new = add")).toHaveClass(/is-user/);
   }
-  await after.row("%old = load").click();
+  await after.row("store %new").click();
   for (const tab of ["CFG", "Alias sets", "MemorySSA"]) {
     await lens.goToTab(tab);
     for (const side of [before, after]) {
-      await expect(side.row("%old = load")).toHaveClass(/is-selected/);
-      await expect(side.row("store %new")).toContainText("blocker");
+      await expect(side.row("store %new")).toHaveClass(/is-selected/);
+      await expect(side.row("%x = load")).toHaveClass(/is-blocker/);
+      await expect(side.row("%x = load").locator(".graph-badge")).toBeVisible();
     }
   }
 });
@@ -108,7 +109,7 @@ test("the dominator trees show parents and frontiers", async ({ lens }) => {
   await after.node("%if.then").locator(".graph-title").click();
   await expect(after.remark).toContainText("Its dominance frontier is %if.end");
   await expect(after.badge("%for.body4")).toHaveText("idom");
-  await lens.panel.getByLabel("Tree").selectOption("post-dominators");
+  await lens.panel.getByLabel("Tree", { exact: true }).selectOption("post-dominators");
   await expect(after.edge("%if.end", "%for.body4")).toBeAttached();
   await expect(after.remark).toContainText("Its frontier is %for.body4");
 });

@@ -46,12 +46,12 @@ test("takes the pipeline from a lit test, and names the passes that it lacks", a
 });
 
 test("lets the user pick one dump of -print-after-all", async ({ lens, page }) => {
-  const dump = (pass: string, name: string) => `; *** IR Dump After ${pass} on ${name} ***\n${hoistable(name)}`;
+  const dump = (pass: string, name: string) => `; *** IR Dump After ${pass} on f ***\n${hoistable().replaceAll("square", name)}`;
   await lens.open();
   await lens.paste(dump("SROAPass", "early") + dump("GVNPass", "late"));
-  await expect(lens.line("after", "define")).toContainText("@late");
+  await expect(lens.line("after", "= mul")).toContainText("%late");
   await page.getByRole("combobox", { name: "Dump" }).selectOption({ index: 0 });
-  await expect(lens.line("after", "define")).toContainText("@early");
+  await expect(lens.line("after", "= mul")).toContainText("%early");
 });
 
 test("says what C in the IR editor is", async ({ lens, page }) => {

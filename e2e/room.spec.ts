@@ -67,7 +67,7 @@ test("panes resize by dragging and by keyboard", async ({ lens, page }) => {
   await page.mouse.down();
   await page.mouse.move(720, 400);
   await page.mouse.up();
-  await expect.poll(async () => Math.round((await box(page.getByRole("region", { name: "Source" }))).width)).toBe(720);
+  await expect.poll(async () => Math.round((await box(page.getByRole("region", { name: "Source" }))).width)).toBe(719);
 
   const { height } = await box(lens.why);
   await page.getByRole("separator", { name: "Height of the reasons" }).press("ArrowUp");

@@ -26,7 +26,7 @@ for (const [lesson, passes, made, refused, evidence] of CASES) {
     await lens.open({ ir: lessonIr(lesson), passes, view: { function: made[0], step: 1 } });
     await expect(lens.line("before", made[1])).toHaveAttribute("data-change", /moved|removed/);
     await lens.line("before", made[1]).click();
-    await expect(lens.why.getByRole("article").first()).toContainText(/^done/);
+    await expect(lens.why.locator("[aria-current]")).toContainText(/^done/);
     await expect(checks(lens, "yes").first()).toBeVisible();
 
     await page.getByRole("combobox", { name: "Function" }).selectOption(refused[0]);
@@ -40,9 +40,9 @@ for (const [lesson, passes, made, refused, evidence] of CASES) {
 test("a blocker is pointed out in every view, and the reason stays open", async ({ lens }) => {
   await lens.open();
   await lens.why.getByRole("button", { name: "Show the blocker" }).first().click();
-  for (const tab of ["IR", "CFG", "Alias sets", "MemorySSA"]) {
+  for (const tab of ["IR", "CFG", "Alias sets", "MemorySSA", "Run", "Assembly"]) {
     await lens.goToTab(tab);
-    await expect(lens.panel.locator(".is-blocker.is-spotlight").first(), tab).toContainText("%x");
+    await expect(lens.panel.locator(".is-blocker.is-spotlight", { hasText: "%x = load" }), tab).toHaveCount(2);
     await expect(checks(lens, "no").first()).toContainText("%x");
   }
 });

@@ -73,9 +73,16 @@ export async function fetchLessons(): Promise<string[]> {
   return (await fetch("lessons.json")).json();
 }
 
+/** Room to leave after a list's current entry, into which buttons that come later can grow. */
+const SLACK = 40;
+
 /** Scrolls a list to its current entry. Unlike `scrollIntoView`, this leaves the page around it where it is. */
 export function revealCurrent(list: Element): void {
   const entry = list.querySelector("[aria-current]")?.getBoundingClientRect();
+  if (!entry) return;
   const frame = list.getBoundingClientRect();
-  if (entry) list.scrollTop += Math.min(entry.top - frame.top, Math.max(entry.bottom - frame.bottom, 0));
+  list.scrollBy(
+    Math.min(entry.left - frame.left, Math.max(entry.right + SLACK - frame.right, 0)),
+    Math.min(entry.top - frame.top, Math.max(entry.bottom + SLACK - frame.bottom, 0)),
+  );
 }

@@ -68,6 +68,7 @@ export class Editor {
         bracketMatching(),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
         syntax.of(language === "ir" ? irLanguage : []),
+        language === "c" ? EditorView.lineWrapping : [],
         colours,
         markedLines,
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),

@@ -8,6 +8,7 @@ use passlens_views::run::ForcedMove;
 use passlens_views::{Item, Place, Problem, Side, View};
 
 use crate::listing::entries;
+use crate::overview::changed_callees;
 use crate::{Session, Sides, why};
 
 pub(crate) fn answer(session: &Session, Request::Scene(query): Request) -> Result<Response, Problem> {
@@ -51,8 +52,9 @@ fn scene(session: &Session, step: &Step) -> Result<Scene, Problem> {
         }
     }
     let shown = if answers.is_empty() { place.step } else { place.step.saturating_sub(1) };
-    let (function, graphs) = (Some(place.function), step.graphs.clone());
-    let view = View { function, step: Some(shown), tab: step.tab, selection, graphs, ..View::default() };
+    let (function, graphs) = (Some(place.function.clone()), step.graphs.clone());
+    let mut view = View { function, step: Some(shown), tab: step.tab, selection, graphs, ..View::default() };
+    view.run.inputs.extend(step.input.clone().map(|input| (place.function, input)));
     Ok(Scene { view, pass_step: place.step, forced, answers, false_claims })
 }
 
@@ -73,9 +75,11 @@ fn place_of(session: &Session, step: &Step) -> Result<Place, Problem> {
 
 /// The one line that starts with `start`, before the pass or else after it.
 fn find_line(sides: &Sides, start: &str) -> Result<(Item, String), Problem> {
+    let (before, after) = (&sides[Side::Before], &sides[Side::After]);
+    let callees = changed_callees(&before.module, &after.module, &after.func);
     for side in Side::BOTH {
         let lines =
-            entries(sides, side, &sides[side].printer(false), &[]).into_iter().map(|entry| entry.line);
+            entries(sides, side, &sides[side].printer(false), &callees).into_iter().map(|entry| entry.line);
         let mut matches = lines.filter(|line| line.text.starts_with(start));
         match (matches.next(), matches.next()) {
             (Some(line), None) => return Ok((line.item, line.text)),

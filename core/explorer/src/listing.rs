@@ -144,7 +144,7 @@ fn note(
             Some(format!("copied from {}", block_on(Side::Before, from)?))
         }
         (Change::Removed, _, Some(&Event::Merged { into, .. })) => {
-            Some(format!("merged with its twin, now in {}", block_on(Side::After, into)?))
+            Some(format!("now done once, in {}", block_on(Side::After, into)?))
         }
         (Change::Removed, _, Some(&Event::Replaced { by, .. })) => {
             let survives = by.as_inst().is_none_or(|inst| sides[Side::After].func.has_inst(inst));

@@ -22,14 +22,16 @@ pub(crate) fn related(session: &Session, place: &Place, selected: Item) -> Resul
     }
     let after = &sides[Side::After];
     let decisions = session.decisions(place.step, after.func.id()).enumerate();
-    for (index, (decision, _)) in decisions {
-        if why::subject(decision.subject) == selected && place.decision.is_none_or(|chosen| chosen == index) {
-            let explanation = why::explain(session, place.step, after.func.id(), decision);
-            related
-                .blockers
-                .extend(explanation.blockers.iter().filter_map(|span| item_of_span(&after.module, span)));
-        }
-    }
+    let explanations: Vec<_> = decisions
+        .filter(|&(index, (decision, _))| {
+            why::subject(decision.subject) == selected && place.decision.is_none_or(|chosen| chosen == index)
+        })
+        .map(|(_, (decision, _))| why::explain(session, place.step, after.func.id(), decision))
+        .collect();
+    // What made an instruction no candidate for one move would distract from what blocked another.
+    let all_routine = explanations.iter().all(|it| it.routine);
+    let blockers = explanations.iter().filter(|it| all_routine || !it.routine).flat_map(|it| &it.blockers);
+    related.blockers.extend(blockers.filter_map(|span| item_of_span(&after.module, span)));
     Ok(related)
 }
 

@@ -50,6 +50,8 @@ pub struct Step {
     /// Whether to make the refused move of the selected line anyway.
     #[serde(default)]
     pub force: bool,
+    /// The arguments and buffers for the Run tab.
+    pub input: Option<String>,
     pub ask: Option<Question>,
     /// What the text says of some lines, so that it is noticed when the optimizer no longer agrees.
     #[serde(default)]

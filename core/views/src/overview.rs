@@ -67,12 +67,15 @@ impl Step {
 }
 
 impl Overview {
-    /// The step shown until the user picks one: the first that moved code, or else the first that
-    /// refused to, or else the last that changed anything.
+    /// The step shown until the user picks one: the first pass of code motion with something to say,
+    /// or else the last step that changed anything, or else the first that refused to.
     pub fn default_step(&self) -> usize {
-        let moved = self.steps.iter().position(|step| step.tally.moved > 0);
-        let refused = || self.steps.iter().position(|step| step.refused > 0);
-        moved.or_else(refused).or_else(|| self.steps.iter().rposition(|step| step.changed)).unwrap_or(0)
+        const CODE_MOTION: [&str; 3] = ["licm", "gvn-hoist", "sink-invariant-load"];
+        let steps = || self.steps.iter();
+        (steps().position(|step| CODE_MOTION.contains(&step.name.as_str()) && !step.is_quiet()))
+            .or_else(|| steps().rposition(|step| step.changed))
+            .or_else(|| steps().position(|step| step.refused > 0))
+            .unwrap_or(0)
     }
 }
 

@@ -100,7 +100,7 @@ impl Describer<'_> {
             .find(|&it| it != Change::Same && it != Change::Changed);
         Line {
             text: line.text.clone(),
-            role: role(line.role),
+            role: role(line),
             items,
             note,
             c_line: insts.first().and_then(|&inst| snapshot.module.source_line(&snapshot.func[inst])),
@@ -119,11 +119,12 @@ impl Describer<'_> {
     }
 }
 
-fn role(role: listing::Role) -> Role {
-    match role {
+fn role(line: &listing::Line) -> Role {
+    match line.role {
         listing::Role::Label => Role::Label,
         listing::Role::Plain => Role::Plain,
         listing::Role::Load => Role::Load,
+        listing::Role::Store if line.folded.is_some() => Role::Update,
         listing::Role::Store => Role::Store,
         listing::Role::Spill => Role::Spill,
         listing::Role::Reload => Role::Reload,

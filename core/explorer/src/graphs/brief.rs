@@ -7,6 +7,7 @@ use crate::Printer;
 
 /// More operands than this would be cut off anyway.
 const MOST_OPERANDS: usize = 16;
+const LONGEST_PHI_PAIRS: usize = 36;
 
 pub fn shorten(text: &str, longest: usize) -> String {
     match text.chars().nth(longest) {
@@ -53,7 +54,9 @@ fn operands(facts: Facts, printer: &Printer, inst: InstId) -> String {
         Op::Alloca { .. } if func.operands(inst)[0].as_const().is_some() => String::new(),
         Op::Phi => {
             let pair = |(block, value)| format!("[{}, {}]", printer.value(value), printer.block(block));
-            func.incoming(inst).take(MOST_OPERANDS).map(pair).collect::<Vec<_>>().join(", ")
+            let pairs = func.incoming(inst).take(MOST_OPERANDS).map(pair).collect::<Vec<_>>().join(", ");
+            // Cutting the line short would lose a value, which matters more than where it comes from.
+            if pairs.len() <= LONGEST_PHI_PAIRS { pairs } else { list(func.operands(inst)) }
         }
         Op::ExtractValue(indices) | Op::InsertValue(indices) => {
             let indices: String =

@@ -54,6 +54,8 @@ pub enum Role {
     Plain,
     Load,
     Store,
+    /// Loads, computes and stores back.
+    Update,
     Spill,
     Reload,
     Copy,
@@ -62,7 +64,7 @@ pub enum Role {
 
 impl Role {
     pub fn name(self) -> &'static str {
-        ["label", "plain", "load", "store", "spill", "reload", "copy", "frame"][self as usize]
+        ["label", "plain", "load", "store", "update", "spill", "reload", "copy", "frame"][self as usize]
     }
 }
 
@@ -113,8 +115,8 @@ impl Code {
         let count = |role| roles.clone().filter(|&it| it == role).count();
         Tally {
             instructions: roles.clone().count() - count(Role::Label),
-            loads: count(Role::Load),
-            stores: count(Role::Store),
+            loads: count(Role::Load) + count(Role::Update),
+            stores: count(Role::Store) + count(Role::Update),
             spills: count(Role::Spill),
             reloads: count(Role::Reload),
         }

@@ -48,7 +48,9 @@ fn set_c(page: &Page, text: Rc<str>, oncopy: &Callback<()>) {
     if is_own_ir && !is_example && (page.work.edited || page.work.draft.is_some()) {
         oncopy.emit(());
         page.open(page.work.to_link(), None);
-        page.notify("Compiling C replaces the IR. The IR that was here is kept under Drafts.".into());
+        page.notify(
+            "Compiling C replaces the IR. The IR that was here is among your drafts, under Open.".into(),
+        );
     }
     page.change_view(move |view| {
         view.clang = Default::default();

@@ -27,7 +27,7 @@ pub fn status(page: &Page, text: &Rc<str>, progress: &Progress, oncompile: Callb
             (Some(forecast), _) => (false, html! { <><p>{forecast}</p>{button("Compile")}</> }),
             (None, warnings) if !warnings.is_empty() => (false, list(&warnings)),
             _ if is_downloaded() => (false, html! {}),
-            _ => (false, html! { <p>{download_notice()}</p> }),
+            _ => (false, html! { <p class="download-notice">{download_notice()}</p> }),
         },
     };
     html! { <div class={classes!("c-status", is_error.then_some("is-error"))} role="status">{contents}</div> }

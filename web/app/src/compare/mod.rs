@@ -48,7 +48,7 @@ pub fn CompareTab() -> Html {
         <>
             <div class="compare-bar">
                 <PipelineField id="rival" label="Second pipeline" value={rival.passes} {invalid} {onchange} />
-                {reply.value.as_ref().filter(|_| reply.problem.is_none()).map(|comparison| findings(&page, comparison))}
+                if let (Some(comparison), None) = (&reply.value, &reply.problem) { {findings(&page, comparison)} }
             </div>
             {show_reply(&reply, |comparison| sides(&page, comparison))}
         </>

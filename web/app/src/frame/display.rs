@@ -22,7 +22,7 @@ pub fn is_embedded() -> bool {
 }
 
 fn is_narrow() -> bool {
-    document_element().client_width() < 720
+    document_element().client_width() < 900
 }
 
 impl Display {

@@ -69,10 +69,15 @@ fn Layout() -> Html {
         <>
             if embedded { <toolbar::EmbedBar /> } else { <toolbar::Toolbar display={display.clone()} /> }
             <main class={classes!("workspace", (!display.shows_source()).then_some("without-source"))}>
-                <section class="source-pane" aria-label="Source">
-                    <clang::SourcePane><source::IrEditor /></clang::SourcePane>
-                </section>
-                <Splitter label="Width of the editor" edge={Edge::Left} variable="--source-size" initial=28.0 />
+                <div class="sidebar">
+                    <lessons::Player />
+                    <section class="source-pane" aria-label="Source">
+                        <clang::SourcePane><source::IrEditor /></clang::SourcePane>
+                    </section>
+                    <Splitter label="Height of the reasons" edge={Edge::Bottom} variable="--why-size" initial=48.0 />
+                    <why::WhyPanel />
+                </div>
+                <Splitter label="Width of the editor" edge={Edge::Left} variable="--sidebar-size" initial=31.0 />
                 <section class="explorer" aria-label="Explorer">
                     if !embedded {
                         <update::NewRelease />
@@ -80,11 +85,8 @@ fn Layout() -> Html {
                     }
                     <repair::Repairs />
                     <notices::Notices with_source={display.shows_source()} />
-                    <lessons::Player />
                     <timeline::Timeline />
                     <tabs::Tabs />
-                    <Splitter label="Height of the reasons" edge={Edge::Bottom} variable="--why-size" initial=31.0 />
-                    <why::WhyPanel />
                 </section>
             </main>
         </>

@@ -36,7 +36,7 @@ pub fn Notices(Props { with_source }: &Props) -> Html {
             if let Some(problem) = page.problem.as_ref().filter(|problem| !is_under_editor(problem)) {
                 <Notice tone={Tone::Error}>{with_code(&problem.to_string())}</Notice>
             }
-            {page.overview.as_ref().map(|overview| about_result(&page, overview))}
+            if let Some(overview) = &page.overview { {about_result(&page, overview)} }
         </>
     }
 }

@@ -27,9 +27,10 @@ fn brand() -> Html {
     html! { <h1 class="brand"><img src="icon.svg" alt="" />{"passlens"}</h1> }
 }
 
-fn function_picker(page: &Page) -> Option<Html> {
-    let overview = page.overview.clone().filter(|overview| overview.function.is_some())?;
-    Some(html! { <FunctionPicker {overview} work={page.work.dispatcher()} /> })
+/// Never an `Option`: Yew tells siblings apart by position, and would remount them when one appears.
+fn function_picker(page: &Page) -> Html {
+    let overview = page.overview.clone().filter(|overview| overview.function.is_some());
+    html! { if let Some(overview) = overview { <FunctionPicker {overview} work={page.work.dispatcher()} /> } }
 }
 
 #[component]

@@ -186,7 +186,6 @@ fn RowText(&RowProps { ref row, top, width, is_blocker }: &RowProps) -> Html {
         None => text.into(),
     };
     let is_code = (row.item.is_some() || row.full.is_some()) && !row.is_fold;
-    let blocker_x = (GUTTER + text_width(&row.text) + TAG_GAP).max(width - pill_width("blocker") - TAG_GAP);
     html! {
         <g style={heat(row.note.as_ref())}>
             {for row.full.iter().map(|full| html! { <title>{full}</title> })}
@@ -196,9 +195,16 @@ fn RowText(&RowProps { ref row, top, width, is_blocker }: &RowProps) -> Html {
                 if is_code { {for tokens(&row.text).into_iter().map(piece)} } else { {&row.text} }
             </text>
             {note(row.note.as_ref(), width, middle)}
-            if is_blocker { {pill(classes!("graph-badge", "is-bad"), "blocker", blocker_x, middle)} }
+            if is_blocker { {blocker_badge(row, width, middle)} }
         </g>
     }
+}
+
+/// The word where the row has room for it, and otherwise a sign on the node's edge.
+fn blocker_badge(row: &Row, width: f32, middle: f32) -> Html {
+    let x = width - note_width(row.note.as_ref()) - pill_width("blocker") - TAG_GAP;
+    let (text, x) = if x > GUTTER + text_width(&row.text) { ("blocker", x) } else { ("!", width - RADIUS) };
+    pill(classes!("graph-badge", "is-bad"), text, x, middle)
 }
 
 fn sign(change: Change, middle: f32) -> Html {
@@ -240,7 +246,8 @@ fn pill(class: Classes, text: &str, x: f32, middle: f32) -> Html {
 }
 
 fn node_badge(badge: &Note, node: &Node, place: Rect) -> Html {
-    let x = place.x + place.width - pill_width(&badge.text) + RADIUS;
+    // Edges arrive at the middle of a narrow node, and their arrows must stay in sight.
+    let x = place.x + (place.width - pill_width(&badge.text) + RADIUS).max(place.width / 2.0 + RADIUS);
     html! {
         <g data-badge-of={node.title.clone()}>
             {pill(classes!("graph-badge", tone_class(badge.tone)), &badge.text, x, place.y - 4.0)}

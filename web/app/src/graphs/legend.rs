@@ -23,6 +23,7 @@ const CFG: &[(Sample, &str)] = &[
     (Edge("is-back"), "a back edge, from a latch up to its header"),
     (Word("preheader"), "the only way into a loop, leading nowhere else"),
     (Word("exit"), "outside a loop, and entered from it"),
+    (Word("phi"), "a long one shows its values, without their blocks"),
     (Word("gep"), "getelementptr; point at a line for its full IR"),
 ];
 
@@ -51,6 +52,7 @@ const MARKS: &[(Sample, &str)] = &[
     (Mark("is-selected"), "selected"),
     (Mark("is-operand"), "its operands"),
     (Mark("is-user"), "its users"),
+    (Mark("is-blocker"), "! or “blocker”: what keeps it from moving"),
 ];
 
 fn entry((sample, meaning): &(Sample, &str)) -> Html {

@@ -87,7 +87,7 @@ pub fn Stage(props: &Props) -> Html {
             </div>
             if let Some(drawn) = &progress.drawn {
                 <div class="graph-sides">{for (0..drawn.graphs.len()).map(|index| panel(drawn, index))}</div>
-                {for hint.map(|hint| html! { <p class="graph-hint">{hint}</p> })}
+                if let Some(hint) = hint { <p class="graph-hint">{hint}</p> }
             } else if let Some(problem) = &progress.problem {
                 <p class="placeholder" role="status">{problem}{" The graph can still be saved as DOT."}</p>
             } else {
@@ -148,7 +148,7 @@ fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Ht
                 </div>
                 <span class="visually-hidden" aria-live="polite">{spoken(graph, page.view.selection)}</span>
             </div>
-            {for remark.iter().map(|remark| remark_text(remark, graph.side))}
+            if let Some(remark) = remark { {remark_text(remark, graph.side)} }
         </div>
     }
 }

@@ -107,9 +107,6 @@ fn Stage(StageProps { lesson, onedit, onleave }: &StageProps) -> Html {
         <section class="lesson" aria-label="Lesson" aria-busy={scene.pending.to_string()}>
             <header>
                 <h2>{&lesson.title}</h2>
-                <small>{format!("{} of {count}", index + 1)}</small>
-                {button("Back", previous, None)}
-                {button("Next", next, Some("primary"))}
                 <button class="quiet" aria-label="Edit the lesson" onclick={onedit.reform(|_| ())}>{"Edit"}</button>
                 <button class="quiet" aria-label="Leave the lesson" onclick={onleave.reform(|_| ())}>{"×"}</button>
             </header>
@@ -122,6 +119,11 @@ fn Stage(StageProps { lesson, onedit, onleave }: &StageProps) -> Html {
                     <p class="lesson-fault" role="alert">{"A fault in this step: "}{fault}</p>
                 }
             </div>
+            <footer>
+                <small>{format!("{} of {count}", index + 1)}</small>
+                {button("Back", previous, None)}
+                {button("Next", next, Some("primary"))}
+            </footer>
         </section>
     }
 }

@@ -65,7 +65,7 @@ fn type_input(page: &Page, event: InputEvent) {
 
 pub fn field(page: &Page, choice: &Choice) -> Html {
     let text = choice.text.clone().unwrap_or_default();
-    let rows = text.lines().count().clamp(2, 5).to_string();
+    let rows = text.lines().count().clamp(2, 7).to_string();
     html! {
         <div class="run-input">
             <div>

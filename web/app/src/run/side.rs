@@ -59,6 +59,7 @@ fn row(page: &Page, moment: &Moment, Row { line, count, value }: &Row) -> Html {
         matches!(item, Item::Block(_)).then_some("is-label"),
         (*count == Some(0)).then_some("is-unreached"),
         (is_current && moment.has_failed).then_some("is-failed"),
+        page.marks.class(item).filter(|_| moment.shares_items),
     );
     let onclick = moment.shares_items.then(|| page.callback(move |page, _| page.select(Some(item))));
     html! {

@@ -77,7 +77,7 @@ pub fn RunTab() -> Html {
         html! {
             <section data-side={side.name()} aria-label={format!("The {} side", side.name())}>
                 {title(&page, &subject, side)}
-                {outcomes.map(|outcomes| side::summary(&outcomes.sides[side], is_wrong))}
+                if let Some(outcomes) = outcomes { {side::summary(&outcomes.sides[side], is_wrong)} }
                 if pane == Pane::Editor && side == Side::After {
                     <AfterEditor subject={subject.clone()} problem={verdict.problem.clone()} />
                 } else if let (Some(run), Some(outcomes), false) = (run.clone(), outcomes, pane == Pane::Cfg) {

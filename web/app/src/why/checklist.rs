@@ -4,7 +4,6 @@ use passlens_views::Item;
 use passlens_views::why::{Check, Decision, Outcome};
 use yew::prelude::*;
 
-use super::verdict_tag;
 use super::what_if::WhatIfs;
 use crate::run;
 use crate::state::use_page;
@@ -47,16 +46,7 @@ pub fn Checklist(Props { decision, stale }: &Props) -> Html {
         })
     });
     html! {
-        <article class="reason">
-            <header>
-                {verdict_tag(decision)}
-                <h3><ProseText prose={decision.headline.clone()} /></h3>
-                if let Some(line) = decision.line {
-                    <button class="quiet" onclick={page.callback(move |page, _| page.select(Some(Item::Line(line))))}>
-                        {"C line "}{line}
-                    </button>
-                }
-            </header>
+        <div class="reason">
             if !decision.checks.is_empty() {
                 <ul class="checklist">{for decision.checks.iter().map(check)}</ul>
             }
@@ -68,9 +58,14 @@ pub fn Checklist(Props { decision, stale }: &Props) -> Html {
                     if decision.has_remedies && decision.verdict.is_refusal() {
                         <WhatIfs decision={decision.index} {subject} />
                     }
+                    if let Some(line) = decision.line {
+                        <button class="quiet" onclick={page.callback(move |page, _| page.select(Some(Item::Line(line))))}>
+                            {"C line "}{line}
+                        </button>
+                    }
                     <run::DecisionActions decision={decision.clone()} />
                 </div>
             }
-        </article>
+        </div>
     }
 }
