@@ -79,6 +79,14 @@ impl<'a> Facts<'a> {
         self.module.metadata.get(self.func[inst].metadata, kind)
     }
 
+    /// The budget of a search that may be made for every instruction: `usual`, or less in a function
+    /// so large that all those searches together would take too long.
+    pub fn search_budget(self, usual: usize) -> usize {
+        const STEPS_FOR_FUNCTION: usize = 6_000_000;
+        const LEAST: usize = 32;
+        (STEPS_FOR_FUNCTION / self.func.inst_capacity()).max(LEAST).min(usual)
+    }
+
     /// The attributes of the function itself.
     pub fn attrs(self) -> &'a passlens_ir::AttrList {
         self.module.attrs_of(self.func.id())

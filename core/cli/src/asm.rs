@@ -67,7 +67,7 @@ impl Command {
 impl Source {
     fn compile(&self, syntax: Syntax) -> Result<String, Failure> {
         let (mut module, passes) = self.pipeline.load(&self.input)?;
-        pipeline::run(&passes, &mut self.pipeline.runner(), &mut module, |_, _| Ok(()))?;
+        pipeline::run(&passes, &mut self.pipeline.runner(), &mut module)?;
         let assembly =
             passlens_x86::compile(&module, Options { syntax, check_allocation: self.verify_regalloc });
         // The process is about to end, which frees a large module faster than its destructor would.

@@ -43,8 +43,8 @@ impl Source {
         let path = path.filter(|path| path.as_os_str() != "-");
         let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
         let bytes = match path {
-            Some(path) => File::open(path).and_then(read_up_to_limit),
-            None => read_up_to_limit(io::stdin()),
+            Some(path) => File::open(path).and_then(|file| read_up_to_limit(&file, file.metadata()?.len())),
+            None => read_up_to_limit(io::stdin(), 0),
         };
         let bytes = bytes.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
         Ok(Self { name, bytes, passes: None })
@@ -78,7 +78,8 @@ impl Source {
 }
 
 /// One byte more than the parser takes, so that it refuses an endless input and says why.
-fn read_up_to_limit(input: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    input.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+fn read_up_to_limit(input: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = MAX_SOURCE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(expected.min(limit) as usize);
+    input.take(limit).read_to_end(&mut bytes).map(|_| bytes)
 }

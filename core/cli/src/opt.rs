@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use passlens_ir::{print, verify};
-use passlens_passes::Runner;
+use passlens_ir::{Module, print, verify};
+use passlens_passes::{Pass, Runner};
 
 use crate::failure::{Failure, Outcome, note};
 use crate::input::InputArgs;
@@ -53,8 +53,29 @@ impl Args {
         runner.options.verify_memory_ssa = self.verify_memoryssa;
         runner.options.count_stats = self.stats;
 
+        if self.print_after_all || self.verify_each || self.check.is_on() {
+            self.watch_each_pass(&passes, &mut runner, &mut module)?;
+        } else {
+            pipeline::run(&passes, &mut runner, &mut module)?;
+        }
+
+        print_stats(&runner);
+        if !self.disable_output {
+            output::write(self.output.as_deref(), |out| print::write_module(&module, out))?;
+        }
+        // The process is about to end, which frees a large module faster than its destructor would.
+        std::mem::forget(module);
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn watch_each_pass(
+        &self,
+        passes: &[&'static Pass],
+        runner: &mut Runner,
+        module: &mut Module,
+    ) -> Result<(), Failure> {
         let mut before = self.check.is_on().then(|| module.clone());
-        pipeline::run(&passes, &mut runner, &mut module, |pass, after| {
+        pipeline::run_one_by_one(passes, runner, module, |pass, after| {
             if self.print_after_all {
                 note(format!("; *** IR Dump After {} ***\n{}", pass.name, print::module_to_string(after)));
             }
@@ -64,15 +85,7 @@ impl Args {
             }
             let before = before.as_mut().map(|before| std::mem::replace(before, after.clone()));
             before.map_or(Ok(()), |before| self.check.check(pass.name, &before, after))
-        })?;
-
-        print_stats(&runner);
-        if !self.disable_output {
-            output::write(self.output.as_deref(), |out| print::write_module(&module, out))?;
-        }
-        // The process is about to end, which frees a large module faster than its destructor would.
-        std::mem::forget(module);
-        Ok(ExitCode::SUCCESS)
+        })
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use passlens_ir::Module;
-use passlens_passes::{Options, Pass, PassReport, Runner, parse_pipeline};
+use passlens_ir::{GlobalId, Module};
+use passlens_passes::{Options, Pass, PassError, PassReport, Runner, parse_pipeline};
 
 use crate::failure::{Failure, note};
 use crate::input::{InputArgs, Source};
@@ -41,8 +41,15 @@ fn parse(list: Option<&str>) -> Result<Vec<&'static Pass>, Failure> {
     parse_pipeline(list.unwrap_or_default()).map_err(|error| Failure::new(format!("in -passes: {error}")))
 }
 
-/// Runs the passes one by one. What they print, and the notice about `optnone`, go to standard error.
-pub fn run(
+/// What the passes print, and the notice about `optnone`, go to standard error.
+pub fn run(passes: &[&'static Pass], runner: &mut Runner, module: &mut Module) -> Result<(), Failure> {
+    let skipped = tell(runner.run_all(passes, module))?;
+    note_skipped(skipped.into_iter().collect(), module);
+    Ok(())
+}
+
+/// As [`run`], with a look at the whole module after each pass.
+pub fn run_one_by_one(
     passes: &[&'static Pass],
     runner: &mut Runner,
     module: &mut Module,
@@ -50,21 +57,25 @@ pub fn run(
 ) -> Result<(), Failure> {
     let mut skipped = BTreeSet::new();
     for pass in passes {
-        let PassReport { printed, skipped: now_skipped, .. } =
-            runner.run(pass, module).map_err(Failure::internal)?;
-        if let Some(text) = printed.strip_suffix('\n') {
-            note(text);
-        }
-        skipped.extend(now_skipped);
+        skipped.extend(tell(runner.run(pass, module))?);
         after_each(pass, module)?;
     }
-    if let Some(&first) = skipped.first() {
-        let others =
-            if skipped.len() > 1 { format!(" and {} more", skipped.len() - 1) } else { String::new() };
-        note(format!(
-            "note: skipped @{}{others}, marked optnone; -ignore-optnone optimizes them anyway",
-            module.name_of(first)
-        ));
-    }
+    note_skipped(skipped, module);
     Ok(())
+}
+
+/// Gives the functions that were skipped.
+fn tell(outcome: Result<PassReport, PassError>) -> Result<Vec<GlobalId>, Failure> {
+    let PassReport { printed, skipped, .. } = outcome.map_err(Failure::internal)?;
+    printed.strip_suffix('\n').inspect(|text| note(text));
+    Ok(skipped)
+}
+
+fn note_skipped(skipped: BTreeSet<GlobalId>, module: &Module) {
+    let Some(&first) = skipped.first() else { return };
+    let others = if skipped.len() > 1 { format!(" and {} more", skipped.len() - 1) } else { String::new() };
+    note(format!(
+        "note: skipped @{}{others}, marked optnone; -ignore-optnone optimizes them anyway",
+        module.name_of(first)
+    ));
 }

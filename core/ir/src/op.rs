@@ -104,6 +104,11 @@ pub enum Op {
 }
 
 impl Op {
+    /// The commonest question of all, and much cheaper than `==`, which may have to compare fields.
+    pub fn is_phi(self) -> bool {
+        matches!(self, Op::Phi)
+    }
+
     pub fn is_terminator(self) -> bool {
         use Op::*;
         matches!(self, Ret | Br | CondBr | Switch | IndirectBr | Invoke(_) | CallBr(_) | Resume | Unreachable)

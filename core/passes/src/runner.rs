@@ -1,4 +1,4 @@
-//! Runs one pass at a time over a module, and gathers what it did.
+//! Runs passes over a module, and gathers what they did.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -31,8 +31,8 @@ pub struct Runner {
     /// By pass and counter.
     pub stats: BTreeMap<(&'static str, String), u64>,
     edits: u64,
-    pass: &'static str,
-    failure: Option<(Option<GlobalId>, String)>,
+    pub(crate) pass: &'static str,
+    failure: Option<(&'static str, Option<GlobalId>, String)>,
 }
 
 /// What one pass did to the module.
@@ -84,21 +84,46 @@ impl Runner {
         let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
         match pass.kind {
             Kind::Module(run) => run(&mut editor),
-            Kind::Function(run) => {
-                for function in editor.module.functions().map(|func| func.id()).collect::<Vec<_>>() {
-                    editor.edit_function(function, run);
-                }
-            }
+            Kind::Function(run) => editor.edit_each_function(run),
             Kind::Print(print) => {
                 for func in editor.module.functions() {
                     print(Facts::new(editor.module, func, &Analyses::default()), &mut editor.report.printed);
                 }
             }
         }
-        let report = editor.report;
-        let Some((function, message)) = self.failure.take() else { return Ok(report) };
-        let place = function.map(|function| format!("in @{}: ", module.name_of(function)));
-        Err(PassError { pass: pass.name, message: place.unwrap_or_default() + &message })
+        editor.finish()
+    }
+
+    /// Gives the same module as running each pass in turn, but sooner: function passes that follow one
+    /// another finish one function before the next, which keeps it in the cache and its dominators known.
+    pub fn run_all(&mut self, passes: &[&Pass], module: &mut Module) -> Result<PassReport, PassError> {
+        // The limit counts edits in the order of the passes.
+        let may_interleave = self.options.bisect_limit.is_none();
+        let is_local = |pass: &Pass| may_interleave && matches!(pass.kind, Kind::Function(_));
+        let mut whole = PassReport::default();
+        for group in passes.chunk_by(|one, next| is_local(one) && is_local(next)) {
+            let report = match group {
+                [pass] => self.run(pass, module)?,
+                _ => self.run_interleaved(group, module)?,
+            };
+            whole.functions.extend(report.functions);
+            whole.skipped.extend(report.skipped);
+            whole.printed += &report.printed;
+        }
+        Ok(whole)
+    }
+
+    fn run_interleaved(&mut self, passes: &[&Pass], module: &mut Module) -> Result<PassReport, PassError> {
+        let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
+        editor.edit_each_function(|editor| {
+            for pass in passes {
+                if let Kind::Function(run) = pass.kind {
+                    editor.begin_pass(pass.name);
+                    run(editor);
+                }
+            }
+        });
+        editor.finish()
     }
 
     /// The number of the next edit, unless the limit is reached.
@@ -118,7 +143,7 @@ impl Runner {
     }
 
     pub(crate) fn fail(&mut self, function: GlobalId, message: String) {
-        self.failure.get_or_insert((Some(function), message));
+        self.failure.get_or_insert((self.pass, Some(function), message));
     }
 }
 
@@ -155,6 +180,18 @@ impl ModuleEditor<'_> {
         Some(result)
     }
 
+    fn edit_each_function(&mut self, edit: impl Fn(&mut Editor)) {
+        for function in self.module.functions().map(|func| func.id()).collect::<Vec<_>>() {
+            self.edit_function(function, &edit);
+        }
+    }
+
+    fn finish(self) -> Result<PassReport, PassError> {
+        let Some((pass, function, message)) = self.runner.failure.take() else { return Ok(self.report) };
+        let place = function.map(|function| format!("in @{}: ", self.module.name_of(function)));
+        Err(PassError { pass, message: place.unwrap_or_default() + &message })
+    }
+
     /// As [`Editor::commit`], for a change to `function` outside its body: its attributes, or its removal.
     ///
     /// If `function` has no body afterwards, the reason is explained with an empty one.
@@ -185,7 +222,7 @@ impl ModuleEditor<'_> {
 
     pub(crate) fn verify(&mut self) {
         if let Err(error) = passlens_ir::verify::verify_module(self.module) {
-            self.runner.failure = Some((None, error.to_string()));
+            self.runner.failure = Some((self.runner.pass, None, error.to_string()));
         }
     }
 }

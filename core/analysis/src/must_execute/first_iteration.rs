@@ -46,7 +46,7 @@ pub(super) fn paths(facts: Facts, loops: &Loops, id: LoopId) -> Paths {
         for inst in func.insts(block) {
             let current =
                 |value: Value| value.as_inst().and_then(|inst| values.get(&inst).copied()).unwrap_or(value);
-            let value = if func[inst].op == Op::Phi {
+            let value = if func[inst].op.is_phi() {
                 let mut incoming =
                     func.incoming(inst).filter(|&(from, _)| enters(from)).map(|(_, value)| current(value));
                 incoming.next().filter(|&first| !runs_repeatedly && incoming.all(|other| other == first))

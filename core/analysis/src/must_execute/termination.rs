@@ -80,9 +80,8 @@ fn exit_is_reached(facts: Facts, loops: &Loops, id: LoopId, latch: BlockId, bran
 /// The constant by which `counter`, a header phi or its next value, grows in each iteration.
 fn counter_step(facts: Facts, header: BlockId, latch: BlockId, counter: InstId) -> Option<(i64, Flags)> {
     let Facts { module, func, .. } = facts;
-    let phi =
-        if func[counter].op == Op::Phi { counter } else { func.operands(counter).first()?.as_inst()? };
-    if func[phi].op != Op::Phi || func.block_of(phi) != header {
+    let phi = if func[counter].op.is_phi() { counter } else { func.operands(counter).first()?.as_inst()? };
+    if !func[phi].op.is_phi() || func.block_of(phi) != header {
         return None;
     }
     let next = func.incoming_from(phi, latch)?.as_inst().filter(|&next| counter == phi || counter == next)?;

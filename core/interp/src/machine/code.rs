@@ -131,7 +131,7 @@ fn compile(machine: &mut Machine, module: &Module, func: &Rc<Function>, first_co
     for block in func.blocks() {
         starts[block] = compiler.code.steps.len();
         // A phi needs a step of its own only to apply fast-math flags.
-        for inst in func.insts(block).filter(|&inst| func[inst].op != Op::Phi || !func[inst].flags.is_empty())
+        for inst in func.insts(block).filter(|&inst| !func[inst].op.is_phi() || !func[inst].flags.is_empty())
         {
             compiler.add_step(inst, &moves);
         }

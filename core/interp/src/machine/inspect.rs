@@ -101,7 +101,7 @@ impl Machine {
             for (inst, count) in self.counts(func.id()) {
                 let op = func[inst].op;
                 let updates = matches!(op, Op::CmpXchg { .. } | Op::AtomicRmw { .. });
-                totals.instructions += count * u64::from(op != Op::Phi);
+                totals.instructions += count * u64::from(!op.is_phi());
                 totals.loads += count * u64::from(updates || matches!(op, Op::Load(_)));
                 totals.stores += count * u64::from(updates || matches!(op, Op::Store(_)));
             }

@@ -178,7 +178,7 @@ impl DomTree {
     /// Whether `value` may stand as the operand `site`.
     pub fn dominates_use(&self, func: &Function, value: Value, site: Use) -> bool {
         let Value::Inst(def) = value else { return true };
-        if func[site.user].op != Op::Phi {
+        if !func[site.user].op.is_phi() {
             return self.is_available_at(func, value, site.user);
         }
         let from = func.block_of_use(site);

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{BlockId, Function, InstId, MdOperand, Op, Value};
+use crate::{BlockId, Function, InstId, MdOperand, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DebugRecord {
@@ -101,7 +101,7 @@ impl Function {
     pub(super) fn adopt_trailing_records(&mut self, inst: InstId) {
         if !self.records.trailing.is_empty()
             && self.next_inst(inst).is_none()
-            && self[inst].op != Op::Phi
+            && !self[inst].op.is_phi()
             && let Some(records) = self.records.trailing.remove(&self.block_of(inst))
         {
             prepend(self.records.before.entry(inst).or_default(), records);

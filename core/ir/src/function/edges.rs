@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityList, ListPool, SecondaryMap};
 
-use crate::{BlockId, Function, InstId, Op, Use, Value};
+use crate::{BlockId, Function, InstId, Use, Value};
 
 #[derive(Clone, Default)]
 pub(super) struct Edges {
@@ -28,7 +28,7 @@ impl Function {
     /// One entry for each edge, so a block may come several times.
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
         match self.last_inst(block) {
-            Some(last) if self[last].op != Op::Phi => self.named_blocks(last),
+            Some(last) if !self[last].op.is_phi() => self.named_blocks(last),
             _ => &[],
         }
     }
@@ -49,7 +49,7 @@ impl Function {
 
     /// Where the value is needed: a phi needs it at the end of the predecessor.
     pub fn block_of_use(&self, site: Use) -> BlockId {
-        if self[site.user].op == Op::Phi {
+        if self[site.user].op.is_phi() {
             self.named_blocks(site.user)[site.index]
         } else {
             self.block_of(site.user)

@@ -5,7 +5,7 @@ use std::iter::successors;
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::{BlockId, Function, InstId, Op};
+use crate::{BlockId, Function, InstId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -53,6 +53,10 @@ impl Layout {
 
     pub(super) fn add_block(&mut self) {
         self.blocks.push(BlockNode::default());
+    }
+
+    pub(super) fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
@@ -170,13 +174,13 @@ impl Function {
     }
 
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
-        self.insts(block).take_while(|&inst| self[inst].op == Op::Phi)
+        self.insts(block).take_while(|&inst| self[inst].op.is_phi())
     }
 
     /// # Panics
     /// If the block has no terminator.
     pub fn first_non_phi(&self, block: BlockId) -> InstId {
-        self.insts(block).find(|&inst| self[inst].op != Op::Phi).expect("a block ends in a terminator")
+        self.insts(block).find(|&inst| !self[inst].op.is_phi()).expect("a block ends in a terminator")
     }
 
     /// Whether the block is entered by unwinding.
@@ -186,7 +190,7 @@ impl Function {
 
     /// The first place for ordinary code, after phis and pad. A `catchswitch` block has none.
     pub fn insertion_point(&self, block: BlockId) -> Option<Place> {
-        self.insts(block).find(|&inst| self[inst].op != Op::Phi && !self[inst].op.is_pad()).map(Place::Before)
+        self.insts(block).find(|&inst| !self[inst].op.is_phi() && !self[inst].op.is_pad()).map(Place::Before)
     }
 
     /// Whether `first` stands before `second` in the block that holds both. Takes constant time.

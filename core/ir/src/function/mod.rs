@@ -160,6 +160,13 @@ impl Function {
         self.unplace_block(block);
     }
 
+    /// Makes room for about so many more instructions.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.layout.reserve(insts);
+        self.operands.reserve(insts);
+    }
+
     /// Returns spare capacity, for a body that is complete.
     pub fn shrink_to_fit(&mut self) {
         self.insts.shrink_to_fit();

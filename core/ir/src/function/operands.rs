@@ -56,9 +56,8 @@ impl Operands {
     /// Gives `inst` a new run of slots at the end of the pool.
     fn allocate(&mut self, inst: InstId, values: &[Value], capacity: usize) {
         let start = self.values.len();
-        self.values.extend(values);
-        self.values.resize(start + capacity, inst.into());
-        for _ in 0..capacity {
+        for index in 0..capacity {
+            self.values.push(values.get(index).copied().unwrap_or(inst.into()));
             self.links.push(Link { user: inst, prev: None.into(), next: None.into() });
         }
         let run = &mut self.runs[inst];
@@ -70,6 +69,12 @@ impl Operands {
         if std::mem::take(&mut self.runs[inst].capacity) > 0 {
             self.runs[inst].range().for_each(|slot| self.unlink(slot));
         }
+    }
+
+    pub(super) fn reserve(&mut self, insts: usize) {
+        self.values.reserve(2 * insts);
+        self.links.reserve(2 * insts);
+        self.runs.reserve(insts);
     }
 
     pub(super) fn shrink_to_fit(&mut self) {

@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::functions::Header;
 use super::locals::{Locals, early_use, text_of};
 use super::{FunctionSpans, Kind, Parsed, Parser, fail, fault};
 use crate::*;
+
+/// Room for a body is reserved by its count of lines, though they may all be blank.
+const MOST_RESERVED: usize = 1 << 16;
 
 /// A function while it is being read.
 pub(super) struct Body {
@@ -64,7 +67,8 @@ impl Parser<'_> {
 
     fn start_body(&mut self, header: &mut Header) -> Parsed<Body> {
         let params = &self.module.types.signature(self.module[header.id].value_type).params;
-        let (mut locals, mut args) = (Locals::default(), Vec::with_capacity(params.len()));
+        let size = self.lines_until(header.spans.whole.end).min(MOST_RESERVED);
+        let (mut locals, mut args) = (Locals::new(params.len() + size), Vec::with_capacity(params.len()));
         for (index, (&ty, written)) in params.iter().zip(&header.arg_names).enumerate() {
             let name = locals.name_or_number(
                 written.map_or(Ok(None), |span| self.given_name(&self.text(span)[1..], span))?,
@@ -72,8 +76,11 @@ impl Parser<'_> {
             self.define_value(&mut locals, name, written.unwrap_or_default(), ArgId::new(index).into(), ty)?;
             args.push(Arg { ty, name: text_of(name) });
         }
+        let mut func = Function::new(header.id, args);
+        func.reserve(size);
+        header.spans.insts = SecondaryMap::with_capacity(size);
         Ok(Body {
-            func: Function::new(header.id, args),
+            func,
             spans: std::mem::take(&mut header.spans),
             locals,
             operands: Vec::new(),
@@ -83,6 +90,11 @@ impl Parser<'_> {
             patches: Vec::new(),
             old_calls: Default::default(),
         })
+    }
+
+    fn lines_until(&self, end: u32) -> usize {
+        memchr::memchr_iter(b'\n', self.source.get(self.start() as usize..end as usize).unwrap_or_default())
+            .count()
     }
 
     fn block(&mut self, body: &mut Body) -> Parsed<()> {
@@ -145,7 +157,7 @@ impl Parser<'_> {
         }
         body.func.create(inst, &operands, &body.blocks);
         body.func.place(user, Place::End(block));
-        if inst.op != Op::Phi {
+        if !inst.op.is_phi() {
             body.records[body.records_placed..].iter_mut().for_each(|(before, _)| *before = Some(user));
             body.records_placed = body.records.len();
         }
@@ -157,7 +169,7 @@ impl Parser<'_> {
         if let Some(missing) = blocks.find(|&block| !body.func.has_block(block)) {
             return self.no_such_block(body.spans.blocks[missing]);
         }
-        let meanings = self.resolve_early_uses(&body.locals)?;
+        let meanings = self.resolve_early_uses(&mut body.locals)?;
         for &(site, position) in &body.patches {
             body.func.set_operand(site.user, site.index, meanings[position]);
         }

@@ -1,6 +1,5 @@
 //! The names of a function's values and blocks, which may be used before they are defined.
 
-use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
@@ -8,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::body::Body;
 use super::{Kind, Parsed, Parser, Span, fail};
-use crate::{BlockId, ConstKind, GlobalId, InstId, Name, Symbol, TypeId, Value};
+use crate::{BlockId, ConstId, ConstKind, GlobalId, InstId, Name, Symbol, TypeId, Value};
 
 #[derive(Clone, Copy)]
 enum Local {
@@ -16,9 +15,10 @@ enum Local {
     Block(BlockId),
 }
 
-#[derive(Default)]
 pub(super) struct Locals {
-    by_name: FxHashMap<Name, Local>,
+    /// Compilers number most values densely, and those need no hashing.
+    by_small_number: Vec<Option<Local>>,
+    by_name: FxHashMap<Name, Option<Local>>,
     next_number: u32,
     /// The uses of values that had not been defined yet.
     early_uses: Vec<(Name, TypeId, Span)>,
@@ -47,6 +47,20 @@ pub(super) fn text_of(name: Name) -> Option<Symbol> {
 }
 
 impl Locals {
+    pub(super) fn new(expected: usize) -> Self {
+        let by_small_number = vec![None; expected];
+        Self { by_small_number, by_name: FxHashMap::default(), next_number: 0, early_uses: Vec::new() }
+    }
+
+    fn meaning(&mut self, name: Name) -> &mut Option<Local> {
+        match name {
+            Name::Number(number) if (number as usize) < self.by_small_number.len() => {
+                &mut self.by_small_number[number as usize]
+            }
+            _ => self.by_name.entry(name).or_default(),
+        }
+    }
+
     /// The name itself, or the next number for something unnamed.
     pub(super) fn name_or_number(&mut self, name: Option<Name>) -> Name {
         let name = name.unwrap_or(Name::Number(self.next_number));
@@ -60,15 +74,28 @@ impl Locals {
 impl Parser<'_> {
     pub(super) fn value(&mut self, body: &mut Body, ty: TypeId) -> Parsed<Value> {
         if !self.at(Kind::Local) {
-            return self.constant(ty).map(Value::Const);
+            return self.constant_operand(ty).map(Value::Const);
         }
         let span = self.advance().span;
         let name = self.name_in(span)?;
-        if let Some(&local) = body.locals.by_name.get(&name) {
+        if let Some(local) = *body.locals.meaning(name) {
             return self.as_value(local, ty, span);
         }
         body.locals.early_uses.push((name, ty, span));
         Ok(InstId::new(FIRST_EARLY_USE + body.locals.early_uses.len() - 1).into())
+    }
+
+    /// Bodies name the same few numbers and globals over and over.
+    fn constant_operand(&mut self, ty: TypeId) -> Parsed<ConstId> {
+        if !matches!(self.token.kind, Kind::Int | Kind::Global) {
+            return self.constant(ty);
+        }
+        let spelling = (ty, self.text(self.token.span));
+        if let Some(&known) = self.known_constants.get(&spelling) {
+            self.advance();
+            return Ok(known);
+        }
+        self.constant(ty).inspect(|&constant| _ = self.known_constants.insert(spelling, constant))
     }
 
     fn as_value(&self, local: Local, wanted: TypeId, span: Span) -> Parsed<Value> {
@@ -79,12 +106,13 @@ impl Parser<'_> {
     }
 
     /// What each early use has turned out to mean.
-    pub(super) fn resolve_early_uses(&self, locals: &Locals) -> Parsed<Vec<Value>> {
-        let resolve = |&(name, ty, span): &(Name, TypeId, Span)| match locals.by_name.get(&name) {
-            Some(&local) => self.as_value(local, ty, span),
+    pub(super) fn resolve_early_uses(&self, locals: &mut Locals) -> Parsed<Vec<Value>> {
+        let early_uses = std::mem::take(&mut locals.early_uses);
+        let resolve = |(name, ty, span)| match *locals.meaning(name) {
+            Some(local) => self.as_value(local, ty, span),
             None => fail(span, format!("{} is not defined in this function", self.quote(span))),
         };
-        locals.early_uses.iter().map(resolve).collect()
+        early_uses.into_iter().map(resolve).collect()
     }
 
     pub(super) fn define_value(
@@ -95,7 +123,7 @@ impl Parser<'_> {
         value: Value,
         ty: TypeId,
     ) -> Parsed<()> {
-        match locals.by_name.insert(name, Local::Value(value, ty)) {
+        match locals.meaning(name).replace(Local::Value(value, ty)) {
             None => Ok(()),
             Some(Local::Value(..)) => self.redefined(span),
             Some(Local::Block(_)) => fail(span, format!("{} is also the name of a block", self.quote(span))),
@@ -117,15 +145,13 @@ impl Parser<'_> {
 
     /// Finds the block, or creates it on its first mention.
     pub(super) fn block_named(&self, body: &mut Body, name: Name, span: Span) -> Parsed<BlockId> {
-        match body.locals.by_name.entry(name) {
-            Entry::Occupied(entry) => match *entry.get() {
-                Local::Block(block) => Ok(block),
-                Local::Value(..) => fail(span, format!("{} names a value, not a block", self.quote(span))),
-            },
-            Entry::Vacant(entry) => {
+        match body.locals.meaning(name) {
+            Some(Local::Block(block)) => Ok(*block),
+            Some(Local::Value(..)) => fail(span, format!("{} names a value, not a block", self.quote(span))),
+            unknown => {
                 let block = body.func.create_block(text_of(name));
                 body.spans.blocks[block] = span;
-                entry.insert(Local::Block(block));
+                *unknown = Some(Local::Block(block));
                 Ok(block)
             }
         }

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::lexer::decimal;
+use super::lexer::{decimal, token_at};
 use super::{Kind, Parsed, Parser, Span, fail};
 use crate::metadata::{FieldValue, MdField};
 use crate::{Attachments, MdId, MdKind, MdNode, MdOperand};
 
-impl Parser<'_> {
+impl<'s> Parser<'s> {
     pub(super) fn node_definition(&mut self, _name: Span) -> Parsed<()> {
         let node = self.node_contents()?;
         self.define_next_node(node);
@@ -129,6 +129,34 @@ impl Parser<'_> {
 
     /// The debug location and the other attachments at the end of an instruction.
     pub(super) fn instruction_attachments(&mut self) -> Parsed<(Option<MdId>, Attachments)> {
+        if !self.at(Kind::Comma) {
+            return Ok((None, Attachments::NONE));
+        }
+        let Some(line) = self.lone_type_tag() else { return self.attachment_list() };
+        let end = self.start() + line.len() as u32;
+        if let Some(&known) = self.known_tags.get(line)
+            && let next = token_at(self.source, end)
+            && next.kind != Kind::Comma
+        {
+            (self.previous_end, self.token) = (end, next);
+            return Ok((None, known));
+        }
+        let (location, attachments) = self.attachment_list()?;
+        if self.previous_end == end {
+            self.known_tags.insert(line, attachments);
+        }
+        Ok((location, attachments))
+    }
+
+    /// The text of `, !tbaa !5`, which ends most loads and stores of clang's output.
+    fn lone_type_tag(&self) -> Option<&'s [u8]> {
+        const START: &[u8] = b", !tbaa !";
+        let rest = &self.source[self.start() as usize..];
+        let digits = rest.strip_prefix(START)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (digits > 0).then(|| &rest[..START.len() + digits])
+    }
+
+    fn attachment_list(&mut self) -> Parsed<(Option<MdId>, Attachments)> {
         let (mut location, mut list) = (None, SmallVec::<[(MdKind, MdId); 4]>::new());
         while self.eat(Kind::Comma) {
             let span = self.token.span;

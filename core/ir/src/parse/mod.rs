@@ -37,7 +37,7 @@ use lexer::{Kind, Token};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use spans::{ArgSpans, FunctionSpans, SourceMap};
 
-use crate::{AttrSet, ConstId, Module, TypeId};
+use crate::{Attachments, AttrSet, ConstId, Module, TypeId};
 
 /// The largest text that is read, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
@@ -102,6 +102,9 @@ struct Parser<'s> {
     attribute_groups: FxHashMap<u32, AttrSet>,
     nodes: uniquing::Nodes,
     addressed_blocks: locals::AddressedBlocks,
+    known_constants: FxHashMap<(TypeId, &'s [u8]), ConstId>,
+    /// By their text, the attachments of earlier instructions that had a type tag alone.
+    known_tags: FxHashMap<&'s [u8], Attachments>,
     /// Constant expressions that LLVM 22 no longer has. Bodies get instructions in their place.
     dropped_exprs: FxHashSet<ConstId>,
     successors: upgrade::Successors,
@@ -120,6 +123,8 @@ impl<'s> Parser<'s> {
             attribute_groups: Default::default(),
             nodes: Default::default(),
             addressed_blocks: Default::default(),
+            known_constants: Default::default(),
+            known_tags: Default::default(),
             dropped_exprs: Default::default(),
             successors: Default::default(),
         }

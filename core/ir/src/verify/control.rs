@@ -23,8 +23,8 @@ impl Verifier<'_> {
     pub(super) fn position(&self, inst: InstId) -> Checked {
         let (func, op) = (self.func, self.func[inst].op);
         require(self.has_its_operands(inst), "the instruction has the wrong number of operands or blocks")?;
-        if op == Op::Phi || op.is_pad() {
-            let follows_phis = func.prev_inst(inst).is_none_or(|previous| func[previous].op == Op::Phi);
+        if op.is_phi() || op.is_pad() {
+            let follows_phis = func.prev_inst(inst).is_none_or(|previous| func[previous].op.is_phi());
             require(follows_phis, "only phis can come before a phi or an exception pad in its block")?;
         }
         if op.is_terminator() {
@@ -87,7 +87,7 @@ impl Verifier<'_> {
         // Sorted once for all the phis of a block.
         let mut predecessors: Vec<BlockId> = Vec::new();
         self.each_inst(|inst| {
-            if func[inst].op == Op::Phi {
+            if func[inst].op.is_phi() {
                 if func.prev_inst(inst).is_none() {
                     func.predecessors(func.block_of(inst)).clone_into(&mut predecessors);
                     predecessors.sort_unstable();

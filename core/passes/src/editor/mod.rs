@@ -105,6 +105,13 @@ impl<'a> Editor<'a> {
         Self { module, func, analyses: Analyses::default(), runner, report, committing: false }
     }
 
+    /// Hands the function to the next pass. Like a pass that starts afresh, it gets a MemorySSA of its own.
+    pub(crate) fn begin_pass(&mut self, name: &'static str) {
+        crate::memory::count_builds(self);
+        self.analyses.memory = Default::default();
+        self.runner.pass = name;
+    }
+
     pub(crate) fn finish(mut self) -> (Rc<Function>, FunctionReport) {
         crate::memory::count_builds(&mut self);
         (self.func, self.report)

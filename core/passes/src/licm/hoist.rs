@@ -198,7 +198,7 @@ fn is_sole_writer(facts: Facts, nest: &Loop, writer: InstId) -> Result<Steady, B
     let (func, dominators) = (facts.func, facts.dominators());
     let others = nest.insts(func).filter(|&other| other != writer && !facts.memory_access(other).is_empty());
     for (count, other) in others.enumerate() {
-        if count == CONFLICT_BUDGET {
+        if count == facts.search_budget(CONFLICT_BUDGET) {
             return Err(Blocker::HoistOutOfBudget);
         }
         let effect = facts.mod_ref_inst(other, writer, Iteration::Across(nest.header));

@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use passlens_analysis::{Facts, LoopId, Loops, MustExecute};
-use passlens_ir::{BlockId, Flag, Function, InstId, Op, Value};
+use passlens_ir::{BlockId, Flag, Function, InstId, Value};
 use rustc_hash::FxHashSet;
 use strum::{AsRefStr, VariantNames};
 
@@ -176,6 +176,6 @@ impl Loop {
         let own =
             self.loops.blocks(self.id).iter().filter(|&&block| self.loops.innermost(block) == Some(self.id));
         let insts = own.flat_map(|&block| func.insts(block));
-        insts.filter(|&inst| func[inst].op != Op::Phi && !func[inst].op.is_terminator()).collect()
+        insts.filter(|&inst| !func[inst].op.is_phi() && !func[inst].op.is_terminator()).collect()
     }
 }

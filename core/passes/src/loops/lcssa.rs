@@ -82,7 +82,7 @@ fn close_at_exits(
     }
     for site in uses {
         match phis.get(&editor.func().block_of(site.user)) {
-            Some(&phi) if editor.func()[site.user].op != Op::Phi => {
+            Some(&phi) if !editor.func()[site.user].op.is_phi() => {
                 editor.set_operand(site.user, site.index, phi.into())
             }
             _ => ssa.rewrite(editor, site),
@@ -97,7 +97,7 @@ fn close_at_exits(
 pub(crate) fn exit_phi(editor: &mut Editor, value: InstId, exit: BlockId) -> InstId {
     let func = editor.func();
     let fits = |&user: &InstId| {
-        func[user].op == Op::Phi
+        func[user].op.is_phi()
             && func.block_of(user) == exit
             && func.operands(user).iter().all(|&v| v == value.into())
     };

@@ -128,7 +128,7 @@ impl<'a> Marker<'a> {
                 self.set_live(operand, Cause::OperandOf(inst));
             }
             self.need(self.func.block_of(inst), inst);
-            if self.func[inst].op == Op::Phi {
+            if self.func[inst].op.is_phi() {
                 self.func.named_blocks(inst).iter().for_each(|&source| self.need(source, inst));
             }
         }
@@ -182,7 +182,7 @@ fn explain_live(func: &Function, inst: InstId, cause: Cause) -> Explanation {
         Cause::ClosesCycle => (prose!("it closes a cycle, which may never end"), None),
         Cause::NoJoin => (prose!("its paths do not meet again nearby"), None),
         Cause::OperandOf(user) => (prose!("{} uses it", user), Some(user)),
-        Cause::Controls(phi) if func[phi].op == Op::Phi => {
+        Cause::Controls(phi) if func[phi].op.is_phi() => {
             (prose!("{} depends on the path taken", phi), Some(phi))
         }
         Cause::Controls(other) => (prose!("it decides whether {} runs", other), Some(other)),

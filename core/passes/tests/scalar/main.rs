@@ -64,3 +64,14 @@ fn a_run_may_stop_after_any_edit() {
         check_run(seed, Options { bisect_limit, ..Options::default() });
     }
 }
+
+#[test]
+fn passes_run_together_give_what_they_give_in_turn() {
+    for seed in seeds(100) {
+        let read = || parse_module(generator::program(seed).as_bytes()).unwrap();
+        let (mut together, mut in_turn, passes) = (read(), read(), random_order(seed));
+        Runner::default().run_all(&passes, &mut together).unwrap();
+        passes.iter().for_each(|pass| _ = Runner::default().run(pass, &mut in_turn).unwrap());
+        assert_eq!(module_to_string(&together), module_to_string(&in_turn), "seed {seed}");
+    }
+}

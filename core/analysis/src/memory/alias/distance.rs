@@ -83,7 +83,7 @@ impl Comparison<'_> {
     /// `pair`, ready for the operands of `choice`. Those of a phi may be from an earlier iteration.
     fn entering(&self, pair: &Pair, choice: InstId) -> Pair {
         let (facts, mut pair) = (self.facts, pair.clone());
-        if facts.func[choice].op == Op::Phi {
+        if facts.func[choice].op.is_phi() {
             pair.iteration = facts.widen(pair.iteration, facts.func.block_of(choice));
         }
         pair

@@ -12,7 +12,7 @@ use crate::memory::{Effect, Iteration, Location};
 use crate::{Facts, LoopId};
 
 /// How many versions one walk may visit.
-const WALK_BUDGET: u32 = 400;
+const WALK_BUDGET: usize = 400;
 /// How many blocks and defs of a loop are searched for a clobber.
 const LOOP_BUDGET: usize = 2000;
 /// How many users of a pointer are searched for an address that is computed already.
@@ -63,7 +63,7 @@ struct Walker<'a> {
     facts: Facts<'a>,
     ssa: &'a MemorySsa,
     reader: InstId,
-    budget: u32,
+    budget: usize,
     steps: Option<&'a mut Vec<WalkStep>>,
 }
 
@@ -85,14 +85,21 @@ impl Facts<'_> {
             false => ssa.defining(self.func, reader),
         };
         let probe = Probe { location: self.location(reader), iteration: Iteration::Same };
-        Walker { facts: self, ssa: &ssa, reader, budget: WALK_BUDGET, steps }.walk(start, probe)
+        Walker { facts: self, ssa: &ssa, reader, budget: self.search_budget(WALK_BUDGET), steps }
+            .walk(start, probe)
     }
 
     /// The clobber that `reader` would have if it accessed `location` in the version `start`.
     pub fn clobber_from(self, start: MemoryAccess, reader: InstId, location: Location) -> Clobber {
         let probe = Probe { location: Some(location), iteration: Iteration::Same };
-        Walker { facts: self, ssa: &self.memory_ssa(), reader, budget: WALK_BUDGET, steps: None }
-            .walk(start, probe)
+        Walker {
+            facts: self,
+            ssa: &self.memory_ssa(),
+            reader,
+            budget: self.search_budget(WALK_BUDGET),
+            steps: None,
+        }
+        .walk(start, probe)
     }
 
     /// Looks for another instruction in the loop that may, in any iteration, change what `inst` sees.
@@ -102,7 +109,7 @@ impl Facts<'_> {
         if !ssa.has_phi(header) || self.loads_constant_memory(inst) {
             return Ok(());
         }
-        let (location, mut budget) = (self.location(inst), LOOP_BUDGET);
+        let (location, mut budget) = (self.location(inst), self.search_budget(LOOP_BUDGET));
         for &block in loops.blocks(id) {
             for &def in ssa.defs(block).iter().filter(|&&def| def != inst) {
                 budget = budget.checked_sub(1).ok_or(LoopClobber::OutOfBudget)?;
@@ -120,7 +127,7 @@ impl Facts<'_> {
     pub fn translate(self, pointer: Value, block: BlockId, from: BlockId) -> Option<Value> {
         let (func, dominators) = (self.func, self.dominators());
         let across_edge = |value: Value| match value.as_inst() {
-            Some(inst) if func.block_of(inst) == block && func[inst].op == Op::Phi => {
+            Some(inst) if func.block_of(inst) == block && func[inst].op.is_phi() => {
                 func.incoming_from(inst, from)
             }
             Some(inst) if !dominators.strictly_dominates(func.block_of(inst), block) => None,
@@ -220,7 +227,7 @@ impl Walker<'_> {
     }
 
     fn spend(&mut self, access: MemoryAccess, cost: usize) -> Result<(), Option<(InstId, Effect)>> {
-        let Some(rest) = u32::try_from(cost).ok().and_then(|cost| self.budget.checked_sub(cost)) else {
+        let Some(rest) = self.budget.checked_sub(cost) else {
             self.note(access, StepOutcome::OutOfBudget);
             return Err(None);
         };

@@ -73,7 +73,7 @@ impl Parser<'_> {
                 let Some(constant) = operand.filter(|constant| self.dropped_exprs.contains(constant)) else {
                     continue;
                 };
-                let is_phi = func[user].op == Op::Phi;
+                let is_phi = func[user].op.is_phi();
                 let before = if is_phi { func.terminator(func.named_blocks(user)[index]) } else { user };
                 let span = spans.insts[user];
                 if func[before].op.is_pad() {

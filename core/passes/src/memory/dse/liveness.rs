@@ -25,7 +25,8 @@ struct Search<'a> {
 pub(super) fn find_ends(facts: Facts, write: InstId, location: Location) -> Result<Vec<End>, Live> {
     let (func, ssa) = (facts.func, facts.memory_ssa());
     let search = Search { facts, ssa: &ssa, location, object: facts.underlying_object(location.pointer) };
-    let (mut ends, mut budget, mut visited) = (Vec::new(), SEARCH_BUDGET, FxHashMap::default());
+    let (mut ends, mut budget, mut visited) =
+        (Vec::new(), facts.search_budget(SEARCH_BUDGET), FxHashMap::default());
     let mut paths = vec![(func.block_of(write), func.next_inst(write), Iteration::Same)];
     'paths: while let Some((block, first, iteration)) = paths.pop() {
         for inst in std::iter::successors(first, |&inst| func.next_inst(inst)) {

@@ -92,7 +92,7 @@ impl Walk {
         let earlier = *latest;
         let is_twin = earlier != inst
             && facts.dominators().precedes(func, earlier, inst)
-            && (func[inst].op != Op::Phi || func.block_of(earlier) == func.block_of(inst))
+            && (!func[inst].op.is_phi() || func.block_of(earlier) == func.block_of(inst))
             && (facts.access_kind(inst) != Some(AccessKind::Use)
                 || is_unchanged_since(facts, facts.clobber(inst), earlier));
         let weakened = is_twin.then(|| merged(facts, earlier, inst, Position::Stays)).flatten();

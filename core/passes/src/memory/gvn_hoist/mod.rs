@@ -11,7 +11,7 @@ mod reasons;
 use arms::Arm;
 use legality::{Blocker, Plan};
 use numbering::{Number, Numbering};
-use passlens_ir::{BlockId, InstId, Op, Place};
+use passlens_ir::{BlockId, InstId, Place};
 use reasons::{Merger, Refusal};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -151,7 +151,7 @@ impl Branch<'_> {
         }
         self.numbering.forget_leader(keep);
         let func = editor.func();
-        for user in users.into_iter().filter(|&user| func[user].op != Op::Phi) {
+        for user in users.into_iter().filter(|&user| !func[user].op.is_phi()) {
             self.numbering.renumber(func, user);
             if let Some(arm) = Arm::holding(&self.arms, editor.facts(), user) {
                 self.enlist(arm, user);

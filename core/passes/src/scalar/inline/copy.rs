@@ -112,7 +112,7 @@ impl<'a> Copier<'a> {
         data.metadata = self.locations.in_loop_marking(module, data.metadata);
         data.metadata = self.scopes.tag(module, data.metadata, self.callee.restrictions.of(inst));
         let (mut operands, mut targets) = (Vec::new(), Vec::new());
-        if data.op != Op::Phi {
+        if !data.op.is_phi() {
             operands.extend(body.operands(inst).iter().map(|&operand| self.value(operand)));
             targets.extend(body.named_blocks(inst).iter().map(|&target| self.block(target)));
         }

@@ -85,7 +85,7 @@ fn can_rotate(facts: Facts, loops: &Loops, id: LoopId) -> Result<Rotation, Block
     if let Some(inst) = func.insts(header).find(|&inst| !can_be_copied(facts, inst)) {
         return Err(Blocker::CannotBeCopied { header, inst });
     }
-    match func.insts(header).filter(|&inst| func[inst].op != Op::Phi).count() {
+    match func.insts(header).filter(|&inst| !func[inst].op.is_phi()).count() {
         size if size > LARGEST_HEADER => Err(Blocker::HeaderTooLarge { header, size }),
         size => Ok(Rotation { id, preheader, header, body, exit, latch, size }),
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use passlens_analysis::Loops;
-use passlens_ir::{BlockId, DebugRecord, Function, InstId, Op, Value};
+use passlens_ir::{BlockId, DebugRecord, Function, InstId, Value};
 use rustc_hash::FxHashMap;
 
 use super::Rotation;
@@ -51,7 +51,7 @@ impl FarRecords {
     pub fn forget_stale(&mut self, editor: &mut Editor, loops: &Loops, rotation: &Rotation) {
         for block in self.0.remove(&rotation.header).unwrap_or_default() {
             let func = editor.func();
-            let is_stale = |&inst: &InstId| func[inst].op != Op::Phi || !loops.contains(rotation.id, block);
+            let is_stale = |&inst: &InstId| !func[inst].op.is_phi() || !loops.contains(rotation.id, block);
             let unknown = |inst: InstId| (inst, Value::from(editor.module.constants.poison(func[inst].ty)));
             let stale = Substitution(func.insts(rotation.header).filter(is_stale).map(unknown).collect());
             substitute_in(editor, block, &stale);

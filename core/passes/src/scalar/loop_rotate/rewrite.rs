@@ -39,7 +39,7 @@ fn copy_header(editor: &mut Editor, &Rotation { preheader, header, .. }: &Rotati
     let (mut at_start, end) = (Substitution::default(), editor.func().terminator(preheader));
     for inst in editor.func().insts(header).collect::<Vec<_>>() {
         let (func, facts) = (editor.func(), editor.facts());
-        if func[inst].op == Op::Phi {
+        if func[inst].op.is_phi() {
             at_start.0.extend(func.incoming_from(inst, preheader).map(|start| (inst, start)));
             continue;
         }
@@ -67,7 +67,7 @@ fn copy_header(editor: &mut Editor, &Rotation { preheader, header, .. }: &Rotati
 fn carry_into_body(editor: &mut Editor, rotation: &Rotation, at_start: &Substitution) {
     let Rotation { preheader, header, body, .. } = *rotation;
     let computed: Vec<InstId> =
-        editor.func().insts(header).filter(|&inst| editor.func()[inst].op != Op::Phi).collect();
+        editor.func().insts(header).filter(|&inst| !editor.func()[inst].op.is_phi()).collect();
     for inst in computed.into_iter().rev() {
         let func = editor.func();
         let uses: Vec<Use> = func.uses(inst).filter(|&site| func.block_of_use(site) != header).collect();

@@ -47,7 +47,7 @@ fn finding(editor: &Editor, solution: &Solution, inst: InstId) -> Option<Finding
         return Some(Finding::OneWay { branch: inst, block, target, condition, value });
     }
     let input = |(index, &value)| {
-        let source: Option<BlockId> = (func[inst].op == Op::Phi).then(|| func.named_blocks(inst)[index]);
+        let source: Option<BlockId> = (func[inst].op.is_phi()).then(|| func.named_blocks(inst)[index]);
         let arrives = source.is_none_or(|source| solution.is_taken(source, block));
         Input { value, source, state: arrives.then(|| solution.of(value)) }
     };

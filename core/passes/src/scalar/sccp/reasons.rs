@@ -57,7 +57,7 @@ fn explain_varying(func: &Function, inst: InstId, inputs: &[Input]) -> Explanati
         Op::Phi if !has_varying_input => {
             with_inputs(varies("different constants meet in it"), inputs, Status::Failed)
         }
-        _ if op != Op::Phi && !op.is_computation() => {
+        _ if !op.is_phi() && !op.is_computation() => {
             varies("its value does not follow from its operands").routine()
         }
         _ if has_varying_input => with_inputs(varies("an operand is ⊥"), inputs, Status::Failed).routine(),

@@ -115,7 +115,7 @@ impl Solver<'_> {
 
     fn evaluate(&self, inst: InstId) -> Lattice {
         let (func, solution) = (self.facts.func, &self.solution);
-        if func[inst].op == Op::Phi {
+        if func[inst].op.is_phi() {
             let arriving =
                 func.incoming(inst).filter(|&(from, _)| solution.is_taken(from, func.block_of(inst)));
             return arriving.fold(Lattice::Unknown, |met, (_, value)| self.meet(met, solution.of(value)));

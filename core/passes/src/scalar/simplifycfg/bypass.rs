@@ -75,7 +75,7 @@ fn is_passable(func: &Function, block: BlockId) -> bool {
     let is_local = |phi: InstId| {
         func.uses(phi).all(|site| {
             func.block_of_use(site) == block
-                && (func[site.user].op != Op::Phi || func.block_of(site.user) != block)
+                && (!func[site.user].op.is_phi() || func.block_of(site.user) != block)
         })
     };
     !func[block].address_taken
