@@ -60,6 +60,7 @@ impl Loops {
             position: SecondaryMap::with_default(u32::MAX),
             irreducible_edges: Vec::new(),
         };
+        loops.innermost.resize(func.block_capacity());
         let mut outermost = SecondaryMap::new();
         for &header in dominators.reverse_postorder().iter().rev() {
             let retreating = func.predecessors(header).iter().copied().filter(|&from| {

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::Index;
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use elsa::FrozenIndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -18,6 +18,13 @@ macro_rules! id {
         pub struct $name(u32);
         ::cranelift_entity::entity_impl!($name, $prefix);
     };
+}
+
+/// A map with a default for each of `count` ids. Filling it is faster than growing it id by id.
+pub fn dense_map<Id: EntityRef, T: Clone + Default>(count: usize) -> SecondaryMap<Id, T> {
+    let mut map = SecondaryMap::new();
+    map.resize(count);
+    map
 }
 
 /// A table that grows through a shared reference, while references into it stay valid.

@@ -41,7 +41,7 @@ pub use global::{
     Comdat, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, ThreadLocal, UnnamedAddr, Variable,
     Visibility,
 };
-pub use intern::{Interner, Name, Symbol, Symbols};
+pub use intern::{Interner, Name, Symbol, Symbols, dense_map};
 pub use intrinsic::Intrinsic;
 pub use metadata::{Attachments, MdId, MdKind, MdNode, MdOperand};
 pub use module::{Module, Preamble};

@@ -65,20 +65,19 @@ pub(crate) fn run(editor: &mut Editor) {
 pub(crate) fn can_promote(facts: Facts, slot: InstId) -> Result<Variable, Blocker> {
     let func = facts.func;
     let Op::Alloca { allocated: ty, .. } = func[slot].op else { unreachable!("only an alloca is a slot") };
-    let (mut accesses, mut lifetime_ends) = (Vec::new(), Vec::new());
+    let (mut accesses, mut lifetime_ends) = (Vec::with_capacity(16), Vec::new());
     for Use { user, index } in func.uses(slot) {
         let (access, accessed) = match (func[user].op, index) {
             (Op::Load(access), _) => (access, func[user].ty),
             (Op::Store(access), 1) => (access, facts.type_of(func.operands(user)[0])),
-            _ if facts.intrinsic(user) == Some(Intrinsic::LifetimeStart) => {
-                accesses.push(user);
+            _ => {
+                match facts.intrinsic(user) {
+                    Some(Intrinsic::LifetimeStart) => accesses.push(user),
+                    Some(Intrinsic::LifetimeEnd) => lifetime_ends.push(user),
+                    _ => return Err(Blocker::AddressUsed { slot, by: user }),
+                }
                 continue;
             }
-            _ if facts.intrinsic(user) == Some(Intrinsic::LifetimeEnd) => {
-                lifetime_ends.push(user);
-                continue;
-            }
-            _ => return Err(Blocker::AddressUsed { slot, by: user }),
         };
         if access.volatile {
             return Err(Blocker::Volatile { slot, by: user });
@@ -90,12 +89,11 @@ pub(crate) fn can_promote(facts: Facts, slot: InstId) -> Result<Variable, Blocke
     }
 
     let dominators = facts.dominators();
-    accesses.sort_by(|&a, &b| {
-        let rank = |inst| {
-            let block = func.block_of(inst);
-            (!dominators.is_reachable(block), dominators.preorder_index(block), block)
-        };
-        rank(a).cmp(&rank(b)).then_with(|| func.comes_before(b, a).cmp(&func.comes_before(a, b)))
+    // Uses are listed newest first, so this is nearly the order already.
+    accesses.reverse();
+    accesses.sort_unstable_by_key(|&inst| {
+        let block = func.block_of(inst);
+        (!dominators.is_reachable(block), dominators.preorder_index(block), block, func.rank(inst))
     });
     let phis = place_phis(func, &dominators, &accesses);
     Ok(Variable { slot, ty, accesses, lifetime_ends, phis })
@@ -144,7 +142,7 @@ pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &m
     let uninitialized = Value::from(editor.module.constants.undef(ty));
     let described = declarations.take(editor, slot);
 
-    let (mut steps, mut edges) = (Vec::new(), Vec::new());
+    let (mut steps, mut edges) = (Vec::with_capacity(variable.accesses.len()), Vec::new());
     for (number, &(block, _)) in variable.phis.iter().enumerate() {
         let name =
             editor.func()[slot].name.and_then(|name| editor.derived_name(Some(name), &format!(".{number}")));
@@ -157,7 +155,9 @@ pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &m
     }
     steps.extend(variable.accesses.iter().map(|&inst| (editor.func().block_of(inst), Step::Access(inst))));
     steps.append(&mut edges);
-    steps.sort_by_key(|&(block, _)| (!dominators.is_reachable(block), dominators.preorder_index(block)));
+    if !variable.phis.is_empty() {
+        steps.sort_by_key(|&(block, _)| (!dominators.is_reachable(block), dominators.preorder_index(block)));
+    }
 
     let mut definitions: Vec<(BlockId, Value)> = Vec::new();
     for (block, step) in steps {

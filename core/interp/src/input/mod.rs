@@ -130,14 +130,10 @@ impl Element {
 }
 
 impl Input {
-    /// A name for one more buffer: `a`, `b` and so on.
+    /// A name for one more buffer, unlike those that arguments usually have.
     fn fresh_name(&self) -> String {
-        let name = |index: usize| match (char::from(b'a' + (index % 26) as u8), index / 26) {
-            (letter, 0) => letter.to_string(),
-            (letter, round) => format!("{letter}{round}"),
-        };
-        (0..)
-            .map(name)
+        (1..)
+            .map(|number| format!("mem{number}"))
             .find(|name| self.buffers.iter().all(|buffer| buffer.name != *name))
             .expect("there is no last name")
     }

@@ -103,7 +103,7 @@ fn pointers_alias_unless_something_says_that_they_do_not() {
     };
     let (before, after) = bodies("", "");
     let example = breaks("ptr %p, ptr %q", &before, &after, "where before it returns 1065353216");
-    assert_eq!(example.input.to_string(), "%p = &a\n%q = &a\na = i32 [0]\n");
+    assert_eq!(example.input.to_string(), "%p = &mem1\n%q = &mem1\nmem1 = i32 [0]\n");
     refines("ptr noalias %p, ptr %q", &before, &after);
     let (before, after) = bodies(", !tbaa !3", ", !tbaa !4");
     refines("ptr %p, ptr %q", &before, &after);

@@ -11,7 +11,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 
-use crate::{BlockId, Function, InstId, Op, Use, Value, cfg};
+use crate::{BlockId, Function, InstId, Op, Use, Value, cfg, dense_map};
 
 /// Only blocks reachable from the entry are in a tree.
 pub struct DomTree {
@@ -33,7 +33,10 @@ struct Node {
 impl DomTree {
     pub fn new(func: &Function) -> Self {
         let forward = semi_nca::Graph { next: &|b| func.successors(b), previous: &|b| func.predecessors(b) };
-        let (parents, order) = (forward.immediate_dominators(&[func.entry()]), cfg::reverse_postorder(func));
+        let (parents, order) = (
+            forward.immediate_dominators(&[func.entry()], func.block_capacity()),
+            cfg::reverse_postorder(func),
+        );
         Self::from_parents(&parents, order.iter().copied(), &order)
     }
 
@@ -42,7 +45,7 @@ impl DomTree {
     pub fn post_dominators(func: &Function) -> Self {
         let order = cfg::reverse_postorder(func);
         let backward = semi_nca::Graph { next: &|b| func.predecessors(b), previous: &|b| func.successors(b) };
-        let parents = backward.immediate_dominators(&exit_roots(func, &order));
+        let parents = backward.immediate_dominators(&exit_roots(func, &order), func.block_capacity());
         let reachable: FxHashSet<BlockId> = order.iter().copied().collect();
         let parents_first = parents.order.iter().copied().filter(|block| reachable.contains(block));
         Self::from_parents(&parents, parents_first, &order)
@@ -54,7 +57,8 @@ impl DomTree {
         blocks: impl DoubleEndedIterator<Item = BlockId> + Clone,
         reverse_postorder: &[BlockId],
     ) -> Self {
-        let mut nodes = SecondaryMap::<BlockId, Node>::with_capacity(reverse_postorder.len());
+        let block_count = parents.of.values().len();
+        let mut nodes = dense_map::<BlockId, Node>(block_count);
         for block in blocks.clone().rev() {
             nodes[block].parent = parents.of[block];
             nodes[block].size += 1;
@@ -63,7 +67,7 @@ impl DomTree {
             }
         }
         let mut preorder = reverse_postorder.to_vec();
-        let mut next_free = SecondaryMap::<BlockId, u32>::with_capacity(reverse_postorder.len());
+        let mut next_free = dense_map::<BlockId, u32>(block_count);
         let mut next_root = 0;
         for block in blocks {
             let parent = nodes[block].parent.expand();

@@ -4,7 +4,7 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::BlockId;
+use crate::{BlockId, dense_map};
 
 pub(super) struct Graph<'a> {
     pub next: &'a dyn Fn(BlockId) -> &'a [BlockId],
@@ -28,9 +28,11 @@ struct Vertex {
 }
 
 impl Graph<'_> {
-    pub fn immediate_dominators(&self, roots: &[BlockId]) -> Parents {
-        let (mut order, mut vertices) = (Vec::new(), vec![Vertex::default()]);
-        let mut numbers = SecondaryMap::<BlockId, usize>::new();
+    pub fn immediate_dominators(&self, roots: &[BlockId], block_count: usize) -> Parents {
+        let (mut order, mut vertices) =
+            (Vec::with_capacity(block_count), Vec::with_capacity(block_count + 1));
+        vertices.push(Vertex::default());
+        let mut numbers = dense_map::<BlockId, usize>(block_count);
         let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, 0)).collect();
         while let Some((block, parent)) = stack.pop() {
             if numbers[block] == 0 {
@@ -60,7 +62,7 @@ impl Graph<'_> {
             vertices[current].least_semi = vertices[current].semi;
         }
 
-        let mut of = SecondaryMap::with_capacity(order.len());
+        let mut of = dense_map(block_count);
         for current in 1..vertices.len() {
             let mut dominator = vertices[current].dominator;
             while dominator > vertices[current].semi {

@@ -12,6 +12,10 @@ pub(super) struct Edges {
 }
 
 impl Edges {
+    pub(super) fn reserve(&mut self, insts: usize) {
+        self.named_by.resize(self.named_by.values().len() + insts);
+    }
+
     pub(super) fn add_inst(&mut self, inst: InstId, blocks: &[BlockId]) {
         if !blocks.is_empty() {
             self.named_by[inst] = EntityList::from_slice(blocks, &mut self.pool);

@@ -195,7 +195,12 @@ impl Function {
 
     /// Whether `first` stands before `second` in the block that holds both. Takes constant time.
     pub fn comes_before(&self, first: InstId, second: InstId) -> bool {
-        self.layout.insts[first].rank < self.layout.insts[second].rank
+        self.rank(first) < self.rank(second)
+    }
+
+    /// A number that grows along the block, and that any insertion may change.
+    pub fn rank(&self, inst: InstId) -> i64 {
+        self.layout.insts[inst].rank
     }
 
     pub fn block_at(&self, place: Place) -> BlockId {

@@ -165,6 +165,7 @@ impl Function {
         self.insts.reserve(insts);
         self.layout.reserve(insts);
         self.operands.reserve(insts);
+        self.edges.reserve(insts);
     }
 
     /// Returns spare capacity, for a body that is complete.

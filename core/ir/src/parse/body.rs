@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
 use super::functions::Header;
 use super::locals::{Locals, early_use, text_of};
@@ -78,7 +78,7 @@ impl Parser<'_> {
         }
         let mut func = Function::new(header.id, args);
         func.reserve(size);
-        header.spans.insts = SecondaryMap::with_capacity(size);
+        header.spans.insts.resize(size);
         Ok(Body {
             func,
             spans: std::mem::take(&mut header.spans),

@@ -48,6 +48,7 @@ impl<'s> Parser<'s> {
         self.token.kind == kind
     }
 
+    #[inline]
     pub(super) fn eat(&mut self, kind: Kind) -> bool {
         let found = self.at(kind);
         if found {
@@ -56,6 +57,7 @@ impl<'s> Parser<'s> {
         found
     }
 
+    #[inline]
     pub(super) fn expect(&mut self, kind: Kind) -> Parsed<Span> {
         if self.at(kind) { Ok(self.advance().span) } else { Err(self.expected(kind.description())) }
     }
@@ -241,8 +243,17 @@ impl<'s> Parser<'s> {
 
     fn name_from(&self, text: &[u8], span: Span) -> Parsed<Name> {
         if text.iter().all(u8::is_ascii_digit) {
-            return self.small_number(text, span).map(Name::Number);
+            // Nine digits cannot overflow, so the usual case needs no checks.
+            return Ok(Name::Number(match text.len() {
+                1..=9 => text.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')),
+                _ => self.small_number(text, span)?,
+            }));
         }
+        self.text_name(text, span)
+    }
+
+    #[inline(never)]
+    fn text_name(&self, text: &[u8], span: Span) -> Parsed<Name> {
         let bytes = unescape(text);
         if text[0] == b'"' && (bytes.is_empty() || bytes.contains(&0)) {
             return fail(span, "a name cannot be empty or hold a zero byte");

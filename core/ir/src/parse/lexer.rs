@@ -2,6 +2,8 @@
 
 use logos::Logos;
 
+use super::quick_tokens::quick_token;
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]
 #[logos(skip(br"([ \t\r\n\x0c\x00]|\xEF\xBB\xBF)+"))]
@@ -129,20 +131,12 @@ pub(crate) struct Token {
 }
 
 /// The first token at or after `offset`.
-#[inline]
 pub(crate) fn token_at(source: &[u8], offset: u32) -> Token {
-    // A third of all tokens are these, and they are not worth starting the automaton for.
-    let (kind, start) = match source.get(offset as usize..) {
-        Some([b',', ..]) => (Kind::Comma, offset),
-        Some([b'(', ..]) => (Kind::OpenParen, offset),
-        Some([b')', ..]) => (Kind::CloseParen, offset),
-        Some([b' ', b'=', ..]) => (Kind::Equals, offset + 1),
-        _ => return lex(source, offset),
-    };
-    Token { kind, span: Span { start, end: start + 1 } }
+    quick_token(source, offset).unwrap_or_else(|| lex(source, offset))
 }
 
-fn lex(source: &[u8], offset: u32) -> Token {
+#[inline(never)]
+pub(super) fn lex(source: &[u8], offset: u32) -> Token {
     let mut lexer = Kind::lexer(source);
     lexer.bump(offset as usize);
     let kind = lexer.next().map_or(Kind::End, |kind| kind.unwrap_or(Kind::Invalid));

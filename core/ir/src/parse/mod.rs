@@ -22,6 +22,7 @@ mod memory_ops;
 mod metadata;
 mod named_types;
 mod outline;
+mod quick_tokens;
 mod records;
 mod spans;
 mod terminators;

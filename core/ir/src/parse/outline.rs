@@ -77,7 +77,7 @@ pub(crate) fn end_of_group(source: &[u8], start: u32) -> Option<u32> {
     let close = if open == b'(' { b')' } else { open + 2 };
     let (mut depth, mut at) = (0u32, start as usize);
     loop {
-        at += source[at..].iter().position(|&byte| MATTERS[usize::from(byte)])?;
+        at += find_any(&source[at..], [open, close, b'"', b';', b'/'])?;
         let rest = &source[at + 1..];
         match source[at] {
             b'"' => at += 1 + memchr::memchr(b'"', rest)?,
@@ -92,13 +92,10 @@ pub(crate) fn end_of_group(source: &[u8], start: u32) -> Option<u32> {
     }
 }
 
-/// The bytes that open or close a group, a string or a comment.
-const MATTERS: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < table.len() {
-        table[byte] = matches!(byte as u8, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b';' | b'/');
-        byte += 1;
-    }
-    table
-};
+/// `memchr` looks for three bytes at most. The test of a whole chunk compiles to vector instructions.
+fn find_any(text: &[u8], [a, b, c, d, e]: [u8; 5]) -> Option<usize> {
+    let is_wanted = |byte: u8| (byte == a) | (byte == b) | (byte == c) | (byte == d) | (byte == e);
+    let holds_none = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |found, &byte| found | is_wanted(byte));
+    let skipped = 16 * text.as_chunks().0.iter().take_while(holds_none).count();
+    Some(skipped + text[skipped..].iter().position(|&byte| is_wanted(byte))?)
+}

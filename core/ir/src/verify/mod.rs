@@ -70,7 +70,8 @@ impl Verifier<'_> {
     /// Each round relies on those before it.
     fn body(&self) -> Result<(), Flaw> {
         self.blocks_are_whole()?;
-        self.each_inst(|inst| self.position(inst).and_then(|()| self.operation(inst)))?;
+        let mut operands = Vec::new();
+        self.each_inst(|inst| self.position(inst).and_then(|()| self.operation(inst, &mut operands)))?;
         self.control_flow()
     }
 

@@ -1,33 +1,34 @@
 //! The operands and the result of each instruction.
 
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 use super::{Checked, Verifier, allowed_flags, computed_type, require};
 use crate::print::type_to_string;
 use crate::*;
 
 impl Verifier<'_> {
-    pub(super) fn operation(&self, id: InstId) -> Checked {
+    /// `operands` is room to work in.
+    pub(super) fn operation(&self, id: InstId, operands: &mut Vec<(Value, TypeId)>) -> Checked {
         let (module, inst) = (self.module, &self.func[id]);
-        let typed = |&value: &Value| (value, module.type_of(self.func, value));
-        let operands: SmallVec<[_; 4]> = self.func.operands(id).iter().map(typed).collect();
         self.flags(inst)?;
-        for (index, &(value, _)) in operands.iter().enumerate() {
-            // A bundle such as `clang.arc.attachedcall` names a function to be called.
-            let is_callee = inst.op.call().is_some_and(|call| index == 0 || index > call.arg_count.into());
-            value
-                .as_const()
-                .map_or(Ok(()), |constant| super::globals::constant_use(module, constant, is_callee))?;
+        operands.clear();
+        for (index, &value) in self.func.operands(id).iter().enumerate() {
+            operands.push((value, module.type_of(self.func, value)));
+            if let Value::Const(constant) = value {
+                // A bundle such as `clang.arc.attachedcall` names a function to be called.
+                let is_callee =
+                    inst.op.call().is_some_and(|call| index == 0 || index > call.arg_count.into());
+                super::globals::constant_use(module, constant, is_callee)?;
+            }
         }
         let result = if inst.op.is_computation() {
-            computed_type(module, inst.op, &operands, Some(inst.ty))?
+            computed_type(module, inst.op, operands, Some(inst.ty))?
         } else if let Some(call) = inst.op.call() {
-            self.call(id, call, &operands)?
+            self.call(id, call, operands)?
         } else if inst.op.is_terminator() || inst.op.is_pad() {
-            self.transfer(inst, &operands)?
+            self.transfer(inst, operands)?
         } else {
-            self.other(inst, &operands)?
+            self.other(inst, operands)?
         };
         self.same_type("the result", inst.ty, result)?;
         self.attachments(inst)

@@ -105,6 +105,7 @@ impl MemorySsa {
     fn build(facts: Facts) -> Self {
         let (func, dominators) = (facts.func, facts.dominators());
         let mut ssa = Self { cfg_epoch: func.cfg_epoch(), ..Self::default() };
+        ssa.kinds.resize(func.inst_capacity());
         for inst in func.all_insts().filter(|&inst| !func[inst].op.is_computation()) {
             ssa.kinds[inst] = facts.access_kind(inst);
             if ssa.kinds[inst] == Some(AccessKind::Def) {

@@ -3,14 +3,13 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use passlens_analysis::Facts;
-use passlens_ir::{Function, InstId, Op, TypeId, Value, id};
-use rustc_hash::FxHashMap;
+use passlens_ir::{Function, InstId, Op, TypeId, Value, dense_map, id};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::memory::expression::Expression;
 
 id!(Number, "number");
 
-#[derive(Default)]
 pub(super) struct Numbering {
     table: FxHashMap<Expression, Number>,
     numbers: SecondaryMap<InstId, PackedOption<Number>>,
@@ -23,9 +22,14 @@ pub(super) struct Numbering {
 impl Numbering {
     pub fn new(facts: Facts) -> Self {
         let (func, dominators) = (facts.func, facts.dominators());
-        let mut numbering = Self::default();
-        numbering.table.reserve(func.inst_capacity() / 2);
-        let mut latest = SecondaryMap::<Number, PackedOption<InstId>>::new();
+        let count = func.inst_capacity();
+        let mut numbering = Self {
+            table: FxHashMap::with_capacity_and_hasher(count / 3, FxBuildHasher),
+            numbers: dense_map(count),
+            shared: dense_map(count),
+            leaders: dense_map(count),
+        };
+        let mut latest = dense_map::<Number, PackedOption<InstId>>(count);
         for inst in dominators.preorder().iter().flat_map(|&block| func.insts(block)) {
             let Some(number) = numbering.renumber(func, inst) else { continue };
             let stands_in = |&earlier: &InstId| {
