@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use cranelift_entity::EntitySet;
 use passlens_analysis::Facts;
 use passlens_ir::{
     BlockId, DebugRecord, DomTree, Function, InstId, Intrinsic, Module, Op, RecordKind, RecordOperand,
@@ -114,13 +115,13 @@ fn place_phis(func: &Function, dominators: &DomTree, accesses: &[InstId]) -> Vec
     if work.iter().all(|&load| only_store.is_some_and(|&store| dominators.strictly_dominates(store, load))) {
         return Vec::new();
     }
-    let mut live_in = FxHashSet::default();
+    let mut live_in = EntitySet::with_capacity(func.block_capacity());
     while let Some(block) = work.pop() {
         if live_in.insert(block) {
             work.extend(func.predecessors(block).iter().filter(|&before| !stored_in.contains(before)));
         }
     }
-    dominators.iterated_frontier(func, stored_in, |block| live_in.contains(&block))
+    dominators.iterated_frontier(func, stored_in, |block| live_in.contains(block))
 }
 
 /// A point at which the variable is defined or asked for, in the walk down the dominator tree.

@@ -215,7 +215,10 @@ impl Function {
         if place == Place::Before(inst) || place == Place::After(inst) {
             return;
         }
-        self.unplace(inst);
+        self.epoch += 1;
+        if self.has_inst(inst) {
+            self.unplace(inst);
+        }
         let block = self.block_at(place);
         let (prev, next) = match place {
             Place::Before(next) => (self.prev_inst(next), Some(next)),

@@ -75,9 +75,11 @@ impl Outline {
 pub(crate) fn end_of_group(source: &[u8], start: u32) -> Option<u32> {
     let open = source[start as usize];
     let close = if open == b'(' { b')' } else { open + 2 };
-    let (mut depth, mut at) = (0u32, start as usize);
+    let (mut depth, mut at, mut stop) = (0u32, start as usize, None);
     loop {
-        at += find_any(&source[at..], [open, close, b'"', b';', b'/'])?;
+        let next_stop = || Some(at + memchr::memchr3(open, close, b'"', &source[at..])?);
+        stop = stop.filter(|&stop| stop >= at).or_else(next_stop);
+        at += start_of_comment(&source[at..stop?]).unwrap_or(stop? - at);
         let rest = &source[at + 1..];
         match source[at] {
             b'"' => at += 1 + memchr::memchr(b'"', rest)?,
@@ -92,10 +94,11 @@ pub(crate) fn end_of_group(source: &[u8], start: u32) -> Option<u32> {
     }
 }
 
-/// `memchr` looks for three bytes at most. The test of a whole chunk compiles to vector instructions.
-fn find_any(text: &[u8], [a, b, c, d, e]: [u8; 5]) -> Option<usize> {
-    let is_wanted = |byte: u8| (byte == a) | (byte == b) | (byte == c) | (byte == d) | (byte == e);
-    let holds_none = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |found, &byte| found | is_wanted(byte));
-    let skipped = 16 * text.as_chunks().0.iter().take_while(holds_none).count();
-    Some(skipped + text[skipped..].iter().position(|&byte| is_wanted(byte))?)
+/// Where a comment may start that reaches past the end of `text`. A body has a line comment for each
+/// block, and those that end in time are passed over.
+fn start_of_comment(text: &[u8]) -> Option<usize> {
+    let slash = memchr::memchr(b'/', text);
+    let before = &text[..slash.unwrap_or(text.len())];
+    let line_start = memchr::memrchr2(b'\n', b'\r', before).unwrap_or(0);
+    memchr::memchr(b';', &before[line_start..]).map(|at| line_start + at).or(slash)
 }

@@ -2,37 +2,52 @@
 
 use super::{Kind, Span, Token};
 
+/// How far ahead is looked. A fixed length spares the bounds checks.
+const WINDOW: usize = 20;
+
 /// `None` wherever there is any doubt.
-#[inline]
+#[inline(always)]
 pub(super) fn quick_token(source: &[u8], offset: u32) -> Option<Token> {
-    let mut rest = source.get(offset as usize..)?;
-    while let [b' ' | b'\n', after @ ..] = rest {
-        rest = after;
+    let text = source.get(offset as usize..)?.first_chunk::<WINDOW>()?;
+    let start = if text.starts_with(b"\n  ") { 3 } else { usize::from(text[0] == b' ') };
+    let kind = STARTED_BY[usize::from(text[start])];
+    let mut end = start + 1;
+    if matches!(kind, Kind::Word | Kind::Int | Kind::Local) {
+        let continues = |byte: u8| {
+            let next = STARTED_BY[usize::from(byte)];
+            next == Kind::Int || next == Kind::Word && kind == Kind::Word
+        };
+        while continues(*text.get(end)?) {
+            end += 1;
+        }
+        // `%` needs a digit, and `u0x1f` is a number.
+        let is_odd = if kind == Kind::Word { text[start + 1] == b'0' } else { text[end - 1] == b'%' };
+        if is_odd || !matches!(text[end], b' ' | b',' | b'\n' | b')') {
+            return None;
+        }
     }
-    let (&first, after) = rest.split_first()?;
-    let (kind, further) = match first {
-        b',' => (Kind::Comma, 0),
-        b'=' => (Kind::Equals, 0),
-        b'(' => (Kind::OpenParen, 0),
-        b')' => (Kind::CloseParen, 0),
-        b'a'..=b'z' => (Kind::Word, run(after, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())?),
-        b'0'..=b'9' => (Kind::Int, run(after, |byte| byte.is_ascii_digit())?),
-        b'%' => (Kind::Local, run(after, |byte| byte.is_ascii_digit()).filter(|&digits| digits > 0)?),
-        _ => return None,
-    };
-    // `u0x1f` and `s0x1f` are numbers.
-    if kind == Kind::Word && after.starts_with(b"0") {
-        return None;
-    }
-    let start = (source.len() - rest.len()) as u32;
-    Some(Token { kind, span: Span { start, end: start + 1 + further as u32 } })
+    (kind != Kind::Invalid)
+        .then(|| Token { kind, span: Span { start: offset + start as u32, end: offset + end as u32 } })
 }
 
-/// How many bytes are `wanted`, if the one after them cannot continue any token.
-fn run(text: &[u8], wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    let length = text.iter().position(|&byte| !wanted(byte))?;
-    matches!(text[length], b' ' | b',' | b'\n' | b')').then_some(length)
-}
+const STARTED_BY: [Kind; 256] = {
+    let mut table = [Kind::Invalid; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        table[byte] = match byte as u8 {
+            b',' => Kind::Comma,
+            b'=' => Kind::Equals,
+            b'(' => Kind::OpenParen,
+            b')' => Kind::CloseParen,
+            b'a'..=b'z' => Kind::Word,
+            b'0'..=b'9' => Kind::Int,
+            b'%' => Kind::Local,
+            _ => Kind::Invalid,
+        };
+        byte += 1;
+    }
+    table
+};
 
 #[cfg(test)]
 mod tests {
@@ -44,7 +59,9 @@ mod tests {
         const BYTES: &[u8] = b" \n,=()%:.-_usxe01A";
         let mut taken = 0;
         for number in 0..BYTES.len().pow(5) {
-            let text = [0, 1, 2, 3, 4].map(|place| BYTES[number / BYTES.len().pow(place) % BYTES.len()]);
+            let mut text = [b' '; WINDOW];
+            (0..5)
+                .for_each(|place| text[place] = BYTES[number / BYTES.len().pow(place as u32) % BYTES.len()]);
             if let Some(quick) = quick_token(&text, 0) {
                 let full = lex(&text, 0);
                 assert_eq!((quick.kind, quick.span), (full.kind, full.span), "{}", text.escape_ascii());

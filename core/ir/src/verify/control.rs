@@ -94,7 +94,9 @@ impl Verifier<'_> {
                 }
                 self.phi_edges(inst, &predecessors)?;
             }
-            self.unwinding(inst)?;
+            if func[inst].op.is_terminator() || func[inst].op.is_pad() {
+                self.unwinding(inst)?;
+            }
             self.dominance(inst, &dominators)
         })
     }
@@ -125,7 +127,10 @@ impl Verifier<'_> {
         let func = self.func;
         for (index, &value) in func.operands(user).iter().enumerate() {
             let site = Use { user, index };
-            if value.as_inst().is_some()
+            let is_just_above = |definition: InstId| {
+                func.block_of(definition) == func.block_of(user) && func.comes_before(definition, user)
+            };
+            if value.as_inst().is_some_and(|definition| func[user].op.is_phi() || !is_just_above(definition))
                 && !dominators.dominates_use(func, value, site)
                 && dominators.is_reachable(func.block_of_use(site))
             {

@@ -126,9 +126,9 @@ pub(super) fn attributes(
     value_attributes(module, &attrs.ret, ret)?;
     for (set, ty) in attrs.params.iter().zip(params.clone()) {
         value_attributes(module, set, ty)?;
-        let is_returnable = ty == ret || module.layout.size_in_bits(ty) == module.layout.size_in_bits(ret);
+        let is_returnable = || module.layout.size_in_bits(ty) == module.layout.size_in_bits(ret);
         require(
-            !set.has(Flag::Returned) || is_returnable,
+            !set.has(Flag::Returned) || is_returnable(),
             "a `returned` parameter must have the result's type",
         )?;
     }

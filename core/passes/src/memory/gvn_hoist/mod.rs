@@ -67,8 +67,8 @@ impl Branch<'_> {
             .collect();
         // Most branches have no twins at all, and are only looked at to say so.
         let has_twin = |&(arm, inst): &(usize, InstId)| arm == 0 && self.numbering.is_shared(inst);
-        if !candidates.iter().any(has_twin) && !editor.options().record && editor.options().forced.is_empty()
-        {
+        let minds_loners = editor.options().record || !editor.options().forced.is_empty();
+        if !minds_loners && !candidates.iter().any(has_twin) {
             return false;
         }
         for &(arm, inst) in &candidates {
@@ -81,6 +81,9 @@ impl Branch<'_> {
             else {
                 continue;
             };
+            if group.len() == 1 && !minds_loners {
+                continue;
+            }
             let members = self.first_twins(editor, inst, &mut group);
             // What blocks the first twins blocks the later ones, so those only get a turn after a success.
             if !members.is_empty() && self.decide(editor, &members) {
