@@ -20,6 +20,26 @@ macro_rules! id {
     };
 }
 
+/// As [`id!`], for an id that every instruction holds in an `Option`, which then takes no more room.
+macro_rules! optional_id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(std::num::NonZeroU32);
+
+        impl cranelift_entity::EntityRef for $name {
+            fn new(index: usize) -> Self {
+                Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+    };
+}
+pub(crate) use optional_id;
+
 /// A map with a default for each of `count` ids. Filling it is faster than growing it id by id.
 pub fn dense_map<Id: EntityRef, T: Clone + Default>(count: usize) -> SecondaryMap<Id, T> {
     let mut map = SecondaryMap::new();
@@ -70,10 +90,9 @@ impl<Id: EntityRef, T: ?Sized + Eq + Hash> Index<Id> for Interner<Id, T> {
     }
 }
 
-id!(
+optional_id!(
     /// An interned byte string. Names in LLVM IR need not be UTF-8.
-    Symbol,
-    "symbol"
+    Symbol
 );
 
 pub type Symbols = Interner<Symbol, [u8]>;

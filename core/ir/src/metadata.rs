@@ -15,7 +15,7 @@ use strum::{EnumString, IntoStaticStr};
 
 use crate::{ConstId, Interner, Symbol, id};
 
-id!(MdId, "md");
+crate::intern::optional_id!(MdId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MdOperand {
@@ -241,8 +241,10 @@ impl Metadata {
 
     /// A number for the node that is the same in every snapshot: the one in the text, if it had one.
     pub(crate) fn lasting_number(&self, node: MdId) -> u32 {
-        let Some(WrittenNumbers { numbers, first_unused }) = self.written.get() else { return node.0 };
-        numbers.get(node.index()).copied().flatten().unwrap_or(first_unused + node.0)
+        let Some(WrittenNumbers { numbers, first_unused }) = self.written.get() else {
+            return node.index() as u32;
+        };
+        numbers.get(node.index()).copied().flatten().unwrap_or(first_unused + node.index() as u32)
     }
 
     pub fn attach(&self, list: &[(MdKind, MdId)]) -> Attachments {

@@ -9,10 +9,11 @@ use std::rc::Rc;
 use cranelift_entity::EntitySet;
 use passlens_analysis::Facts;
 use passlens_ir::{
-    BlockId, DebugRecord, DomTree, Function, InstId, Intrinsic, Module, Op, RecordKind, RecordOperand,
-    TypeId, Use, Value,
+    BlockId, DebugRecord, DomTree, Function, Inst, InstId, Intrinsic, Module, Op, Place, RecordKind,
+    RecordOperand, TypeId, Use, Value,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use strum::{AsRefStr, VariantNames};
 
 use crate::{Editor, Explanation, Prose, Reason, Span, Verdict, prose};
@@ -28,7 +29,7 @@ pub(crate) struct Variable {
     /// Its loads and stores, in dominator-tree preorder, with the unreachable ones last. The start
     /// of its lifetime counts as a store of undef.
     accesses: Vec<InstId>,
-    lifetime_ends: Vec<InstId>,
+    lifetime_ends: SmallVec<[InstId; 4]>,
     /// Each block that gets a phi, and the block in whose dominance frontier it lies.
     phis: Vec<(BlockId, BlockId)>,
 }
@@ -66,7 +67,7 @@ pub(crate) fn run(editor: &mut Editor) {
 pub(crate) fn can_promote(facts: Facts, slot: InstId) -> Result<Variable, Blocker> {
     let func = facts.func;
     let Op::Alloca { allocated: ty, .. } = func[slot].op else { unreachable!("only an alloca is a slot") };
-    let (mut accesses, mut lifetime_ends) = (Vec::with_capacity(16), Vec::new());
+    let (mut accesses, mut lifetime_ends) = (Vec::with_capacity(16), SmallVec::new());
     for Use { user, index } in func.uses(slot) {
         let (access, accessed) = match (func[user].op, index) {
             (Op::Load(access), _) => (access, func[user].ty),
@@ -102,7 +103,7 @@ pub(crate) fn can_promote(facts: Facts, slot: InstId) -> Result<Variable, Blocke
 
 fn place_phis(func: &Function, dominators: &DomTree, accesses: &[InstId]) -> Vec<(BlockId, BlockId)> {
     let is_store = |inst: InstId| !matches!(func[inst].op, Op::Load(_));
-    let (mut stored_in, mut work) = (FxHashSet::default(), Vec::new());
+    let (mut stored_in, mut work) = (SmallVec::<[BlockId; 8]>::new(), SmallVec::<[BlockId; 16]>::new());
     for in_block in accesses.chunk_by(|&a, &b| func.block_of(a) == func.block_of(b)) {
         let block = func.block_of(in_block[0]);
         if dominators.is_reachable(block) {
@@ -111,14 +112,20 @@ fn place_phis(func: &Function, dominators: &DomTree, accesses: &[InstId]) -> Vec
         }
     }
     // One store that dominates every load, as for a parameter, needs no phi and no search.
-    let only_store = stored_in.iter().next().filter(|_| stored_in.len() == 1);
+    let only_store = stored_in.first().filter(|_| stored_in.len() == 1);
     if work.iter().all(|&load| only_store.is_some_and(|&store| dominators.strictly_dominates(store, load))) {
         return Vec::new();
     }
     let mut live_in = EntitySet::with_capacity(func.block_capacity());
+    stored_in.sort_unstable();
     while let Some(block) = work.pop() {
         if live_in.insert(block) {
-            work.extend(func.predecessors(block).iter().filter(|&before| !stored_in.contains(before)));
+            work.extend(
+                func.predecessors(block)
+                    .iter()
+                    .copied()
+                    .filter(|before| stored_in.binary_search(before).is_err()),
+            );
         }
     }
     dominators.iterated_frontier(func, stored_in, |block| live_in.contains(block))
@@ -147,12 +154,12 @@ pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &m
     for (number, &(block, _)) in variable.phis.iter().enumerate() {
         let name =
             editor.func()[slot].name.and_then(|name| editor.derived_name(Some(name), &format!(".{number}")));
-        let phi = editor.insert_phi(block, ty, name);
+        let sources = SmallVec::<[BlockId; 4]>::from_slice(editor.func().predecessors(block));
+        let values = SmallVec::<[Value; 4]>::from_elem(uninitialized, sources.len());
+        let phi = Inst { name, ..Inst::new(Op::Phi, ty) };
+        let phi = editor.insert_with_blocks(phi, &values, &sources, Place::Start(block));
         steps.push((block, Step::Phi(phi)));
-        for (index, source) in editor.func().predecessors(block).to_vec().into_iter().enumerate() {
-            editor.push_pair(phi, uninitialized, source);
-            edges.push((source, Step::Edge { phi, index }));
-        }
+        edges.extend(sources.into_iter().zip(0..).map(|(source, index)| (source, Step::Edge { phi, index })));
     }
     steps.extend(variable.accesses.iter().map(|&inst| (editor.func().block_of(inst), Step::Access(inst))));
     steps.append(&mut edges);
@@ -160,19 +167,21 @@ pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &m
         steps.sort_by_key(|&(block, _)| (!dominators.is_reachable(block), dominators.preorder_index(block)));
     }
 
-    let mut definitions: Vec<(BlockId, Value)> = Vec::new();
+    let mut definitions = SmallVec::<[(BlockId, Value); 8]>::new();
     for (block, step) in steps {
         let reachable = dominators.is_reachable(block);
-        while definitions
-            .pop_if(|&mut (above, _)| !reachable || !dominators.dominates(above, block))
-            .is_some()
-        {}
+        while definitions.last().is_some_and(|&(above, _)| !reachable || !dominators.dominates(above, block))
+        {
+            definitions.pop();
+        }
         let current = definitions.last().map_or(uninitialized, |&(_, value)| value);
         match step {
             Step::Edge { phi, index } => editor.set_operand(phi, index, current),
             Step::Phi(phi) => {
                 definitions.push((block, phi.into()));
-                if let Some(passlens_ir::Place::Before(first)) = editor.func().insertion_point(block) {
+                if !described.is_empty()
+                    && let Some(Place::Before(first)) = editor.func().insertion_point(block)
+                {
                     describe(editor, &described, phi.into(), first);
                 }
             }

@@ -26,6 +26,7 @@ pub(super) struct Layout {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
 struct InstNode {
     block: PackedOption<BlockId>,
     prev: PackedOption<InstId>,

@@ -72,8 +72,9 @@ impl Operands {
     }
 
     pub(super) fn reserve(&mut self, insts: usize) {
-        self.values.reserve(2 * insts);
-        self.links.reserve(2 * insts);
+        let operands = insts * 7 / 4;
+        self.values.reserve(operands);
+        self.links.reserve(operands);
         self.runs.reserve(insts);
     }
 

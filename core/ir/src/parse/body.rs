@@ -15,6 +15,8 @@ const MOST_RESERVED: usize = 1 << 16;
 /// A function while it is being read.
 pub(super) struct Body {
     pub func: Function,
+    /// How many instructions were expected.
+    room: usize,
     pub spans: FunctionSpans,
     pub locals: Locals,
     /// The operands of the instruction being read, with their types, and the blocks that it names.
@@ -33,11 +35,14 @@ impl Parser<'_> {
         let mut body = self.read_body(header)?;
         self.finish_references(&mut body)?;
         self.upgrade_body(&mut body)?;
-        let Body { mut func, spans, .. } = body;
+        let Body { mut func, spans, room, .. } = body;
         verify::verify_function(&self.module, &func).map_err(|error| {
             fault(error.inst.and_then(|inst| spans.inst(inst)).unwrap_or(spans.header), error.message)
         })?;
-        func.shrink_to_fit();
+        // A little spare room saves the first pass that adds an instruction from moving all the others.
+        if !(room * 3 / 4..=room).contains(&func.inst_capacity()) {
+            func.shrink_to_fit();
+        }
         self.module.set_body(Rc::new(func));
         header.spans = spans;
         Ok(())
@@ -77,10 +82,13 @@ impl Parser<'_> {
             args.push(Arg { ty, name: text_of(name) });
         }
         let mut func = Function::new(header.id, args);
-        func.reserve(size);
+        // Each block takes two lines besides its instructions.
+        let room = size * 7 / 8;
+        func.reserve(room);
         header.spans.insts.resize(size);
         Ok(Body {
             func,
+            room,
             spans: std::mem::take(&mut header.spans),
             locals,
             operands: Vec::new(),

@@ -34,7 +34,7 @@ impl Parser<'_> {
         let callee_span = self.token.span;
         let intrinsic = self.callee(body, address_space)?;
         self.arguments(body, &mut attrs)?;
-        let signature = self.call_signature(stated_type, &body.operands[1..], callee_span)?;
+        let signature = self.call_signature(stated_type, &body.operands, callee_span)?;
         attrs.function = self.function_attributes()?;
         let mut written = WrittenCall { signature, attrs, tail: tail.unwrap_or(Tail::Unmarked) };
         if let Some(name) = intrinsic {
@@ -119,9 +119,18 @@ impl Parser<'_> {
     }
 
     /// A call states either the whole function type or only the result's.
-    fn call_signature(&mut self, stated: TypeId, args: &[(Value, TypeId)], span: Span) -> Parsed<TypeId> {
+    fn call_signature(&mut self, stated: TypeId, operands: &[(Value, TypeId)], span: Span) -> Parsed<TypeId> {
         if matches!(self.module.types[stated], Type::Function(_)) {
             return Ok(stated);
+        }
+        // Nearly always the callee is a function of just that type.
+        let (callee, args) = (operands[0].0, &operands[1..]);
+        if let Some(declared) = self.module.constants.as_global(callee).map(|id| self.module[id].value_type)
+            && let Type::Function(Signature { ret, params, variadic: false }) = &self.module.types[declared]
+            && *ret == stated
+            && params.iter().eq(args.iter().map(|(_, ty)| ty))
+        {
+            return Ok(declared);
         }
         let params = args.iter().map(|(_, ty)| *ty).collect();
         self.checked_type(Type::Function(Signature { ret: stated, params, variadic: false }), span)

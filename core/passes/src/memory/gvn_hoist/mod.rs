@@ -61,7 +61,7 @@ struct Branch<'a> {
 impl Branch<'_> {
     fn run(mut self, editor: &mut Editor, after_hoist: fn(&Editor)) -> bool {
         let func = editor.func();
-        let candidates: Twins = (self.arms.iter().enumerate())
+        let candidates: SmallVec<[(usize, InstId); 32]> = (self.arms.iter().enumerate())
             .flat_map(|(index, arm)| arm.insts(func).map(move |inst| (index, inst)))
             .filter(|&(_, inst)| self.numbering.number(inst).is_some())
             .collect();
