@@ -78,6 +78,10 @@ test("the store to *sum stays in its loop until sum is restrict", async ({ lens,
   await expect(holder("before")).toHaveAttribute("data-within", /^loop/);
   await expect(holder("after")).not.toHaveAttribute("data-within");
 
+  await lens.goToTab("Assembly");
+  await lens.panel.locator('[data-side="after"] .asm-line', { hasText: "ret void" }).click();
+  await expect(cEditor(lens).locator(".is-selected")).toHaveText(/^\s*}$/);
+
   const visitor = await visit(await lens.share());
   await expect(cEditor(visitor)).toContainText("restrict");
   await expect(visitor.panel).toContainText("%arrayidx");

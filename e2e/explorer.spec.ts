@@ -78,6 +78,8 @@ test("completes pass names, and names a pass that does not exist", async ({ lens
   await page.keyboard.press("Enter");
   await expect(lens.passes).toHaveValue("dce,licm");
   await expect(lens.currentStep).toContainText("licm");
+  await lens.setPasses("newgvn");
+  await expect(page.getByRole("alert")).toContainText(/newgvn.*nearest.*gvn/);
 });
 
 test("folds quiet steps, and shows repeated passes and module passes", async ({ lens }) => {

@@ -95,13 +95,11 @@ test("the graphs follow a pass one decision at a time", async ({ lens }) => {
   await expect(after.nodeWith("%k = load")).toHaveAttribute("data-within", "%loop.preheader");
 });
 
-test("going back to a step needs no new layout", async ({ lens }) => {
+test("going back to a step needs no new answer from the worker", async ({ lens }) => {
   const { after } = await openGraphs(lens, SMOOTH, "cfg", { step: 1 });
   await lens.goToStep("licm");
   await expect(after.row("%mul = mul")).toHaveAttribute("data-change", "moved");
-  const graphviz = lens.page.workers().find((worker) => worker.url().endsWith("layout-worker.js"));
-  expect(graphviz).toBeDefined();
-  await graphviz?.evaluate(() => void (self.onmessage = null));
+  for (const worker of lens.page.workers()) await worker.evaluate(() => void (self.onmessage = null));
   await lens.goToStep("mem2reg");
   await expect(after.row("%r.0 = phi")).toHaveAttribute("data-change", "added");
 });

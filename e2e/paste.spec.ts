@@ -86,6 +86,8 @@ test("takes dropped IR and C, and says what bitcode is", async ({ lens, page }) 
   await lens.open();
   await drop(lens, "loop.ll", Buffer.from(hoistable()));
   await expectHoisted(lens);
+  await drop(lens, "wide.ll", Buffer.from(`\ufeff${hoistable("wide")}`, "utf16le"));
+  await expect(lens.line("after", "define")).toContainText("@wide");
   await drop(lens, "loop.bc", Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14, 0, 0]));
   await expect(page.getByRole("alert")).toContainText(/bitcode.*llvm-dis/);
   await expectHoisted(lens);

@@ -235,6 +235,9 @@ test("the user's own after side is checked", async ({ lens }) => {
   await expect(editor).toContainText("define i32 @sum");
   await lens.paste(SUM.replace("slt", "sle"), editor);
   await expect(verdict).toContainText(/Counterexample: it/);
+  await lens.panel.getByRole("button", { name: "Counts on the CFG" }).click();
+  await expect(lens.panel.locator('.graph-side[data-side="after"]')).toContainText(/\d×.*icmp sle/);
+  await lens.panel.getByRole("button", { name: "Edit the after side" }).click();
   await lens.paste(SUM.replace("add", "plus"), editor);
   await expect(verdict).toContainText("line 7");
   await lens.panel.getByRole("button", { name: "Discard" }).click();

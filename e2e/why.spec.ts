@@ -78,3 +78,24 @@ test("a what-if can put another pass first", async ({ lens }) => {
   await expect(lens.currentStep).toContainText("licm");
   await expect(lens.line("after", "load i32, ptr %step")).toHaveAttribute("data-change", "moved");
 });
+
+test("mem2reg explains a phi by its frontier, and sccp a constant by its lattice", async ({ lens }) => {
+  const ir = `define i32 @f(i1 %c) {
+entry:
+  %slot = alloca i32
+  store i32 2, ptr %slot
+  br i1 %c, label %set, label %join
+set:
+  %two = add i32 1, 1
+  store i32 %two, ptr %slot
+  br label %join
+join:
+  %x = load i32, ptr %slot
+  ret i32 %x
+}`;
+  await lens.open({ ir, passes: "mem2reg,sccp", view: { step: 1 } });
+  await lens.line("after", "= phi").click();
+  await expect(lens.why.locator("[aria-current]")).toContainText(/frontier.*%set|%set.*frontier/);
+  await lens.goToStep("sccp");
+  await expect(lens.why.locator("[aria-current]")).toContainText(/lattice.*2/);
+});

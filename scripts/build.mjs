@@ -35,7 +35,7 @@ function buildWasm(env) {
     if (modifiedAt(wasm) < modifiedAt(compiled)) {
       const flags = ["--target", "web", "--no-typescript", "--remove-name-section", "--remove-producers-section"];
       run("wasm-bindgen", [compiled, ...flags, "--out-dir", bound, "--out-name", name], env);
-      if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", ["-O1", wasm, "-o", wasm], env);
+      if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", ["-Os", wasm, "-o", wasm], env);
     }
     cpSync(bound, assets, { recursive: true });
   }

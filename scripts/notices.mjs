@@ -9,10 +9,6 @@ const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 /** What is compiled into a package without being named in its own licence, and where its source is. */
 const INSIDE = {
-  "@viz-js/viz": [
-    ["Graphviz, whose source states its version of the licence, https://gitlab.com/graphviz/graphviz", ["EPL-1.0", "EPL-2.0"]],
-    ["Expat, https://libexpat.github.io", ["MIT"]],
-  ],
   "@yowasp/clang": [
     ["LLVM and clang, with LLVM's exceptions to the licence, https://llvm.org/LICENSE.txt", ["Apache-2.0"]],
     ["wasi-libc, https://github.com/WebAssembly/wasi-libc", ["Apache-2.0", "MIT"]],

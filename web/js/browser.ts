@@ -55,6 +55,13 @@ export function pickFile(accept: string, chosen: (file: File) => void): void {
   input.click();
 }
 
+/** Unlike `File.text`, this follows a byte order mark, so it reads the UTF-16 that PowerShell's `>` writes. */
+export function readText(file: File, done: (text: string | null) => void): void {
+  const reader = new FileReader();
+  reader.onloadend = (): void => done(reader.result as string | null);
+  reader.readAsText(file);
+}
+
 /** Takes files dropped anywhere, before an editor can insert them as text or the browser can leave for them. */
 export function catchDrops(dropped: (file: File) => void): void {
   const intercept = (event: DragEvent): void => {

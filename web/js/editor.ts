@@ -1,10 +1,11 @@
 // The text editor. web/app/src/widgets/code_editor.rs is its other half.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching } from "@codemirror/language";
+import { bracketMatching, StreamLanguage } from "@codemirror/language";
+import { c } from "@codemirror/legacy-modes/mode/clike";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, type Text, Transaction } from "@codemirror/state";
+import { Annotation, type Text, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 
 import { colours, irLanguage } from "./editor/ir-language";
@@ -59,7 +60,6 @@ export class Editor {
     private readonly onChange: (text: string, pasted: boolean) => void,
     private readonly onLine: (line: number) => void,
   ) {
-    const syntax = new Compartment();
     this.view = new EditorView({
       parent,
       extensions: [
@@ -67,8 +67,7 @@ export class Editor {
         history(),
         bracketMatching(),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-        syntax.of(language === "ir" ? irLanguage : []),
-        language === "c" ? EditorView.lineWrapping : [],
+        language === "ir" ? irLanguage : [StreamLanguage.define(c), EditorView.lineWrapping],
         colours,
         markedLines,
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
@@ -76,9 +75,6 @@ export class Editor {
         EditorView.domEventHandlers({ blur: () => this.reportPending() }),
       ],
     });
-    if (language === "c") {
-      void import("@codemirror/lang-cpp").then(({ cpp }) => this.view.dispatch({ effects: syntax.reconfigure(cpp()) }));
-    }
   }
 
   private updated(update: ViewUpdate): void {

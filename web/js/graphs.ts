@@ -2,4 +2,3 @@
 
 export { Camera } from "./graphs/camera";
 export { savePicture } from "./graphs/export";
-export { LayoutJob, recallLayout } from "./graphs/layout";

@@ -39,7 +39,7 @@ impl Graph {
 }
 
 /// Writes each node's statement inside the cluster of its group. `open` gives a cluster's attributes.
-pub(super) fn write_groups(
+fn write_groups(
     dot: &mut String,
     graph: &Graph,
     open: impl Fn(usize) -> String,

@@ -1,23 +1,16 @@
 //! The skeleton of a drawing: a slot for each node, in ranks, and a slot for each rank that an edge passes.
 //!
-//! Graphviz orders the slots of each rank and spaces them. Several graphs can share one frame, and a
+//! The layout orders the slots of each rank and spaces them. Several graphs can share one frame, and a
 //! block is then in the same place in all of them.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
 
-use serde::Deserialize;
+use super::{Edge, EdgeKind, Graph, Kind};
 
-use super::dot::write_groups;
-use super::size::pill_width;
-use super::{Edge, EdgeKind, Graph, GroupKind, Kind, Point, Rect};
-
-const POINTS_PER_INCH: f32 = 72.0;
 /// The room inside a loop's box, down the right of which its back edges run.
 pub(super) const LOOP_MARGIN: f32 = 17.0;
-const GROUP_MARGIN: f32 = 8.0;
 
-pub struct Frame {
+pub(super) struct Frame {
     /// The graph whose shape the frame has.
     pub(super) host: Graph,
     /// The host's nodes, then the places that edges pass through.
@@ -30,38 +23,28 @@ pub struct Frame {
 pub(super) struct Slot {
     pub width: f32,
     pub rank: usize,
-    group: Option<usize>,
+    pub group: Option<usize>,
 }
 
-/// Graphviz's answer for a frame, with y growing downward.
-#[derive(Debug, Deserialize)]
-pub struct Layout {
-    pub size: Point,
-    /// The centre of each slot.
-    pub slots: Vec<Point>,
-    pub groups: Vec<Rect>,
+/// Two slots that should stand one above the other.
+pub(super) struct Link {
+    pub upper: usize,
+    pub lower: usize,
+    /// How much that matters.
+    pub pull: u32,
 }
 
 impl Frame {
-    /// A frame for each of `graphs`. Graphs of blocks get the same one if the last has a place for all.
-    pub fn for_each(graphs: &[Graph], room_for: &[Graph]) -> Vec<Frame> {
+    /// One frame for all of `graphs`, if they are graphs of blocks and the last has a place for each.
+    pub(super) fn shared(graphs: &[Graph], room_for: &[Graph]) -> Option<Frame> {
         let with_room: Vec<&Graph> = graphs.iter().chain(room_for).collect();
-        let shared = [&with_room[..], &with_room[..graphs.len()]].into_iter().find(|guests| {
-            guests.last().filter(|host| matches!(host.kind, Kind::Cfg | Kind::Dominators)).is_some_and(
-                |host| {
-                    let frame = Frame::new(host, &[]);
-                    guests.iter().all(|guest| frame.holds(guest))
-                },
-            )
-        });
-        let frame = |graph| match shared {
-            Some(guests @ [.., host]) => Frame::new(host, guests),
-            _ => Frame::new(graph, &[]),
-        };
-        graphs.iter().map(frame).collect()
+        [&with_room[..], &with_room[..graphs.len()]].into_iter().find_map(|guests| {
+            let host = guests.last().filter(|host| matches!(host.kind, Kind::Cfg | Kind::Dominators))?;
+            Some(Frame::new(host, guests)).filter(|frame| guests.iter().all(|guest| frame.holds(guest)))
+        })
     }
 
-    fn new(host: &Graph, guests: &[&Graph]) -> Frame {
+    pub(super) fn new(host: &Graph, guests: &[&Graph]) -> Frame {
         let ranks = ranks(host);
         let mut rank_heights = vec![0.0f32; ranks.iter().max().map_or(0, |last| last + 1)];
         let mut slots = Vec::new();
@@ -142,56 +125,22 @@ impl Frame {
         self.passages.get_key_value(&(upper, lower)).into_iter().chain(onward(upper)).find_map(follow)
     }
 
-    /// The question for Graphviz. It holds no text, so graphs of one shape ask the same.
-    pub fn dot(&self) -> String {
-        let gap = match self.host.kind {
-            Kind::Cfg | Kind::Dominators | Kind::AliasSets => 0.36,
-            Kind::MemorySsa => 0.25,
-        };
-        let mut dot = format!(
-            "digraph {{ newrank=true splines=none nodesep=0.2 ranksep={gap} mclimit=0.5 nslimit=20\n\
-             node [shape=box label=\"\" fixedsize=true]\n"
-        );
-        let open = |group: usize| {
-            let group = &self.host.groups[group];
-            let margin = if group.kind == GroupKind::Loop { LOOP_MARGIN } else { GROUP_MARGIN };
-            // An empty label of the title's size keeps room for it.
-            let (width, height) = (pill_width(&group.title).ceil(), 18.0 - margin.min(16.0));
-            format!(
-                "margin={margin} label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"0\" \
-                 width=\"{width}\" height=\"{height}\" fixedsize=\"true\"><tr><td></td></tr></table>>"
-            )
-        };
-        let slots = self.slots.iter().enumerate().map(|(index, slot)| {
-            let (width, height) = (slot.width.max(1.0), self.rank_heights[slot.rank]);
-            let inches = |length: f32| length / POINTS_PER_INCH;
-            (slot.group, format!("n{index} [width={:.3} height={:.3}]", inches(width), inches(height)))
-        });
-        write_groups(&mut dot, &self.host, open, slots);
-        for ((upper, lower), weight) in self.links() {
-            let length = self.slots[lower].rank - self.slots[upper].rank;
-            writeln!(dot, "n{upper} -> n{lower} [weight={weight} minlen={length}]").ok();
-        }
-        dot + "}\n"
-    }
-
-    /// The pairs of slots that should stand one above the other, and how much that matters.
-    fn links(&self) -> BTreeMap<(usize, usize), u32> {
+    pub(super) fn links(&self) -> Vec<Link> {
         let orders =
             self.host.edges.iter().filter(|edge| edge.kind == EdgeKind::Order && edge.from < edge.to);
-        let mut links: BTreeMap<_, _> = orders.map(|edge| ((edge.from, edge.to), 2)).collect();
+        let mut links: BTreeMap<_, _> = orders.map(|edge| ((edge.from, edge.to), 4)).collect();
         for (&(upper, lower), passage) in &self.passages {
             let way: Vec<usize> = [upper].into_iter().chain(passage.iter().copied()).chain([lower]).collect();
             for pair in way.windows(2) {
-                let weight = match pair.iter().filter(|&&slot| slot < self.host.nodes.len()).count() {
-                    0 => 12,
-                    1 => 1,
-                    _ => 4,
+                let pull = match pair.iter().filter(|&&slot| slot < self.host.nodes.len()).count() {
+                    0 => 24,
+                    1 => 2,
+                    _ => 8,
                 };
-                links.insert((pair[0], pair[1]), weight);
+                links.insert((pair[0], pair[1]), pull);
             }
         }
-        links
+        links.into_iter().map(|((upper, lower), pull)| Link { upper, lower, pull }).collect()
     }
 }
 

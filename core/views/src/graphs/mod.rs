@@ -1,10 +1,11 @@
 //! The CFG, alias sets, MemorySSA and dominator trees, as data to draw.
 //!
-//! All four are a [`Graph`]. A [`Frame`] puts its nodes in rows and asks Graphviz where they go, and
-//! a [`Picture`] is the result with every edge routed.
+//! All four are a [`Graph`]. `frame` puts its nodes in ranks, `layout` says where they go, and a
+//! [`Picture`] is the result with every edge routed. Graphviz would be a third of the page's download.
 
 mod dot;
 mod frame;
+mod layout;
 mod model;
 mod picture;
 pub mod size;
@@ -14,9 +15,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::{Item, Pair, Place, Prose, is_default};
-pub use frame::{Frame, Layout};
+use frame::Frame;
+use layout::Layout;
 pub use model::{Edge, EdgeKind, Graph, Group, GroupKind, Node, NodeKind, Note, Row, Spot, Tone};
-pub use picture::{Picture, Point, Rect, Route};
+pub use picture::{Picture, Point, Rect, Route, pictures};
 
 queries! {
     in Graphs;

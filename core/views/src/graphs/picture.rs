@@ -5,8 +5,6 @@
 
 use std::fmt::Write as _;
 
-use serde::Deserialize;
-
 use super::frame::{LOOP_MARGIN, goes_round};
 use super::size::{ROW_HEIGHT, TITLE_HEIGHT, pill_width};
 use super::{Edge, Frame, Graph, GroupKind, Layout};
@@ -19,13 +17,13 @@ const EDGE_SPACING: f32 = 14.0;
 /// A node with more edges than this has no room for their labels, which then go to the far ends.
 const MOST_LABELS: usize = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
     pub x: f32,
     pub y: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
     pub x: f32,
     pub y: f32,
@@ -73,9 +71,21 @@ struct Router<'a> {
     slots: Vec<usize>,
 }
 
+/// A picture of each graph. Where they can, blocks keep one place in all of them and in those of `room_for`.
+pub fn pictures(graphs: &[Graph], room_for: &[Graph]) -> Vec<Picture> {
+    if let Some(frame) = Frame::shared(graphs, room_for) {
+        let layout = frame.layout();
+        return graphs.iter().map(|graph| frame.picture(graph, &layout)).collect();
+    }
+    let alone = |graph| {
+        let frame = Frame::new(graph, &[]);
+        frame.picture(graph, &frame.layout())
+    };
+    graphs.iter().map(alone).collect()
+}
+
 impl Frame {
-    /// `graph` is the one that the frame was made for, and `layout` is the answer to [`Frame::dot`].
-    pub fn picture(&self, graph: &Graph, layout: &Layout) -> Picture {
+    fn picture(&self, graph: &Graph, layout: &Layout) -> Picture {
         const HELD: &str = "a frame holds the graph that it was made for";
         let slots: Vec<usize> = graph.nodes.iter().map(|node| self.slot_of(&node.id).expect(HELD)).collect();
         let group_of = |id: &str| self.host.groups.iter().position(|group| group.id == id).expect(HELD);

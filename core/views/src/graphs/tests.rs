@@ -29,46 +29,86 @@ fn cfg(names: &str, edges: &[&str]) -> Graph {
     }
 }
 
-/// What Graphviz might answer: ranks 100 apart, blocks at x = 100, and passing edges at x = 20.
-fn layout(frame: &Frame) -> Layout {
-    let centre = |(index, slot): (usize, &frame::Slot)| Point {
-        x: if index < frame.host.nodes.len() { 100.0 } else { 20.0 },
-        y: 50.5 + 100.0 * slot.rank as f32,
-    };
-    let groups = vec![Rect { x: 50.0, y: 110.0, width: 100.0, height: 180.0 }];
-    Layout {
-        size: Point { x: 200.0, y: 500.0 },
-        slots: frame.slots.iter().enumerate().map(centre).collect(),
-        groups,
-    }
+fn holds(outer: Rect, inner: Rect) -> bool {
+    let (right, bottom) = (outer.x + outer.width, outer.y + outer.height);
+    outer.x <= inner.x
+        && outer.y <= inner.y
+        && inner.x + inner.width <= right
+        && inner.y + inner.height <= bottom
 }
 
-fn pictures(graphs: &[Graph]) -> Vec<Picture> {
-    Frame::for_each(graphs, &[])
-        .iter()
-        .zip(graphs)
-        .map(|(frame, graph)| frame.picture(graph, &layout(frame)))
-        .collect()
+fn overlap(one: Rect, other: Rect) -> bool {
+    let before = |a: Rect, b: Rect| a.x + a.width <= b.x || a.y + a.height <= b.y;
+    !before(one, other) && !before(other, one)
+}
+
+fn middle(rect: Rect) -> f32 {
+    rect.x + rect.width / 2.0
 }
 
 #[test]
 fn an_exit_stands_below_its_whole_loop() {
-    let picture = &pictures(&[cfg("eHBx", &["eH", "HB", "BH", "Hx"])])[0];
-    assert_eq!(picture.nodes.iter().map(|node| node.y).collect::<Vec<_>>(), [40.0, 140.0, 240.0, 340.0]);
-    let (back, exit) = (&picture.routes[2].line, &picture.routes[3].line);
-    expect![
-        "M117.0 255.8L139.0 255.8Q145.0 255.8 145.0 249.8L145.0 153.0Q145.0 147.0 139.0 147.0L124.0 147.0"
-    ]
-    .assert_eq(back);
-    expect!["M101.0 161.0V161.0C101.0 200.5 20.0 200.5 20.0 240.0V261.0C20.0 297.0 101.0 297.0 101.0 333.0"]
-        .assert_eq(exit);
+    let Picture { nodes, groups, .. } = &pictures(&[cfg("eHBx", &["eH", "HB", "BH", "Hx"])], &[])[0];
+    assert!(nodes[3].y > groups[0].y + groups[0].height);
+    assert_eq!([middle(nodes[0]), middle(nodes[2])], [middle(nodes[1]); 2]);
+}
+
+#[test]
+fn a_diamond_is_symmetric() {
+    let nodes = &pictures(&[cfg("abcD", &["ab", "ac", "bD", "cD"])], &[])[0].nodes;
+    assert!(middle(nodes[1]) < middle(nodes[2]));
+    assert!((middle(nodes[0]) - middle(nodes[1]).midpoint(middle(nodes[2]))).abs() <= 1.0);
+    assert_eq!(middle(nodes[0]), middle(nodes[3]));
+}
+
+#[test]
+fn edges_that_need_not_cross_do_not() {
+    let nodes = &pictures(&[cfg("abcdeF", &["ab", "ac", "ad", "be", "cF", "de"])], &[])[0].nodes;
+    assert_eq!(nodes[2].x < nodes[1].x, nodes[2].x < nodes[3].x);
+}
+
+/// Nodes of many sizes in nested groups, with edges between any two.
+fn random_graph(random: &mut fastrand::Rng, size: usize) -> Graph {
+    let mut graph = Graph { groups: Vec::new(), ..cfg("", &[]) };
+    let mut group: Option<usize> = None;
+    for index in 0..size {
+        group = if random.u8(..4) == 0 { group.and_then(|it| graph.groups[it].parent) } else { group };
+        if random.u8(..4) == 0 {
+            let id = index.to_string();
+            graph.groups.push(Group { id, parent: group, ..cfg("", &[]).groups[0].clone() });
+            group = Some(graph.groups.len() - 1);
+        }
+        let (title, rows) = ("x".repeat(random.usize(1..30)), vec![Row::default(); random.usize(..4)]);
+        graph.nodes.push(Node { id: index.to_string(), title, rows, group, ..Node::default() });
+    }
+    let edge = |_| Edge::new(random.usize(..size), random.usize(..size), EdgeKind::Plain);
+    graph.edges = (0..random.usize(..=2 * size)).map(edge).collect();
+    graph
+}
+
+#[test]
+fn nothing_overlaps_and_each_box_holds_just_its_own() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for size in (1..=30).cycle().take(200).chain([120; 3]) {
+        let graph = random_graph(&mut random, size);
+        let picture = &pictures(std::slice::from_ref(&graph), &[])[0];
+        let whole = Rect { x: -1.0, y: -1.0, width: picture.size.x + 2.0, height: picture.size.y + 2.0 };
+        for (index, &rect) in picture.nodes.iter().enumerate() {
+            assert!(holds(whole, rect));
+            assert!(picture.nodes[..index].iter().all(|&other| !overlap(rect, other)));
+            for (group, &frame) in picture.groups.iter().enumerate() {
+                let is_inside = graph.enclosing(graph.nodes[index].group).any(|it| it == group);
+                assert!(if is_inside { holds(frame, rect) } else { !overlap(frame, rect) }, "{graph:?}");
+            }
+        }
+    }
 }
 
 #[test]
 fn blocks_stay_put_when_a_step_splits_an_edge() {
     let (before, mut after) = (cfg("eHx", &["eH", "HH", "Hx"]), cfg("epHx", &["ep", "pH", "HH", "Hx"]));
     after.nodes[2].rows.push(Row { text: "a long row that widens its block".into(), ..Row::default() });
-    let both = pictures(&[before, after]);
+    let both = pictures(&[before, after], &[]);
     let corner = |rect: &Rect| (rect.x, rect.y, rect.width);
     let kept = [0, 2, 3].map(|node| corner(&both[1].nodes[node]));
     assert_eq!(both[0].nodes.iter().map(corner).collect::<Vec<_>>(), kept);
@@ -76,9 +116,10 @@ fn blocks_stay_put_when_a_step_splits_an_edge() {
 
 #[test]
 fn graphs_of_different_shapes_have_their_own_frames() {
-    let frames =
-        Frame::for_each(&[cfg("eHBx", &["eH", "HB", "BH", "Hx"]), cfg("eBx", &["eB", "BB", "Bx"])], &[]);
-    assert_eq!(frames.iter().map(|frame| frame.host.nodes.len()).collect::<Vec<_>>(), [4, 3]);
+    let graphs = [cfg("eHBx", &["eH", "HB", "BH", "Hx"]), cfg("eBx", &["eB", "BB", "Bx"])];
+    assert!(Frame::shared(&graphs, &[]).is_none());
+    let both = pictures(&graphs, &[]);
+    assert!(both[0].size.y > both[1].size.y);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::layout::Drawn;
+use super::drawing::Drawn;
 use crate::state::Page;
 
 const ZOOM_STEP: f64 = 1.25;
@@ -48,7 +48,7 @@ fn name(focus: Option<Item>) -> Option<String> {
 
 /// Keeps the page's focus in sight, and returns the way to move the camera.
 #[hook]
-pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Option<Rc<Drawn>>) -> Callback<Motion> {
+pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Rc<Drawn>) -> Callback<Motion> {
     let lens: Rc<RefCell<Option<Lens>>> = use_mut_ref(|| None);
     let focus = page.marks.focus();
     // Another function starts afresh, at a readable size and at the top.
@@ -64,8 +64,8 @@ pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Option<Rc<Drawn>>) -> Cal
     let last_place = use_mut_ref(|| None);
     use_effect_with(drawn, {
         let (lens, place) = (lens.clone(), page.place.clone());
-        move |drawn| {
-            if let Some(lens) = lens.borrow().as_ref().filter(|_| drawn.is_some()) {
+        move |_| {
+            if let Some(lens) = lens.borrow().as_ref() {
                 lens.drawn(last_place.replace(place.clone()) != place);
                 lens.reveal(name(focus));
             }

@@ -4,18 +4,29 @@ use std::rc::Rc;
 
 use passlens_views::graphs::size::{GUTTER, ROW_HEIGHT, TAG_GAP, TITLE_HEIGHT};
 use passlens_views::graphs::size::{note_width, pill_width, row_top, text_width};
-use passlens_views::graphs::{Edge, Graph, Group, Node, Note, Rect, Remark, Route, Row, Spot, Tone};
+use passlens_views::graphs::{Edge, Graph, Group, Node, Note, Picture, Rect, Remark, Route, Row, Spot, Tone};
 use passlens_views::listing::Change;
-use passlens_views::syntax::tokens;
+use passlens_views::syntax::{Token, tokens};
 use yew::prelude::*;
 
-use super::layout::Drawn;
 use crate::state::Marks;
 
 const RADIUS: f32 = 6.0;
 const PILL_HEIGHT: f32 = 15.0;
 /// From the middle of a line of text down to its baseline.
 const BASELINE: f32 = 4.0;
+
+/// Graphs with their pictures. Two are equal only if they are the same, since they can be large.
+pub struct Drawn {
+    pub graphs: Rc<[Graph]>,
+    pub pictures: Vec<Picture>,
+}
+
+impl PartialEq for Drawn {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -119,19 +130,19 @@ fn node(graph: &Graph, index: usize, place: Rect, marks: &Marks, onpick: &Callba
         );
         let is_blocker = class.contains("is-blocker");
         html! {
-            <g {class} data-item={row.item.map(|item| item.to_string())} data-change={row.change.name()}
+            <g key={row.item.map_or_else(|| at.to_string(), |item| format!("{item}{}", row.is_fold))} {class} data-item={row.item.map(|item| item.to_string())} data-change={row.change.name()}
                 onclick={row.item.map(|item| onclick(Some(at), item))}>
                 <RowText row={row.clone()} top={row_top(at)} width={place.width} {is_blocker} />
             </g>
         }
     };
     html! {
-        <g class={classes!("graph-node", format!("is-{}", node.kind.name()))} data-title={node.title.clone()}
+        <g key={node.id.as_str()} class={classes!("graph-node", format!("is-{}", node.kind.name()))} data-title={node.title.clone()}
             data-within={node.group.map(|group| graph.groups[group].title.clone())}
             transform={format!("translate({} {})", px(place.x), px(place.y))}>
             {title(node, place.width, marks, on_title)}
             {rect("outline", Rect { x: 0.0, y: 0.0, ..place }, RADIUS)}
-            {for node.rows.iter().enumerate().map(row)}
+            <g>{for node.rows.iter().enumerate().map(row)}</g>
         </g>
     }
 }
@@ -181,10 +192,6 @@ struct RowProps {
 #[component]
 fn RowText(&RowProps { ref row, top, width, is_blocker }: &RowProps) -> Html {
     let middle = top + ROW_HEIGHT / 2.0;
-    let piece = |(token, text): (passlens_views::syntax::Token, &str)| match token.class() {
-        Some(class) => html! { <tspan {class}>{text}</tspan> },
-        None => text.into(),
-    };
     let is_code = (row.item.is_some() || row.full.is_some()) && !row.is_fold;
     html! {
         <g style={heat(row.note.as_ref())}>
@@ -192,12 +199,27 @@ fn RowText(&RowProps { ref row, top, width, is_blocker }: &RowProps) -> Html {
             {rect("wash", Rect { x: 2.0, y: top, width: width - 4.0, height: ROW_HEIGHT }, 3.0)}
             {sign(row.change, middle)}
             <text class={if is_code { "code" } else { "aside" }} x={px(GUTTER)} y={px(middle + BASELINE)}>
-                if is_code { {for tokens(&row.text).into_iter().map(piece)} } else { {&row.text} }
+                if is_code { <Tokens text={row.text.clone()} /> } else { {&row.text} }
             </text>
             {note(row.note.as_ref(), width, middle)}
             if is_blocker { {blocker_badge(row, width, middle)} }
         </g>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct TokensProps {
+    text: String,
+}
+
+/// A component of its own, so that a row that only changes its place is not coloured again.
+#[component]
+fn Tokens(TokensProps { text }: &TokensProps) -> Html {
+    let piece = |(token, text): (Token, &str)| match token.class() {
+        Some(class) => html! { <tspan {class}>{text}</tspan> },
+        None => text.into(),
+    };
+    tokens(text).into_iter().map(piece).collect()
 }
 
 /// The word where the row has room for it, and otherwise a sign on the node's edge.

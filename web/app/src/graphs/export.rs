@@ -44,12 +44,12 @@ fn save(page: &Page, stage: &NodeRef, graph: &Graph, format: &str) {
     });
 }
 
-pub fn export_menu(page: &Page, stage: &NodeRef, graphs: &Rc<[Graph]>, has_pictures: bool) -> Html {
+pub fn export_menu(page: &Page, stage: &NodeRef, graphs: &Rc<[Graph]>) -> Html {
     let button = |index: usize, format: &'static str| {
         let label = format!("{} as {format}", graphs[index].title);
         let (stage, graphs) = (stage.clone(), graphs.clone());
         let onclick = page.callback(move |page, _| save(page, &stage, &graphs[index], format));
-        html! { <button aria-label={label} disabled={!has_pictures && format != "DOT"} {onclick}>{format}</button> }
+        html! { <button aria-label={label} {onclick}>{format}</button> }
     };
     html! {
         <Menu label="Save graph">

@@ -1,14 +1,13 @@
 //! The tabs that draw graphs.
 //!
-//! `tab` asks the explorer for a scene, `layout` has Graphviz place it, `stage` shows the sides next to
-//! each other, and `drawing` makes the SVG of one.
+//! `tab` asks the explorer for a scene, `stage` shows its sides next to each other, and `drawing` makes
+//! the SVG of one.
 
 mod camera;
 mod controls;
 mod drawing;
 mod export;
 mod keys;
-mod layout;
 mod legend;
 mod stage;
 mod tab;

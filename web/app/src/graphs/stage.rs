@@ -2,15 +2,14 @@
 
 use std::rc::Rc;
 
-use passlens_views::graphs::{Graph, NodeKind, Remark, Spot};
+use passlens_views::graphs::{Graph, NodeKind, Remark, Spot, pictures};
 use passlens_views::{Item, Pair, Side};
 use yew::prelude::*;
 
 use super::camera::{Motion, use_camera};
-use super::drawing::Drawing;
+use super::drawing::{Drawing, Drawn};
 use super::export::export_menu;
 use super::keys::{self, Command};
-use super::layout::{Drawn, use_layout};
 use super::legend::legend;
 use crate::listing::side_title;
 use crate::state::use_page;
@@ -55,8 +54,11 @@ pub struct Props {
 pub fn Stage(props: &Props) -> Html {
     let page = use_page();
     let root = use_node_ref();
-    let progress = use_layout(props.graphs.clone(), props.room_for.clone());
-    let camera = use_camera(&page, &root, progress.drawn.clone());
+    let drawn = use_memo((props.graphs.clone(), props.room_for.clone()), |(graphs, room_for)| Drawn {
+        graphs: graphs.clone(),
+        pictures: pictures(graphs, room_for),
+    });
+    let camera = use_camera(&page, &root, drawn.clone());
     let onpick = props
         .onpick
         .clone()
@@ -64,7 +66,7 @@ pub fn Stage(props: &Props) -> Html {
     let remark = |side: Side| {
         props.remarks.as_ref().map(|remarks| &remarks[side]).filter(|it| !it.summary.0.is_empty())
     };
-    let panel = |drawn: &Rc<Drawn>, index: usize| {
+    let panel = |index: usize| {
         let remark = remark(drawn.graphs[index].side).cloned().map(Rc::new);
         html! { <Panel drawn={drawn.clone()} {index} {remark} onpick={onpick.clone()} camera={camera.clone()} /> }
     };
@@ -74,7 +76,7 @@ pub fn Stage(props: &Props) -> Html {
     };
     let hint = props.hint.filter(|_| props.graphs.iter().all(|graph| remark(graph.side).is_none()));
     html! {
-        <div class="graph-stage" ref={root.clone()} data-pending={progress.pending.to_string()}>
+        <div class="graph-stage" ref={root.clone()}>
             <div class="pane-bar">
                 {props.children.clone()}
                 <div class="graph-tools">
@@ -82,17 +84,11 @@ pub fn Stage(props: &Props) -> Html {
                     {button(Motion::ZoomIn, "Zoom in", "+")}
                     {button(Motion::Fit, "Fit the whole graph, or go back to a readable size", "Fit")}
                     {for props.graphs.first().map(|graph| legend(graph.kind))}
-                    {export_menu(&page, &root, &props.graphs, progress.drawn.is_some() && !progress.pending)}
+                    {export_menu(&page, &root, &props.graphs)}
                 </div>
             </div>
-            if let Some(drawn) = &progress.drawn {
-                <div class="graph-sides">{for (0..drawn.graphs.len()).map(|index| panel(drawn, index))}</div>
-                if let Some(hint) = hint { <p class="graph-hint">{hint}</p> }
-            } else if let Some(problem) = &progress.problem {
-                <p class="placeholder" role="status">{problem}{" The graph can still be saved as DOT."}</p>
-            } else {
-                <p class="placeholder is-waiting">{"Laying out…"}</p>
-            }
+            <div class="graph-sides">{for (0..drawn.graphs.len()).map(panel)}</div>
+            if let Some(hint) = hint { <p class="graph-hint">{hint}</p> }
         </div>
     }
 }

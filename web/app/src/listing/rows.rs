@@ -19,8 +19,14 @@ pub fn draw(rows: &[Row], sides: &[Side], page: Option<&Page>, kept: &BTreeSet<I
         },
         None => html! { <div class="line is-gap" style={depth_style(row.depth)}>{row.note.clone()}</div> },
     };
+    // With keys, a row that another step has too is not drawn again.
+    let key = |row: &Row| {
+        let name =
+            |side: Side| row.lines[side].as_ref().map(|line| line.item.to_string()).unwrap_or_default();
+        format!("{}/{}", name(Side::Before), name(Side::After))
+    };
     rows.iter()
-        .map(|row| html! { <div class="row">{for sides.iter().map(|&side| cell(row, side))}</div> })
+        .map(|row| html! { <div key={key(row)} class="row">{for sides.iter().map(|&side| cell(row, side))}</div> })
         .collect()
 }
 

@@ -1,0 +1,82 @@
+// The native and the WebAssembly core give the same bytes for every fixture of the passes.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { expect, test } from "@playwright/test";
+
+import { Core, type Input, type Overview, type Place } from "./support/core";
+import { passlens } from "./support/programs";
+
+const FIXTURES = "core/passes/tests/fixtures";
+
+/** As core/passes/tests/fixtures.rs reads it: a line that ends in `; repeat N` stands for N lines. */
+function fixture(name: string): Input {
+  const repeat = (_: string, line: string, count: string): string =>
+    Array.from({ length: Number(count) }, (_, at) => line.replaceAll("$", String(at))).join("\n");
+  const ir = readFileSync(join(FIXTURES, name), "utf8").replace(/^(.*); repeat (\d+)$/gm, repeat);
+  return { ir, passes: /^; passes:(.*)/m.exec(ir)?.[1]?.trim() ?? "" };
+}
+
+type Prose = { text?: string; code?: string; mention?: [string, unknown] }[];
+
+interface Decision<Text> {
+  verdict: string;
+  headline: Text;
+  checks: { outcome: string; claim: Text; evidence: Text }[];
+}
+
+function lines<Text>({ verdict, headline, checks }: Decision<Text>, plain: (text: Text) => string): string[] {
+  return [`${verdict}: ${plain(headline)}`, ...checks.map((it) => `${it.outcome} ${plain(it.claim)}: ${plain(it.evidence)}`)];
+}
+
+function nativeReasons({ ir, passes }: Input): string[] {
+  const decisions: Decision<string>[] = JSON.parse(passlens(["explain", `-passes=${passes}`, "--all", "--json"], ir));
+  return decisions.flatMap((decision) => lines(decision, String));
+}
+
+async function reasons(core: Core, { functions, steps }: Overview): Promise<string[]> {
+  const plain = (prose: Prose): string => prose.map((span) => span.text ?? span.code ?? span.mention?.[0]).join("");
+  const places = functions.flatMap(({ name }) => steps.map((_, step) => ({ function: name, step })).slice(1));
+  const all: string[] = [];
+  for (const place of places) {
+    const { answer } = await core.ask<Decision<Prose>[]>(["Why", "Decisions"], { place });
+    all.push(...(answer ?? []).flatMap((decision) => lines(decision, plain)));
+  }
+  return all;
+}
+
+/** The module after the last pass. It is asked for through a function, which must be one that is still there. */
+async function result(core: Core, { functions, steps }: Overview): Promise<{ ir: string; place: Place }> {
+  for (const { name } of functions) {
+    const place = { function: name, step: steps.length - 1 };
+    const { answer } = await core.ask<string>(["Export", "Export"], { place, format: { Ir: "after" } });
+    if (answer) return { ir: answer, place };
+  }
+  throw new Error("no function is left");
+}
+
+/** The assembly, or else why there is none. */
+function nativeAssembly({ ir, passes }: Input): string {
+  try {
+    return passlens(["asm", `-passes=${passes}`], ir);
+  } catch (error) {
+    return (error as { stderr: string }).stderr.trimEnd().split("\n").at(-1) ?? "";
+  }
+}
+
+test("the fixtures give the same IR, reasons and assembly natively and in WebAssembly", async ({ page }) => {
+  test.slow();
+  const core = await Core.start(page);
+  const names = readdirSync(FIXTURES, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ll"));
+  expect(names.length).toBeGreaterThan(50);
+  for (const name of names.sort()) {
+    const input = fixture(name);
+    const overview = await core.run(input);
+    const { ir, place } = await result(core, overview);
+    expect(ir, name).toBe(passlens(["opt", `-passes=${input.passes}`, "-S"], input.ir));
+    expect(await reasons(core, overview), name).toEqual(nativeReasons(input));
+    const { answer, problem } = await core.ask<string>(["Assembly", "File"], { place, intel: false });
+    expect(answer ?? `error: ${problem}`, name).toBe(nativeAssembly(input));
+  }
+});

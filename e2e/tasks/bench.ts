@@ -1,0 +1,172 @@
+// Prints the page's figures. MODULE names a large module, and OPT another opt than opt-22.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+
+import type { Page } from "@playwright/test";
+
+import { Core } from "../support/core";
+import { input } from "../support/inputs";
+import { expect, test } from "../support/lens";
+import { passlens } from "../support/programs";
+
+/** Clang's output for one function of a hundred lines. */
+const FUNCTION = { ir: input("smooth.ll"), passes: "default" };
+/** Between the keys of a quick typist. */
+const KEY_INTERVAL_MS = 150;
+
+function percentile(samples: number[], percent: number): number {
+  return [...samples].sort((a, b) => a - b)[Math.ceil((samples.length * percent) / 100) - 1] ?? NaN;
+}
+
+function report(what: string, samples: number[]): void {
+  const at = (percent: number): string => `${percentile(samples, percent).toFixed(1)} ms`;
+  console.log(`${what.padEnd(62)} median ${at(50).padStart(10)}   p95 ${at(95).padStart(10)}   (${samples.length} samples)`);
+}
+
+async function sample(count: number, measure: (round: number) => Promise<number> | number): Promise<number[]> {
+  const samples: number[] = [];
+  for (let round = 0; round < count; round++) samples.push(await measure(round));
+  return samples;
+}
+
+function timed(work: () => unknown): number {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+/** From the event of `key` to the end of the first frame in which `selector` holds `text`. */
+async function timeKey(page: Page, key: string, selector: string, text: string): Promise<number> {
+  const watch = await page.evaluateHandle(
+    ([selector = "", text = ""]) => ({
+      elapsed: new Promise<number>((resolve) => {
+        const pressed = ({ timeStamp }: Event): void => {
+          const frame = (): void => {
+            if (!document.querySelector(selector)?.textContent?.includes(text)) {
+              requestAnimationFrame(frame);
+            } else {
+              // A task that is queued during a frame runs once the frame is painted.
+              setTimeout(() => resolve(performance.now() - timeStamp));
+            }
+          };
+          requestAnimationFrame(frame);
+        };
+        addEventListener("keydown", pressed, { once: true, capture: true });
+      }),
+    }),
+    [selector, text],
+  );
+  await page.keyboard.press(key);
+  const elapsed = await watch.evaluate(({ elapsed }) => elapsed);
+  await page.waitForTimeout(KEY_INTERVAL_MS);
+  return elapsed;
+}
+
+test("the worker beside one opt process", async ({ page }) => {
+  const core = await Core.start(page);
+  // A comment makes each text new, so that it is read and optimized again.
+  const rounds = await sample(41, async (round) => {
+    const { functions, steps, milliseconds } = await core.run({ ...FUNCTION, ir: `${FUNCTION.ir}; ${round}\n` });
+    const ask = (step: number) => core.ask(["Why", "Decisions"], { place: { function: functions[0]?.name, step } });
+    const explained = await sample(steps.length, async (step) => (await ask(step)).milliseconds);
+    return explained.reduce((sum, it) => sum + it, milliseconds);
+  });
+  report("worker: its start, and the first run", rounds.slice(0, 1));
+  report("worker: default, and every reason in words", rounds.slice(1));
+
+  const { functions, steps } = await core.run(FUNCTION);
+  const place = { function: functions[0]?.name, step: steps.length - 1 };
+  const { answer } = await core.ask<string>(["Export", "Export"], { place, format: "OptCommand" });
+  const args = [`-passes=${/^opt -passes='(.*)'/m.exec(answer ?? "")?.[1]}`, "-S"];
+  const opt = process.env.OPT ?? "opt-22";
+  report(`${opt}: one process, the same passes`, await sample(40, () => timed(() => execFileSync(opt, args, { input: FUNCTION.ir }))));
+});
+
+for (const tab of ["ir", "cfg"]) {
+  test(`typing and stepping in the ${tab} tab`, async ({ lens, page }) => {
+    await lens.open({ ...FUNCTION, view: { tab } });
+    await expect(lens.panel).toContainText("%c.0, 1");
+    // The inner loop's stride is typed over, so every key gives a new result.
+    await lens.editor.focus();
+    await page.keyboard.press("ControlOrMeta+f");
+    await page.keyboard.type("i32 %17, 1");
+    await page.keyboard.press("Enter");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("ArrowRight");
+    const typing = await sample(100, async (round) => {
+      const digit = String((round % 6) + 2);
+      await page.keyboard.press("Shift+ArrowLeft");
+      return timeKey(page, digit, '[role="tabpanel"]', `%c.0, ${digit}`);
+    });
+    report(`${tab} tab: keystroke to painted result`, typing);
+
+    await lens.goToStep("input");
+    const names = await lens.timeline.locator(".step:not(.is-fold) code").allTextContents();
+    const forth = names.slice(1).map((name) => ["ArrowRight", name]);
+    const back = names.slice(0, -1).reverse().map((name) => ["ArrowLeft", name]);
+    const lap = [...forth, ...back];
+    const step = (round: number): Promise<number> => {
+      const [key = "", name = ""] = lap[round % lap.length] ?? [];
+      return timeKey(page, key, '[role="tabpanel"] .side-title', name);
+    };
+    await sample(lap.length, step);
+    await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0);
+    report(`${tab} tab: step to a pass that has been drawn`, await sample(100, step));
+  });
+}
+
+if (process.env.MODULE) {
+  const ir = readFileSync(process.env.MODULE, "utf8");
+
+  test("a large module, natively and in WebAssembly", async ({ page }) => {
+    const core = await Core.start(page);
+    const { functions } = await core.run({ ir, passes: "default" });
+    const run = async (round: number): Promise<number> => (await core.run({ ir: `${ir}; ${round}\n`, passes: "default" })).milliseconds;
+    report("module: worker, default with reasons", await sample(5, run));
+    const explain = ["explain", "-passes=default", `--function=${functions[0]?.name}`];
+    report("module: native, default with reasons (explain)", await sample(5, () => timed(() => passlens(explain, ir))));
+    const opt = ["opt", "-passes=default", "-disable-output"];
+    report("module: native, default without reasons (opt)", await sample(5, () => timed(() => passlens(opt, ir))));
+  });
+
+  test("browsing a large module", async ({ lens, page }) => {
+    test.slow();
+    await lens.open({ ir: "", passes: "default" });
+    const stalls = await page.evaluateHandle(() => {
+      const durations = [0];
+      new PerformanceObserver((list) => durations.push(...list.getEntries().map((it) => it.duration))).observe({ type: "longtask" });
+      return durations;
+    });
+    const longestStall = (): Promise<number[]> => stalls.evaluate((durations) => [Math.max(0, ...durations.splice(0))]);
+    await lens.paste(ir);
+    const picker = page.getByRole("combobox", { name: "Function" });
+    await expect(picker).toBeVisible();
+    report("module: longest stall of the page while pasting", await longestStall());
+    const names = await picker.locator("option").evaluateAll((options: HTMLOptionElement[]) => options.map((it) => it.value));
+    const browse = async (round: number): Promise<number> => {
+      const [name, start] = [names[Math.floor((round * names.length) / 40)] ?? "", performance.now()];
+      await picker.selectOption(name);
+      await lens.settled();
+      await expect(lens.panel.locator("[aria-busy=true]")).toHaveCount(0);
+      return performance.now() - start;
+    };
+    report("module: choose another function", await sample(40, browse));
+    report("module: longest stall of the page while browsing", await longestStall());
+  });
+}
+
+test.describe(() => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("the download of a first visit", async ({ lens, page, context }) => {
+    const addresses = new Set<string>();
+    context.on("request", (request) => addresses.add(request.url().replace(/index\.html$/, "")));
+    await lens.open();
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    const sizes = await Promise.all([...addresses].map(async (url) => gzipSync(await (await page.request.get(url)).body()).length));
+    const total = sizes.reduce((sum, size) => sum + size);
+    console.log(`first visit, with all that is kept for offline use: ${sizes.length} files, ${(total / 1e6).toFixed(3)} MB gzipped`);
+  });
+});
