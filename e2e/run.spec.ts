@@ -138,7 +138,7 @@ const REVIEWS: Review[] = [
     passes: "gvn-hoist",
     refused: "%b = load",
     breaks: /returns 0, where before it returns 7/,
-    input: /%p = &a\n%q = &a/,
+    input: /%p = &mem1\n%q = &mem1/,
   },
 ];
 
@@ -225,7 +225,7 @@ test("an endless run stops at its budget, and a bad input is explained and kept"
   await expect(lens.panel.getByRole("alert")).toContainText("line 1: expected `,` or `]`");
   await expect(inputField(lens)).toHaveValue("i32 [1\n5");
   await lens.panel.getByRole("button", { name: "Generate" }).click();
-  await expect(inputField(lens)).toHaveValue(/%step = &a/);
+  await expect(inputField(lens)).toHaveValue(/%step = &mem1/);
 });
 
 test("the user's own after side is checked", async ({ lens }) => {

@@ -79,7 +79,7 @@ test("a what-if can put another pass first", async ({ lens }) => {
   await expect(lens.line("after", "load i32, ptr %step")).toHaveAttribute("data-change", "moved");
 });
 
-test("mem2reg explains a phi by its frontier, and sccp a constant by its lattice", async ({ lens }) => {
+test("mem2reg explains a phi by its frontier, and sccp by the value of each edge", async ({ lens }) => {
   const ir = `define i32 @f(i1 %c) {
 entry:
   %slot = alloca i32
@@ -97,5 +97,5 @@ join:
   await lens.line("after", "= phi").click();
   await expect(lens.why.locator("[aria-current]")).toContainText(/frontier.*%set|%set.*frontier/);
   await lens.goToStep("sccp");
-  await expect(lens.why.locator("[aria-current]")).toContainText(/lattice.*2/);
+  await expect(lens.why.locator("[aria-current]")).toContainText(/%slot.0 is always 2.*from %set: %two is 2/);
 });

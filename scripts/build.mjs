@@ -1,9 +1,10 @@
 // Builds the site: `node scripts/build.mjs [--dev] [--without-clang] --out FOLDER`.
 
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 
+import { xz } from "@napi-rs/lzma";
 import * as esbuild from "esbuild";
 
 import { copyClang } from "./clang.mjs";
@@ -24,21 +25,31 @@ function modifiedAt(path) {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
+/** Inlining a function into its only caller, as wasm-opt would, makes code that compresses worse. */
+const SHRINK = ["--one-caller-inline-max-function-size=20", "-Os"];
+
+/** Leaves the JavaScript module and the WebAssembly of one crate in `assets`. */
+function bind(env, crate, name) {
+  const folder = join(env.CARGO_TARGET_DIR, WASM_TARGET, options.dev ? "debug" : "site");
+  const compiled = join(folder, `${crate.replace("-", "_")}.wasm`);
+  const bound = join(folder, "bound", name);
+  const wasm = join(bound, `${name}_bg.wasm`);
+  const shipped = options.dev ? wasm : `${wasm}.packed`;
+  if (modifiedAt(shipped) < modifiedAt(compiled)) {
+    const flags = ["--target", "web", "--no-typescript", "--remove-name-section", "--remove-producers-section"];
+    run("wasm-bindgen", [compiled, ...flags, "--out-dir", bound, "--out-name", name], env);
+    if (!options.dev) {
+      if (isInstalled("wasm-opt", env)) run("wasm-opt", [...SHRINK, wasm, "-o", wasm], env);
+      writeFileSync(shipped, xz.compressSync(readFileSync(wasm)));
+    }
+  }
+  for (const file of [join(bound, `${name}.js`), shipped]) cpSync(file, join(assets, basename(file)));
+}
+
 function buildWasm(env) {
   const packages = Object.keys(CRATES).flatMap((name) => ["--package", name]);
   run("cargo", ["build", "--profile", options.dev ? "dev" : "site", ...packages], env);
-  for (const [crate, name] of Object.entries(CRATES)) {
-    const folder = join(env.CARGO_TARGET_DIR, WASM_TARGET, options.dev ? "debug" : "site");
-    const compiled = join(folder, `${crate.replace("-", "_")}.wasm`);
-    const bound = join(folder, "bound", name);
-    const wasm = join(bound, `${name}_bg.wasm`);
-    if (modifiedAt(wasm) < modifiedAt(compiled)) {
-      const flags = ["--target", "web", "--no-typescript", "--remove-name-section", "--remove-producers-section"];
-      run("wasm-bindgen", [compiled, ...flags, "--out-dir", bound, "--out-name", name], env);
-      if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", ["-Os", wasm, "-o", wasm], env);
-    }
-    cpSync(bound, assets, { recursive: true });
-  }
+  for (const [crate, name] of Object.entries(CRATES)) bind(env, crate, name);
 }
 
 function filesIn(folder, extension) {
@@ -51,7 +62,7 @@ function bundleScripts() {
   return esbuild.build({
     entryPoints: filesIn("web/js", ".ts"),
     external: Object.values(CRATES).map((name) => `./${name}.js`),
-    define: { WITH_CLANG: String(!options["without-clang"]) },
+    define: { WITH_CLANG: String(!options["without-clang"]), IS_PACKED: String(!options.dev) },
     outdir: assets,
     bundle: true,
     splitting: true,

@@ -41,10 +41,12 @@ export function revealLine(listing: Element, item: string | undefined): void {
 /** Slides each moved line on the after side from the height at which it stood before. */
 export function slideMovedLines(listing: Element): void {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-  for (const line of listing.querySelectorAll<HTMLElement>('[data-side="after"][data-change="moved"]')) {
-    const origin = lineOf(listing, "before", line.dataset.item);
-    if (!origin) continue;
-    const distance = origin.offsetTop - line.offsetTop;
+  // All is measured before anything is animated, since each animation would force a new layout.
+  const slides = [...listing.querySelectorAll<HTMLElement>('[data-side="after"][data-change="moved"]')].map((line) => {
+    const origin = lineOf(listing, "before", line.dataset.item) ?? line;
+    return { line, distance: origin.offsetTop - line.offsetTop };
+  });
+  for (const { line, distance } of slides.filter(({ distance }) => distance !== 0)) {
     line.animate({ translate: [`0 ${distance}px`, "0 0"], zIndex: [1, 1] }, { duration: 550, easing: "ease-in-out" });
   }
 }

@@ -1,8 +1,9 @@
 // Runs the optimizer off the main thread. web/worker is the Rust that it hosts.
 
 import init, { handle } from "./core.js";
+import { wasmSource } from "./loading/packed";
 
-const ready: Promise<unknown> = init();
+const ready: Promise<unknown> = wasmSource("core").then(init);
 
 // Set at once: a message that arrives during a top-level `await` is lost.
 self.onmessage = async (event: MessageEvent<string>): Promise<void> => {

@@ -1,6 +1,6 @@
 // Pan and zoom, the same for every side of a stage. Panning is scrolling, so wheels and fingers need no code.
 
-import { slideRows } from "./slide";
+import { slideRows, stopSlides } from "./slide";
 
 /** The smallest zoom that is chosen unasked. Text is then 11 pixels high. */
 const READABLE = 11 / 12;
@@ -122,17 +122,23 @@ export class Camera {
   fit(focus: string | undefined): void {
     this.mode = this.mode === "whole" ? "readable" : "whole";
     this.isFresh = true;
-    this.drawn(false);
-    this.reveal(focus);
+    this.drawn(false, focus);
   }
 
   /** Only a new width zooms: a remark that opens under a graph should not move it. */
   private resized(): void {
-    if (this.stage.clientWidth !== this.width) this.drawn(false);
+    if (this.stage.clientWidth !== this.width) this.frame();
   }
 
   /** To be called when the pictures have changed. `stepped` says that they show another step. */
-  drawn(stepped: boolean): void {
+  drawn(stepped: boolean, focus: string | undefined): void {
+    if (stepped) stopSlides();
+    this.frame();
+    this.reveal(focus);
+    if (stepped) slideRows(this.stage, this.zoom);
+  }
+
+  private frame(): void {
     const [scroller] = this.scrollers;
     const boxes = [...this.stage.querySelectorAll<SVGSVGElement>("svg.graph")].map((svg) => svg.viewBox.baseVal);
     if (!scroller || boxes.length === 0) return;
@@ -142,11 +148,10 @@ export class Camera {
       const whole = Math.min(wide, (scroller.clientHeight - 2 * PADDING) / Math.max(...boxes.map((box) => box.height)));
       const zoom = clamp(whole, this.mode === "whole" ? LEAST : READABLE * typeScale(), LARGEST_UNASKED * typeScale());
       const { x, y, width } = scroller.getBoundingClientRect();
-      this.setZoom(zoom, scroller, { x: x + width / 2, y });
+      if (zoom !== this.zoom) this.setZoom(zoom, scroller, { x: x + width / 2, y });
     }
     if (this.isFresh) this.moveTo((scroller.scrollWidth - scroller.clientWidth) / 2, 0);
     this.isFresh = false;
-    if (stepped) slideRows(this.stage, this.zoom);
   }
 
   /** Brings an item into sight, on both sides if that is possible. Without one, the first change. */

@@ -15,6 +15,9 @@ extern "C" {
     #[wasm_bindgen(js_name = pickFile)]
     fn pick_file(accept: &str, chosen: JsValue);
 
+    #[wasm_bindgen(js_name = readText)]
+    fn read_text(file: &File, done: JsValue);
+
     #[wasm_bindgen(js_name = catchDrops)]
     fn catch_drops(dropped: &JsValue);
 }
@@ -41,12 +44,11 @@ fn open(page: Page, file: File) {
         return page
             .notify(format!("{name} is too large: the page reads at most {} MiB.", MAX_SOURCE_BYTES >> 20));
     }
-    wasm_bindgen_futures::spawn_local(async move {
-        match wasm_bindgen_futures::JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()) {
-            Some(text) => open_text(&page, &name, text),
-            None => page.notify(format!("{name} could not be read.")),
-        }
-    });
+    let done = move |text: Option<String>| match text {
+        Some(text) => open_text(&page, &name, text),
+        None => page.notify(format!("{name} could not be read.")),
+    };
+    read_text(&file, Closure::once_into_js(done));
 }
 
 fn open_text(page: &Page, name: &str, text: String) {

@@ -27,7 +27,7 @@ extern "C" {
     #[wasm_bindgen(method, js_class = "Camera")]
     fn fit(this: &Lens, focus: Option<String>);
     #[wasm_bindgen(method, js_class = "Camera")]
-    fn drawn(this: &Lens, stepped: bool);
+    fn drawn(this: &Lens, stepped: bool, focus: Option<String>);
     #[wasm_bindgen(method, js_class = "Camera")]
     fn reveal(this: &Lens, focus: Option<String>);
     #[wasm_bindgen(method, js_class = "Camera")]
@@ -66,8 +66,7 @@ pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Rc<Drawn>) -> Callback<Mo
         let (lens, place) = (lens.clone(), page.place.clone());
         move |_| {
             if let Some(lens) = lens.borrow().as_ref() {
-                lens.drawn(last_place.replace(place.clone()) != place);
-                lens.reveal(name(focus));
+                lens.drawn(last_place.replace(place.clone()) != place, name(focus));
             }
         }
     });

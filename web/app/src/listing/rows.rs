@@ -25,8 +25,13 @@ pub fn draw(rows: &[Row], sides: &[Side], page: Option<&Page>, kept: &BTreeSet<I
             |side: Side| row.lines[side].as_ref().map(|line| line.item.to_string()).unwrap_or_default();
         format!("{}/{}", name(Side::Before), name(Side::After))
     };
+    let class = |row: &Row| {
+        let is_moved =
+            |&side: &Side| row.lines[side].as_ref().is_some_and(|line| line.change == Change::Moved);
+        classes!("row", sides.iter().any(is_moved).then_some("has-move"))
+    };
     rows.iter()
-        .map(|row| html! { <div key={key(row)} class="row">{for sides.iter().map(|&side| cell(row, side))}</div> })
+        .map(|row| html! { <div key={key(row)} class={class(row)}>{for sides.iter().map(|&side| cell(row, side))}</div> })
         .collect()
 }
 

@@ -1,0 +1,11 @@
+// The site's WebAssembly is packed with xz, which is a quarter smaller than gzip and needs nothing of the host.
+
+import { XzReadableStream } from "xz-decompress";
+
+/** What wasm-bindgen's `init` takes. A dev build is not packed. */
+export async function wasmSource(name: string): Promise<{ module_or_path: Response }> {
+  const response = await fetch(new URL(`${name}_bg.wasm${IS_PACKED ? ".packed" : ""}`, import.meta.url));
+  if (!response.ok || !response.body) throw new Error(`the site answered ${response.status} for ${name}`);
+  const body = IS_PACKED ? new XzReadableStream(response.body) : response.body;
+  return { module_or_path: new Response(body, { headers: { "Content-Type": "application/wasm" } }) };
+}
