@@ -4,10 +4,10 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFi
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 
-import { xz } from "@napi-rs/lzma";
 import * as esbuild from "esbuild";
 
 import { copyClang } from "./clang.mjs";
+import { smallFonts } from "./fonts.mjs";
 import { writeNotices } from "./notices.mjs";
 import { writeServiceWorker } from "./offline.mjs";
 import { isInstalled, run, WASM_TARGET, wasmEnvironment } from "./toolchain.mjs";
@@ -17,6 +17,8 @@ const { values: options } = parseArgs({
 });
 const site = options.out;
 const assets = join(site, "assets");
+const isPacked = !options.dev && isInstalled("xz");
+if (!options.dev && !isPacked) console.error("note: xz was not found, so the site will be a larger download.");
 
 /** Each crate, and the name of the JavaScript module made from it. */
 const CRATES = { "passlens-page": "page", "passlens-worker": "core" };
@@ -34,14 +36,12 @@ function bind(env, crate, name) {
   const compiled = join(folder, `${crate.replace("-", "_")}.wasm`);
   const bound = join(folder, "bound", name);
   const wasm = join(bound, `${name}_bg.wasm`);
-  const shipped = options.dev ? wasm : `${wasm}.packed`;
+  const shipped = isPacked ? `${wasm}.packed` : wasm;
   if (modifiedAt(shipped) < modifiedAt(compiled)) {
     const flags = ["--target", "web", "--no-typescript", "--remove-name-section", "--remove-producers-section"];
     run("wasm-bindgen", [compiled, ...flags, "--out-dir", bound, "--out-name", name], env);
-    if (!options.dev) {
-      if (isInstalled("wasm-opt", env)) run("wasm-opt", [...SHRINK, wasm, "-o", wasm], env);
-      writeFileSync(shipped, xz.compressSync(readFileSync(wasm)));
-    }
+    if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", [...SHRINK, wasm, "-o", wasm], env);
+    if (isPacked) run("xz", ["--keep", "--force", "--check=crc32", "--suffix=.packed", wasm]);
   }
   for (const file of [join(bound, `${name}.js`), shipped]) cpSync(file, join(assets, basename(file)));
 }
@@ -62,7 +62,7 @@ function bundleScripts() {
   return esbuild.build({
     entryPoints: filesIn("web/js", ".ts"),
     external: Object.values(CRATES).map((name) => `./${name}.js`),
-    define: { WITH_CLANG: String(!options["without-clang"]), IS_PACKED: String(!options.dev) },
+    define: { WITH_CLANG: String(!options["without-clang"]), IS_PACKED: String(isPacked) },
     outdir: assets,
     bundle: true,
     splitting: true,
@@ -77,7 +77,7 @@ function bundleStyles() {
   const sheets = [...filesIn("static/styles/foundation", ".css"), ...filesIn("static/styles", ".css")];
   return esbuild.build({
     stdin: { contents: sheets.map((sheet) => `@import "${sheet}";`).join("\n"), loader: "css", resolveDir: "." },
-    loader: { ".woff2": "file" },
+    plugins: [smallFonts],
     outfile: join(assets, "styles.css"),
     bundle: true,
     minify: !options.dev,

@@ -9,7 +9,10 @@ const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 /** What is compiled into a package without being named in its own licence, and where its source is. */
 const INSIDE = {
-  "xz-decompress": [["XZ Embedded, https://tukaani.org/xz/embedded.html", ["0BSD"]], ["walloc, https://github.com/wingo/walloc", ["MIT"]]],
+  "xz-decompress": [
+    ["xzwasm, by Steve Sanderson, with XZ Embedded, which is in the public domain", ["MIT"]],
+    ["walloc, by Igalia, https://github.com/wingo/walloc", ["MIT"]],
+  ],
   "@yowasp/clang": [
     ["LLVM and clang, with LLVM's exceptions to the licence, https://llvm.org/LICENSE.txt", ["Apache-2.0"]],
     ["wasi-libc, https://github.com/WebAssembly/wasi-libc", ["Apache-2.0", "MIT"]],

@@ -2,7 +2,7 @@
 
 import { XzReadableStream } from "xz-decompress";
 
-/** What wasm-bindgen's `init` takes. A dev build is not packed. */
+/** What wasm-bindgen's `init` takes. A dev build, or one made without xz, is not packed. */
 export async function wasmSource(name: string): Promise<{ module_or_path: Response }> {
   const response = await fetch(new URL(`${name}_bg.wasm${IS_PACKED ? ".packed" : ""}`, import.meta.url));
   if (!response.ok || !response.body) throw new Error(`the site answered ${response.status} for ${name}`);
