@@ -24,7 +24,7 @@ export default defineConfig({
     actionTimeout: 30_000,
     launchOptions: {
       // Without one, Playwright uses the browser that `npx playwright install chromium` downloads.
-      executablePath: process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome"),
+      executablePath: process.env.CHROMIUM ?? findProgram("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
       args: ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
     },
   },

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 
-import AxeBuilder from "@axe-core/playwright";
 import type { Locator } from "@playwright/test";
 
+import { violations } from "./support/axe";
 import { expect, type Lens, test } from "./support/lens";
 import { passlens } from "./support/programs";
 
@@ -78,8 +78,7 @@ test("hoisting too much costs spills, which the live ranges show", async ({ lens
   await expect(side(lens, "after").locator('.asm-line[data-role="spill"].is-selected')).toHaveCount(1);
   for (const colorScheme of ["light", "dark"] as const) {
     await lens.page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    const { violations } = await new AxeBuilder({ page: lens.page }).include("[role=tabpanel]").analyze();
-    expect(violations).toEqual([]);
+    expect(await violations(lens.page, "[role=tabpanel]")).toEqual([]);
   }
 });
 

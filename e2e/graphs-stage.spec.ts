@@ -2,10 +2,10 @@
 
 import { readFileSync } from "node:fs";
 
-import AxeBuilder from "@axe-core/playwright";
 import type { Locator } from "@playwright/test";
 import { instance } from "@viz-js/viz";
 
+import { violations } from "./support/axe";
 import { boxOf, openGraphs, SCALE, type Side, SMOOTH } from "./support/graphs";
 import { expect, type Lens, test } from "./support/lens";
 
@@ -87,10 +87,8 @@ test("the graphs follow a pass one decision at a time", async ({ lens }) => {
 
   await lens.goToTab("MemorySSA");
   await expect(after.nodeWith("%k = load")).toHaveAttribute("data-within", "%loop");
-  await expect(async () => {
-    await lens.why.getByRole("button", { name: "Next decision" }).click();
-    await expect(after.row("%k = load")).toHaveAttribute("data-change", "moved", { timeout: 5000 });
-  }).toPass();
+  await lens.why.getByRole("button", { name: /%k is hoisted/ }).click();
+  await expect(after.row("%k = load")).toHaveAttribute("data-change", "moved");
   await expect(before.nodeWith("%k = load")).toHaveAttribute("data-within", "%loop");
   await expect(after.nodeWith("%k = load")).toHaveAttribute("data-within", "%loop.preheader");
 });
@@ -175,8 +173,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     for (const tab of ["CFG", "Alias sets", "MemorySSA", "Dominators"]) {
       await lens.goToTab(tab);
       await expect(after.remark).toBeVisible();
-      const { violations } = await new AxeBuilder({ page: lens.page }).include("[role=tabpanel]").analyze();
-      expect(violations).toEqual([]);
+      expect(await violations(lens.page, "[role=tabpanel]")).toEqual([]);
     }
   });
 }

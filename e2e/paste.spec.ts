@@ -24,18 +24,22 @@ const PASTES = [
   ["Compiler Explorer's output", COMPILER_EXPLORER, "TBAA metadata is lost"],
 ] as const;
 
-for (const [kind, text, note] of PASTES) {
-  test(`repairs ${kind}, says how, and can undo it`, async ({ lens, page }) => {
-    await lens.open();
-    await lens.paste(text);
-    await expect(repairs(page)).toContainText(note);
-    await expectHoisted(lens);
-    await page.getByRole("button", { name: "Undo" }).click();
-    await expect(page.locator(".source-problem")).toContainText("line ");
-    await page.getByRole("button", { name: "Repair" }).click();
-    await expect(page.locator(".source-problem")).toBeEmpty();
-  });
-}
+test("repairs what people paste, says how, and can undo it", async ({ lens, page }) => {
+  await lens.open();
+  for (const [kind, text, note] of PASTES) {
+    await test.step(kind, async () => {
+      await lens.paste("; nothing yet");
+      await expect(lens.panel).toContainText("There is no function to show");
+      await lens.paste(text);
+      await expect(repairs(page)).toContainText(note);
+      await expectHoisted(lens);
+      await page.getByRole("button", { name: "Undo" }).click();
+      await expect(page.locator(".source-problem")).toContainText("line ");
+      await page.getByRole("button", { name: "Repair" }).click();
+      await expect(page.locator(".source-problem")).toBeEmpty();
+    });
+  }
+});
 
 test("takes the pipeline from a lit test, and names the passes that it lacks", async ({ lens, page }) => {
   await lens.open();

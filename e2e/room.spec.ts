@@ -1,8 +1,8 @@
 // The page in a lecture room: by keyboard, on a projector, on a phone, and for a screen reader.
 
-import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
 
+import { violations } from "./support/axe";
 import { expect, test } from "./support/lens";
 
 const TABS = ["IR", "CFG", "Alias sets", "MemorySSA", "Dominators", "Run", "Assembly"];
@@ -12,9 +12,8 @@ async function box(locator: Locator) {
 }
 
 async function seriousViolations(page: Page): Promise<string[]> {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  const all = await violations(page);
+  return all.filter(({ impact }) => impact === "serious" || impact === "critical").map(({ text }) => text);
 }
 
 test("works by keyboard, and has a help sheet", async ({ lens, page }) => {

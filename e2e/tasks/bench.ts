@@ -95,7 +95,7 @@ for (const tab of ["ir", "cfg"]) {
     await page.keyboard.press("Enter");
     await page.keyboard.press("Escape");
     await page.keyboard.press("ArrowRight");
-    const typing = await sample(100, async (round) => {
+    const typing = await sample(60, async (round) => {
       const digit = String((round % 6) + 2);
       await page.keyboard.press("Shift+ArrowLeft");
       return timeKey(page, digit, '[role="tabpanel"]', `%c.0, ${digit}`);
@@ -113,7 +113,7 @@ for (const tab of ["ir", "cfg"]) {
     };
     await sample(lap.length, step);
     await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0);
-    report(`${tab} tab: step to a pass that has been drawn`, await sample(100, step));
+    report(`${tab} tab: step to a pass that has been drawn`, await sample(3 * lap.length, step));
   });
 }
 
@@ -146,10 +146,11 @@ if (process.env.MODULE) {
     report("module: longest stall of the page while pasting", await longestStall());
     const names = await picker.locator("option").evaluateAll((options: HTMLOptionElement[]) => options.map((it) => it.value));
     const browse = async (round: number): Promise<number> => {
-      const [name, start] = [names[Math.floor((round * names.length) / 40)] ?? "", performance.now()];
+      const shown = (await lens.panel.getByRole("group", { name: "Instructions" }).textContent()) ?? "";
+      const [name, start] = [names[Math.floor(((round + 0.5) * names.length) / 40)] ?? "", performance.now()];
       await picker.selectOption(name);
       await lens.settled();
-      await expect(lens.panel.locator("[aria-busy=true]")).toHaveCount(0);
+      await expect(lens.panel.getByRole("group", { name: "Instructions" })).not.toHaveText(shown);
       return performance.now() - start;
     };
     report("module: choose another function", await sample(40, browse));

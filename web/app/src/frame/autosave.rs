@@ -63,7 +63,11 @@ impl Saver {
 
 fn title_of(page: &Page) -> String {
     let function = page.place.as_ref().map_or("Untitled".into(), |place| format!("@{}", place.function));
-    let kind = if page.work.lesson.is_some() { "Lesson · " } else { "" };
+    let kind = match (&page.work.lesson, &page.document.c) {
+        (Some(_), _) => "Lesson · ",
+        (None, Some(_)) => "C · ",
+        (None, None) => "",
+    };
     format!("{kind}{function} · {}", page.document.input.passes)
 }
 

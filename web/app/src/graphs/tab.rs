@@ -1,7 +1,9 @@
 //! One graph tab: what it asks the explorer, and what picking something in it means.
 
+use std::rc::Rc;
+
 use passlens_views::graphs::{Extent, Kind, Member, NodeKind, Overlay, RemarksQuery, Scene, SceneQuery};
-use passlens_views::graphs::{Settings, Subject};
+use passlens_views::graphs::{Graph, Settings, Subject};
 use passlens_views::{Item, View};
 use yew::prelude::*;
 
@@ -59,8 +61,10 @@ fn hint(kind: Kind, overlay: Overlay) -> Option<&'static str> {
 
 /// A click adds a second member to a first, and otherwise starts again. With the keyboard, the first
 /// member is held while the arrows move the second.
-fn pick_member(view: &mut View, member: Member, gesture: Gesture) {
-    view.graphs.members = match (&view.graphs.picked(view.selection)[..], gesture) {
+fn pick_member(view: &mut View, graphs: &[Graph], member: Member, gesture: Gesture) {
+    // What was selected in another view need not access memory at all.
+    let selection = view.selection.filter(|&item| graphs.iter().any(|graph| graph.shows(item)));
+    view.graphs.members = match (&view.graphs.picked(selection)[..], gesture) {
         (&[first], Gesture::Click) if first != member => vec![first, member],
         (&[first, _], Gesture::Move) => vec![first, member],
         (_, Gesture::Hold) => vec![member, member],
@@ -68,10 +72,10 @@ fn pick_member(view: &mut View, member: Member, gesture: Gesture) {
     };
 }
 
-fn pick(page: &Page, Pick { item, node_kind, node_item, gesture }: Pick) {
+fn pick(page: &Page, graphs: Rc<[Graph]>, Pick { item, node_kind, node_item, gesture }: Pick) {
     page.change_view(move |view| {
         if node_kind == NodeKind::Member {
-            pick_member(view, Member { inst: item, pointer: node_item }, gesture);
+            pick_member(view, &graphs, Member { inst: item, pointer: node_item }, gesture);
         }
         view.select(Some(item));
     });
@@ -86,9 +90,11 @@ pub fn GraphTab(&Props { kind }: &Props) -> Html {
     let asked = subject(&page, kind, page.view.graphs.clone()).zip(selection);
     let remarks = use_query(asked.map(|(subject, selection)| RemarksQuery { subject, selection }));
     show_reply(&scene, |scene| {
+        let graphs = scene.graphs.clone();
+        let onpick = page.callback(move |page, picked| pick(page, graphs.clone(), picked));
         html! {
             <Stage graphs={scene.graphs.clone()} room_for={scene.room_for.clone()} remarks={remarks.value.clone()}
-                {hint} onpick={page.callback(pick)}>
+                {hint} {onpick}>
                 {controls(&page, kind, &scene.loops)}
             </Stage>
         }

@@ -1,5 +1,7 @@
 //! Keys that act on the page as a whole.
 
+use std::rc::Rc;
+
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
@@ -16,19 +18,21 @@ fn is_shortcut(event: &KeyboardEvent) -> bool {
 /// Gives `handle` each shortcut, such as `?` or `Shift+ArrowLeft`. It returns whether it used the key.
 #[hook]
 pub fn use_shortcuts<F: Fn(&str) -> bool + 'static>(handle: F) {
-    let options = EventListenerOptions::enable_prevent_default();
-    use_effect(move || {
-        let listener =
-            EventListener::new_with_options(&gloo_utils::window(), "keydown", options, move |event| {
-                let Some(event) = event.dyn_ref::<KeyboardEvent>().filter(|event| is_shortcut(event)) else {
-                    return;
-                };
-                let key = event.key();
-                let is_named = key.chars().count() > 1;
-                if handle(&if event.shift_key() && is_named { format!("Shift+{key}") } else { key }) {
-                    event.prevent_default();
-                }
-            });
-        || drop(listener)
+    // Effects can lag behind the screen, so the handler is replaced during the render itself.
+    let handle: Rc<dyn Fn(&str) -> bool> = Rc::new(handle);
+    let latest = use_mut_ref(|| handle.clone());
+    latest.replace(handle);
+    use_memo((), |()| {
+        let options = EventListenerOptions::enable_prevent_default();
+        EventListener::new_with_options(&gloo_utils::window(), "keydown", options, move |event| {
+            let Some(event) = event.dyn_ref::<KeyboardEvent>().filter(|event| is_shortcut(event)) else {
+                return;
+            };
+            let (key, handle) = (event.key(), latest.borrow().clone());
+            let is_named = key.chars().count() > 1;
+            if handle(&if event.shift_key() && is_named { format!("Shift+{key}") } else { key }) {
+                event.prevent_default();
+            }
+        })
     });
 }
