@@ -9,20 +9,23 @@ const lessonOf = (page: Page) => page.getByRole("region", { name: "Lesson" });
 
 const FILES = readdirSync("static/lessons").sort().map((name) => readFileSync(`static/lessons/${name}`, "utf8"));
 
-test("every lesson in the gallery plays to its end without a fault", async ({ lens, page }) => {
+test("every lesson in the gallery plays to its end, and only its forced moves break", async ({ lens, page }) => {
   test.slow();
   expect(FILES.length).toBeGreaterThanOrEqual(12);
   await lens.open();
   const lesson = lessonOf(page);
+  const verdicts = (kind: string) => lens.timeline.locator(`[data-verdict="${kind}"]`);
   for (const [index, file] of FILES.entries()) {
     await page.getByRole("button", { name: "Lessons" }).click();
     await page.getByRole("dialog").getByRole("listitem").nth(index).click();
     await expect(lesson.getByRole("heading")).toHaveText(file.split('"')[1] ?? "");
-    const steps = file.split("[[step]]").length - 1;
-    for (let step = 1; step <= steps; step++) {
-      await expect(lesson).toContainText(`${step} of ${steps}`);
+    const steps = file.split("[[step]]").slice(1);
+    for (const [at, step] of steps.entries()) {
+      await expect(lesson).toContainText(`${at + 1} of ${steps.length}`);
       await expect(lesson).toHaveAttribute("aria-busy", "false");
       await lens.settled();
+      await expect(verdicts("pending")).toHaveCount(0);
+      await expect(verdicts("counterexample")).toHaveCount(step.includes("force = true") ? 1 : 0);
       await expect(page.getByRole("alert")).toHaveCount(0);
       await page.keyboard.press("PageDown");
     }

@@ -55,7 +55,8 @@ fn paint_frequency(graph: &mut Graph, facts: Facts) {
 fn rounded(number: f64) -> String {
     let decimals = match number {
         0.0 => 0,
-        ..0.01 | 1e5.. => return format!("{number:.1e}"),
+        ..1e-4 | 1e5.. => return format!("{number:.1e}"),
+        ..0.01 => 4,
         ..10.0 => 2,
         ..100.0 => 1,
         _ => 0,

@@ -9,6 +9,8 @@ use super::{Edge, EdgeKind, Graph, Kind};
 
 /// The room inside a loop's box, down the right of which its back edges run.
 pub(super) const LOOP_MARGIN: f32 = 17.0;
+/// So many edges to one node are easier to follow apart than joined.
+const FEW_EDGES: usize = 3;
 
 pub(super) struct Frame {
     /// The graph whose shape the frame has.
@@ -66,8 +68,10 @@ impl Frame {
         frame
     }
 
-    /// The edges from one version of memory to its uses share a trunk, and so do other edges to one node.
+    /// The edges from one version of memory to its uses share a trunk, and so do many edges to one node.
     fn add_passage(&mut self, edge: &Edge, trunks: &mut BTreeMap<(usize, usize, EdgeKind), usize>) {
+        let is_one_of_few =
+            self.host.drawn_edges().filter(|other| other.to == edge.to).nth(FEW_EDGES).is_none();
         let (upper, lower) = (edge.from.min(edge.to), edge.from.max(edge.to));
         let around_lower: Vec<usize> = self.host.enclosing(self.slots[lower].group).collect();
         let group = self.host.enclosing(self.slots[upper].group).find(|group| around_lower.contains(group));
@@ -78,7 +82,7 @@ impl Frame {
             };
             match edge.kind {
                 EdgeKind::Use => *trunks.entry((edge.from, rank, edge.kind)).or_insert_with(new_slot),
-                _ if edge.from > edge.to || !edge.kind.has_arrow() => new_slot(),
+                _ if is_one_of_few || edge.from > edge.to || !edge.kind.has_arrow() => new_slot(),
                 _ => *trunks.entry((edge.to, rank, edge.kind)).or_insert_with(new_slot),
             }
         });
@@ -164,7 +168,9 @@ fn ranks(graph: &Graph) -> Vec<usize> {
             let left = graph.enclosing(graph.nodes[upper].group).take_while(|group| !own.contains(group));
             left.last().map_or(ranks[upper], |group| group_ends[group]) + 1
         };
-        let rank = above.into_iter().map(below).max().unwrap_or(0);
+        // A block that only folded ones lead to stays among its neighbours.
+        let unled = ranks.last().filter(|_| graph.kind == Kind::Cfg).map_or(0, |last| last + 1);
+        let rank = above.into_iter().map(below).max().unwrap_or(unled);
         own.iter().for_each(|&group| group_ends[group] = rank.max(group_ends[group]));
         ranks.push(rank);
     }

@@ -133,7 +133,7 @@ impl Router<'_> {
                 let mut spacing = EDGE_SPACING;
                 for edge in edges.iter().filter(|edge| leaving && edge.from == node) {
                     let label = edge.label.as_deref().map_or(0.0, pill_width);
-                    spacing = spacing.max(label + EDGE_SPACING / 2.0);
+                    spacing = spacing.max(2.0 * label);
                     if goes_round(edge) && label > 0.0 {
                         room.1 -= label + EDGE_SPACING;
                     }
