@@ -4,7 +4,7 @@ use passlens_explorer::Session;
 use passlens_views::assembly::CodeQuery;
 use passlens_views::compare::CompareQuery;
 use passlens_views::export::{ExportQuery, ExtractQuery, Format};
-use passlens_views::graphs::{Extent, Kind, RemarksQuery, SceneQuery, Subject};
+use passlens_views::graphs::{Extent, Kind, RemarksQuery, SceneQuery, Subject, pictures};
 use passlens_views::listing::{ListingQuery, RelatedQuery};
 use passlens_views::overview::OverviewQuery;
 use passlens_views::run::{self, MomentQuery, OutcomesQuery};
@@ -50,7 +50,10 @@ pub fn show(session: &Session, view: &View) {
 
 fn draw(session: &Session, view: &View, place: Place, kind: Kind) {
     let subject = Subject { place, kind, settings: view.graphs.clone(), metadata: view.metadata };
-    _ = session.ask(SceneQuery { subject: subject.clone(), extent: Extent::Around(view.selection) });
+    let query = SceneQuery { subject: subject.clone(), extent: Extent::Around(view.selection) };
+    if let Ok(scene) = session.ask(query) {
+        pictures(&scene.graphs, &scene.room_for);
+    }
     if let Some(selection) = view.selection {
         _ = session.ask(RemarksQuery { subject, selection });
     }

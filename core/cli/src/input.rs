@@ -51,7 +51,17 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<Module, Failure> {
-        parse_module(&self.bytes).map_err(|error| Failure::rendered(error.render(&self.name, &self.bytes)))
+        parse_module(&self.bytes)
+            .map_err(|error| Failure::rendered(error.render(&self.name, &self.bytes) + &self.repair_hint()))
+    }
+
+    fn repair_hint(&self) -> String {
+        let repaired = repair(&self.bytes, usize::MAX);
+        if repaired.repairs.is_empty() || parse_module(&repaired.text).is_err() {
+            return String::new();
+        }
+        let repairs: String = repaired.repairs.iter().map(|repair| format!("\n  {repair}")).collect();
+        format!("\nnote: `passlens opt --repair` can read this. It would report:{repairs}")
     }
 
     fn repaired(self, dump: Option<NonZeroUsize>) -> Result<Self, Failure> {

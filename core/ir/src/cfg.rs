@@ -10,7 +10,8 @@ pub fn postorder(func: &Function) -> Vec<BlockId> {
     let mut seen = EntitySet::with_capacity(func.block_capacity());
     seen.insert(func.entry());
     // Successors are taken last to first, so that the reversed order reads like the source.
-    let mut stack = vec![(func.entry(), func.successors(func.entry()).iter())];
+    let mut stack = Vec::with_capacity(func.block_capacity());
+    stack.push((func.entry(), func.successors(func.entry()).iter()));
     while let Some((block, successors)) = stack.last_mut() {
         match successors.next_back() {
             Some(&next) if seen.insert(next) => stack.push((next, func.successors(next).iter())),

@@ -64,14 +64,16 @@ impl Facts<'_> {
                 objects.push(value);
                 continue;
             };
-            for &choice in choices.iter().take(4 * MOST_CHOICES) {
-                let object = self.underlying_object(choice);
+            if choices.len() > 4 * MOST_CHOICES {
+                return None;
+            }
+            for object in choices.iter().map(|&choice| self.underlying_object(choice)) {
                 if !found.contains(&object) {
+                    if found.len() == MOST_CHOICES {
+                        return None;
+                    }
                     found.push(object);
                 }
-            }
-            if found.len() > MOST_CHOICES || choices.len() > 4 * MOST_CHOICES {
-                return None;
             }
         }
         Some(objects)

@@ -115,7 +115,8 @@ fn a_file_saved_on_windows_gives_the_same_result() {
 fn repair_lists_each_repair_and_follows_the_run_line() {
     let test = format!("; RUN: opt < %s -basicaa -mem2reg -licm -loop-unroll -S | FileCheck %s\n{LOOP}");
     let diff: String = test.lines().map(|line| format!("+{line}\n")).collect();
-    assert_eq!(passlens(&["opt"], &diff).status, 2);
+    let refused = passlens(&["opt"], &diff);
+    assert!(refused.status == 2 && refused.err.contains("--repair"), "{}", refused.err);
     let run = passlens(&["opt", "--repair"], &diff);
     assert!(is_hoisted(&run.out), "{}", run.err);
     assert!(run.err.contains("repaired: ") && run.err.contains("loop-unroll"), "{}", run.err);

@@ -32,7 +32,7 @@ struct Node {
 
 impl DomTree {
     pub fn new(func: &Function) -> Self {
-        let forward = semi_nca::Graph { next: &|b| func.successors(b), previous: &|b| func.predecessors(b) };
+        let forward = semi_nca::Graph { next: |b| func.successors(b), previous: |b| func.predecessors(b) };
         let (parents, order) = (
             forward.immediate_dominators(&[func.entry()], func.block_capacity()),
             cfg::reverse_postorder(func),
@@ -44,7 +44,7 @@ impl DomTree {
     /// never does, and the blocks from which paths lead to different roots.
     pub fn post_dominators(func: &Function) -> Self {
         let order = cfg::reverse_postorder(func);
-        let backward = semi_nca::Graph { next: &|b| func.predecessors(b), previous: &|b| func.successors(b) };
+        let backward = semi_nca::Graph { next: |b| func.predecessors(b), previous: |b| func.successors(b) };
         let parents = backward.immediate_dominators(&exit_roots(func, &order), func.block_capacity());
         let reachable: FxHashSet<BlockId> = order.iter().copied().collect();
         let parents_first = parents.order.iter().copied().filter(|block| reachable.contains(block));

@@ -6,9 +6,9 @@ use cranelift_entity::packed_option::PackedOption;
 
 use crate::{BlockId, dense_map};
 
-pub(super) struct Graph<'a> {
-    pub next: &'a dyn Fn(BlockId) -> &'a [BlockId],
-    pub previous: &'a dyn Fn(BlockId) -> &'a [BlockId],
+pub(super) struct Graph<Next, Previous> {
+    pub next: Next,
+    pub previous: Previous,
 }
 
 pub(super) struct Parents {
@@ -27,13 +27,18 @@ struct Vertex {
     least_semi: usize,
 }
 
-impl Graph<'_> {
+impl<'a, Next, Previous> Graph<Next, Previous>
+where
+    Next: Fn(BlockId) -> &'a [BlockId],
+    Previous: Fn(BlockId) -> &'a [BlockId],
+{
     pub fn immediate_dominators(&self, roots: &[BlockId], block_count: usize) -> Parents {
         let (mut order, mut vertices) =
             (Vec::with_capacity(block_count), Vec::with_capacity(block_count + 1));
         vertices.push(Vertex::default());
         let mut numbers = dense_map::<BlockId, usize>(block_count);
-        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, 0)).collect();
+        let mut stack = Vec::with_capacity(block_count);
+        stack.extend(roots.iter().rev().map(|&root| (root, 0)));
         while let Some((block, parent)) = stack.pop() {
             if numbers[block] == 0 {
                 let number = vertices.len();

@@ -216,10 +216,7 @@ impl Function {
         if place == Place::Before(inst) || place == Place::After(inst) {
             return;
         }
-        self.epoch += 1;
-        if self.has_inst(inst) {
-            self.unplace(inst);
-        }
+        self.unplace(inst);
         let block = self.block_at(place);
         let (prev, next) = match place {
             Place::Before(next) => (self.prev_inst(next), Some(next)),
@@ -232,6 +229,17 @@ impl Function {
         self.layout.join(block, Some(inst), next);
         self.layout.assign_rank(inst);
         self.adopt_trailing_records(inst);
+        self.link_edges(inst);
+    }
+
+    /// As placing a new instruction at the end of a block that has no records waiting there.
+    pub(crate) fn append(&mut self, inst: InstId, block: BlockId) {
+        let layout = &mut self.layout;
+        let prev = layout.blocks[block].last;
+        let rank = prev.map(|prev| layout.insts[prev].rank + WIDE_GAP).unwrap_or(0);
+        layout.insts[inst] = InstNode { block: block.into(), prev, next: None.into(), rank };
+        layout.join(block, prev.expand(), Some(inst));
+        layout.blocks[block].last = inst.into();
         self.link_edges(inst);
     }
 

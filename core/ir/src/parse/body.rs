@@ -164,7 +164,7 @@ impl Parser<'_> {
             });
         }
         body.func.create(inst, &operands, &body.blocks);
-        body.func.place(user, Place::End(block));
+        body.func.append(user, block);
         if !inst.op.is_phi() {
             body.records[body.records_placed..].iter_mut().for_each(|(before, _)| *before = Some(user));
             body.records_placed = body.records.len();

@@ -76,6 +76,7 @@ impl<'s> Parser<'s> {
         self.word() == word.as_bytes() && self.eat(Kind::Word)
     }
 
+    #[inline]
     pub(super) fn expect_word(&mut self, word: &str) -> Parsed<()> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
     }
@@ -106,7 +107,13 @@ impl<'s> Parser<'s> {
     /// Reads `key:`, if it is there.
     pub(super) fn eat_key(&mut self) -> Option<&'s [u8]> {
         if self.at(Kind::Label) {
-            let span = self.advance().span;
+            let span = self.token.span;
+            // A block's label is followed by padding and a comment, which the lexer is slow to pass.
+            let rest = &self.source[span.end as usize..];
+            let padding = rest.iter().take_while(|&&byte| byte == b' ').count();
+            let line_end = (rest.get(padding) == Some(&b';')).then(|| memchr::memchr2(b'\n', b'\r', rest));
+            self.seek(span.end + line_end.flatten().unwrap_or(0) as u32);
+            self.previous_end = span.end;
             return self.text(span).strip_suffix(b":");
         }
         let word = self.word();
@@ -232,6 +239,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The name in `%x`, `@"a b"` or `%3`.
+    #[inline]
     pub(super) fn name_in(&self, span: Span) -> Parsed<Name> {
         self.name_from(&self.text(span)[1..], span)
     }
@@ -241,6 +249,7 @@ impl<'s> Parser<'s> {
         if text == b"\"\"" { Ok(None) } else { self.name_from(text, span).map(Some) }
     }
 
+    #[inline]
     fn name_from(&self, text: &[u8], span: Span) -> Parsed<Name> {
         if text.iter().all(u8::is_ascii_digit) {
             // Nine digits cannot overflow, so the usual case needs no checks.

@@ -52,6 +52,7 @@ impl Locals {
         Self { by_small_number, by_name: FxHashMap::default(), next_number: 0, early_uses: Vec::new() }
     }
 
+    #[inline]
     fn meaning(&mut self, name: Name) -> &mut Option<Local> {
         match name {
             Name::Number(number) if (number as usize) < self.by_small_number.len() => {
@@ -98,6 +99,7 @@ impl Parser<'_> {
         self.constant(ty).inspect(|&constant| _ = self.known_constants.insert(spelling, constant))
     }
 
+    #[inline]
     fn as_value(&self, local: Local, wanted: TypeId, span: Span) -> Parsed<Value> {
         match local {
             Local::Value(value, ty) => self.check_type(span, ty, wanted).map(|()| value),

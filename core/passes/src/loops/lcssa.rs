@@ -16,6 +16,9 @@ pub(crate) enum Plan {
 
 pub(crate) fn run(editor: &mut Editor) {
     let loops = editor.facts().loops();
+    if loops.is_empty() {
+        return;
+    }
     let mut closer = Closer::default();
     let func = editor.func();
     let in_loops = func.blocks().filter(|&block| loops.innermost(block).is_some());
@@ -37,8 +40,7 @@ fn escaping_uses(facts: Facts, loops: &Loops, value: InstId) -> Option<(LoopId, 
         let block = func.block_of_use(site);
         !loops.contains(id, block) && facts.dominators().is_reachable(block)
     };
-    let uses: Vec<Use> = func.uses(value).filter(escapes).collect();
-    (!uses.is_empty()).then_some((id, uses))
+    func.uses(value).any(|site| escapes(&site)).then(|| (id, func.uses(value).filter(escapes).collect()))
 }
 
 /// Restores the form for given values, while the CFG stays as it is.

@@ -81,8 +81,9 @@ fn random_graph(random: &mut fastrand::Rng, size: usize) -> Graph {
         let (title, rows) = ("x".repeat(random.usize(1..30)), vec![Row::default(); random.usize(..4)]);
         graph.nodes.push(Node { id: index.to_string(), title, rows, group, ..Node::default() });
     }
+    let edges = random.usize(..=2 * size);
     let edge = |_| Edge::new(random.usize(..size), random.usize(..size), EdgeKind::Plain);
-    graph.edges = (0..random.usize(..=2 * size)).map(edge).collect();
+    graph.edges = (0..edges).map(edge).collect();
     graph
 }
 

@@ -160,6 +160,10 @@ impl Facts<'_> {
             let too_far = self.too_far_in(a, b, objects[1]).or_else(|| self.too_far_in(b, a, objects[0]));
             return too_far.map_or(by_objects, Alias::no);
         };
+        // Following phis and selects costs far more than asking the tags.
+        if let Ok(rule) = self.apart_by_tags(a.tags, b.tags, iteration) {
+            return Alias::no(rule);
+        }
         if self.all_objects_differ(objects, extents) {
             return Alias::no(AliasRule::EveryChoice(choice));
         }

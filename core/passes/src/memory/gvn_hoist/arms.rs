@@ -51,6 +51,11 @@ impl Arm {
         Self { entry, blocks, first_interruption: OnceCell::new() }
     }
 
+    /// To be called once instructions may have moved in or out.
+    pub fn forget_contents(&mut self) {
+        self.first_interruption.take();
+    }
+
     /// The instructions that every path through the arm passes.
     pub fn insts(&self, func: &Function) -> impl Iterator<Item = InstId> {
         self.blocks.iter().filter(|(_, certain)| *certain).flat_map(|&(block, _)| func.insts(block))

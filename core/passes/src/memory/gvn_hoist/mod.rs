@@ -31,17 +31,21 @@ type Twins = SmallVec<[(usize, InstId); 2]>;
 
 /// `after_hoist` lets a benchmark throw MemorySSA away.
 pub fn hoist_to_fixed_point(editor: &mut Editor, after_hoist: fn(&Editor)) {
-    if editor.func().next_block(editor.func().entry()).is_none() {
+    let dominators = editor.facts().dominators();
+    let bottom_up = dominators.reverse_postorder().iter().rev();
+    let mut branches: Vec<_> = bottom_up
+        .filter_map(|&block| Some((block, Arm::all_of(editor.func(), &dominators, block)?)))
+        .collect();
+    if branches.is_empty() {
         return;
     }
-    let dominators = editor.facts().dominators();
     let mut forced = Vec::new();
     editor.repeat_until_stable(|editor| {
         let mut numbering = Numbering::new(editor.facts());
         let mut changed = false;
-        for &block in dominators.reverse_postorder().iter().rev() {
-            let Some(arms) = Arm::all_of(editor.func(), &dominators, block) else { continue };
-            let (numbering, forced) = (&mut numbering, &mut forced);
+        for (block, arms) in &mut branches {
+            arms.iter_mut().for_each(Arm::forget_contents);
+            let (block, numbering, forced) = (*block, &mut numbering, &mut forced);
             changed |= Branch { block, arms, numbering, forced, groups: FxHashMap::default() }
                 .run(editor, after_hoist);
         }
@@ -51,7 +55,7 @@ pub fn hoist_to_fixed_point(editor: &mut Editor, after_hoist: fn(&Editor)) {
 
 struct Branch<'a> {
     block: BlockId,
-    arms: Vec<Arm>,
+    arms: &'a [Arm],
     numbering: &'a mut Numbering,
     /// What has been forced already, and is not to be forced over the next branch too.
     forced: &'a mut Vec<InstId>,
@@ -61,16 +65,17 @@ struct Branch<'a> {
 impl Branch<'_> {
     fn run(mut self, editor: &mut Editor, after_hoist: fn(&Editor)) -> bool {
         let func = editor.func();
+        // Most branches have no twins at all, and are only looked at to say so.
+        let minds_loners = editor.options().record || !editor.options().forced.is_empty();
+        let has_shared = |arm: &Arm| arm.insts(func).any(|inst| self.numbering.is_shared(inst));
+        if !minds_loners && !self.arms.iter().all(has_shared) {
+            return false;
+        }
         let candidates: SmallVec<[(usize, InstId); 32]> = (self.arms.iter().enumerate())
             .flat_map(|(index, arm)| arm.insts(func).map(move |inst| (index, inst)))
             .filter(|&(_, inst)| self.numbering.number(inst).is_some())
             .collect();
-        // Most branches have no twins at all, and are only looked at to say so.
-        let has_twin = |&(arm, inst): &(usize, InstId)| arm == 0 && self.numbering.is_shared(inst);
-        let minds_loners = editor.options().record || !editor.options().forced.is_empty();
-        if !minds_loners && !candidates.iter().any(has_twin) {
-            return false;
-        }
+        self.groups.reserve(candidates.len());
         for &(arm, inst) in &candidates {
             self.enlist(arm, inst);
         }
@@ -156,7 +161,7 @@ impl Branch<'_> {
         let func = editor.func();
         for user in users.into_iter().filter(|&user| !func[user].op.is_phi()) {
             self.numbering.renumber(func, user);
-            if let Some(arm) = Arm::holding(&self.arms, editor.facts(), user) {
+            if let Some(arm) = Arm::holding(self.arms, editor.facts(), user) {
                 self.enlist(arm, user);
             }
         }

@@ -31,7 +31,10 @@ impl Reason for Finding {
         match *self {
             Finding::Constant { inst, value, ref inputs } => {
                 let headline = prose!("{} is always {}, and is replaced by it", Value::Inst(inst), value);
+                let descent =
+                    prose!("it fell from ⊤ (no value yet) to {}, and not on to ⊥ (any value)", value);
                 with_inputs(Explanation::done(headline), inputs, Status::Held)
+                    .held("its lattice value is a constant", descent)
             }
             Finding::Varies { inst, ref inputs } => explain_varying(func, inst, inputs),
             Finding::OneWay { block, target, condition, value, .. } => {
