@@ -4,15 +4,14 @@
 //! alignment, and nothing since then that may have freed the object. `dereferenceable` holds where
 //! it is stated, not for ever.
 
-use passlens_ir::attributes::{Captured, TypedAttr};
+use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{
     Align, ArgId, AttrSet, CastOp, ConstKind, Flag, GlobalId, InstId, IntPredicate, Intrinsic, Linkage,
     MdKind, Op, Use, Value,
 };
 use smallvec::SmallVec;
 
-use crate::memory::{Iteration, Location, Moment, Size, Tags};
-use crate::{Facts, Obstacle};
+use crate::{Facts, Freeing, Obstacle};
 
 /// How many casts and offsets are looked through, and how many uses of a pointer are looked at.
 const STEPS: usize = 16;
@@ -31,16 +30,8 @@ pub enum Voucher {
     Assumed(InstId),
     /// A load or store through the pointer that has already run.
     Accessed(InstId),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Freeing {
-    /// A call that may free the object itself.
-    Call,
-    /// Synchronization, after which another thread may.
-    Synchronization,
-    /// The end of a stack slot's life.
-    StackRelease,
+    /// A `select` of two pointers, each of which has a voucher.
+    EitherChoice(InstId),
 }
 
 /// Why a read is not known to be safe. `base` is the pointer with constant offsets taken off.
@@ -111,12 +102,35 @@ impl Facts<'_> {
         align: Align,
         point: InstId,
     ) -> Result<Voucher, Undereferenceable> {
-        let mut steps = std::iter::successors(Some((pointer, 0)), |&(base, offset): &(Value, u64)| {
+        let readable = |start| self.vouch_for_any_base(start, size, align, point);
+        readable((pointer, 0)).or_else(|failure| {
+            let (base, offset) = self.bases((pointer, 0)).last().unwrap_or((pointer, 0));
+            let select = base.as_inst().filter(|&inst| self.func[inst].op == Op::Select).ok_or(failure)?;
+            let (&test, choices) = self.func.operands(select).split_first().ok_or(failure)?;
+            let is_safe = self.is_never_undef_or_poison(test)
+                && choices.iter().all(|&choice| readable((choice, offset)).is_ok());
+            is_safe.then_some(Voucher::EitherChoice(select)).ok_or(failure)
+        })
+    }
+
+    /// The same address as a base and an offset, with ever farther bases.
+    fn bases(self, start: (Value, u64)) -> impl Iterator<Item = (Value, u64)> {
+        let farther = move |&(base, offset): &(Value, u64)| {
             let (inner, step) = self.forward_step(base)?;
             Some((inner, offset.checked_add(step)?))
-        });
+        };
+        std::iter::successors(Some(start), farther).take(STEPS)
+    }
+
+    fn vouch_for_any_base(
+        self,
+        start: (Value, u64),
+        size: u64,
+        align: Align,
+        point: InstId,
+    ) -> Result<Voucher, Undereferenceable> {
         let mut failure = Undereferenceable::OutOfBudget;
-        for (base, offset) in steps.by_ref().take(STEPS) {
+        for (base, offset) in self.bases(start) {
             match self.vouch(base, offset, size, align, point) {
                 Ok(voucher) => return Ok(voucher),
                 Err(gap)
@@ -239,11 +253,9 @@ impl Facts<'_> {
                 for set in self.call_site(inst).into_iter().flat_map(|site| site.ret_attrs()) {
                     knowledge.read_attrs(Voucher::Stated(inst), set);
                 }
-                knowledge.claim(
-                    Voucher::Allocation(inst),
-                    self.allocation(inst).and_then(|fresh| fresh.size),
-                    true,
-                );
+                if let Some(fresh) = self.allocation(inst) {
+                    knowledge.claim(Voucher::Allocation(inst), fresh.size, fresh.may_be_null);
+                }
                 let stated = |kind| module.md_int(self.metadata(inst, kind)?, 0)?.to_u64();
                 knowledge.claim(Voucher::Stated(inst), stated(MdKind::Dereferenceable), false);
                 knowledge.claim(Voucher::Stated(inst), stated(MdKind::DereferenceableOrNull), true);
@@ -312,7 +324,7 @@ impl Facts<'_> {
                 return Ok(());
             }
             Voucher::Slot(inst) | Voucher::Stated(inst) | Voucher::Allocation(inst) => Some(inst),
-            Voucher::Assumed(inst) | Voucher::Accessed(inst) => Some(inst),
+            Voucher::Assumed(inst) | Voucher::Accessed(inst) | Voucher::EitherChoice(inst) => Some(inst),
         };
         self.not_freed_between(pointer, since, point)
     }
@@ -320,53 +332,5 @@ impl Facts<'_> {
     fn is_fixed_slot(self, slot: InstId) -> bool {
         self.func.operands(slot)[0].as_const().is_some()
             && !matches!(self.func[slot].op, Op::Alloca { inalloca: true, .. })
-    }
-
-    /// Whether the object behind `pointer` outlasts every path from `start` to `end`.
-    pub fn not_freed_between(
-        self,
-        pointer: Value,
-        start: Option<InstId>,
-        end: InstId,
-    ) -> Result<(), Obstacle<Freeing>> {
-        let object = self.underlying_object(pointer);
-        let on_stack = object.as_inst().is_some_and(|inst| matches!(self.func[inst].op, Op::Alloca { .. }));
-        let outlasts_call = match object {
-            Value::Const(constant) => self.module.constants.as_global(constant).is_some(),
-            Value::Arg(arg) => {
-                let (own, set) = (&self.attrs().function, self.attrs().param(arg.as_u32() as usize));
-                let frees_nothing =
-                    own.has(Flag::NoFree) && own.has(Flag::NoSync) || !own.memory().overall().writes();
-                frees_nothing
-                    || [TypedAttr::ByVal, TypedAttr::SRet].iter().any(|&kind| set.typed(kind).is_some())
-            }
-            Value::Inst(_) => false,
-        };
-        if outlasts_call {
-            return Ok(());
-        }
-        let location = Location { pointer, size: Size::Unknown, tags: Tags::default() };
-        let may_write = |inst| self.mod_ref(inst, location, Iteration::Any).access.writes();
-        let is_shared = || {
-            !matches!(object, Value::Inst(_) if self.object_kind(object).is_local())
-                || self.capture(object, Captured::PROVENANCE, Moment::Before(end)).is_some()
-        };
-        self.search_between(start, end, |inst| {
-            let site = self.call_site(inst);
-            match site.and_then(|site| site.intrinsic()) {
-                Some(Intrinsic::LifetimeEnd | Intrinsic::LifetimeStart) => {
-                    may_write(inst).then_some(Freeing::StackRelease)
-                }
-                Some(Intrinsic::Stackrestore) => {
-                    (!matches!(object, Value::Arg(_))).then_some(Freeing::StackRelease)
-                }
-                Some(Intrinsic::Guard | Intrinsic::Assume) => None,
-                _ if on_stack => None,
-                _ if site.is_some_and(|site| !site.has(Flag::NoFree)) && may_write(inst) => {
-                    Some(Freeing::Call)
-                }
-                _ => (self.may_synchronize(inst) && is_shared()).then_some(Freeing::Synchronization),
-            }
-        })
     }
 }

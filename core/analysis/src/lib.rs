@@ -5,6 +5,7 @@
 mod dereference;
 mod effects;
 mod facts;
+mod freeing;
 mod frequency;
 mod loops;
 pub mod memory;
@@ -14,9 +15,10 @@ mod prover;
 pub mod simplify;
 mod speculation;
 
-pub use dereference::{Freeing, Undereferenceable, Voucher};
+pub use dereference::{Undereferenceable, Voucher};
 pub use effects::Interruption;
 pub use facts::{Analyses, Facts, Slot};
+pub use freeing::Freeing;
 pub use frequency::{Frequencies, Heuristic};
 pub use loops::{LoopId, Loops};
 pub use must_execute::{Doubt, MustExecute, RuledOut};

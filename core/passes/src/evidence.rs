@@ -66,6 +66,7 @@ pub(crate) fn voucher(voucher: Voucher) -> Prose {
         Voucher::Stated(inst) => prose!("{} states that the bytes are dereferenceable", inst),
         Voucher::Allocation(call) => prose!("{} has allocated the bytes, and did not give null", call),
         Voucher::Assumed(assume) => prose!("{} states that the bytes are dereferenceable", assume),
+        Voucher::EitherChoice(select) => prose!("both pointers that {} may pick are dereferenceable", select),
         Voucher::Accessed(access) => prose!("{} has already used the bytes", access),
     }
 }

@@ -59,19 +59,30 @@ impl Prover<'_> {
     /// Each comparison of `value` that is known to hold, as the predicate and the other operand.
     fn known_comparisons(&self, value: Value) -> impl Iterator<Item = (IntPredicate, Value)> {
         let func = self.facts.func;
-        func.uses(value).take(USES).filter_map(move |Use { user, index }| match func[user].op {
+        func.uses(value).take(USES).flat_map(move |site| {
+            let (predicate, others) = self.comparison_from_use(site).unwrap_or((IntPredicate::Eq, &[]));
+            others.iter().take(USES).map(move |&other| (predicate, other))
+        })
+    }
+
+    /// The default of a switch tells that the value is none of the cases.
+    fn comparison_from_use(&self, Use { user, index }: Use) -> Option<(IntPredicate, &[Value])> {
+        let (op, operands) = (self.facts.func[user].op, self.facts.func.operands(user));
+        match op {
             Op::ICmp(predicate) => {
                 let predicate = if self.tested_truth(user.into())? { predicate } else { predicate.inverse() };
-                Some((
-                    if index == 0 { predicate } else { predicate.swapped() },
-                    func.operands(user)[1 - index],
-                ))
+                Some(if index == 0 {
+                    (predicate, &operands[1..])
+                } else {
+                    (predicate.swapped(), &operands[..1])
+                })
             }
-            Op::Switch => {
-                Some((IntPredicate::Eq, func.operands(user)[self.edge_taken(user).filter(|&case| case > 0)?]))
-            }
+            Op::Switch => Some(match self.edge_taken(user)? {
+                0 => (IntPredicate::Ne, &operands[1..]),
+                case => (IntPredicate::Eq, &operands[case..=case]),
+            }),
             _ => None,
-        })
+        }
     }
 
     pub(super) fn narrow_by_tests(&self, value: Value, range: Range) -> Range {

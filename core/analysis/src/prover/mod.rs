@@ -132,6 +132,18 @@ impl<'a> Prover<'a> {
         self.step(|| self.implied_comparison(predicate, left, right))
             .or_else(|| self.step(|| self.range(left)?.compare(predicate, self.range(right)?)))
             .or_else(|| self.step(|| self.compare_sums(predicate, left, right)))
+            .or_else(|| self.compare_addresses(predicate, left, right))
+    }
+
+    /// Pointers at constant offsets from one base are equal just if the offsets are.
+    fn compare_addresses(&self, predicate: IntPredicate, left: Value, right: Value) -> Option<bool> {
+        let facts = self.facts;
+        if !predicate.is_equality() || facts.type_of(left) != TypeId::PTR {
+            return None;
+        }
+        let [(left, from), (right, to)] = [left, right].map(|pointer| facts.constant_offset(pointer));
+        let is_undefined = facts.module.constants.is_undef_or_poison(left);
+        (self.resolve(left) == self.resolve(right) && !is_undefined).then(|| predicate.accepts(from.cmp(&to)))
     }
 
     /// Compares `x + a` with `x + b`, by `a` and `b` if neither sum can wrap.

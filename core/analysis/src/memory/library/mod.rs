@@ -68,6 +68,8 @@ pub enum NotLibrary {
 pub struct Allocation {
     pub size: Option<u64>,
     pub initial: Initial,
+    /// `operator new` throws instead, unless it is given `nothrow`.
+    pub may_be_null: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,7 +170,11 @@ impl Facts<'_> {
         let argument = |index: u32| self.module.constants.as_int(*site.args.get(index as usize)?)?.to_u64();
         let size = parameters
             .and_then(|(size, count)| argument(size)?.checked_mul(count.map_or(Some(1), argument)?));
-        Some(Allocation { size, initial })
+        let is_new =
+            self.library_function(inst).is_ok_and(|known| matches!(known.behaviour, Behaviour::OperatorNew));
+        let may_be_null =
+            !is_new || site.args.iter().any(|&arg| self.module.types.is_pointer(self.type_of(arg)));
+        Some(Allocation { size, initial, may_be_null })
     }
 
     /// The object whose life `inst` ends without reading it.
