@@ -45,7 +45,8 @@ fn sweep_down(editor: &mut Editor) {
             if branches::fold(editor, block) {
                 targets.into_iter().for_each(|target| _ = erase_if_orphaned(editor, target));
             }
-            unseen = absorb_successor(editor, block);
+            // A loop that nothing enters any more is orphaned by the loss of its own back edge.
+            unseen = editor.func().has_block(block).then(|| absorb_successor(editor, block)).flatten();
         }
     }
 }
