@@ -13,7 +13,7 @@ use passlens_passes::{all_passes, parse_pipeline};
 use passlens_views::lesson::{Lesson, SceneQuery};
 use passlens_views::link::Link;
 
-const EXAMPLE: &[u8] = include_bytes!("../../static/example.ll");
+const EXAMPLE: &[u8] = include_bytes!("example.ll");
 
 pub fn ir(text: &[u8]) {
     match parse_module(text) {

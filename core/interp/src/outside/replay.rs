@@ -84,7 +84,15 @@ impl Replayer {
         let events = &recording.trace.events;
         let repeated = self.cursor.checked_sub(1).map(|last| &events[last]).filter(|last| last.repeatable);
         let mut objection = None;
-        if let Some(next) = events.get(self.cursor).filter(|next| next.what == occasion.what) {
+        // One callee may be confined at some calls only, and those must not use up the events of the others.
+        let mut alike = recording
+            .trace
+            .confined
+            .iter()
+            .filter(|it| (&it.what, it.effects) == (&occasion.what, occasion.effects));
+        if let Some(next) = events.get(self.cursor).filter(|next| next.what == occasion.what)
+            && (occasion.is_event() || !alike.any(|event| self.compare(machine, event, occasion).is_ok()))
+        {
             match self.compare(machine, next, occasion) {
                 Ok(pairs) => {
                     self.cursor += 1;

@@ -182,3 +182,9 @@ fn an_original_that_is_never_defined_is_inconclusive() {
         matches!(check("", "%r = udiv i32 1, 0", ZERO), Verdict::Inconclusive(reason) if reason.contains("division by zero"))
     );
 }
+
+#[test]
+fn one_callee_may_be_confined_at_some_calls_only() {
+    let body = "call void @anything(ptr @g) memory(read); call void @anything(ptr @g); %r = load i32, ptr @g";
+    refines("", body, body);
+}
