@@ -41,6 +41,7 @@ test("works offline after one visit", async ({ lens, page }) => {
   await page.getByRole("button", { name: "Lessons" }).click();
   await page.getByRole("button", { name: /Dominators and loops/ }).click();
   await expect(lens.editor).toContainText("@find");
+  await expect(page.getByRole("region", { name: "Lesson" })).toHaveAttribute("aria-busy", "false");
   await lens.goToTab("CFG");
   await expect(lens.panel).toContainText(/latch/i);
 });

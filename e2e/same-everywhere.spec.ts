@@ -5,17 +5,19 @@ import { join } from "node:path";
 
 import { expect, test } from "@playwright/test";
 
-import { Core, type Input, type Overview, type Place } from "./support/core";
+import { Core, type Input, type Overview } from "./support/core";
 import { passlens } from "./support/programs";
 
 const FIXTURES = "core/passes/tests/fixtures";
+/** A module is asked for through one of its functions, so each fixture gets one that no pass removes. */
+const ANCHOR = "same.everywhere";
 
 /** As core/passes/tests/fixtures.rs reads it: a line that ends in `; repeat N` stands for N lines. */
 function fixture(name: string): Input {
   const repeat = (_: string, line: string, count: string): string =>
     Array.from({ length: Number(count) }, (_, at) => line.replaceAll("$", String(at))).join("\n");
   const ir = readFileSync(join(FIXTURES, name), "utf8").replace(/^(.*); repeat (\d+)$/gm, repeat);
-  return { ir, passes: /^; passes:(.*)/m.exec(ir)?.[1]?.trim() ?? "" };
+  return { ir: `${ir}\ndefine void @${ANCHOR}() {\n  ret void\n}\n`, passes: /^; passes:(.*)/m.exec(ir)?.[1]?.trim() ?? "" };
 }
 
 type Prose = { text?: string; code?: string; mention?: [string, unknown] }[];
@@ -46,16 +48,6 @@ async function reasons(core: Core, { functions, steps }: Overview): Promise<stri
   return all;
 }
 
-/** The module after the last pass. It is asked for through a function, which must be one that is still there. */
-async function result(core: Core, { functions, steps }: Overview): Promise<{ ir: string; place: Place }> {
-  for (const { name } of functions) {
-    const place = { function: name, step: steps.length - 1 };
-    const { answer } = await core.ask<string>(["Export", "Export"], { place, format: { Ir: "after" } });
-    if (answer) return { ir: answer, place };
-  }
-  throw new Error("no function is left");
-}
-
 /** The assembly, or else why there is none. */
 function nativeAssembly({ ir, passes }: Input): string {
   try {
@@ -73,7 +65,8 @@ test("the fixtures give the same IR, reasons and assembly natively and in WebAss
   for (const name of names.sort()) {
     const input = fixture(name);
     const overview = await core.run(input);
-    const { ir, place } = await result(core, overview);
+    const place = { function: ANCHOR, step: overview.steps.length - 1 };
+    const { answer: ir } = await core.ask<string>(["Export", "Export"], { place, format: { Ir: "after" } });
     expect(ir, name).toBe(passlens(["opt", `-passes=${input.passes}`, "-S"], input.ir));
     expect(await reasons(core, overview), name).toEqual(nativeReasons(input));
     const { answer, problem } = await core.ask<string>(["Assembly", "File"], { place, intel: false });

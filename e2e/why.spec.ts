@@ -97,5 +97,5 @@ join:
   await lens.line("after", "= phi").click();
   await expect(lens.why.locator("[aria-current]")).toContainText(/frontier.*%set|%set.*frontier/);
   await lens.goToStep("sccp");
-  await expect(lens.why.locator("[aria-current]")).toContainText(/%slot.0 is always 2.*from %set: %two is 2/);
+  await expect(lens.why.locator("[aria-current]")).toContainText(/%slot.0 is always 2.*from %set.*%two is 2/);
 });

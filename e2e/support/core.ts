@@ -7,11 +7,6 @@ export interface Input {
   passes: string;
 }
 
-export interface Place {
-  function: string;
-  step: number;
-}
-
 export interface Overview {
   functions: { name: string }[];
   steps: { name: string }[];

@@ -38,7 +38,9 @@ pub struct Props {
 }
 
 fn px(length: f32) -> String {
-    format!("{}", (length * 10.0).round() / 10.0)
+    // Most lengths are whole, and integers are much quicker to print.
+    let rounded = (length * 10.0).round() / 10.0;
+    if rounded.fract() == 0.0 { (rounded as i32).to_string() } else { rounded.to_string() }
 }
 
 fn rect(class: &'static str, Rect { x, y, width, height }: Rect, radius: f32) -> Html {
@@ -132,7 +134,9 @@ fn node(graph: &Graph, index: usize, place: Rect, marks: &Marks, onpick: &Callba
         html! {
             <g key={row.item.map_or_else(|| at.to_string(), |item| format!("{item}{}", row.is_fold))} {class} data-item={row.item.map(|item| item.to_string())} data-change={row.change.name()}
                 onclick={row.item.map(|item| onclick(Some(at), item))}>
-                <RowText row={row.clone()} top={row_top(at)} width={place.width} {is_blocker} />
+                <g transform={format!("translate(0 {})", px(row_top(at)))}>
+                    <RowText row={row.clone()} width={place.width} {is_blocker} />
+                </g>
             </g>
         }
     };
@@ -183,20 +187,19 @@ fn title(node: &Node, width: f32, marks: &Marks, onclick: Option<Callback<MouseE
 #[derive(PartialEq, Properties)]
 struct RowProps {
     row: Row,
-    top: f32,
     width: f32,
     is_blocker: bool,
 }
 
 /// A component of its own, so that a new selection does not colour every row again.
 #[component]
-fn RowText(&RowProps { ref row, top, width, is_blocker }: &RowProps) -> Html {
-    let middle = top + ROW_HEIGHT / 2.0;
+fn RowText(&RowProps { ref row, width, is_blocker }: &RowProps) -> Html {
+    let middle = ROW_HEIGHT / 2.0;
     let is_code = (row.item.is_some() || row.full.is_some()) && !row.is_fold;
     html! {
         <g style={heat(row.note.as_ref())}>
             {for row.full.iter().map(|full| html! { <title>{full}</title> })}
-            {rect("wash", Rect { x: 2.0, y: top, width: width - 4.0, height: ROW_HEIGHT }, 3.0)}
+            {rect("wash", Rect { x: 2.0, y: 0.0, width: width - 4.0, height: ROW_HEIGHT }, 3.0)}
             {sign(row.change, middle)}
             <text class={if is_code { "code" } else { "aside" }} x={px(GUTTER)} y={px(middle + BASELINE)}>
                 if is_code { <Tokens text={row.text.clone()} /> } else { {&row.text} }

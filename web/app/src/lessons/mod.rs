@@ -83,6 +83,7 @@ fn Stage(StageProps { lesson, onedit, onleave }: &StageProps) -> Html {
     // A step that has just been turned to names no function yet. One opened from a link keeps the link's view.
     let unset =
         scene.current().filter(|_| page.view.function.is_none() && page.document.input == *input).cloned();
+    let is_busy = scene.pending || unset.is_some();
     use_effect_with(unset, {
         let work = page.work.dispatcher();
         move |scene| scene.iter().for_each(|scene| work.dispatch(Action::SetScene(scene.clone())))
@@ -104,7 +105,7 @@ fn Stage(StageProps { lesson, onedit, onleave }: &StageProps) -> Html {
     };
     let false_claims = scene.current().into_iter().flat_map(|scene| scene.false_claims.iter().cloned());
     html! {
-        <section class="lesson" aria-label="Lesson" aria-busy={scene.pending.to_string()}>
+        <section class="lesson" aria-label="Lesson" aria-busy={is_busy.to_string()}>
             <header>
                 <h2>{&lesson.title}</h2>
                 <button class="quiet" aria-label="Edit the lesson" onclick={onedit.reform(|_| ())}>{"Edit"}</button>
