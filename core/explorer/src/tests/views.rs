@@ -37,8 +37,10 @@ fn renumbering_is_no_change() {
 
 #[test]
 fn each_side_lists_its_function_in_order_at_every_step() {
-    let session =
-        session(include_str!("../../../../static/example.ll"), "default,loop-simplify,lcssa,simplifycfg");
+    let session = session(
+        include_str!("../../../../web/app/src/examples/example.ll"),
+        "default,loop-simplify,lcssa,simplifycfg",
+    );
     for step in 0..session.modules().len() {
         let place = Place { function: "sum".into(), step, decision: None };
         let (rows, sides) = (listing(&session, place.clone()).rows, session.sides(&place).unwrap());

@@ -15,7 +15,7 @@ use compiler::use_compiler;
 use editor::CEditor;
 
 /// What the C editor holds before anything is typed into it.
-const STARTER: &str = include_str!("../../../../static/example.c");
+const STARTER: &str = include_str!("../examples/example.c");
 
 #[derive(PartialEq, Properties)]
 pub struct SourcePaneProps {

@@ -12,7 +12,7 @@ use crate::state::{Action, Work, drafts};
 pub fn example() -> Link {
     /// The store that stays in the loop, counted among the example's instructions.
     const STORE: Item = Item::Inst(11);
-    let document = Document::new(include_str!("../../../../static/example.ll"), "mem2reg,licm");
+    let document = Document::new(include_str!("../examples/example.ll"), "mem2reg,licm");
     Link { document, view: View { selection: Some(STORE), ..View::default() }, lesson: None }
 }
 
