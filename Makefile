@@ -48,6 +48,7 @@ bench: ## Measure beside opt-22 and llc-22, and on inputs that grow. docs/perfor
 	$(call need,opt-22,Install LLVM 22: apt-get install llvm-22 clang-22 time)
 	cargo bench --package passlens --bench beside_llvm --bench growth
 	cargo bench --package passlens-passes --bench memory_ssa
+	$(MAKE) bench-page MODULE=target/tmp/lua.ll
 
 fuzz: ## Fuzz TARGET (ir, repair, pipeline, link or lesson) for MINUTES
 	$(call need,cargo-fuzz,Install it: cargo install cargo-fuzz)
