@@ -9,6 +9,12 @@ test("opens on an example with a move, a refusal and its blocker", async ({ lens
   await expect(lens.line("after", "%x = load")).toHaveClass(/is-blocker/);
 });
 
+test("draws a bar beside the lines of a loop", async ({ lens }) => {
+  await lens.open();
+  await expect(lens.line("after", "%term = mul")).toHaveCSS("background-size", /^[1-9][\d.]*px 100%$/);
+  await expect(lens.line("after", "%any = icmp")).toHaveCSS("background-size", "0px 100%");
+});
+
 test("follows clang's output for a nested loop through licm and a link", async ({ lens, page, visit }) => {
   await lens.open();
   await lens.paste(input("nest.ll"));
