@@ -64,8 +64,8 @@ test("the store to *sum stays in its loop until sum is restrict", async ({ lens,
   await lens.goToStep("licm");
   await lens.line("after", /store .* ptr %sum/).click();
   await expect(lens.line("after", /store .* ptr %sum/)).toContainText("kept");
-  await expect(lens.why).toContainText(/the load %\d+ may read/);
-  await expect(lens.why).toContainText("line 3");
+  await expect(lens.reasons).toContainText(/the load %\d+ may read/);
+  await expect(lens.reasons).toContainText("line 3");
   await expect(lens.line("after", "load i32, ptr %arrayidx")).toHaveClass(/is-blocker/);
   await expect(cEditor(lens).locator(".is-selected")).toHaveText(/\*sum \+= a\[i\]/);
   await expect(lens.panel).not.toContainText("!tbaa");
@@ -74,7 +74,7 @@ test("the store to *sum stays in its loop until sum is restrict", async ({ lens,
   await expect(lens.line("after", "define")).toContainText("noalias");
   await lens.goToStep("licm");
   await lens.goToTab("CFG");
-  const holder = (side: string): Locator => lens.panel.locator(`[data-side=${side}] .graph-node`, { hasText: /store \S+, %sum/ });
+  const holder = (side: string): Locator => lens.drawing.locator(`[data-side=${side}] .graph-node`, { hasText: /store \S+, %sum/ });
   await expect(holder("before")).toHaveAttribute("data-within", /^loop/);
   await expect(holder("after")).not.toHaveAttribute("data-within");
 

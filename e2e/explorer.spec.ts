@@ -29,23 +29,23 @@ test("follows clang's output for a nested loop through licm and a link", async (
 
   const load = lens.line("after", "load i32, ptr %factor");
   await expect(load).toHaveAttribute("data-change", "moved");
-  await expect(lens.panel.getByText("moved to %entry")).toBeVisible();
+  await expect(lens.drawing.getByText("moved to %entry")).toBeVisible();
   await load.click();
   await expect(lens.line("before", "load i32, ptr %factor")).toHaveClass(/is-selected/);
   await expect(lens.line("after", "%mul2 = mul")).toHaveClass(/is-user/);
-  await expect(lens.why).toContainText("C line 6");
+  await expect(lens.reasons).toContainText("C line 6");
 
-  const selected = lens.panel.locator(".is-selected").filter({ hasText: "%factor" }).first();
+  const selected = lens.drawing.locator(".is-selected").filter({ hasText: "%factor" }).first();
   for (const [tab, text] of [["CFG", /preheader/i], ["Alias sets", /%arrayidx/], ["MemorySSA", /MemoryPhi/]] as const) {
     await lens.goToTab(tab);
-    await expect(lens.panel).toContainText(text);
+    await expect(lens.drawing).toContainText(text);
     await expect(selected).toBeVisible();
   }
 
   const visitor = await visit(await lens.share());
   await expect(visitor.page.getByRole("tab", { name: "MemorySSA" })).toHaveAttribute("aria-selected", "true");
   await expect(visitor.currentStep).toContainText("licm");
-  await expect(visitor.panel.locator(".is-selected").filter({ hasText: "%factor" }).first()).toBeVisible();
+  await expect(visitor.drawing.locator(".is-selected").filter({ hasText: "%factor" }).first()).toBeVisible();
   await expect(visitor.passes).toHaveValue("mem2reg,licm");
 });
 
@@ -128,7 +128,7 @@ test("browses a module of 100,000 lines, and folds a huge function around the se
     await expect(lens.line("after", "%square = mul")).toHaveAttribute("data-change", "moved");
   }
   await expect(lens.line("after", "%again = icmp")).toBeVisible();
-  expect(await lens.panel.locator(".row").count()).toBeLessThan(300);
+  expect(await lens.drawing.locator(".row").count()).toBeLessThan(300);
   await lens.line("after", "%p = getelementptr").click();
   await lens.panel.getByRole("button", { name: /lines folded/ }).first().click();
   await expect(lens.line("after", "store volatile i64 7800,")).toBeAttached();

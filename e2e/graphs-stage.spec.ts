@@ -50,7 +50,7 @@ test("both sides pan, zoom and fit in step", async ({ lens }) => {
   await lens.page.mouse.move(x + 200, y + 120, { steps: 3 });
   await lens.page.mouse.up();
   expect((await after.scroll())[1]).toBeCloseTo(top + 80, -1);
-  await expect(lens.panel.locator("svg.graph .is-selected")).toHaveCount(0);
+  await expect(lens.drawing.locator("svg.graph .is-selected")).toHaveCount(0);
   await lens.page.mouse.wheel(0, 100);
   await expect.poll(async () => (await after.scroll())[1]).toBeCloseTo(top + 180, -1);
 

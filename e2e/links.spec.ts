@@ -35,7 +35,7 @@ test("markup in a link stays text, and inline scripts are refused", async ({ len
   const name = "<img src=x onerror=alert(1)>";
   await lens.open({ ir: hoistable(`"${name}"`).replaceAll("%square", `%"${name}"`), passes: "licm" });
   await expect(lens.line("after", "define")).toContainText(name);
-  await expect(lens.why).toContainText(name);
+  await expect(lens.reasons).toContainText(name);
   await expect(page.locator('img[src="x"]')).toHaveCount(0);
 
   await expect(page.addScriptTag({ content: "document.title = 'ran'" })).rejects.toThrow(/Content Security Policy/);

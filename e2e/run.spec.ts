@@ -196,7 +196,7 @@ test("a sound step gets its verdict, and Run counts what it saves", async ({ len
   await expect(side(lens, "after").getByRole("list", { name: "Executed" })).toContainText("1 load");
 
   await lens.panel.getByRole("button", { name: "Counts on the CFG" }).click();
-  await expect(lens.panel.locator("svg").getByText("1,000×").first()).toBeVisible();
+  await expect(lens.drawing.locator("svg").getByText("1,000×").first()).toBeVisible();
 });
 
 test("a run steps forward and back, with its values and memory", async ({ lens }) => {
@@ -236,7 +236,7 @@ test("the user's own after side is checked", async ({ lens }) => {
   await lens.paste(SUM.replace("slt", "sle"), editor);
   await expect(verdict).toContainText(/Counterexample: it/);
   await lens.panel.getByRole("button", { name: "Counts on the CFG" }).click();
-  await expect(lens.panel.locator('.graph-side[data-side="after"]')).toContainText(/\d×.*icmp sle/);
+  await expect(lens.drawing.locator('.graph-side[data-side="after"]')).toContainText(/\d×.*icmp sle/);
   await lens.panel.getByRole("button", { name: "Edit the after side" }).click();
   await lens.paste(SUM.replace("add", "plus"), editor);
   await expect(verdict).toContainText("line 7");

@@ -15,7 +15,7 @@ const ANCHOR = "same.everywhere";
 /** As core/passes/tests/fixtures.rs reads it: a line that ends in `; repeat N` stands for N lines. */
 function fixture(name: string): Input {
   const repeat = (_: string, line: string, count: string): string =>
-    Array.from({ length: Number(count) }, (_, at) => line.replaceAll("$", String(at))).join("\n");
+    Array.from({ length: Number(count) }, (_, at) => line.replaceAll("$+", String(at + 1)).replaceAll("$", String(at))).join("\n");
   const ir = readFileSync(join(FIXTURES, name), "utf8").replace(/^(.*); repeat (\d+)$/gm, repeat);
   return { ir: `${ir}\ndefine void @${ANCHOR}() {\n  ret void\n}\n`, passes: /^; passes:(.*)/m.exec(ir)?.[1]?.trim() ?? "" };
 }

@@ -9,7 +9,7 @@ function lessonIr(name: string): string {
 }
 
 function checks(lens: Lens, outcome: "yes" | "no"): Locator {
-  return lens.why.locator(`[data-outcome="${outcome}"]`);
+  return lens.reasons.locator(`[data-outcome="${outcome}"]`);
 }
 
 /** For each kind of code motion: a function and line that move, and a function and line that do not, and why. */
@@ -26,7 +26,7 @@ for (const [lesson, passes, made, refused, evidence] of CASES) {
     await lens.open({ ir: lessonIr(lesson), passes, view: { function: made[0], step: 1 } });
     await expect(lens.line("before", made[1])).toHaveAttribute("data-change", /moved|removed/);
     await lens.line("before", made[1]).click();
-    await expect(lens.why.locator("[aria-current]")).toContainText(/^done/);
+    await expect(lens.reasons.locator("[aria-current]")).toContainText(/^done/);
     await expect(checks(lens, "yes").first()).toBeVisible();
 
     await page.getByRole("combobox", { name: "Function" }).selectOption(refused[0]);
@@ -42,14 +42,14 @@ test("a blocker is pointed out in every view, and the reason stays open", async 
   await lens.why.getByRole("button", { name: "Show the blocker" }).first().click();
   for (const tab of ["IR", "CFG", "Alias sets", "MemorySSA", "Run", "Assembly"]) {
     await lens.goToTab(tab);
-    await expect(lens.panel.locator(".is-blocker.is-spotlight", { hasText: "%x = load" }), tab).toHaveCount(2);
+    await expect(lens.panel.locator(".is-blocker.is-spotlight:visible", { hasText: "%x = load" }), tab).toHaveCount(2);
     await expect(checks(lens, "no").first()).toContainText("%x");
   }
 });
 
 test("steps through a pass one decision at a time", async ({ lens, page }) => {
   await lens.open({ ir: lessonIr("03-hoisting"), passes: "licm" });
-  const moved = lens.panel.locator('[data-side="after"][data-change="moved"]');
+  const moved = lens.drawing.locator('[data-side="after"][data-change="moved"]');
   await expect(moved).toContainText(["%sum = add", "%scaled = mul"]);
   await lens.why.getByRole("button", { name: "Step through" }).click();
   await expect(moved).toHaveText([/%sum = add/]);
@@ -95,7 +95,7 @@ join:
 }`;
   await lens.open({ ir, passes: "mem2reg,sccp", view: { step: 1 } });
   await lens.line("after", "= phi").click();
-  await expect(lens.why.locator("[aria-current]")).toContainText(/frontier.*%set|%set.*frontier/);
+  await expect(lens.reasons.locator("[aria-current]")).toContainText(/frontier.*%set|%set.*frontier/);
   await lens.goToStep("sccp");
-  await expect(lens.why.locator("[aria-current]")).toContainText(/%slot.0 is always 2.*from %set.*%two is 2/);
+  await expect(lens.reasons.locator("[aria-current]")).toContainText(/%slot.0 is always 2.*from %set.*%two is 2/);
 });

@@ -43,7 +43,7 @@ export class Side {
   readonly remark: Locator;
 
   constructor(lens: Lens, side: "before" | "after") {
-    this.root = lens.panel.locator(`.graph-side[data-side="${side}"]`);
+    this.root = lens.drawing.locator(`.graph-side[data-side="${side}"]`);
     this.scroller = this.root.locator(".graph-scroller");
     this.picture = this.root.locator("svg.graph");
     this.remark = this.root.getByRole("note");

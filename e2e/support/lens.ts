@@ -28,6 +28,10 @@ export class Lens {
   readonly currentStep: Locator;
   readonly panel: Locator;
   readonly why: Locator;
+  /** The IR or the graphs of the step on show. `panel` also holds earlier steps, out of sight. */
+  readonly drawing: Locator;
+  /** Likewise, what `why` says of the step on show. */
+  readonly reasons: Locator;
   /** Console errors, uncaught exceptions and requests to other hosts. A test fails if any are left here. */
   readonly faults: string[] = [];
 
@@ -38,6 +42,8 @@ export class Lens {
     this.currentStep = this.timeline.locator("[aria-current]");
     this.panel = page.getByRole("tabpanel");
     this.why = page.getByRole("region", { name: "Why" });
+    this.drawing = this.panel.locator(".step-card.is-shown");
+    this.reasons = this.why.locator(".step-card.is-shown");
     page.on("console", (message) => message.type() === "error" && this.faults.push(message.text()));
     page.on("pageerror", (error) => this.faults.push(error.message));
     page.on("request", (request) => {
@@ -88,7 +94,7 @@ export class Lens {
 
   /** The lines of the IR tab, on one side, that hold `text`. */
   line(side: "before" | "after", text: string | RegExp): Locator {
-    return this.panel.locator(`.line[data-side="${side}"]`).filter({ hasText: text });
+    return this.drawing.locator(`.line[data-side="${side}"]`).filter({ hasText: text });
   }
 
   clipboard(): Promise<string> {

@@ -15,6 +15,8 @@ import { passlens } from "../support/programs";
 const FUNCTION = { ir: input("smooth.ll"), passes: "default" };
 /** Between the keys of a quick typist. */
 const KEY_INTERVAL_MS = 150;
+/** After every tenth key the typist pauses, for so long that the checker is at work when the next one comes. */
+const PAUSE_MS = 400;
 
 function percentile(samples: number[], percent: number): number {
   return [...samples].sort((a, b) => a - b)[Math.ceil((samples.length * percent) / 100) - 1] ?? NaN;
@@ -37,14 +39,14 @@ function timed(work: () => unknown): number {
   return performance.now() - start;
 }
 
-/** From the event of `key` to the end of the first frame in which `selector` holds `text`. */
+/** From the event of `key` to the end of the first frame in which `selector` holds `text` in the tab. */
 async function timeKey(page: Page, key: string, selector: string, text: string): Promise<number> {
   const watch = await page.evaluateHandle(
     ([selector = "", text = ""]) => ({
       elapsed: new Promise<number>((resolve) => {
         const pressed = ({ timeStamp }: Event): void => {
           const frame = (): void => {
-            if (!document.querySelector(selector)?.textContent?.includes(text)) {
+            if (!document.querySelector('[role="tabpanel"]')?.querySelector(selector)?.textContent?.includes(text)) {
               requestAnimationFrame(frame);
             } else {
               // A task that is queued during a frame runs once the frame is painted.
@@ -97,21 +99,26 @@ for (const tab of ["ir", "cfg"]) {
     await page.keyboard.press("ArrowRight");
     const typing = await sample(60, async (round) => {
       const digit = String((round % 6) + 2);
+      if (round % 10 === 9) await page.waitForTimeout(PAUSE_MS);
       await page.keyboard.press("Shift+ArrowLeft");
-      return timeKey(page, digit, '[role="tabpanel"]', `%c.0, ${digit}`);
+      return timeKey(page, digit, ".is-shown", `%c.0, ${digit}`);
     });
     report(`${tab} tab: keystroke to painted result`, typing);
 
     await lens.goToStep("input");
-    const names = await lens.timeline.locator(".step:not(.is-fold) code").allTextContents();
-    const forth = names.slice(1).map((name) => ["ArrowRight", name]);
-    const back = names.slice(0, -1).reverse().map((name) => ["ArrowLeft", name]);
-    const lap = [...forth, ...back];
+    await expect(lens.drawing).toHaveAttribute("data-step", "0");
+    const steps = [await lens.drawing.getAttribute("data-step")];
+    for (let left = await lens.timeline.locator(".step:not(.is-fold)").count(); left > 1; left--) {
+      await page.keyboard.press("ArrowRight");
+      await expect(lens.drawing).not.toHaveAttribute("data-step", steps.at(-1) ?? "");
+      steps.push(await lens.drawing.getAttribute("data-step"));
+    }
+    const back = steps.slice(0, -1).reverse().map((step) => ["ArrowLeft", step]);
+    const lap = [...back, ...steps.slice(1).map((step) => ["ArrowRight", step])];
     const step = (round: number): Promise<number> => {
-      const [key = "", name = ""] = lap[round % lap.length] ?? [];
-      return timeKey(page, key, '[role="tabpanel"] .side-title', name);
+      const [key, step] = lap[round % lap.length] ?? [];
+      return timeKey(page, key ?? "", `.is-shown[data-step="${step}"]`, "%");
     };
-    await sample(lap.length, step);
     await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0);
     report(`${tab} tab: step to a pass that has been drawn`, await sample(3 * lap.length, step));
   });
@@ -146,11 +153,11 @@ if (process.env.MODULE) {
     report("module: longest stall of the page while pasting", await longestStall());
     const names = await picker.locator("option").evaluateAll((options: HTMLOptionElement[]) => options.map((it) => it.value));
     const browse = async (round: number): Promise<number> => {
-      const shown = (await lens.panel.getByRole("group", { name: "Instructions" }).textContent()) ?? "";
+      const shown = (await lens.drawing.textContent()) ?? "";
       const [name, start] = [names[Math.floor(((round + 0.5) * names.length) / 40)] ?? "", performance.now()];
       await picker.selectOption(name);
       await lens.settled();
-      await expect(lens.panel.getByRole("group", { name: "Instructions" })).not.toHaveText(shown);
+      await expect(lens.drawing).not.toHaveText(shown);
       return performance.now() - start;
     };
     report("module: choose another function", await sample(40, browse));
@@ -169,5 +176,6 @@ test.describe(() => {
     const sizes = await Promise.all([...addresses].map(async (url) => gzipSync(await (await page.request.get(url)).body()).length));
     const total = sizes.reduce((sum, size) => sum + size);
     console.log(`first visit, with all that is kept for offline use: ${sizes.length} files, ${(total / 1e6).toFixed(3)} MB gzipped`);
+    expect(total).toBeLessThan(1.5e6);
   });
 });

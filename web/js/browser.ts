@@ -1,5 +1,7 @@
 // Small jobs that are shorter in TypeScript than through web-sys.
 
+import { shownCard } from "./widgets/deck";
+
 export async function copyText(text: string, done: (copied: boolean) => void): Promise<void> {
   try {
     await navigator.clipboard.writeText(text);
@@ -18,14 +20,14 @@ export function download(name: string, type: string, contents: BlobPart): void {
 }
 
 function lineOf(listing: Element, side: string, item: string | undefined): HTMLElement | null {
-  return listing.querySelector(`[data-side="${side}"][data-item="${item}"]`);
+  return shownCard(listing).querySelector(`[data-side="${side}"][data-item="${item}"]`);
 }
 
 /** Brings the item's line into sight, unless one side shows it already. Without an item, the first change. */
 export function revealLine(listing: Element, item: string | undefined): void {
   const found = item
     ? [lineOf(listing, "after", item), lineOf(listing, "before", item)]
-    : [listing.querySelector('[data-change]:not([data-change="same"])')];
+    : [shownCard(listing).querySelector('[data-change]:not([data-change="same"])')];
   const lines = found.filter((line) => line !== null);
   const frame = listing.getBoundingClientRect();
   const headingHeight = listing.firstElementChild?.clientHeight ?? 0;
@@ -42,7 +44,7 @@ export function revealLine(listing: Element, item: string | undefined): void {
 export function slideMovedLines(listing: Element): void {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   // All is measured before anything is animated, since each animation would force a new layout.
-  const slides = [...listing.querySelectorAll<HTMLElement>('[data-side="after"][data-change="moved"]')].map((line) => {
+  const slides = [...shownCard(listing).querySelectorAll<HTMLElement>('[data-side="after"][data-change="moved"]')].map((line) => {
     const origin = lineOf(listing, "before", line.dataset.item) ?? line;
     return { line, distance: origin.offsetTop - line.offsetTop };
   });
@@ -87,11 +89,14 @@ const SLACK = 40;
 
 /** Scrolls a list to its current entry. Unlike `scrollIntoView`, this leaves the page around it where it is. */
 export function revealCurrent(list: Element): void {
-  const entry = list.querySelector("[aria-current]")?.getBoundingClientRect();
-  if (!entry) return;
-  const frame = list.getBoundingClientRect();
-  list.scrollBy(
-    Math.min(entry.left - frame.left, Math.max(entry.right + SLACK - frame.right, 0)),
-    Math.min(entry.top - frame.top, Math.max(entry.bottom + SLACK - frame.bottom, 0)),
-  );
+  // By then the rest of the page is drawn too, and one layout serves all.
+  requestAnimationFrame(() => {
+    const entry = list.querySelector("[aria-current]")?.getBoundingClientRect();
+    if (!entry) return;
+    const frame = list.getBoundingClientRect();
+    list.scrollBy(
+      Math.min(entry.left - frame.left, Math.max(entry.right + SLACK - frame.right, 0)),
+      Math.min(entry.top - frame.top, Math.max(entry.bottom + SLACK - frame.bottom, 0)),
+    );
+  });
 }

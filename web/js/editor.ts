@@ -84,7 +84,9 @@ export class Editor {
       this.isFresh = false;
       this.pasted = update.transactions.some(pastesMostOfText);
       clearTimeout(this.unreported);
-      this.unreported = window.setTimeout(() => this.reportPending(), doc.length > LONG_TEXT ? PAUSE_MS : 0);
+      this.unreported = window.setTimeout(() => this.reportPending(), PAUSE_MS);
+      // The optimizer then works while the browser paints the key.
+      if (doc.length <= LONG_TEXT) queueMicrotask(() => this.reportPending());
     } else if (update.selectionSet) {
       this.onLine(doc.lineAt(selection.main.head).number);
     }

@@ -1,5 +1,6 @@
 // Pan and zoom, the same for every side of a stage. Panning is scrolling, so wheels and fingers need no code.
 
+import { shownCard } from "../widgets/deck";
 import { slideRows, stopSlides } from "./slide";
 
 /** The smallest zoom that is chosen unasked. Text is then 11 pixels high. */
@@ -34,6 +35,8 @@ export class Camera {
   private mode: "readable" | "whole" | "chosen" = "readable";
   private width = 0;
   private isFresh = true;
+  /** Each step has scrollers of its own, and they take up where those of the last step were. */
+  private scroll: [number, number] = [0, 0];
   /** Where the camera last put each scroller, to tell its own scrolling from the user's. */
   private readonly placed = new WeakMap<Element, string>();
   private readonly listening = new AbortController();
@@ -48,7 +51,7 @@ export class Camera {
   }
 
   private get scrollers(): HTMLElement[] {
-    return [...this.stage.querySelectorAll<HTMLElement>(".graph-scroller")];
+    return [...shownCard(this.stage).querySelectorAll<HTMLElement>(".graph-scroller")];
   }
 
   private scrollerOf(event: Event): HTMLElement | null {
@@ -56,6 +59,7 @@ export class Camera {
   }
 
   private moveTo(left: number, top: number, except?: Element): void {
+    this.scroll = [left, top];
     for (const scroller of this.scrollers.filter((it) => it !== except)) {
       scroller.scrollTo(left, top);
       this.placed.set(scroller, `${scroller.scrollLeft} ${scroller.scrollTop}`);
@@ -69,7 +73,8 @@ export class Camera {
 
   private scrolled(event: Event): void {
     const scroller = this.scrollerOf(event);
-    if (!scroller || this.placed.get(scroller) === `${scroller.scrollLeft} ${scroller.scrollTop}`) return;
+    if (!scroller || !this.scrollers.includes(scroller)) return;
+    if (this.placed.get(scroller) === `${scroller.scrollLeft} ${scroller.scrollTop}`) return;
     this.placed.delete(scroller);
     this.moveTo(scroller.scrollLeft, scroller.scrollTop, scroller);
   }
@@ -133,14 +138,16 @@ export class Camera {
   /** To be called when the pictures have changed. `stepped` says that they show another step. */
   drawn(stepped: boolean, focus: string | undefined): void {
     if (stepped) stopSlides();
+    this.moveTo(...this.scroll);
+    if (document.activeElement?.matches(".is-away .graph-scroller")) this.scrollers.at(-1)?.focus({ preventScroll: true });
     this.frame();
     this.reveal(focus);
-    if (stepped) slideRows(this.stage, this.zoom);
+    if (stepped) slideRows(shownCard(this.stage), this.zoom);
   }
 
   private frame(): void {
     const [scroller] = this.scrollers;
-    const boxes = [...this.stage.querySelectorAll<SVGSVGElement>("svg.graph")].map((svg) => svg.viewBox.baseVal);
+    const boxes = [...shownCard(this.stage).querySelectorAll<SVGSVGElement>("svg.graph")].map((svg) => svg.viewBox.baseVal);
     if (!scroller || boxes.length === 0) return;
     this.width = this.stage.clientWidth;
     if (this.mode !== "chosen") {

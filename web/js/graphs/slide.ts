@@ -19,8 +19,8 @@ function rowsOf(svg: Element): Map<string | undefined, { row: Element; x: number
   return new Map(rows);
 }
 
-export function slideRows(stage: Element, zoom: number): void {
-  const [before, after] = stage.querySelectorAll("svg.graph.is-cfg");
+export function slideRows(sides: Element, zoom: number): void {
+  const [before, after] = sides.querySelectorAll("svg.graph.is-cfg");
   if (!before || !after || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   // Rows that merely make room slide along with a moved one, unless the sides have different layouts.
   if (!after.querySelector('[data-change="moved"]')) return;

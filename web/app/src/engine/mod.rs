@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
-use gloo_timers::callback::Interval;
+use gloo_timers::callback::{Interval, Timeout};
 use passlens_views::protocol::{Activity, Halt, Message, Query, Report, Request, Response};
 use passlens_views::{Input, Problem};
 
@@ -20,6 +20,8 @@ const PATIENCE_SECONDS: u32 = 15;
 /// How long it may stay silent over an input that the user has changed since.
 const STALE_PATIENCE_SECONDS: u32 = 2;
 const REMEMBERED_ANSWERS: usize = 128;
+/// Longer than the gap between two keys of someone typing.
+const TYPING_PAUSE_MS: u32 = 500;
 
 /// A worker that answers queries, one at a time and in order. It starts when it is first asked.
 #[derive(Clone, Default)]
@@ -44,6 +46,9 @@ struct State {
     loaded: Option<Rc<Input>>,
     waiting: VecDeque<Job>,
     running: Option<Job>,
+    waits_for_pause: bool,
+    /// Nothing is sent while this runs.
+    pause: Option<Timeout>,
     /// What the worker last said that it was doing. Nothing while its code is still downloading.
     activity: Option<Activity>,
     silent_seconds: u32,
@@ -66,6 +71,11 @@ impl Job {
 }
 
 impl Engine {
+    /// For long work, which should not take a core from the page while the user types.
+    pub fn waiting_for_pauses() -> Self {
+        Engine(Rc::new(RefCell::new(State { waits_for_pause: true, ..State::default() })))
+    }
+
     /// Calls `deliver` with the answer, later, unless the ticket has been dropped by then.
     pub fn ask<Q: Query>(
         &self,
@@ -84,6 +94,7 @@ impl Engine {
             }
             deliver(answer);
         };
+        self.await_pause_before(&input);
         self.0.borrow_mut().waiting.push_back(Job {
             input,
             request: Box::new(move || query.clone().into_request()),
@@ -92,6 +103,17 @@ impl Engine {
         });
         self.send_next();
         Ticket { _alive: alive }
+    }
+
+    fn await_pause_before(&self, input: &Rc<Input>) {
+        let state = &mut *self.0.borrow_mut();
+        if state.waits_for_pause && state.loaded.as_ref() != Some(input) {
+            let resume = self.weakly(|engine, ()| {
+                engine.0.borrow_mut().pause = None;
+                engine.send_next();
+            });
+            state.pause = Some(Timeout::new(TYPING_PAUSE_MS, move || resume(())));
+        }
     }
 
     fn remember<Q: Query>(&self, input: Rc<Input>, query: Q, answer: Rc<Q::Answer>) {
@@ -111,10 +133,10 @@ impl Engine {
 
     fn send_next(&self) {
         let state = &mut *self.0.borrow_mut();
-        if state.running.is_some() {
+        state.waiting.retain(Job::is_wanted);
+        if state.running.is_some() || state.pause.is_some() {
             return;
         }
-        state.waiting.retain(Job::is_wanted);
         let Some(job) = state.waiting.pop_front() else { return };
         let message = Message {
             input: (state.loaded.as_ref() != Some(&job.input)).then(|| job.input.clone()),

@@ -21,8 +21,9 @@ pub fn is_embedded() -> bool {
     window().location().search().is_ok_and(|query| query.split(['?', '&']).any(|part| part == "embed"))
 }
 
+/// An element's width would do as well, but asking for it lays the whole page out.
 fn is_narrow() -> bool {
-    document_element().client_width() < 900
+    window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width < 900.0)
 }
 
 impl Display {

@@ -48,7 +48,7 @@ fn name(focus: Option<Item>) -> Option<String> {
 
 /// Keeps the page's focus in sight, and returns the way to move the camera.
 #[hook]
-pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Rc<Drawn>) -> Callback<Motion> {
+pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Rc<Drawn>, step: Option<usize>) -> Callback<Motion> {
     let lens: Rc<RefCell<Option<Lens>>> = use_mut_ref(|| None);
     let focus = page.marks.focus();
     // Another function starts afresh, at a readable size and at the top.
@@ -62,7 +62,10 @@ pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Rc<Drawn>) -> Callback<Mo
     });
     // Typing redraws the same place, and should not set instructions sliding.
     let last_place = use_mut_ref(|| None);
-    use_effect_with(drawn, {
+    let last_step = use_mut_ref(|| None);
+    let card = step.or(*last_step.borrow());
+    last_step.replace(card);
+    use_effect_with((drawn, card), {
         let (lens, place) = (lens.clone(), page.place.clone());
         move |_| {
             if let Some(lens) = lens.borrow().as_ref() {

@@ -19,6 +19,7 @@ const BASELINE: f32 = 4.0;
 /// Graphs with their pictures. Two are equal only if they are the same, since they can be large.
 pub struct Drawn {
     pub graphs: Rc<[Graph]>,
+    pub room_for: Rc<[Graph]>,
     pub pictures: Vec<Picture>,
 }
 

@@ -29,7 +29,7 @@ fn save(page: &Page, stage: &NodeRef, graph: &Graph, format: &str) {
     if format == "DOT" {
         return download(&name, "text/vnd.graphviz", &graph.dot());
     }
-    let selector = format!("[data-side={}] svg.graph", graph.side.name());
+    let selector = format!(".is-shown [data-side={}] svg.graph", graph.side.name());
     let Some(svg) = stage.cast::<Element>().and_then(|stage| stage.query_selector(&selector).ok()?) else {
         return;
     };

@@ -13,7 +13,7 @@ use super::keys::{self, Command};
 use super::legend::legend;
 use crate::listing::side_title;
 use crate::state::use_page;
-use crate::widgets::ProseText;
+use crate::widgets::{Deck, KEPT_CARDS, ProseText};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gesture {
@@ -37,6 +37,9 @@ pub struct Props {
     pub graphs: Rc<[Graph]>,
     #[prop_or_default]
     pub room_for: Rc<[Graph]>,
+    /// The step that the graphs are of, if they are of one and that is known.
+    #[prop_or_default]
+    pub step: Option<usize>,
     #[prop_or_default]
     pub remarks: Option<Rc<Pair<Remark>>>,
     /// Stands under the graphs while there is no remark.
@@ -50,15 +53,40 @@ pub struct Props {
     pub children: Html,
 }
 
+/// Lays graphs out, unless they are among the last that were.
+#[hook]
+fn use_layout(graphs: &Rc<[Graph]>, room_for: &Rc<[Graph]>) -> Rc<Drawn> {
+    let recent = use_mut_ref(Vec::<Rc<Drawn>>::new);
+    let recent = &mut *recent.borrow_mut();
+    let drawn = match recent.iter().position(|it| it.graphs == *graphs && it.room_for == *room_for) {
+        Some(at) => recent.remove(at),
+        None => {
+            let pictures = pictures(graphs, room_for);
+            Rc::new(Drawn { graphs: graphs.clone(), room_for: room_for.clone(), pictures })
+        }
+    };
+    recent.insert(0, drawn.clone());
+    recent.truncate(KEPT_CARDS);
+    drawn
+}
+
+/// One callback for the component's whole life, so that a child which takes it need not be drawn again.
+#[hook]
+fn use_lasting<T: 'static>(callback: Callback<T>) -> Callback<T> {
+    let latest = use_mut_ref(Callback::noop);
+    latest.replace(callback);
+    use_callback((), move |argument, ()| {
+        let callback = latest.borrow().clone();
+        callback.emit(argument)
+    })
+}
+
 #[component]
 pub fn Stage(props: &Props) -> Html {
     let page = use_page();
     let root = use_node_ref();
-    let drawn = use_memo((props.graphs.clone(), props.room_for.clone()), |(graphs, room_for)| Drawn {
-        graphs: graphs.clone(),
-        pictures: pictures(graphs, room_for),
-    });
-    let camera = use_camera(&page, &root, drawn.clone());
+    let drawn = use_layout(&props.graphs, &props.room_for);
+    let camera = use_camera(&page, &root, drawn.clone(), props.step);
     let onpick = props
         .onpick
         .clone()
@@ -87,7 +115,9 @@ pub fn Stage(props: &Props) -> Html {
                     {export_menu(&page, &root, &props.graphs)}
                 </div>
             </div>
-            <div class="graph-sides">{for (0..drawn.graphs.len()).map(panel)}</div>
+            <Deck step={props.step}>
+                <div class="graph-sides">{for (0..drawn.graphs.len()).map(panel)}</div>
+            </Deck>
             if let Some(hint) = hint { <p class="graph-hint">{hint}</p> }
         </div>
     }
@@ -127,6 +157,7 @@ fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Ht
             }
         }
     });
+    let onclick = use_lasting(pick.reform(|spot| (spot, Gesture::Click)));
     // Both sides get a canvas of one size, so that equal scrolling shows equal places.
     let (width, height) =
         drawn.pictures.iter().fold((0.0, 0.0), |(x, y), it| (it.size.x.max(x), it.size.y.max(y)));
@@ -140,7 +171,7 @@ fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Ht
                 aria-label={format!("{}. {}", graph.title, keys::HELP)}>
                 <div class="graph-canvas" style={format!("--width: {width}px; --height: {height}px")}>
                     <Drawing drawn={drawn.clone()} {index} marks={page.marks.clone()} remark={remark.clone()}
-                        onpick={pick.reform(|spot| (spot, Gesture::Click))} />
+                        onpick={onclick} />
                 </div>
                 <span class="visually-hidden" aria-live="polite">{spoken(graph, page.view.selection)}</span>
             </div>

@@ -89,12 +89,13 @@ pub fn GraphTab(&Props { kind }: &Props) -> Html {
     let selection = page.view.selection.filter(|_| hint.is_some());
     let asked = subject(&page, kind, page.view.graphs.clone()).zip(selection);
     let remarks = use_query(asked.map(|(subject, selection)| RemarksQuery { subject, selection }));
+    let step = page.step_of(&scene);
     show_reply(&scene, |scene| {
         let graphs = scene.graphs.clone();
         let onpick = page.callback(move |page, picked| pick(page, graphs.clone(), picked));
         html! {
             <Stage graphs={scene.graphs.clone()} room_for={scene.room_for.clone()} remarks={remarks.value.clone()}
-                {hint} {onpick}>
+                {step} {hint} {onpick}>
                 {controls(&page, kind, &scene.loops)}
             </Stage>
         }

@@ -38,8 +38,8 @@ pub fn IrTab() -> Html {
     let single = page.place.as_ref().is_some_and(|place| place.step == 0);
     let after = html! { <>{side_title(&page, Side::After)}<run::AfterActions /></> };
     let titles = Pair { before: side_title(&page, Side::Before), after };
-    show_reply(
-        &reply,
-        |listing| html! { <Sheet listing={Shared(listing.clone())} {titles} {single} {kept} selectable=true /> },
-    )
+    let step = page.step_of(&reply);
+    show_reply(&reply, |listing| {
+        html! { <Sheet listing={Shared(listing.clone())} {step} {titles} {single} {kept} selectable=true /> }
+    })
 }

@@ -1,38 +1,51 @@
 //! The rows of the IR tab.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
 
 use passlens_views::listing::{Change, Line, Row};
 use passlens_views::{Item, Side};
 use yew::prelude::*;
 
-use crate::state::{Action, Page, Work};
+use super::Shared;
+use crate::state::{Action, Marks, Work};
 use crate::widgets::Code;
 
-/// Without a page, the lines cannot be selected.
-pub fn draw(rows: &[Row], sides: &[Side], page: Option<&Page>, kept: &BTreeSet<Item>) -> Html {
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub listing: Shared,
+    pub window: Range<usize>,
+    pub sides: &'static [Side],
+    pub kept: BTreeSet<Item>,
+    /// What is selected, and the way to change that. Without it, the lines cannot be selected.
+    pub selection: Option<(Rc<Marks>, UseReducerDispatcher<Work>)>,
+}
+
+#[component]
+pub fn Rows(Props { listing, window, sides, kept, selection }: &Props) -> Html {
     let cell = |row: &Row, side: Side| match &row.lines[side] {
         Some(line) => html! {
-            <Cell line={line.clone()} {side} depth={row.depth} mark={page.and_then(|page| page.marks.class(line.item))}
+            <Cell line={line.clone()} {side} depth={row.depth}
+                mark={selection.as_ref().and_then(|(marks, _)| marks.class(line.item))}
                 kept={side == Side::After && line.change != Change::Moved && kept.contains(&line.item)}
-                work={page.map(|page| page.work.dispatcher())} />
+                work={selection.as_ref().map(|(_, work)| work.clone())} />
         },
         None => html! { <div class="line is-gap" style={depth_style(row.depth)}>{row.note.clone()}</div> },
     };
-    // With keys, a row that another step has too is not drawn again.
+    // With keys, a row that the last listing had too is not drawn again.
     let key = |row: &Row| {
         let name =
             |side: Side| row.lines[side].as_ref().map(|line| line.item.to_string()).unwrap_or_default();
         format!("{}/{}", name(Side::Before), name(Side::After))
     };
-    let class = |row: &Row| {
-        let is_moved =
-            |&side: &Side| row.lines[side].as_ref().is_some_and(|line| line.change == Change::Moved);
-        classes!("row", sides.iter().any(is_moved).then_some("has-move"))
-    };
-    rows.iter()
-        .map(|row| html! { <div key={key(row)} class={class(row)}>{for sides.iter().map(|&side| cell(row, side))}</div> })
-        .collect()
+    html! {
+        <div class={classes!((sides.len() == 1).then_some("is-single"))}>
+            for row in &listing.0.rows[window.clone()] {
+                <div key={key(row)} class="row">{for sides.iter().map(|&side| cell(row, side))}</div>
+            }
+        </div>
+    }
 }
 
 fn depth_style(depth: u32) -> Option<String> {

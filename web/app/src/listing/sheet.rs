@@ -11,9 +11,9 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::rows;
+use super::rows::Rows;
 use crate::state::{Page, use_page};
-use crate::widgets::plural;
+use crate::widgets::{Deck, plural};
 
 /// How many more rows a click on a fold shows.
 const MORE_ROWS: usize = 200;
@@ -40,6 +40,9 @@ impl PartialEq for Shared {
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub listing: Shared,
+    /// The step that the listing is of, if it is of one and that is known.
+    #[prop_or_default]
+    pub step: Option<usize>,
     pub titles: Pair<Html>,
     /// Whether to show only the after side.
     #[prop_or_default]
@@ -121,13 +124,15 @@ pub fn Sheet(props: &Props) -> Html {
         page.callback(move |page, event| select_with_keys(page, &listing, event))
     });
     html! {
-        <div class={classes!("listing", props.single.then_some("is-single"))} ref={scroller} tabindex="0" role="group"
-            aria-label="Instructions" {onkeydown}>
-            <div class="listing-head">
+        <div class="listing" ref={scroller} tabindex="0" role="group" aria-label="Instructions" {onkeydown}>
+            <div class={classes!("listing-head", props.single.then_some("is-single"))}>
                 for &side in sides { <div class="side-title">{props.titles[side].clone()}</div> }
             </div>
             {fold(window.start, window.start.saturating_sub(MORE_ROWS)..window.end)}
-            <div>{rows::draw(&rows[window.clone()], sides, props.selectable.then_some(&page), &props.kept)}</div>
+            <Deck step={props.step}>
+                <Rows listing={props.listing.clone()} window={window.clone()} {sides} kept={props.kept.clone()}
+                    selection={props.selectable.then(|| (page.marks.clone(), page.work.dispatcher()))} />
+            </Deck>
             {fold(rows.len() - window.end, window.start..rows.len().min(window.end + MORE_ROWS))}
         </div>
     }

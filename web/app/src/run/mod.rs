@@ -19,7 +19,7 @@ use crate::engine::{Engine, Reply, use_answer};
 use crate::state::use_page;
 
 /// Workers of their own, so that typing never waits for a run, and a run never for a verdict.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Engines {
     checker: Engine,
     runner: Engine,
@@ -33,7 +33,7 @@ pub struct ProviderProps {
 /// Surrounds the whole page, to hold what the components below share.
 #[component]
 pub fn Provider(props: &ProviderProps) -> Html {
-    let engines = use_state(Engines::default);
+    let engines = use_state(|| Engines { checker: Engine::waiting_for_pauses(), runner: Engine::default() });
     html! { <ContextProvider<Engines> context={(*engines).clone()}>{props.children.clone()}</ContextProvider<Engines>> }
 }
 

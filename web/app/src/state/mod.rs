@@ -69,6 +69,11 @@ impl Page {
         self.change_view(move |view| view.spotlight = Some(item));
     }
 
+    /// The step that `reply` is about, once it has come.
+    pub fn step_of<A>(&self, reply: &Reply<A>) -> Option<usize> {
+        reply.current().and(self.place.as_ref()).map(|place| place.step)
+    }
+
     /// An event handler that is given the page.
     pub fn callback<E>(&self, handle: impl Fn(&Page, E) + 'static) -> Callback<E> {
         let page = self.clone();

@@ -11,6 +11,7 @@ use yew::prelude::*;
 
 use crate::engine::Reply;
 use crate::state::{use_page, use_query};
+use crate::widgets::Deck;
 
 /// The decisions of the step on show.
 #[hook]
@@ -47,7 +48,7 @@ pub fn WhyPanel() -> Html {
     } else if decisions.is_empty() {
         html! { if !reply.pending { <p class="placeholder">{pass.clone()}{" had nothing to decide in this function."}</p> } }
     } else {
-        html! { <list::List key={format!("{}/{}", place.step, place.function)} decisions={decisions.clone()} stale={reply.pending} /> }
+        html! { <list::List key={place.function.as_str()} decisions={decisions.clone()} stale={reply.pending} /> }
     };
     html! {
         <section class={classes!("why", expanded.then_some("is-open"))} aria-label="Why">
@@ -60,7 +61,7 @@ pub fn WhyPanel() -> Html {
                     <stepper::Stepper decisions={decisions.clone()} />
                 }
             </div>
-            if *expanded { <>{body}</> }
+            if *expanded { <Deck step={page.step_of(&reply)}>{body}</Deck> }
         </section>
     }
 }
