@@ -30,7 +30,7 @@ pub fn ir(text: &[u8]) {
 pub fn repair(text: &[u8]) {
     let repaired = passlens_ir::repair::repair(text, text.len() % 3);
     assert_eq!(repaired.repairs.is_empty(), repaired.text == text, "each repair is told");
-    let passes = lit_pipeline(&repaired.text).map_or("default".into(), |lit| lit.passes.join(","));
+    let passes = lit_pipeline(&repaired.text).and_then(|lit| lit.pipeline()).unwrap_or("default".into());
     if let (Ok(module), Ok(passes)) = (parse_module(&repaired.text), parse_pipeline(&passes)) {
         optimize::run(module, passes);
     }

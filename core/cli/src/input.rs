@@ -82,8 +82,7 @@ impl Source {
         repaired.repairs.iter().for_each(|repair| note(format!("repaired: {repair}")));
         lit.notes().iter().for_each(|remark| note(format!("note: {remark}")));
         repaired.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
-        let passes = (!lit.passes.is_empty()).then(|| lit.passes.join(","));
-        Ok(Self { name: self.name, bytes: repaired.text, passes })
+        Ok(Self { name: self.name, bytes: repaired.text, passes: lit.pipeline() })
     }
 }
 

@@ -71,7 +71,7 @@ fn tell(outcome: Result<PassReport, PassError>) -> Result<Vec<GlobalId>, Failure
     Ok(skipped)
 }
 
-fn note_skipped(skipped: BTreeSet<GlobalId>, module: &Module) {
+pub fn note_skipped(skipped: BTreeSet<GlobalId>, module: &Module) {
     let Some(&first) = skipped.first() else { return };
     let others = if skipped.len() > 1 { format!(" and {} more", skipped.len() - 1) } else { String::new() };
     note(format!(

@@ -16,7 +16,7 @@ pub(crate) fn answer(input: &Input, Request::Repair(query): Request) -> Result<R
     let text = String::from_utf8_lossy(&repaired.text);
     Ok(Response::Repair(Repair {
         ir: (text != *input.ir).then(|| text.into_owned()),
-        passes: Some(lit.passes.join(",")).filter(|passes| !passes.is_empty() && *passes != input.passes),
+        passes: lit.pipeline().filter(|passes| *passes != input.passes),
         notes: [repaired.repairs, lit.notes(), repaired.warnings].concat(),
         dumps: repaired.choices,
     }))

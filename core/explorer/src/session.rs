@@ -144,7 +144,8 @@ impl Session {
         step.checked_sub(1).map_or("input", |index| self.pipeline[index].name)
     }
 
-    pub(crate) fn skipped(&self) -> impl Iterator<Item = GlobalId> {
+    /// The `optnone` functions that were left alone, once for each pass.
+    pub fn skipped(&self) -> impl Iterator<Item = GlobalId> {
         self.records.iter().flat_map(|record| record.skipped.iter().copied())
     }
 

@@ -11,10 +11,14 @@ pub struct RunLine {
 }
 
 impl RunLine {
+    /// As `-passes` spells it. `None` if none of the passes exists here.
+    pub fn pipeline(&self) -> Option<String> {
+        (!self.passes.is_empty()).then(|| self.passes.join(","))
+    }
+
     /// Sentences that tell the user what was taken and what was left out.
     pub fn notes(&self) -> Vec<String> {
-        let taken = (!self.passes.is_empty())
-            .then(|| format!("The RUN line gives the pipeline `{}`.", self.passes.join(",")));
+        let taken = self.pipeline().map(|passes| format!("The RUN line gives the pipeline `{passes}`."));
         let lacking = format!(
             "passlens lacks {} of the RUN line, so the result may differ.",
             enumeration(&self.lacking)
