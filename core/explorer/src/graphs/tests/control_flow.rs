@@ -1,0 +1,199 @@
+//! The CFG with its overlays, and the dominator trees.
+
+use super::*;
+
+#[test]
+fn a_hoisted_load_is_shown_as_moved_into_the_preheader() {
+    Probe::new(SUM, "licm", Kind::Cfg).check(expect![[r#"
+        %entry
+            %any = icmp sgt %n, 0
+          ~ br %any
+          -T-> %loop.preheader
+          -F-> %done
+        +%loop.preheader [preheader]
+          ↕ %k = load %scale
+          + br %loop
+          --> %loop
+        %loop [header] [latch] in loop %loop
+          ~ %i = phi [0, %loop.preheader], [%next, %loop]
+            %p = gep %a, %i
+            %x = load %p
+            %term = mul %x, %k
+            store %term, %sum
+            %next = add %i, 1
+            %more = icmp slt %next, %n
+          ~ br %more
+          -T-> %loop (back)
+          -F-> %done.loopexit
+        +%done.loopexit [exit]
+          + br %done
+          --> %done
+        %done
+            ret
+    "#]]);
+}
+
+#[test]
+fn nested_loops_have_nested_boxes_and_cases_share_an_edge() {
+    Probe::new(NEST, "verify", Kind::Cfg).with(|it| it.detail = Detail::Names).check(expect![[r#"
+        %entry [preheader]
+          --> %outer
+        %dead [unreachable]
+          --> %done
+        %outer [header] [preheader] in loop %outer
+          --> %inner
+        %inner [header] in loop %inner in loop %outer
+          -1,2-> %rare
+          -default-> %next
+          -3-> %done
+        %rare [latch] in loop %inner in loop %outer
+          --> %inner (back)
+        %next [exit] [latch] in loop %outer
+          -T-> %outer (back)
+          -F-> %done
+        %done [exit]
+    "#]]);
+}
+
+#[test]
+fn a_cycle_with_two_entries_has_no_box_and_no_back_edge() {
+    let ir =
+        "define void @f(i1 %c) {\nentry: br i1 %c, label %a, label %b\na: br label %b\nb: br label %a\n}";
+    let graph = Probe::new(ir, "verify", Kind::Cfg).after(None);
+    assert_eq!((graph.groups.len(), graph.edges.len()), (0, 4));
+    assert!(graph.edges.iter().all(|edge| !edge.is_back));
+}
+
+#[test]
+fn must_execute_stops_at_a_call_that_may_not_return() {
+    let probe = Probe::new(NEST, "verify", Kind::Cfg).with(|it| it.overlay = Overlay::MustExecute);
+    probe.check(expect![[r#"
+        %entry [preheader]
+            br %outer
+          --> %outer
+        %dead [unreachable]
+            br %done
+          --> %done
+        %outer [header] [preheader] in loop %outer  (must)
+            br %inner  (✓)
+          --> %inner
+        %inner [header] in loop %inner in loop %outer  (must)
+            call @log()  (✓)
+            switch %v  (?)
+          -1,2-> %rare
+          -default-> %next
+          -3-> %done
+        %rare [latch] in loop %inner in loop %outer  (maybe)
+            br %inner  (?)
+          --> %inner (back)
+        %next [exit] [latch] in loop %outer  (maybe)
+            br %c  (?)
+          -T-> %outer (back)
+          -F-> %done
+        %done [exit]
+            ret
+    "#]]);
+    expect![[r#"
+        Must the switch in %inner run once a loop is entered?
+        In loop %inner it may not: before it, the call to @log may throw.
+        In loop %outer it may not: before it, the call to @log may throw.
+    "#]]
+    .assert_eq(&probe.remark("switch"));
+}
+
+#[test]
+fn frequency_follows_branch_weights() {
+    let weighted =
+        SUM.replace("%more, label %loop, label %done", "%more, label %loop, label %done, !prof !0");
+    let probe =
+        Probe::new(&format!("{weighted}\n!0 = !{{!\"branch_weights\", i32 9, i32 1}}"), "verify", Kind::Cfg)
+            .with(|it| (it.overlay, it.detail) = (Overlay::Frequency, Detail::Names));
+    probe.check(expect![[r#"
+        %entry  (×1)
+          -T 63%-> %loop
+          -F 37%-> %done
+        %loop [header] [latch] in loop %loop  (×6.25)
+          -T 90%-> %loop (back)
+          -F 10%-> %done
+        %done [exit]  (×1)
+    "#]]);
+    expect![[r#"
+        For each call, %loop is expected to run ×6.25.
+        The odds of its branch rest on its !prof branch weights.
+    "#]]
+    .assert_eq(&probe.remark("%loop"));
+}
+
+#[test]
+fn dominators_come_with_their_frontiers() {
+    let probe = Probe::new(NEST, "verify", Kind::Dominators);
+    probe.check(expect![[r#"
+        %entry
+          --> %outer
+        %outer
+            DF %outer
+          --> %inner
+        %inner
+            DF %outer
+               %inner
+          --> %next
+          --> %rare
+          --> %done
+        %next
+            DF %outer
+               %done
+        %rare
+            DF %inner
+        %done
+        Unreachable blocks are in no tree."#]]);
+    expect![[r#"
+        Every path to %inner first passes %outer and %entry.
+        It dominates %next, %rare and %done.
+        Its dominance frontier is %outer and %inner: a value set here meets others there.
+        %outer: frontier
+        %inner: frontier
+        %next: dominated
+        %rare: dominated
+        %done: dominated
+    "#]]
+    .assert_eq(&probe.remark("%inner"));
+    probe.with(|it| it.post_dominators = true).check(expect![[r#"
+        exit
+          --> %done
+        %done
+          --> %inner
+          --> %next
+        %inner
+            PDF %inner
+                %next
+          --> %outer
+          --> %rare
+        %outer
+            PDF %next
+          --> %entry
+        %entry
+        %rare
+            PDF %inner
+        %next
+            PDF %inner
+        Unreachable blocks are in no tree."#]]);
+}
+
+#[test]
+fn a_block_with_a_new_dominator_is_marked() {
+    Probe::new(SUM, "loop-simplify", Kind::Dominators).check(expect![[r#"
+        %entry
+          --> %loop.preheader
+          --> %done
+        +%loop.preheader
+            DF %done
+          --> %loop
+        ~%loop
+            DF %loop
+               %done
+          --> %done.loopexit
+        +%done.loopexit
+            DF %done
+        %done
+    "#]]);
+}
