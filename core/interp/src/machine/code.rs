@@ -42,6 +42,8 @@ pub(crate) struct Step {
     pub operands: Box<[Slot]>,
     pub types: Box<[TypeId]>,
     pub plan: Plan,
+    /// The further steps that it counts for, if it works on very wide values.
+    pub surcharge: u64,
 }
 
 pub(crate) struct Edge {
@@ -188,7 +190,25 @@ impl Compiler<'_> {
         let planned = operands.and_then(|operands| Ok((operands, self.plan(inst, &types)?)));
         let (operands, plan) = planned.unwrap_or_else(|ending| (Box::default(), Plan::Fail(ending)));
         let result = self.code.registers[inst];
-        self.code.steps.push(Step { inst, op, ty, flags, result, first_edge, operands, types, plan });
+        let surcharge = types.iter().chain([&ty]).map(|&ty| self.parts(ty)).max().unwrap_or(0) / 32;
+        self.code.steps.push(Step {
+            inst,
+            op,
+            ty,
+            flags,
+            result,
+            first_edge,
+            operands,
+            types,
+            plan,
+            surcharge,
+        });
+    }
+
+    /// How many lanes or 64-bit words a value has.
+    fn parts(&self, ty: TypeId) -> u64 {
+        let lanes = if let Type::Vector { len, .. } = self.module.types[ty] { len.into() } else { 0 };
+        (self.module.layout.size_in_bits(ty).unwrap_or(0) / 64).max(lanes)
     }
 
     fn add_edges(&mut self, terminator: InstId, moves: &Moves) -> Run<()> {

@@ -38,7 +38,8 @@ use crate::value::{Pointer, Val};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Executed instructions. Phis are free, and work on a block of memory costs a step for 16 bytes.
+    /// Executed instructions. Phis are free. A block of memory costs a step more for each 16 bytes,
+    /// and a value for each 32 lanes or words.
     pub steps: u64,
     /// Bytes of live objects, frames and unread output.
     pub memory: u64,
@@ -194,6 +195,7 @@ impl Machine {
     }
 
     fn execute(&mut self, code: &Code, step: &Step) -> Run<()> {
+        self.steps = self.steps.saturating_add(step.surcharge);
         let base = self.frame().first_register;
         let operands: SmallVec<[Val; 4]> =
             step.operands.iter().map(|&slot| self.read(code, base, slot).clone()).collect();

@@ -192,6 +192,16 @@ fn budgets_stop_endless_and_greedy_programs() {
 }
 
 #[test]
+fn a_very_wide_value_costs_many_steps() {
+    let hundred_additions = |ty: &str| {
+        let addition = format!("add {ty} zeroinitializer, zeroinitializer\n");
+        run(&format!("define void @f() {{\n{}ret void\n}}", addition.repeat(100)), "")
+    };
+    assert_eq!(hundred_additions("<65536 x i1>"), "is stopped: the budget of 100000 steps is spent");
+    assert_eq!(hundred_additions("<16 x i8>"), hundred_additions("i8"));
+}
+
+#[test]
 fn what_cannot_be_run_is_named() {
     let ending = |body: &str| {
         run(
