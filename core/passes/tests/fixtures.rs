@@ -2,7 +2,7 @@
 //!
 //! A fixture opens with `; passes: LIST`. A line `; force: @function TEXT` forces the move of the
 //! first instruction there that contains TEXT. A line that ends in `; repeat N` stands for N
-//! lines, with `$` numbered; such a fixture is compared by the first reason of each kind alone.
+//! lines, with `$` numbered and `$+` one more; such a fixture is compared by the first reason of each kind.
 //! `UPDATE_EXPECT=1` rewrites the expected files.
 
 use std::collections::BTreeSet;
@@ -93,7 +93,8 @@ const REPEAT: &str = "; repeat ";
 fn repeated(line: &str) -> Vec<String> {
     match line.split_once(REPEAT) {
         Some((line, count)) => {
-            (0..count.parse().unwrap()).map(|n: u32| line.replace('$', &n.to_string()) + "\n").collect()
+            let numbered = |n: u32| line.replace("$+", &(n + 1).to_string()).replace('$', &n.to_string());
+            (0..count.parse().unwrap()).map(|n| numbered(n) + "\n").collect()
         }
         None => vec![format!("{line}\n")],
     }

@@ -14,6 +14,7 @@ mod sink;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use cranelift_entity::SecondaryMap;
 use passlens_analysis::{Facts, LoopId, Loops, MustExecute};
 use passlens_ir::{BlockId, Flag, Function, InstId, Value};
 use rustc_hash::FxHashSet;
@@ -32,10 +33,14 @@ pub(crate) const REASONS: &[&[&str]] = &[
     promote::Blocker::VARIANTS,
 ];
 
+/// How many levels of loops a loop may hold. Each level looks at all the code inside it again.
+const DEEPEST_NEST: u32 = 32;
+
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
 enum LoopBlocker {
     NoPreheader { header: BlockId },
     Disabled { header: BlockId },
+    NestTooDeep { header: BlockId },
 }
 
 /// A plan or a blocker, with the instruction and the loop that it is about.
@@ -59,8 +64,13 @@ pub(crate) fn run(editor: &mut Editor) {
     loops::lcssa::run(editor);
     let loops = editor.facts().loops();
     let mut forced = Forced::default();
-    for header in loops.inner_first().into_iter().map(|id| loops.header(id)) {
-        let mut nest = match Loop::new(editor.facts(), header) {
+    let mut levels_inside = SecondaryMap::<LoopId, u32>::new();
+    for id in loops.inner_first() {
+        if let Some(outer) = loops.parent(id) {
+            levels_inside[outer] = levels_inside[outer].max(levels_inside[id] + 1);
+        }
+        let header = loops.header(id);
+        let mut nest = match Loop::new(editor.facts(), header, levels_inside[id]) {
             Ok(nest) => nest,
             Err(blocker) => {
                 editor.refuse(header, blocker);
@@ -104,7 +114,10 @@ struct Loop {
 }
 
 impl Loop {
-    fn new(facts: Facts, header: BlockId) -> Result<Self, LoopBlocker> {
+    fn new(facts: Facts, header: BlockId, levels_inside: u32) -> Result<Self, LoopBlocker> {
+        if levels_inside > DEEPEST_NEST {
+            return Err(LoopBlocker::NestTooDeep { header });
+        }
         let loops = facts.loops();
         let id = loops.with_header(header).expect("moving code keeps the loop");
         let preheader = loops.preheader(facts.func, id).ok_or(LoopBlocker::NoPreheader { header })?;

@@ -26,6 +26,12 @@ impl Reason for LoopBlocker {
                 "the program lets `licm` work on it",
                 "it is marked `llvm.licm.disable`",
             ),
+            LoopBlocker::NestTooDeep { header } => (
+                header,
+                Verdict::OutOfBudget,
+                "it can be looked at within the budget",
+                "the loops inside it are nested too deeply",
+            ),
         };
         Explanation::new(verdict, prose!("loop {} is left as it is", header))
             .failed(claim, evidence)
