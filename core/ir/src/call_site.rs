@@ -17,8 +17,14 @@ pub struct CallSite<'a> {
 }
 
 impl Module {
+    #[inline]
     pub fn call_site<'a>(&'a self, func: &'a Function, inst: InstId) -> Option<CallSite<'a>> {
-        let call = func[inst].op.call()?;
+        func[inst].op.call().and_then(|call| self.site_of(func, inst, call))
+    }
+
+    /// Kept apart, since most instructions that are asked about are not calls.
+    #[inline(never)]
+    fn site_of<'a>(&'a self, func: &'a Function, inst: InstId, call: Call) -> Option<CallSite<'a>> {
         let (&callee, rest) = func.operands(inst).split_first()?;
         let (args, bundle_operands) = rest.split_at(call.arg_count.into());
         let function = self.constants.as_global(callee).filter(|&global| {

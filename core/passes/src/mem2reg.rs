@@ -93,12 +93,15 @@ pub(crate) fn can_promote(facts: Facts, slot: InstId) -> Result<Variable, Blocke
     let dominators = facts.dominators();
     // Uses are listed newest first, so this is nearly the order already.
     accesses.reverse();
-    accesses.sort_unstable_by_key(|&inst| {
-        let block = func.block_of(inst);
-        (!dominators.is_reachable(block), dominators.preorder_index(block), block, func.rank(inst))
-    });
+    accesses.sort_by_cached_key(|&inst| (walk_order(&dominators, func.block_of(inst)), func.rank(inst)));
     let phis = place_phis(func, &dominators, &accesses);
     Ok(Variable { slot, ty, accesses, lifetime_ends, phis })
+}
+
+/// Preorder in the dominator tree, and then the blocks that are not in it.
+fn walk_order(dominators: &DomTree, block: BlockId) -> u64 {
+    let place = if dominators.is_reachable(block) { dominators.preorder_index(block) } else { u32::MAX };
+    u64::from(place) << 32 | u64::from(block.as_u32())
 }
 
 fn place_phis(func: &Function, dominators: &DomTree, accesses: &[InstId]) -> Vec<(BlockId, BlockId)> {
@@ -150,7 +153,8 @@ pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &m
     let uninitialized = Value::from(editor.module.constants.undef(ty));
     let described = declarations.take(editor, slot);
 
-    let (mut steps, mut edges) = (Vec::with_capacity(variable.accesses.len()), Vec::new());
+    let (mut steps, mut edges) =
+        (Vec::with_capacity(variable.accesses.len() + 4 * variable.phis.len()), SmallVec::<[_; 16]>::new());
     for (number, &(block, _)) in variable.phis.iter().enumerate() {
         let name =
             editor.func()[slot].name.and_then(|name| editor.derived_name(Some(name), &format!(".{number}")));
@@ -162,9 +166,9 @@ pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &m
         edges.extend(sources.into_iter().zip(0..).map(|(source, index)| (source, Step::Edge { phi, index })));
     }
     steps.extend(variable.accesses.iter().map(|&inst| (editor.func().block_of(inst), Step::Access(inst))));
-    steps.append(&mut edges);
+    steps.extend(edges);
     if !variable.phis.is_empty() {
-        steps.sort_by_key(|&(block, _)| (!dominators.is_reachable(block), dominators.preorder_index(block)));
+        steps.sort_by_key(|&(block, _)| walk_order(&dominators, block));
     }
 
     let mut definitions = SmallVec::<[(BlockId, Value); 8]>::new();

@@ -209,7 +209,8 @@ impl DomTree {
         let deepest_first = |block: BlockId| (self.depth(block), Reverse(self.preorder_index(block)), block);
         let mut queue: BinaryHeap<_> =
             definitions.into_iter().filter(|&block| self.depth(block) > 0).map(deepest_first).collect();
-        let (mut found, mut walked, mut frontier) = (EntitySet::new(), EntitySet::new(), Vec::new());
+        let blocks = || EntitySet::with_capacity(func.block_capacity());
+        let (mut found, mut walked, mut frontier) = (blocks(), blocks(), Vec::new());
         while let Some((depth, _, root)) = queue.pop() {
             let mut rest = self.subtree(root);
             while let Some(&block) = rest.first() {

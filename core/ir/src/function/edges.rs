@@ -12,7 +12,8 @@ pub(super) struct Edges {
 }
 
 impl Edges {
-    pub(super) fn reserve(&mut self, insts: usize) {
+    pub(super) fn reserve(&mut self, insts: usize, blocks: usize) {
+        self.predecessors.resize(self.predecessors.values().len() + blocks);
         self.named_by.resize(self.named_by.values().len() + insts);
     }
 
@@ -30,6 +31,7 @@ impl Function {
     }
 
     /// One entry for each edge, so a block may come several times.
+    #[inline]
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
         match self.last_inst(block) {
             Some(last) if !self[last].op.is_phi() => self.named_blocks(last),

@@ -56,12 +56,14 @@ impl Layout {
         self.blocks.push(BlockNode::default());
     }
 
-    pub(super) fn reserve(&mut self, insts: usize) {
+    pub(super) fn reserve(&mut self, insts: usize, blocks: usize) {
         self.insts.reserve(insts);
+        self.blocks.reserve(blocks);
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.insts.shrink_to_fit();
+        self.blocks.shrink_to_fit();
     }
 
     /// Makes `prev` and `next` neighbours; `None` stands for an end of the block.

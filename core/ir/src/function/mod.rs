@@ -160,17 +160,20 @@ impl Function {
         self.unplace_block(block);
     }
 
-    /// Makes room for about so many more instructions.
+    /// Makes room for about so many more instructions, and for the blocks that they usually fill.
     pub fn reserve(&mut self, insts: usize) {
+        let blocks = insts / 6;
         self.insts.reserve(insts);
-        self.layout.reserve(insts);
+        self.blocks.reserve(blocks);
+        self.layout.reserve(insts, blocks);
         self.operands.reserve(insts);
-        self.edges.reserve(insts);
+        self.edges.reserve(insts, blocks);
     }
 
     /// Returns spare capacity, for a body that is complete.
     pub fn shrink_to_fit(&mut self) {
         self.insts.shrink_to_fit();
+        self.blocks.shrink_to_fit();
         self.layout.shrink_to_fit();
         self.operands.shrink_to_fit();
     }

@@ -21,7 +21,7 @@ impl Writer<'_> {
         self.put(" {\n");
         for block in func.blocks() {
             self.label_line(func, block);
-            self.comment_line(comments(Annotated::Block(block)));
+            comments(Annotated::Block(block)).inspect(|comment| self.comment(comment));
             for inst in func.insts(block) {
                 if func.has_records() && !self.brief {
                     for record in func.records_before(inst) {
@@ -30,7 +30,7 @@ impl Writer<'_> {
                         self.put("\n");
                     }
                 }
-                self.comment_line(comments(Annotated::Inst(inst)));
+                comments(Annotated::Inst(inst)).inspect(|comment| self.comment(comment));
                 self.put("  ");
                 self.inst(inst);
                 self.put("\n");
@@ -39,8 +39,8 @@ impl Writer<'_> {
         self.put("}\n");
     }
 
-    fn comment_line(&mut self, comment: Option<String>) {
-        for line in comment.iter().flat_map(|comment| comment.lines()) {
+    fn comment(&mut self, comment: &str) {
+        for line in comment.lines() {
             self.put("; ");
             self.put(line);
             self.put("\n");

@@ -65,7 +65,8 @@ impl<'m> Writer<'m> {
     }
 
     pub(super) fn number(&mut self, number: impl itoa::Integer) {
-        self.put(itoa::Buffer::new().format(number));
+        // A call of `memcpy` would take longer than these few bytes do.
+        itoa::Buffer::new().format(number).bytes().for_each(|digit| self.out.push(digit));
     }
 
     /// A symbol that holds a keyword or other text of the syntax.

@@ -1,5 +1,7 @@
 //! The shape of blocks, the edges between them, phis and dominance.
 
+use std::cell::LazyCell;
+
 use smallvec::SmallVec;
 
 use super::{Checked, Flaw, Verifier, require};
@@ -83,7 +85,8 @@ impl Verifier<'_> {
 
     pub(super) fn control_flow(&self) -> Result<(), Flaw> {
         let func = self.func;
-        let dominators = DomTree::new(func);
+        // Most uses are plainly below their definitions, and many functions have no other.
+        let dominators = LazyCell::new(|| DomTree::new(func));
         // Sorted once for all the phis of a block.
         let mut predecessors: Vec<BlockId> = Vec::new();
         self.each_inst(|inst| {
@@ -123,14 +126,21 @@ impl Verifier<'_> {
         })
     }
 
-    fn dominance(&self, user: InstId, dominators: &DomTree) -> Checked {
+    fn is_plainly_dominated(&self, site: Use, definition: InstId) -> bool {
+        let func = self.func;
+        let (defined_in, used_in) = (func.block_of(definition), func.block_of_use(site));
+        if defined_in == used_in && !func[site.user].op.is_phi() {
+            return func.comes_before(definition, site.user);
+        }
+        // The result of an `invoke` exists on one of its edges only.
+        (defined_in == used_in || defined_in == func.entry()) && !func[definition].op.is_terminator()
+    }
+
+    fn dominance(&self, user: InstId, dominators: &LazyCell<DomTree, impl FnOnce() -> DomTree>) -> Checked {
         let func = self.func;
         for (index, &value) in func.operands(user).iter().enumerate() {
             let site = Use { user, index };
-            let is_just_above = |definition: InstId| {
-                func.block_of(definition) == func.block_of(user) && func.comes_before(definition, user)
-            };
-            if value.as_inst().is_some_and(|definition| func[user].op.is_phi() || !is_just_above(definition))
+            if value.as_inst().is_some_and(|definition| !self.is_plainly_dominated(site, definition))
                 && !dominators.dominates_use(func, value, site)
                 && dominators.is_reachable(func.block_of_use(site))
             {

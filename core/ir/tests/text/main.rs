@@ -5,6 +5,7 @@ mod limits;
 mod mutation;
 mod printing;
 mod repair;
+mod shortcuts;
 mod upgrade;
 
 use passlens_ir::Module;

@@ -8,13 +8,14 @@ use smallvec::SmallVec;
 pub(super) struct Expression {
     op: Op,
     ty: TypeId,
-    operands: SmallVec<[Value; 3]>,
+    operands: SmallVec<[Value; 4]>,
 }
 
 impl Expression {
     /// `rename` gives the value that stands for each operand.
     pub(super) fn of(func: &Function, inst: InstId, rename: impl Fn(Value) -> Value) -> Self {
-        let mut operands: SmallVec<[Value; 3]> = func.operands(inst).iter().copied().map(rename).collect();
+        let mut operands = SmallVec::<[Value; 4]>::from_slice(func.operands(inst));
+        operands.iter_mut().for_each(|operand| *operand = rename(*operand));
         let mut op = func[inst].op;
         match &mut op {
             Op::Binary(binary) if binary.is_commutative() => operands.sort_unstable(),

@@ -24,7 +24,7 @@ impl Numbering {
         let (func, dominators) = (facts.func, facts.dominators());
         let count = func.inst_capacity();
         let mut numbering = Self {
-            table: FxHashMap::with_capacity_and_hasher(count / 3, FxBuildHasher),
+            table: FxHashMap::with_capacity_and_hasher(count / 2, FxBuildHasher),
             numbers: dense_map(count),
             shared: dense_map(count),
             leaders: dense_map(count),
