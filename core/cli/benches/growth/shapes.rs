@@ -6,10 +6,11 @@ pub struct Shape {
     pub write: fn(usize) -> String,
 }
 
-pub const ALL: [Shape; 8] = [
+pub const ALL: [Shape; 9] = [
     Shape { name: "long-block", usual_size: 200, write: long_block },
     Shape { name: "many-blocks", usual_size: 50, write: many_blocks },
     Shape { name: "many-loops", usual_size: 20, write: many_loops },
+    Shape { name: "many-variables", usual_size: 50, write: many_variables },
     Shape { name: "deep-nest", usual_size: 4, write: deep_nest },
     Shape { name: "many-accesses", usual_size: 50, write: many_accesses },
     Shape { name: "huge-switch", usual_size: 100, write: huge_switch },
@@ -72,6 +73,24 @@ const LOOP_BODY: &str = "%v# = load i32, ptr %p
 fn many_loops(size: usize) -> String {
     let one = format!("b#:\nbr label %h#\n{LOOP_HEAD}\nbr i1 %t#, label %l#, label %b$\nl#:\n{LOOP_BODY}");
     function(format!("br label %b0\n{}b{size}:\nret i32 0\n", repeat(size, &one)))
+}
+
+/// Loops in a row that each count in a stack slot of their own, as clang writes them.
+fn many_variables(size: usize) -> String {
+    let one = "b#:
+        store i32 0, ptr %counter#
+        br label %h#
+        h#:
+        %i# = load i32, ptr %counter#
+        %t# = icmp slt i32 %i#, %x0
+        br i1 %t#, label %l#, label %b$
+        l#:
+        store volatile i32 %i#, ptr %p
+        %n# = add nsw i32 %i#, 1
+        store i32 %n#, ptr %counter#
+        br label %h#";
+    let slots = repeat(size, "%counter# = alloca i32");
+    function(format!("{slots}br label %b0\n{}b{size}:\nret i32 0\n", repeat(size, one)))
 }
 
 fn deep_nest(size: usize) -> String {

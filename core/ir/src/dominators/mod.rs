@@ -197,14 +197,15 @@ impl DomTree {
 
     /// The iterated dominance frontier of `definitions`, in reverse postorder: where their values
     /// meet others and need a phi. Each block comes with the definition or the earlier phi block
-    /// in whose frontier it lies. Blocks that `wanted` rejects get no phi.
+    /// in whose frontier it lies. Only a block on whose entry the variable `is_live` gets a phi.
     ///
-    /// This is Sreedhar and Gao's algorithm, which builds no frontier sets.
+    /// This is Sreedhar and Gao's algorithm, which builds no frontier sets. It need not look below a block
+    /// where the variable is dead: whatever value leaves from there was defined there too.
     pub fn iterated_frontier(
         &self,
         func: &Function,
         definitions: impl IntoIterator<Item = BlockId>,
-        wanted: impl Fn(BlockId) -> bool,
+        is_live: impl Fn(BlockId) -> bool,
     ) -> Vec<(BlockId, BlockId)> {
         let deepest_first = |block: BlockId| (self.depth(block), Reverse(self.preorder_index(block)), block);
         let mut queue: BinaryHeap<_> =
@@ -214,13 +215,13 @@ impl DomTree {
         while let Some((depth, _, root)) = queue.pop() {
             let mut rest = self.subtree(root);
             while let Some(&block) = rest.first() {
-                if !walked.insert(block) {
+                if block != root && !is_live(block) || !walked.insert(block) {
                     rest = &rest[self.subtree(block).len()..];
                     continue;
                 }
                 rest = &rest[1..];
                 for &join in func.successors(block) {
-                    if self.depth(join) <= depth && found.insert(join) && wanted(join) {
+                    if self.depth(join) <= depth && found.insert(join) && is_live(join) {
                         frontier.push((join, root));
                         queue.push(deepest_first(join));
                     }

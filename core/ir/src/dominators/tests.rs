@@ -71,8 +71,21 @@ fn the_iterated_frontier_is_the_closure_of_the_frontier() {
         while let Some(block) = work.pop() {
             work.extend(func.blocks().filter(|&join| in_frontier(block, join) && expected.insert(join)));
         }
-        let found = tree.iterated_frontier(&func, definitions, |_| true);
-        assert!(found.iter().all(|&(join, cause)| in_frontier(cause, join)));
-        assert_eq!(found.iter().map(|&(join, _)| join).collect::<BTreeSet<_>>(), expected);
+        let joins = |is_live: &dyn Fn(BlockId) -> bool| {
+            let found = tree.iterated_frontier(&func, definitions.iter().copied(), is_live);
+            assert!(found.iter().all(|&(join, cause)| in_frontier(cause, join)));
+            found.iter().map(|&(join, _)| join).collect::<BTreeSet<_>>()
+        };
+        assert_eq!(joins(&|_| true), expected);
+
+        for &reader in tree.preorder() {
+            let (mut live, mut work) = (BTreeSet::new(), vec![reader]);
+            while let Some(block) = work.pop() {
+                if live.insert(block) {
+                    work.extend(func.predecessors(block).iter().filter(|it| !definitions.contains(it)));
+                }
+            }
+            assert_eq!(joins(&|block| live.contains(&block)), &expected & &live);
+        }
     }
 }
