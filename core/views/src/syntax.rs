@@ -26,12 +26,19 @@ impl Token {
     }
 }
 
-/// The pieces of `line`, with neighbours of one kind joined.
+/// Each piece becomes an element of the page, and one `switch` or `phi` can have any number.
+const MOST_PIECES: usize = 2000;
+
+/// The pieces of `line`, with neighbours of one kind joined. The end of a huge line is one plain piece.
 pub fn tokens(line: &str) -> Vec<(Token, &str)> {
     let mut pieces: Vec<(Token, &str)> = Vec::new();
     let mut expects_opcode = true;
     let mut start = 0;
     while start < line.len() {
+        if pieces.len() == MOST_PIECES {
+            pieces.push((Token::Plain, &line[start..]));
+            break;
+        }
         let end = start + word_length(&line[start..]);
         let word = &line[start..end];
         let token = classify(word, expects_opcode && !line[end..].starts_with(':'));
@@ -116,5 +123,13 @@ mod tests {
         for line in ["", "%", "@\"open", "store → é \u{a0}%ü", "!{!\"x\"}"] {
             assert_eq!(tokens(line).iter().map(|(_, text)| *text).collect::<String>(), line);
         }
+    }
+
+    #[test]
+    fn a_huge_line_is_whole_in_few_pieces() {
+        let line = format!("switch i32 %v, label %a [{}]", " i32 1, label %b\n".repeat(20_000));
+        let pieces = tokens(&line);
+        assert_eq!(pieces.len(), MOST_PIECES + 1);
+        assert_eq!(pieces.iter().map(|(_, text)| *text).collect::<String>(), line);
     }
 }
