@@ -121,14 +121,13 @@ fn place_phis(func: &Function, dominators: &DomTree, accesses: &[InstId]) -> Vec
     }
     let mut live_in = EntitySet::with_capacity(func.block_capacity());
     stored_in.sort_unstable();
+    live_in.extend(work.iter().copied());
     while let Some(block) = work.pop() {
-        if live_in.insert(block) {
-            work.extend(
-                func.predecessors(block)
-                    .iter()
-                    .copied()
-                    .filter(|before| stored_in.binary_search(before).is_err()),
-            );
+        for &before in func.predecessors(block) {
+            if !live_in.contains(before) && stored_in.binary_search(&before).is_err() {
+                live_in.insert(before);
+                work.push(before);
+            }
         }
     }
     dominators.iterated_frontier(func, stored_in, |block| live_in.contains(block))

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, EntitySet};
 
 use super::functions::Header;
 use super::locals::{Locals, early_use, text_of};
+use super::repeats::Mention;
 use super::{FunctionSpans, Kind, Parsed, Parser, fail, fault};
 use crate::*;
 
@@ -22,6 +23,9 @@ pub(super) struct Body {
     /// The operands of the instruction being read, with their types, and the blocks that it names.
     pub operands: Vec<(Value, TypeId)>,
     pub blocks: Vec<BlockId>,
+    pub mentions: Vec<Mention>,
+    /// The instructions that are worded as an earlier one.
+    repeats: EntitySet<InstId>,
     /// The debug records read so far. Those from `records_placed` on wait for their instruction.
     pub records: Vec<(Option<InstId>, DebugRecord)>,
     records_placed: usize,
@@ -30,13 +34,20 @@ pub(super) struct Body {
     pub old_calls: super::upgrade::OldCalls,
 }
 
+impl Body {
+    /// Marks the instruction that is being read.
+    pub(super) fn note_repeat(&mut self) {
+        self.repeats.insert(InstId::new(self.func.inst_capacity()));
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn function_body(&mut self, header: &mut Header) -> Parsed<()> {
         let mut body = self.read_body(header)?;
         self.finish_references(&mut body)?;
         self.upgrade_body(&mut body)?;
-        let Body { mut func, spans, room, .. } = body;
-        verify::verify_function(&self.module, &func).map_err(|error| {
+        let Body { mut func, spans, room, repeats, .. } = body;
+        verify::verify_with_repeats(&self.module, &func, &repeats).map_err(|error| {
             fault(error.inst.and_then(|inst| spans.inst(inst)).unwrap_or(spans.header), error.message)
         })?;
         // A little spare room saves the first pass that adds an instruction from moving all the others.
@@ -93,6 +104,8 @@ impl Parser<'_> {
             locals,
             operands: Vec::new(),
             blocks: Vec::new(),
+            mentions: Vec::new(),
+            repeats: EntitySet::with_capacity(size),
             records: Vec::new(),
             records_placed: 0,
             patches: Vec::new(),
@@ -137,7 +150,7 @@ impl Parser<'_> {
         };
         body.operands.clear();
         body.blocks.clear();
-        let Some(mut inst) = self.instruction(body)? else { return Ok(false) };
+        let Some(mut inst) = self.instruction_or_repeat(body)? else { return Ok(false) };
         (inst.location, inst.metadata) = self.instruction_attachments()?;
         inst.name = written_name.and_then(text_of);
         let id = self.append(body, block, inst);

@@ -108,6 +108,8 @@ impl Parser<'_> {
             let inner = self.value_type()?;
             if self.at(Kind::Local) {
                 let value = self.value(body, inner)?;
+                // The value has another type than its operand, so no repeat could be checked.
+                body.mentions.pop();
                 body.operands.push((value, ty));
                 return Ok(());
             }

@@ -6,8 +6,9 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::body::Body;
+use super::repeats::Mention;
 use super::{Kind, Parsed, Parser, Span, fail};
-use crate::{BlockId, ConstId, ConstKind, GlobalId, InstId, Name, Symbol, TypeId, Value};
+use crate::{BlockId, ConstKind, GlobalId, InstId, Name, Symbol, TypeId, Value};
 
 #[derive(Clone, Copy)]
 enum Local {
@@ -62,6 +63,10 @@ impl Locals {
         }
     }
 
+    pub(super) fn has_names(&self) -> bool {
+        !self.by_name.is_empty()
+    }
+
     /// The name itself, or the next number for something unnamed.
     pub(super) fn name_or_number(&mut self, name: Option<Name>) -> Name {
         let name = name.unwrap_or(Name::Number(self.next_number));
@@ -75,28 +80,26 @@ impl Locals {
 impl Parser<'_> {
     pub(super) fn value(&mut self, body: &mut Body, ty: TypeId) -> Parsed<Value> {
         if !self.at(Kind::Local) {
-            return self.constant_operand(ty).map(Value::Const);
+            return self.constant(ty).map(Value::Const);
         }
         let span = self.advance().span;
-        let name = self.name_in(span)?;
-        if let Some(local) = *body.locals.meaning(name) {
-            return self.as_value(local, ty, span);
-        }
-        body.locals.early_uses.push((name, ty, span));
-        Ok(InstId::new(FIRST_EARLY_USE + body.locals.early_uses.len() - 1).into())
+        body.mentions.push(Mention::Operand(span, body.operands.len()));
+        self.local_value(&mut body.locals, self.name_in(span)?, ty, span)
     }
 
-    /// Bodies name the same few numbers and globals over and over.
-    fn constant_operand(&mut self, ty: TypeId) -> Parsed<ConstId> {
-        if !matches!(self.token.kind, Kind::Int | Kind::Global) {
-            return self.constant(ty);
+    #[inline]
+    pub(super) fn local_value(
+        &self,
+        locals: &mut Locals,
+        name: Name,
+        ty: TypeId,
+        span: Span,
+    ) -> Parsed<Value> {
+        if let Some(local) = *locals.meaning(name) {
+            return self.as_value(local, ty, span);
         }
-        let spelling = (ty, self.text(self.token.span));
-        if let Some(&known) = self.known_constants.get(&spelling) {
-            self.advance();
-            return Ok(known);
-        }
-        self.constant(ty).inspect(|&constant| _ = self.known_constants.insert(spelling, constant))
+        locals.early_uses.push((name, ty, span));
+        Ok(InstId::new(FIRST_EARLY_USE + locals.early_uses.len() - 1).into())
     }
 
     #[inline]
@@ -142,6 +145,7 @@ impl Parser<'_> {
         let span = self.expect(Kind::Local)?;
         let block = self.block_named(body, self.name_in(span)?, span)?;
         body.blocks.push(block);
+        body.mentions.push(Mention::Block(span));
         Ok(())
     }
 

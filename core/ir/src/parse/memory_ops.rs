@@ -78,14 +78,6 @@ impl Parser<'_> {
     }
 
     fn stated_alignment(&mut self) -> Parsed<Option<Align>> {
-        // The usual spelling needs no tokens.
-        if let [b',', b' ', b'a', b'l', b'i', b'g', b'n', b' ', digit @ b'1'..=b'8', b',' | b'\n', ..] =
-            self.source[self.start() as usize..]
-            && let Some(align) = Align::new((digit - b'0').into())
-        {
-            self.seek(self.start() + ", align 4".len() as u32);
-            return Ok(Some(align));
-        }
         if !self.eat_operand_comma() {
             return Ok(None);
         }

@@ -24,6 +24,7 @@ mod named_types;
 mod outline;
 mod quick_tokens;
 mod records;
+mod repeats;
 mod spans;
 mod terminators;
 mod top_level;
@@ -103,7 +104,7 @@ struct Parser<'s> {
     attribute_groups: FxHashMap<u32, AttrSet>,
     nodes: uniquing::Nodes,
     addressed_blocks: locals::AddressedBlocks,
-    known_constants: FxHashMap<(TypeId, &'s [u8]), ConstId>,
+    repeats: repeats::Repeats,
     /// By their text, the attachments of earlier instructions that had a type tag alone.
     known_tags: FxHashMap<&'s [u8], Attachments>,
     /// Constant expressions that LLVM 22 no longer has. Bodies get instructions in their place.
@@ -124,7 +125,7 @@ impl<'s> Parser<'s> {
             attribute_groups: Default::default(),
             nodes: Default::default(),
             addressed_blocks: Default::default(),
-            known_constants: Default::default(),
+            repeats: Default::default(),
             known_tags: Default::default(),
             dropped_exprs: Default::default(),
             successors: Default::default(),

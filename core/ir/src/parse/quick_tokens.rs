@@ -9,23 +9,28 @@ const WINDOW: usize = 32;
 #[inline(always)]
 pub(super) fn quick_token(source: &[u8], offset: u32) -> Option<Token> {
     let text = source.get(offset as usize..)?.first_chunk::<WINDOW>()?;
-    let start = if text.starts_with(b"\n  ") { 3 } else { usize::from(text[0] == b' ') };
-    let end_of = |goes_on: fn(Kind) -> bool| {
-        let end = (start + 1..WINDOW).find(|&at| !goes_on(STARTED_BY[usize::from(text[at])]))?;
-        matches!(text[end], b' ' | b',' | b'\n' | b')' | b'(').then_some(end)
+    let start = match text {
+        [b'\n', b' ', b' ', ..] => 3,
+        [b'\n', b'\n', ..] => 2,
+        _ => usize::from(text[0] == b' '),
     };
-    let end_of_number = || end_of(|next| next == Kind::Int);
-    let end_of_word = || end_of(|next| matches!(next, Kind::Int | Kind::Word));
+    let span = |end: usize| Span { start: offset + start as u32, end: offset + end as u32 };
     let kind = STARTED_BY[usize::from(text[start])];
-    let end = match (kind, text[start + 1]) {
+    let takes_letters = match (kind, text[start + 1]) {
         // `u0x1f` is a number.
         (Kind::Word, b'0') => return None,
-        (Kind::Word, _) | (Kind::Global, b'a'..=b'z') => end_of_word()?,
-        (Kind::Int, _) | (Kind::Local | Kind::MetadataNumber, b'0'..=b'9') => end_of_number()?,
+        (Kind::Word, _) | (Kind::Global, b'a'..=b'z') => true,
+        (Kind::Int, _) | (Kind::Local | Kind::MetadataNumber, b'0'..=b'9') => false,
         (Kind::Local | Kind::Global | Kind::MetadataNumber | Kind::Invalid, _) => return None,
-        _ => start + 1,
+        _ => return Some(Token { kind, span: span(start + 1) }),
     };
-    Some(Token { kind, span: Span { start: offset + start as u32, end: offset + end as u32 } })
+    let goes_on = |next: Kind| next == Kind::Int || next == Kind::Word && takes_letters;
+    let end = (start + 1..WINDOW).find(|&at| !goes_on(STARTED_BY[usize::from(text[at])]))?;
+    match text[end] {
+        b' ' | b',' | b'\n' | b')' | b'(' => Some(Token { kind, span: span(end) }),
+        b':' if kind == Kind::Int => Some(Token { kind: Kind::Label, span: span(end + 1) }),
+        _ => None,
+    }
 }
 
 const STARTED_BY: [Kind; 256] = {

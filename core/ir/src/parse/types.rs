@@ -27,24 +27,6 @@ impl Parser<'_> {
     /// A type that a value can have.
     #[inline]
     pub(super) fn value_type(&mut self) -> Parsed<TypeId> {
-        let ty = match self.word() {
-            b"ptr" => TypeId::PTR,
-            b"i32" => TypeId::I32,
-            b"i64" => TypeId::I64,
-            b"i8" => TypeId::I8,
-            b"i1" => TypeId::I1,
-            _ => return self.rare_value_type(),
-        };
-        let next = self.peek();
-        if !matches!(next.kind, Kind::Local | Kind::Comma | Kind::Int | Kind::Global) {
-            return self.rare_value_type();
-        }
-        (self.previous_end, self.token, self.pointee) = (self.token.span.end, next, None);
-        Ok(ty)
-    }
-
-    #[inline(never)]
-    fn rare_value_type(&mut self) -> Parsed<TypeId> {
         let start = self.start();
         let ty = self.any_type()?;
         if !matches!(self.module.types[ty], Type::Void | Type::Function(_)) {

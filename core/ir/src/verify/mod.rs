@@ -8,11 +8,12 @@ mod typing;
 
 use std::fmt;
 
+use cranelift_entity::EntitySet;
 pub(crate) use globals::verify_globals;
 pub(crate) use typing::{allowed_flags, computed_type};
 
 use crate::print::{FunctionPrinter, global_name};
-use crate::{Function, GlobalId, InstId, Module};
+use crate::{Function, GlobalId, InstId, Module, Op};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VerifyError {
@@ -38,8 +39,17 @@ pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
 }
 
 pub fn verify_function(module: &Module, func: &Function) -> Result<(), VerifyError> {
+    verify_with_repeats(module, func, &EntitySet::new())
+}
+
+/// Each of `repeats` has the operation, the types and the constants of an instruction that is verified before it.
+pub(crate) fn verify_with_repeats(
+    module: &Module,
+    func: &Function,
+    repeats: &EntitySet<InstId>,
+) -> Result<(), VerifyError> {
     let verifier = Verifier { module, func };
-    verifier.body().map_err(|Flaw { inst, message }| {
+    verifier.body(repeats).map_err(|Flaw { inst, message }| {
         let mut place = format!("in {}", global_name(module, func.id()));
         // An instruction with too few operands cannot be printed.
         if let Some(inst) = inst.filter(|&inst| verifier.has_its_operands(inst)) {
@@ -68,17 +78,30 @@ fn require(condition: bool, message: &str) -> Checked {
 
 impl Verifier<'_> {
     /// Each round relies on those before it.
-    fn body(&self) -> Result<(), Flaw> {
+    fn body(&self, repeats: &EntitySet<InstId>) -> Result<(), Flaw> {
         self.blocks_are_whole()?;
         let mut operands = Vec::new();
-        self.each_inst(|inst| self.position(inst).and_then(|()| self.operation(inst, &mut operands)))?;
+        self.each_inst(|inst| {
+            // The rules for these ask nothing of the function around them.
+            let op = self.func[inst].op;
+            let stands_alone =
+                op.is_computation() || matches!(op, Op::Load(_) | Op::Store(_) | Op::Alloca { .. });
+            if !(stands_alone && repeats.contains(inst)) {
+                self.position(inst)?;
+                self.operation(inst, &mut operands)?;
+            }
+            self.attachments(&self.func[inst])
+        })?;
         self.control_flow()
     }
 
     fn each_inst(&self, mut check: impl FnMut(InstId) -> Checked) -> Result<(), Flaw> {
-        self.func
-            .all_insts()
-            .try_for_each(|inst| check(inst).map_err(|message| Flaw { inst: Some(inst), message }))
+        for block in self.func.blocks() {
+            for inst in self.func.insts(block) {
+                check(inst).map_err(|message| Flaw { inst: Some(inst), message })?;
+            }
+        }
+        Ok(())
     }
 
     fn printer(&self) -> FunctionPrinter<'_> {

@@ -30,8 +30,7 @@ impl Verifier<'_> {
         } else {
             self.other(inst, operands)?
         };
-        self.same_type("the result", inst.ty, result)?;
-        self.attachments(inst)
+        self.same_type("the result", inst.ty, result)
     }
 
     fn same_type(&self, what: &str, found: TypeId, wanted: TypeId) -> Checked {

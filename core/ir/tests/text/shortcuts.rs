@@ -1,38 +1,44 @@
-//! The parser takes shortcuts through clang's usual spelling. Other spacing makes it go the whole way.
+//! The parser takes shortcuts through clang's usual spelling. They must read what the long way reads.
+
+use fastrand::Rng;
+use passlens_ir::parse::parse_module;
+use passlens_ir::print::module_to_string;
 
 use crate::reprinted;
 
-/// Lines that begin as a shortcut expects, and go on in every way that it must allow for.
-const NEAR_MISSES: &str = "define void @f(ptr %p, ptr addrspace(1) %far, i32* %typed, i32 (i8)* %callee) {
-  %a = load i32, ptr %p, align 4, !tbaa !1
-  %b = load i32, ptr %p, align 4, !tbaa !1
-  %c = load i32, ptr %p, align 4, !tbaa !10
-  %d = load i32, ptr %p, align 4, !tbaa !1, !noundef !2
-  %e = load i32, ptr %p, align 4, !tbaa !1
-    , !invariant.load !2
-  %f = load i32, ptr %p, align 1
-  %g = load i32, ptr %p, align 16
-  %h = load i32, ptr %p, align 8
-    , !tbaa !10
-  %i = load i32, ptr addrspace(1) %far, !tbaa !1
-  %j = load i32*, i32** null
-  store i32 1, i32* %typed, align 2
-  store i32 (i8)* %callee, ptr %p
-  ret void
+const REPEATS: &str = include_str!("modules/repeats.ll");
+
+/// The same text, spaced so that no shortcut applies.
+fn unusual(text: &str) -> String {
+    text.replace(", !", ",\t!").replace('\n', "\t;\n")
 }
-!1 = !{!3, !3, i64 0}
-!10 = !{!4, !4, i64 0}
-!2 = !{}
-!3 = !{!\"int\", !5, i64 0}
-!4 = !{!\"long\", !5, i64 0}
-!5 = !{!\"root\"}
-";
+
+fn outcome(text: &str) -> Result<String, (usize, String)> {
+    let module = parse_module(text.as_bytes()).map_err(|error| (error.line, error.message))?;
+    Ok(module_to_string(&module))
+}
 
 #[test]
-fn shortcuts_read_what_the_general_way_reads() {
-    let usual = reprinted(NEAR_MISSES);
-    assert_eq!(usual, reprinted(NEAR_MISSES.replace(' ', "\t").replace(',', "\t,")));
-    for kept in ["align 16", "!noundef", "!invariant.load", "ptr addrspace(1) %far,", "store ptr %callee"] {
-        assert!(usual.contains(kept), "{kept} is missing from\n{usual}");
+fn a_repeated_wording_means_what_it_says() {
+    let printed = reprinted(REPEATS);
+    assert_eq!(printed, reprinted(unusual(REPEATS)));
+    assert_eq!(printed, reprinted(REPEATS.replace('\n', "\r\n")));
+    for kept in ["align 64", "ptr addrspace(1)", "!invariant.load", "mov %1", "sub i32 %19, %20"] {
+        assert!(printed.contains(kept), "{kept} is missing from\n{printed}");
     }
+}
+
+#[test]
+fn any_other_number_gives_the_same_module_or_the_same_error() {
+    let mut random = Rng::with_seed(3);
+    let (mut accepted, mut refused) = (0, 0);
+    for _ in 0..2000 {
+        let mut pieces: Vec<String> = REPEATS.split('%').map(String::from).collect();
+        let piece = random.choice(&mut pieces[1..]).unwrap();
+        *piece = format!("{}{}", random.u8(..25), piece.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let text = pieces.join("%");
+        assert_eq!(outcome(&text), outcome(&unusual(&text)), "{text}");
+        *if outcome(&text).is_ok() { &mut accepted } else { &mut refused } += 1;
+    }
+    assert!(accepted > 100 && refused > 100, "{accepted} accepted, {refused} refused");
 }

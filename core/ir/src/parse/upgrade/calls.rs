@@ -13,6 +13,12 @@ use crate::*;
 #[derive(Default)]
 pub(in crate::parse) struct OldCalls(Vec<(InstId, Change)>);
 
+impl OldCalls {
+    pub(in crate::parse) fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
 impl Parser<'_> {
     /// Sets the callee of the call whose operands `body` holds.
     pub(in crate::parse) fn resolve_intrinsic_call(
