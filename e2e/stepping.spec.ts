@@ -30,12 +30,14 @@ test("a graph keeps its zoom, its place and the keyboard from step to step", asy
   await expect(after.scroller).toBeFocused();
 
   await page.keyboard.press("-");
-  await after.row("%next = add").click();
-  const [size, [left = 0, top = 0]] = [await after.textSize(), await after.scroll()];
-  expect(top).toBeGreaterThan(0);
+  // This row is in sight at the next step too, so the camera has no cause to move.
+  await after.row("%next = add").scrollIntoViewIfNeeded();
+  await after.row("%x = load").click();
+  const [size, place] = [await after.textSize(), await after.scroll()];
+  expect(place[1]).toBeGreaterThan(0);
   await page.keyboard.press("ArrowRight");
   await expect(lens.drawing).toHaveAttribute("data-step", "2");
   expect(await after.textSize()).toBeCloseTo(size, 1);
-  await expect(after.row("%next = add")).toBeInViewport();
-  expect(await after.scroll()).toEqual([expect.closeTo(left, -2), expect.closeTo(top, -2)]);
+  await expect(after.row("%x = load")).toBeInViewport();
+  expect(await after.scroll()).toEqual(place);
 });

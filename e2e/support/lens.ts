@@ -84,8 +84,12 @@ export class Lens {
     return this.timeline.getByRole("button").filter({ has: this.page.getByText(name, { exact: true }) });
   }
 
+  /** Waits until the last step is put away: its lines stay in the page, and a click on one would wait for ever. */
   async goToStep(name: string): Promise<void> {
-    await this.step(name).first().click();
+    const button = this.step(name).first();
+    const step = await button.getAttribute("data-step");
+    await button.click();
+    await expect(this.panel.locator(`.is-shown[data-step]:not([data-step="${step}"])`)).toHaveCount(0);
   }
 
   async goToTab(name: string): Promise<void> {

@@ -45,7 +45,8 @@ fn step_button(props: &Props, index: usize) -> Html {
     let step = &props.steps[index];
     html! {
         <li key={index} class={classes!("step", (index > 0 && step.is_quiet()).then_some("is-quiet"))}>
-            <button aria-current={(index == props.current).then_some("step")} onclick={props.onchoose.reform(move |_| index)}>
+            <button aria-current={(index == props.current).then_some("step")} data-step={index.to_string()}
+                onclick={props.onchoose.reform(move |_| index)}>
                 <code>{&step.name}</code>{tally(step)}
             </button>
             if props.is_main && step.changed {
