@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 
 import type { Page } from "@playwright/test";
 
-import { Core } from "../support/core";
+import { Core, type Input } from "../support/core";
 import { input } from "../support/inputs";
 import { expect, test } from "../support/lens";
 import { passlens } from "../support/programs";
@@ -17,6 +17,11 @@ const FUNCTION = { ir: input("smooth.ll"), passes: "default" };
 const KEY_INTERVAL_MS = 150;
 /** After every tenth key the typist pauses, for so long that the checker is at work when the next one comes. */
 const PAUSE_MS = 400;
+
+interface Rival {
+  name: string;
+  time: (round: number) => Promise<number> | number;
+}
 
 function percentile(samples: number[], percent: number): number {
   return [...samples].sort((a, b) => a - b)[Math.ceil((samples.length * percent) / 100) - 1] ?? NaN;
@@ -33,10 +38,24 @@ async function sample(count: number, measure: (round: number) => Promise<number>
   return samples;
 }
 
+/** Runs the two in turn, so that a busy moment slows both, and reports the median ratio of the pairs. */
+async function compare(count: number, ...rivals: [Rival, Rival]): Promise<void> {
+  const pairs: [number, number][] = [];
+  for (let round = 0; round < count; round++) pairs.push([await rivals[0].time(round), await rivals[1].time(round)]);
+  report(rivals[0].name, pairs.map(([first]) => first));
+  report(rivals[1].name, pairs.map(([, second]) => second));
+  console.log(`the first / the second: ${percentile(pairs.map(([first, second]) => first / second), 50).toFixed(2)}`);
+}
+
 function timed(work: () => unknown): number {
   const start = performance.now();
   work();
   return performance.now() - start;
+}
+
+/** A comment makes the text new, so that the worker reads and optimizes it again. */
+function renewed({ ir, passes }: Input, round: number): Input {
+  return { ir: `${ir}; ${round}\n`, passes };
 }
 
 /** From the event of `key` to the end of the first frame in which `selector` holds `text` in the tab. */
@@ -68,22 +87,23 @@ async function timeKey(page: Page, key: string, selector: string, text: string):
 
 test("the worker beside one opt process", async ({ page }) => {
   const core = await Core.start(page);
-  // A comment makes each text new, so that it is read and optimized again.
-  const rounds = await sample(41, async (round) => {
-    const { functions, steps, milliseconds } = await core.run({ ...FUNCTION, ir: `${FUNCTION.ir}; ${round}\n` });
-    const ask = (step: number) => core.ask(["Why", "Decisions"], { place: { function: functions[0]?.name, step } });
-    const explained = await sample(steps.length, async (step) => (await ask(step)).milliseconds);
+  const { functions, steps, milliseconds } = await core.run(FUNCTION);
+  report("worker: its start, and the first run", [milliseconds]);
+  const place = (step: number): object => ({ function: functions[0]?.name, step });
+  const runAndExplain = async (round: number): Promise<number> => {
+    const { milliseconds } = await core.run(renewed(FUNCTION, round));
+    const explained = await sample(steps.length, async (step) => (await core.ask(["Why", "Decisions"], { place: place(step) })).milliseconds);
     return explained.reduce((sum, it) => sum + it, milliseconds);
-  });
-  report("worker: its start, and the first run", rounds.slice(0, 1));
-  report("worker: default, and every reason in words", rounds.slice(1));
+  };
 
-  const { functions, steps } = await core.run(FUNCTION);
-  const place = { function: functions[0]?.name, step: steps.length - 1 };
-  const { answer } = await core.ask<string>(["Export", "Export"], { place, format: "OptCommand" });
+  const { answer } = await core.ask<string>(["Export", "Export"], { place: place(steps.length - 1), format: "OptCommand" });
   const args = [`-passes=${/^opt -passes='(.*)'/m.exec(answer ?? "")?.[1]}`, "-S"];
   const opt = process.env.OPT ?? "opt-22";
-  report(`${opt}: one process, the same passes`, await sample(40, () => timed(() => execFileSync(opt, args, { input: FUNCTION.ir }))));
+  await compare(
+    41,
+    { name: "worker: default, and every reason in words", time: runAndExplain },
+    { name: `${opt}: one process, the same passes`, time: () => timed(() => execFileSync(opt, args, { input: FUNCTION.ir })) },
+  );
 });
 
 for (const tab of ["ir", "cfg"]) {
@@ -129,13 +149,14 @@ if (process.env.MODULE) {
 
   test("a large module, natively and in WebAssembly", async ({ page }) => {
     const core = await Core.start(page);
-    const { functions } = await core.run({ ir, passes: "default" });
-    const run = async (round: number): Promise<number> => (await core.run({ ir: `${ir}; ${round}\n`, passes: "default" })).milliseconds;
-    report("module: worker, default with reasons", await sample(5, run));
+    const work = { ir, passes: "default" };
+    const { functions } = await core.run(work);
     const explain = ["explain", "-passes=default", `--function=${functions[0]?.name}`];
-    report("module: native, default with reasons (explain)", await sample(5, () => timed(() => passlens(explain, ir))));
-    const opt = ["opt", "-passes=default", "-disable-output"];
-    report("module: native, default without reasons (opt)", await sample(5, () => timed(() => passlens(opt, ir))));
+    await compare(
+      9,
+      { name: "module: worker, default with reasons", time: async (round) => (await core.run(renewed(work, round))).milliseconds },
+      { name: "module: native, default with reasons (explain)", time: () => timed(() => passlens(explain, ir)) },
+    );
   });
 
   test("browsing a large module", async ({ lens, page }) => {
