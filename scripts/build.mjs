@@ -29,6 +29,10 @@ function modifiedAt(path) {
 
 /** Inlining a function into its only caller, as wasm-opt would, makes code that compresses worse. */
 const SHRINK = ["--one-caller-inline-max-function-size=20", "-Os"];
+/** The optimizer calls tiny accessors so often that they are worth their copies. */
+const TUNING = { page: SHRINK, core: ["--always-inline-max-function-size=12", ...SHRINK] };
+/** WebAssembly is a stream of bytes with no alignment. */
+const PACK = ["--lzma2=preset=9e,dict=4MiB,pb=0,lc=4", "--check=crc32"];
 
 /** Leaves the JavaScript module and the WebAssembly of one crate in `assets`. */
 function bind(env, crate, name) {
@@ -40,8 +44,8 @@ function bind(env, crate, name) {
   if (modifiedAt(shipped) < modifiedAt(compiled)) {
     const flags = ["--target", "web", "--no-typescript", "--remove-name-section", "--remove-producers-section"];
     run("wasm-bindgen", [compiled, ...flags, "--out-dir", bound, "--out-name", name], env);
-    if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", [...SHRINK, wasm, "-o", wasm], env);
-    if (isPacked) run("xz", ["--keep", "--force", "--check=crc32", "--suffix=.packed", wasm]);
+    if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", [...TUNING[name], wasm, "-o", wasm], env);
+    if (isPacked) run("xz", [...PACK, "--keep", "--force", "--suffix=.packed", wasm]);
   }
   for (const file of [join(bound, `${name}.js`), shipped]) cpSync(file, join(assets, basename(file)));
 }

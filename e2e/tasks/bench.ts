@@ -148,15 +148,22 @@ if (process.env.MODULE) {
   const ir = readFileSync(process.env.MODULE, "utf8");
 
   test("a large module, natively and in WebAssembly", async ({ page }) => {
-    const core = await Core.start(page);
+    test.slow();
     const work = { ir, passes: "default" };
+    const core = await Core.start(page);
     const { functions } = await core.run(work);
     const explain = ["explain", "-passes=default", `--function=${functions[0]?.name}`];
-    await compare(
-      9,
-      { name: "module: worker, default with reasons", time: async (round) => (await core.run(renewed(work, round))).milliseconds },
-      { name: "module: native, default with reasons (explain)", time: () => timed(() => passlens(explain, ir)) },
-    );
+    const native = { name: "module: native, default with reasons (explain)", time: () => timed(() => passlens(explain, ir)) };
+    const edited = async (round: number): Promise<number> => (await core.run(renewed(work, round))).milliseconds;
+    await compare(9, { name: "module: worker, after an edit", time: edited }, native);
+
+    // A new worker has yet to get its memory, and the browser has yet to optimize its code.
+    const pasted = async (): Promise<number> => {
+      const fresh = await Core.start(page);
+      await fresh.run(FUNCTION);
+      return (await fresh.run(work)).milliseconds;
+    };
+    await compare(9, { name: "module: worker, the first time", time: pasted }, native);
   });
 
   test("browsing a large module", async ({ lens, page }) => {
