@@ -132,3 +132,17 @@ test("a user's names stay text", async ({ lens }) => {
   const { after } = await openGraphs(lens, { ir, passes: "verify" }, "cfg");
   await expect(after.root.locator(".graph-title .name")).toHaveText('%"<b>&</b>"');
 });
+
+for (const tab of ["MemorySSA", "Dominators"]) {
+  test(`badges leave the arrowheads of ${tab} in sight`, async ({ lens }) => {
+    await lens.open();
+    await lens.goToTab(tab);
+    await expect(lens.drawing.locator("[data-side=after] [data-badge-of]").first()).toBeVisible();
+    const boxes = (selector: string): Promise<DOMRect[]> =>
+      lens.drawing.locator(selector).evaluateAll((parts) => parts.map((part) => part.getBoundingClientRect().toJSON()));
+    const [badges, arrows] = [await boxes("[data-badge-of] .pill"), await boxes(".arrow")];
+    const covers = (a: DOMRect, b: DOMRect): boolean => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    expect(arrows.length).toBeGreaterThan(0);
+    expect(arrows.filter((arrow) => badges.some((badge) => covers(badge, arrow)))).toEqual([]);
+  });
+}

@@ -10,6 +10,7 @@ use super::size::{ROW_HEIGHT, TITLE_HEIGHT, pill_width};
 use super::{Edge, Frame, Graph, GroupKind, Layout};
 
 const ARROW_LENGTH: f32 = 7.0;
+const BADGE_GAP: f32 = 5.0;
 const CORNER_RADIUS: f32 = 6.0;
 /// How near to a node's corner an edge may meet it.
 const CORNER_CLEARANCE: f32 = 18.0;
@@ -47,6 +48,25 @@ pub struct Route {
     pub arrow: Option<String>,
     /// The centre of the label.
     pub label: Point,
+    /// Where the edge meets the top of its lower node, unless it goes round.
+    landing: Option<Point>,
+}
+
+impl Picture {
+    /// The left end of a badge on a node's top: as far right as it can be without hiding an edge's end.
+    pub fn badge_left(&self, node: usize, width: f32) -> f32 {
+        let place = self.nodes[node];
+        let landings: Vec<f32> = (self.routes.iter().filter_map(|route| route.landing))
+            .filter(|at| at.y == place.y && (place.x..=place.right()).contains(&at.x))
+            .map(|at| at.x)
+            .collect();
+        let is_clear =
+            |left: &f32| landings.iter().all(|&x| !(left - BADGE_GAP..left + width + BADGE_GAP).contains(&x));
+        let corner = (place.right() - width).max(place.x + place.width / 2.0) + CORNER_RADIUS;
+        let beside = landings.iter().map(|x| x - width - CORNER_RADIUS).filter(|&left| left >= place.x);
+        let past_all = || landings.iter().fold(corner, |left, x| left.max(x + CORNER_RADIUS));
+        beside.chain([corner]).filter(is_clear).reduce(f32::max).unwrap_or_else(past_all)
+    }
 }
 
 impl Rect {
@@ -186,7 +206,7 @@ impl Router<'_> {
             at_end
         };
         let arrow = if is_upward { arrow(start, (0.0, -1.0)) } else { arrow(end, (0.0, 1.0)) };
-        Route { line, arrow: edge.kind.has_arrow().then_some(arrow), label }
+        Route { line, arrow: edge.kind.has_arrow().then_some(arrow), label, landing: Some(end) }
     }
 
     fn round(&self, edge: &Edge) -> Route {
@@ -207,7 +227,7 @@ impl Router<'_> {
         };
         let label = Point { x: corners[0].0 - half_label, y: corners[0].1 + 9.0 };
         corners.extend([(lane, tip.y), (tip.x + ARROW_LENGTH, tip.y)]);
-        Route { line: rounded(&corners), arrow: Some(arrow(tip, (-1.0, 0.0))), label }
+        Route { line: rounded(&corners), arrow: Some(arrow(tip, (-1.0, 0.0))), label, landing: None }
     }
 }
 

@@ -74,7 +74,7 @@ pub fn Drawing(Props { drawn, index, marks, remark, onpick }: &Props) -> Html {
             <g>{for groups().map(|(group, &place)| group_title(group, place, marks))}</g>
             <g>{for picture.nodes.iter().map(|&place| rect("graph-box", place, RADIUS))}</g>
             <g>{for picture.nodes.iter().enumerate().map(|(at, &place)| node(graph, at, place, marks, onpick))}</g>
-            <g>{for picture.nodes.iter().enumerate().filter_map(|(at, &place)| Some(node_badge(badge(at)?, &graph.nodes[at], place)))}</g>
+            <g>{for (0..graph.nodes.len()).filter_map(|at| Some(node_badge(badge(at)?, graph, picture, at)))}</g>
         </svg>
     }
 }
@@ -271,12 +271,11 @@ fn pill(class: Classes, text: &str, x: f32, middle: f32) -> Html {
     }
 }
 
-fn node_badge(badge: &Note, node: &Node, place: Rect) -> Html {
-    // Edges arrive at the middle of a narrow node, and their arrows must stay in sight.
-    let x = place.x + (place.width - pill_width(&badge.text) + RADIUS).max(place.width / 2.0 + RADIUS);
+fn node_badge(badge: &Note, graph: &Graph, picture: &Picture, node: usize) -> Html {
+    let (x, middle) = (picture.badge_left(node, pill_width(&badge.text)), picture.nodes[node].y - 4.0);
     html! {
-        <g data-badge-of={node.title.clone()}>
-            {pill(classes!("graph-badge", tone_class(badge.tone)), &badge.text, x, place.y - 4.0)}
+        <g data-badge-of={graph.nodes[node].title.clone()}>
+            {pill(classes!("graph-badge", tone_class(badge.tone)), &badge.text, x, middle)}
         </g>
     }
 }
