@@ -99,3 +99,10 @@ join:
   await lens.goToStep("sccp");
   await expect(lens.reasons.locator("[aria-current]")).toContainText(/%slot.0 is always 2.*from %set.*%two is 2/);
 });
+
+test("the open reason is whole in sight, with the buttons that come later", async ({ lens }) => {
+  await lens.open();
+  for (const step of ["licm", "mem2reg", "licm"]) await lens.goToStep(step);
+  await expect(lens.reasons.getByRole("button", { name: /What if/ })).toHaveCount(2);
+  await expect(lens.reasons.getByRole("button", { name: "Do it anyway" })).toBeInViewport({ ratio: 1 });
+});

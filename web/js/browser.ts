@@ -87,16 +87,21 @@ export async function fetchLessons(): Promise<string[]> {
 /** Room to leave after a list's current entry, into which buttons that come later can grow. */
 const SLACK = 40;
 
+const currentEntries = new WeakMap<Element, ResizeObserver>();
+
 /** Scrolls a list to its current entry. Unlike `scrollIntoView`, this leaves the page around it where it is. */
 export function revealCurrent(list: Element): void {
-  // By then the rest of the page is drawn too, and one layout serves all.
-  requestAnimationFrame(() => {
-    const entry = list.querySelector("[aria-current]")?.getBoundingClientRect();
-    if (!entry) return;
-    const frame = list.getBoundingClientRect();
+  currentEntries.get(list)?.disconnect();
+  const current = list.querySelector("[aria-current]");
+  if (!current) return;
+  // This is told once the page is laid out, so it forces no layout, and again if the entry grows.
+  const sizes = new ResizeObserver(() => {
+    const [entry, frame] = [current.getBoundingClientRect(), list.getBoundingClientRect()];
     list.scrollBy(
       Math.min(entry.left - frame.left, Math.max(entry.right + SLACK - frame.right, 0)),
       Math.min(entry.top - frame.top, Math.max(entry.bottom + SLACK - frame.bottom, 0)),
     );
   });
+  sizes.observe(current);
+  currentEntries.set(list, sizes);
 }
