@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use passlens_interp::{Ending, Input, Limits, Machine, Stream, Totals};
+use passlens_interp::{Ending, Input, Limits, Machine, Refusal, Stream, Totals};
 use passlens_ir::{Function, Module};
 
 use crate::failure::{Failure, Outcome, note};
@@ -100,11 +100,15 @@ impl Args {
             true => MAIN_ARGUMENTS[..func.args().len().min(MAIN_ARGUMENTS.len())].join("\n"),
             false => self.args.join("\n"),
         };
-        let input = Input::parse(&text, module, func)
-            .map_err(|problem| Failure::new(format!("in --args: {problem}")))?;
+        let bad_input = |problem| Failure::new(format!("in --args: {problem}"));
+        let input = Input::parse(&text, module, func).map_err(bad_input)?;
         let limits = Limits { steps: self.max_steps, memory: self.max_memory << 20 };
-        Machine::start(module, func.id(), &input, limits)
-            .map_err(|problem| Failure::new(format!("in --args: {problem}")))
+        Machine::start(module, func.id(), &input, limits).map_err(|refusal| match refusal {
+            Refusal::BadInput(problem) => bad_input(problem),
+            Refusal::Ended(ending) => {
+                Failure { text: format!("error: {}", ending.obstacle()), status: status(&ending) }
+            }
+        })
     }
 }
 
@@ -127,15 +131,21 @@ fn print_result(machine: &Machine, ending: &Ending) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
+/// For a run that has no exit status of its own.
+fn status(ending: &Ending) -> u8 {
+    match ending {
+        Ending::Undefined(_) | Ending::Returned(_) => UNDEFINED,
+        Ending::Unsupported(_) => UNSUPPORTED,
+        Ending::Spent(_) => SPENT,
+        _ => ABORTED,
+    }
+}
+
 fn failure(machine: &Machine, ending: &Ending) -> Failure {
-    let (status, message) = match ending {
-        Ending::Undefined(_) => (UNDEFINED, ending.obstacle()),
-        Ending::Unsupported(_) => (UNSUPPORTED, ending.obstacle()),
-        Ending::Spent(_) => (SPENT, ending.obstacle()),
-        Ending::Returned(_) => {
-            (UNDEFINED, format!("main {}, which is no exit status", machine.describe(ending)))
-        }
-        _ => (ABORTED, format!("the program {}", machine.describe(ending))),
+    let message = match ending {
+        Ending::Undefined(_) | Ending::Unsupported(_) | Ending::Spent(_) => ending.obstacle(),
+        Ending::Returned(_) => format!("main {}, which is no exit status", machine.describe(ending)),
+        _ => format!("the program {}", machine.describe(ending)),
     };
     let mut text = format!("error: {message}");
     for (depth, site) in machine.backtrace().take(FRAMES_SHOWN).enumerate() {
@@ -148,5 +158,5 @@ fn failure(machine: &Machine, ending: &Ending) -> Failure {
     if let Some(hidden @ 1..) = machine.backtrace().len().checked_sub(FRAMES_SHOWN) {
         text += &format!("\n  and {hidden} more calls");
     }
-    Failure { text, status }
+    Failure { text, status: status(ending) }
 }

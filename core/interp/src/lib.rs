@@ -15,7 +15,7 @@ mod value;
 
 pub use check::{Checker, Counterexample, Options, Verdict, changed_functions, check_change};
 pub use ending::{Budget, Ending};
-pub use input::Input;
+pub use input::{Input, Refusal};
 pub use libc::Stream;
 pub(crate) use machine::Reading;
 pub use machine::{Limits, Machine, ObjectState, Site, Totals};

@@ -212,7 +212,13 @@ impl DataLayout {
 
     /// The distance between the elements of an array.
     pub fn alloc_size(&self, ty: TypeId) -> Option<u64> {
-        self.abi_align(ty).round_up(self.store_size(ty)?)
+        let size = self.store_size(ty)?;
+        // An array's elements are padded already, and asking at every level of a nest would be quadratic.
+        if matches!(self.types[ty], Type::Array { .. }) {
+            Some(size)
+        } else {
+            self.abi_align(ty).round_up(size)
+        }
     }
 
     pub fn abi_align(&self, ty: TypeId) -> Align {

@@ -80,3 +80,10 @@ fn opt_checks_only_what_a_pass_has_changed() {
     assert_eq!((run.status, run.err.lines().count()), (0, 1));
     assert!(run.err.starts_with("mem2reg: @f: no counterexample in "), "{}", run.err);
 }
+
+#[test]
+fn a_global_past_the_memory_budget_spends_it() {
+    let ir = "@g = global [1000000000 x i32] zeroinitializer\ndefine i32 @main() {\n%v = load i32, ptr @g\nret i32 %v\n}";
+    let run = passlens(&["run"], ir);
+    assert_eq!((run.status, &*run.err), (124, "error: the budget of 134217728 bytes of memory is spent\n"));
+}

@@ -17,7 +17,9 @@ use crate::{Ending, Limits, Machine, Reading, Val};
 const BUFFER_ALIGN: u64 = 4096;
 
 /// Why a run cannot begin.
-enum Refusal {
+#[derive(Debug)]
+pub enum Refusal {
+    /// Why the input does not fit the function.
     BadInput(String),
     Ended(Box<Ending>),
 }
@@ -32,13 +34,17 @@ type Names = FxHashMap<String, ObjectId>;
 
 impl Machine {
     /// A run of `function` alone: a call to a function that is neither defined nor in the library
-    /// ends it. The error says why the input does not fit.
-    pub fn start(module: &Module, function: GlobalId, input: &Input, limits: Limits) -> Result<Self, String> {
+    /// ends it.
+    pub fn start(
+        module: &Module,
+        function: GlobalId,
+        input: &Input,
+        limits: Limits,
+    ) -> Result<Self, Refusal> {
         let mut layout = Layout::default();
         layout.add(module, function);
-        let mut machine = Self::load_module(module, function, &layout, Reading::Concrete, limits)
-            .map_err(|ending| ending.obstacle())?;
-        machine.begin(input, |_, _| {})?;
+        let mut machine = Self::load_module(module, function, &layout, Reading::Concrete, limits)?;
+        machine.begin(input, |_, _| {}).map_err(Refusal::BadInput)?;
         Ok(machine)
     }
 

@@ -11,6 +11,7 @@ mod text;
 
 pub(crate) use dice::Dice;
 pub(crate) use hints::Hints;
+pub use install::Refusal;
 use num_bigint::BigInt;
 use passlens_ir::{FloatKind, Module, Type, TypeId};
 use strum::{EnumString, IntoStaticStr, VariantArray};

@@ -16,7 +16,7 @@ use crate::ops::Operation;
 use crate::{Machine, Val};
 
 const MOST_FRAMES: usize = 100_000;
-/// What a register costs in the budget, in proportion to a byte of memory.
+/// What a register, or a part of the value in it, costs in the budget, in proportion to a byte of memory.
 const REGISTER_COST: u64 = 2;
 
 /// What is known of a function, wherever it is called.
@@ -223,7 +223,7 @@ impl Machine {
         }
         let (code, first_local, first_address) =
             (self.code(func), self.locals.len(), self.memory.next_address());
-        self.memory.charge(code.register_count as u64 * REGISTER_COST)?;
+        self.memory.charge(code.frame_size * REGISTER_COST)?;
         let fixed = func.args().len();
         let variadic = self.module().types.signature(self.module()[func.id()].value_type).variadic;
         let varargs = variadic.then(|| self.spill_varargs(args, types, fixed, attrs[0])).transpose()?;
@@ -284,7 +284,7 @@ impl Machine {
         let frame = self.frames.pop().expect("there is a frame to leave");
         self.pop_locals(frame.first_local);
         self.registers.truncate(frame.first_register);
-        self.memory.release(frame.code.register_count as u64 * REGISTER_COST);
+        self.memory.release(frame.code.frame_size * REGISTER_COST);
         self.end_watches(self.frames.len());
     }
 }

@@ -38,8 +38,8 @@ use crate::value::{Pointer, Val};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Executed instructions. Phis are free. A block of memory costs a step more for each 16 bytes,
-    /// and a value for each 32 lanes or words.
+    /// Executed instructions. A block of memory costs a step more for each 16 bytes, a value for each
+    /// 32 lanes, members or words, and an edge for each 32 phis.
     pub steps: u64,
     /// Bytes of live objects, frames and unread output.
     pub memory: u64,

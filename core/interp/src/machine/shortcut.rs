@@ -6,7 +6,7 @@ use std::rc::Rc;
 use passlens_ir::{Access, CastOp, Flags, IntPredicate, Op};
 use smallvec::SmallVec;
 
-use super::code::{Code, Edge, Plan, Step};
+use super::code::{Code, Edge, PARTS_PER_STEP, Plan, Step};
 use crate::memory::{Byte, Life, ObjectId, Provenance};
 use crate::ops::{GepTerm, integer, plain_offset};
 use crate::value::Pointer;
@@ -121,6 +121,7 @@ impl Machine {
                 self.registers[base + register as usize] = self.read(code, base, slot).clone()
             }
             _ => {
+                self.steps += edge.moves.len() as u64 / PARTS_PER_STEP;
                 let values: SmallVec<[Val; 8]> =
                     edge.moves.iter().map(|&(_, slot)| self.read(code, base, slot).clone()).collect();
                 for (&(register, _), value) in edge.moves.iter().zip(values) {

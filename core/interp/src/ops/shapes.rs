@@ -28,7 +28,7 @@ impl Machine {
         self.program.pointer_size
     }
 
-    fn reject_type<T>(&self, ty: TypeId) -> Run<T> {
+    pub(crate) fn reject_type<T>(&self, ty: TypeId) -> Run<T> {
         unsupported!("values of type {}", self.show_type(ty))
     }
 

@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::occasion::Passed;
 use crate::memory::{Byte, Kind, Life, Memory, ObjectId, Provenance};
 use crate::value::{Pointer, Spread};
 use crate::{Machine, Val};
+
+/// Looking at an object is as much work as looking at so many of its bytes.
+pub(super) const OBJECT_COST: usize = 32;
 
 /// The contents of some objects at one time; `None` for one that has been freed.
 #[derive(Clone, PartialEq)]
@@ -26,25 +29,27 @@ impl Snapshot {
         )
     }
 
+    /// The work of comparing it, in bytes.
     pub(super) fn size(&self) -> usize {
-        self.0.iter().flat_map(|(_, bytes)| bytes).map(|bytes| bytes.len()).sum()
+        self.0.iter().flat_map(|(_, bytes)| bytes).map(|bytes| OBJECT_COST + bytes.len()).sum()
     }
 }
 
 /// The objects that each run has made, and that the outside has seen in the same role.
 #[derive(Clone, Default)]
-pub(super) struct Pairs(Vec<(ObjectId, ObjectId)>);
+pub(super) struct Pairs {
+    seconds: FxHashMap<ObjectId, ObjectId>,
+    firsts: FxHashMap<ObjectId, ObjectId>,
+}
 
 impl Pairs {
     /// The second run's counterpart of an object of the first.
     pub fn second(&self, first: &Memory, object: ObjectId) -> Option<ObjectId> {
-        let paired = || self.0.iter().rev().find(|pair| pair.0 == object).map(|pair| pair.1);
-        if first[object].is_local() { paired() } else { Some(object) }
+        if first[object].is_local() { self.seconds.get(&object).copied() } else { Some(object) }
     }
 
     pub fn first(&self, second: &Memory, object: ObjectId) -> Option<ObjectId> {
-        let paired = || self.0.iter().rev().find(|pair| pair.1 == object).map(|pair| pair.0);
-        if second[object].is_local() { paired() } else { Some(object) }
+        if second[object].is_local() { self.firsts.get(&object).copied() } else { Some(object) }
     }
 }
 
@@ -108,8 +113,9 @@ impl Matcher<'_> {
         let (known_other, known_one) = (self.pairs.second(self.first, one), self.pairs.first(memory, other));
         let fits = known_other.is_none_or(|known| apart(memory, known, other))
             && known_one.is_none_or(|known| apart(self.first, known, one));
-        if fits && (known_other, known_one) != (Some(other), Some(one)) {
-            self.pairs.0.push((one, other));
+        if fits {
+            self.pairs.seconds.insert(one, other);
+            self.pairs.firsts.insert(other, one);
         }
         fits
     }

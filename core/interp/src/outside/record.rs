@@ -8,6 +8,7 @@ use passlens_ir::{AttrSet, Flag, MemoryKind, ModRef, Tail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::Claims;
+use super::matching::OBJECT_COST;
 use super::occasion::{Category, Occasion, hidden_access, wider_access};
 use super::{ByteSet, Event, Outcome, Outside, Response, Snapshot};
 use crate::ending::{Budget, Ending, Run, end};
@@ -212,7 +213,7 @@ fn follow_pointers(machine: &mut Machine, objects: &mut Vec<ObjectId>) -> Vec<Pr
     let (mut found, mut next) = (Vec::new(), 0);
     while let Some(&object) = objects.get(next) {
         next += 1;
-        machine.spend(machine.memory[object].bytes.len());
+        machine.spend(OBJECT_COST + machine.memory[object].bytes.len());
         for byte in machine.memory[object].bytes.iter() {
             if let Some(target) = machine.memory.target_of(byte).filter(|&target| seen.insert(target)) {
                 objects.push(target);

@@ -5,7 +5,7 @@ mod inputs;
 mod library;
 mod running;
 
-use passlens_interp::{Input, Limits, Machine};
+use passlens_interp::{Input, Limits, Machine, Refusal};
 use passlens_ir::Module;
 
 const LIMITS: Limits = Limits { steps: 100_000, memory: 1 << 20 };
@@ -20,7 +20,10 @@ fn start(ir: &str, input: &str) -> Result<Machine, String> {
     let module = parse(ir);
     let function = module.find_global("f").unwrap();
     let input = Input::parse(&input.replace(';', "\n"), &module, module.body(function).unwrap())?;
-    Machine::start(&module, function, &input, LIMITS)
+    Machine::start(&module, function, &input, LIMITS).map_err(|refusal| match refusal {
+        Refusal::BadInput(problem) => problem,
+        Refusal::Ended(ending) => ending.obstacle(),
+    })
 }
 
 /// How `@f` ends.

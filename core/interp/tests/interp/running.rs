@@ -194,11 +194,40 @@ fn budgets_stop_endless_and_greedy_programs() {
 #[test]
 fn a_very_wide_value_costs_many_steps() {
     let hundred_additions = |ty: &str| {
-        let addition = format!("add {ty} zeroinitializer, zeroinitializer\n");
-        run(&format!("define void @f() {{\n{}ret void\n}}", addition.repeat(100)), "")
+        let callee =
+            format!("define void @add() {{\nadd {ty} zeroinitializer, zeroinitializer\nret void\n}}");
+        run(&format!("{callee}\ndefine void @f() {{\n{}ret void\n}}", "call void @add()\n".repeat(100)), "")
     };
     assert_eq!(hundred_additions("<65536 x i1>"), "is stopped: the budget of 100000 steps is spent");
     assert_eq!(hundred_additions("<16 x i8>"), hundred_additions("i8"));
+}
+
+#[test]
+fn phis_cost_steps_only_in_great_numbers() {
+    let steps_with = |count: usize| {
+        let phis: String = (0..count).map(|n| format!("%v{n} = phi i32 [{n}, %0]\n")).collect();
+        let ir = format!("define void @f() {{\nbr label %next\nnext:\n{phis}ret void\n}}");
+        let mut machine = start(&ir, "").unwrap();
+        machine.finish();
+        machine.steps()
+    };
+    assert_eq!([8, 3200].map(steps_with), [2, 102]);
+}
+
+#[test]
+fn values_in_registers_count_as_memory() {
+    let copies = "insertvalue [60000 x i32] undef, i32 1, 0\n".repeat(5000);
+    let ending = run(&format!("define void @f() {{\n{copies}ret void\n}}"), "");
+    assert!(ending.ends_with("bytes of memory is spent"), "{ending}");
+}
+
+#[test]
+fn a_value_of_countless_empty_structs_is_refused() {
+    let doublings: String = (0..60).map(|n| format!("%t{} = type {{%t{n}, %t{n}}}\n", n + 1)).collect();
+    let ir = format!(
+        "%t0 = type {{}}\n{doublings}define void @f() {{\n%p = alloca i8\nload %t60, ptr %p\nret void\n}}"
+    );
+    assert!(run(&ir, "").contains("does not support values of type %t60"));
 }
 
 #[test]
