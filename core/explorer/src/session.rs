@@ -16,6 +16,10 @@ use crate::{
     why,
 };
 
+/// A run takes some fifty times the memory of its text, so few are kept of a long one.
+const TEXT_OF_VARIANTS: usize = 2 << 20;
+const MOST_VARIANTS: usize = 64;
+
 pub struct Session {
     input: Rc<Input>,
     pipeline: Vec<&'static Pass>,
@@ -26,7 +30,8 @@ pub struct Session {
     pub(crate) halt: Option<Halt>,
     /// The page asks several questions about each place, and they share its analyses.
     last_sides: RefCell<Option<(Place, Rc<Sides>)>>,
-    last_rival: RefCell<Option<Rc<Session>>>,
+    /// The latest first. Many refusals try the same what-ifs.
+    variants: RefCell<Vec<Rc<Session>>>,
 }
 
 /// What one pass did, by function.
@@ -53,17 +58,20 @@ impl Session {
 
     /// A run of another pipeline on the same text.
     pub(crate) fn rival(&self, passes: &str) -> Result<Rc<Session>, Problem> {
-        let last = &mut *self.last_rival.borrow_mut();
-        if let Some(rival) = last.as_ref().filter(|rival| rival.input.passes == passes) {
-            return Ok(rival.clone());
-        }
-        let input = Input { passes: passes.into(), forced: Vec::new(), ..(*self.input).clone() };
-        Ok(last.insert(Rc::new(self.variant(input)?)).clone())
+        self.variant(Input { passes: passes.into(), forced: Vec::new(), ..(*self.input).clone() })
     }
 
     /// A run of an input that may well have the same text.
-    pub(crate) fn variant(&self, input: Input) -> Result<Session, Problem> {
-        Session::run(input.into(), Some(self), None, &mut |_| {})
+    pub(crate) fn variant(&self, input: Input) -> Result<Rc<Session>, Problem> {
+        let variants = &mut *self.variants.borrow_mut();
+        let known = variants.iter().position(|variant| *variant.input == input).map(|at| variants.remove(at));
+        variants.truncate((TEXT_OF_VARIANTS / (input.ir.len() + 1)).min(MOST_VARIANTS));
+        let variant = match known {
+            Some(variant) => variant,
+            None => Rc::new(Session::run(input.into(), Some(self), None, &mut |_| {})?),
+        };
+        variants.insert(0, variant.clone());
+        Ok(variant)
     }
 
     /// The names of the passes, with `default` spelled out.
@@ -93,7 +101,7 @@ impl Session {
             records,
             halt,
             last_sides: RefCell::default(),
-            last_rival: RefCell::default(),
+            variants: RefCell::default(),
         };
         for step in 1..=session.pipeline.len() {
             if session.halt.as_ref().is_some_and(|halt| halt.step == step) {
