@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use passlens_analysis::{Analyses, Facts};
-use passlens_ir::{Flag, GlobalId, InstId, Module};
+use passlens_ir::{AttrList, Flag, GlobalId, InstId, Module};
 
 use crate::{Decision, Editor, Event, Kind, Pass, Reason, Subject};
 
@@ -178,6 +178,15 @@ impl ModuleEditor<'_> {
             self.report.functions.push(report);
         }
         Some(result)
+    }
+
+    /// Lets many commits edit one copy of a function's attributes. A list for each would take quadratic memory.
+    pub fn edit_attrs(&mut self, function: GlobalId, edit: impl FnOnce(&mut Self, &mut AttrList)) {
+        let mut attrs = self.module.attrs_of(function).clone();
+        edit(self, &mut attrs);
+        if attrs != *self.module.attrs_of(function) {
+            self.module.global_mut(function).attrs = self.module.intern_attrs(attrs);
+        }
     }
 
     fn edit_each_function(&mut self, edit: impl Fn(&mut Editor)) {

@@ -36,6 +36,7 @@ pub struct Slots {
     captures: Slot<capture::Cache>,
     cycles: Slot<cycles::Cycles>,
     rare_calls: RefCell<rare_calls::RareCalls>,
+    scopes: scopes::Cache,
     types: tbaa::Cache,
     ssa: ssa::Live,
 }

@@ -1,11 +1,22 @@
 //! `!alias.scope` and `!noalias`: what is left of `restrict` after inlining.
 
+use std::cell::RefCell;
+
 use passlens_ir::{InstId, MdId, MdOperand};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AliasRule, Iteration, Tags};
 use crate::Facts;
 
+/// The scopes on each list. Inlining makes long lists, which many accesses share.
+pub(super) type Cache = RefCell<FxHashMap<MdId, FxHashSet<MdId>>>;
+
 impl<'a> Facts<'a> {
+    fn is_listed(self, scope: MdId, list: MdId) -> bool {
+        let mut lists = self.analyses.memory.scopes.borrow_mut();
+        lists.entry(list).or_insert_with(|| self.scopes_in(list).collect()).contains(&scope)
+    }
+
     pub(super) fn scopes_in(self, list: MdId) -> impl Iterator<Item = MdId> + Clone + use<'a> {
         self.module.metadata[list].operands().iter().filter_map(|operand| operand.as_node())
     }
@@ -33,7 +44,7 @@ impl<'a> Facts<'a> {
         iteration: Iteration,
     ) -> Result<AliasRule, Option<AliasRule>> {
         let (Some(scopes), Some(noalias)) = (scopes, noalias) else { return Err(None) };
-        let is_excluded = |scope| self.scopes_in(noalias).any(|other| other == scope);
+        let is_excluded = |scope| self.is_listed(scope, noalias);
         let mut near = None;
         for scope in self.scopes_in(scopes).filter(|&scope| is_excluded(scope)) {
             let Some(domain) = self.domain_of(scope) else { continue };

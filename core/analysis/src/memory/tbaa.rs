@@ -6,6 +6,7 @@ use std::iter::successors;
 
 use passlens_ir::{MdId, MdOperand, Module, TypeId};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::Facts;
 
@@ -97,10 +98,13 @@ impl TypeGraph<'_> {
             .filter_map(move |index| Some((self.node(ty, index)?, offset(index))))
     }
 
-    /// `None` for types with different roots, which belong to different type systems.
+    /// Where the paths down from the root part. `None` for different roots, which are different type systems.
     fn common_type(self, a: MdId, b: MdId) -> Option<MdId> {
-        let ancestors = |ty| successors(Some(ty), move |&ty| self.parent(ty)).take(LONGEST_WALK);
-        ancestors(a).find(|&ty| ancestors(b).any(|other| other == ty))
+        let [a, b] = [a, b].map(|ty| {
+            let ancestors = successors(Some(ty), |&ty| self.parent(ty)).take(LONGEST_WALK);
+            ancestors.collect::<SmallVec<[MdId; 8]>>().into_iter().rev()
+        });
+        a.zip(b).take_while(|(a, b)| a == b).last().map(|(ty, _)| ty)
     }
 
     fn are_apart(self, a: MdId, b: MdId) -> Option<bool> {

@@ -22,7 +22,7 @@ fn main() {
     };
     let transforms =
         passlens_passes::all_passes().filter(|pass| !pass.reasons.is_empty()).map(|pass| pass.name);
-    let stages = pick(["parse"].into_iter().chain(transforms).chain(["asm"]).collect());
+    let stages = pick(["parse"].into_iter().chain(transforms).chain(["default", "asm"]).collect());
     let chosen = pick(shapes::ALL.iter().map(|shape| shape.name).collect());
 
     let scratch = tempfile::tempdir().unwrap();

@@ -6,7 +6,7 @@ pub struct Shape {
     pub write: fn(usize) -> String,
 }
 
-pub const ALL: [Shape; 9] = [
+pub const ALL: [Shape; 12] = [
     Shape { name: "long-block", usual_size: 200, write: long_block },
     Shape { name: "many-blocks", usual_size: 50, write: many_blocks },
     Shape { name: "many-loops", usual_size: 20, write: many_loops },
@@ -15,6 +15,9 @@ pub const ALL: [Shape; 9] = [
     Shape { name: "many-accesses", usual_size: 50, write: many_accesses },
     Shape { name: "huge-switch", usual_size: 100, write: huge_switch },
     Shape { name: "hoist-chain", usual_size: 50, write: hoist_chain },
+    Shape { name: "dead-stores", usual_size: 100, write: dead_stores },
+    Shape { name: "long-tags", usual_size: 20, write: long_tags },
+    Shape { name: "many-parameters", usual_size: 100, write: many_parameters },
     Shape { name: "many-functions", usual_size: 50, write: many_functions },
 ];
 
@@ -137,6 +140,35 @@ fn hoist_chain(size: usize) -> String {
         "br label %loop\nloop:\nbr i1 true, label %left, label %right\n{left}{right}\
          latch:\nbr i1 %c, label %loop, label %done\ndone:\nret i32 0\n"
     ))
+}
+
+/// A row of blocks that each lose a store, so that MemorySSA is edited in all of them.
+fn dead_stores(size: usize) -> String {
+    let one = "b#:\nstore i32 #, ptr %p\nstore i32 %x0, ptr %p\ncall void @opaque(ptr %p)\nbr label %b$";
+    function(format!("br label %b0\n{}b{size}:\nret i32 0\n", repeat(size, one)))
+        + "declare void @opaque(ptr)\n"
+}
+
+/// A loop whose accesses have types ever deeper in one hierarchy, and share one long `!noalias` list.
+fn long_tags(size: usize) -> String {
+    let accesses = repeat(
+        size,
+        "%v# = load i32, ptr %q, !tbaa !2$, !alias.scope !{!3#}
+        store i32 %v#, ptr %q, !tbaa !21, !noalias !0
+        %a# = getelementptr i32, ptr %q, i32 %v#
+        store i32 #, ptr %a#, !tbaa !2$, !noalias !0",
+    );
+    let nodes =
+        repeat(size, "!1$ = !{!\"t$\", !1#, i64 0}\n!2$ = !{!1$, !1$, i64 0}\n!3# = distinct !{!3#, !4}");
+    let scopes: Vec<String> = (0..size).map(|n| format!("!3{n}")).collect();
+    function(format!(
+        "br label %loop\nloop:\n{accesses}br i1 %c, label %loop, label %done\ndone:\nret i32 0\n"
+    )) + &format!("!0 = !{{{}}}\n!4 = distinct !{{!4}}\n!10 = !{{!\"root\"}}\n{nodes}", scopes.join(", "))
+}
+
+fn many_parameters(size: usize) -> String {
+    let (parameters, stores) = (repeat(size, "ptr %p#,"), repeat(size, "store i32 #, ptr %p#"));
+    format!("define void @f({parameters} i32 %last) {{\n{stores}ret void\n}}\n")
 }
 
 fn many_functions(size: usize) -> String {

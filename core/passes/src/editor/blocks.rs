@@ -135,14 +135,14 @@ impl Editor<'_> {
 
     /// Makes the phis of `block` expect from `new` what they expected from `old`.
     pub fn rename_incoming(&mut self, block: BlockId, old: BlockId, new: BlockId) {
+        let mut places: Vec<usize> = Vec::new();
         for phi in self.func.phis(block).collect::<Vec<_>>() {
-            let mut start = 0;
-            while let Some(skipped) =
-                self.func.named_blocks(phi)[start..].iter().position(|&from| from == old)
-            {
-                self.set_named_block(phi, start + skipped, new);
-                start += skipped + 1;
+            let sources = self.func.named_blocks(phi);
+            // Each phi names `old` as often as the last one did, and usually in the same places.
+            if places.is_empty() || places.iter().any(|&place| sources.get(place) != Some(&old)) {
+                places = (0..sources.len()).filter(|&place| sources[place] == old).collect();
             }
+            places.iter().for_each(|&place| self.set_named_block(phi, place, new));
         }
     }
 

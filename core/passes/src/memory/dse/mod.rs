@@ -26,7 +26,9 @@ pub(super) const PASS: Pass = Pass {
 /// Bottom up, so that a load which only fed a dead store is gone before it keeps another alive.
 fn run(editor: &mut Editor) {
     for &block in editor.facts().dominators().reverse_postorder().iter().rev() {
-        for write in editor.facts().memory_ssa().defs(block).to_vec().into_iter().rev() {
+        // In the loop's head this would hold on to MemorySSA, which each block's first edit must then copy.
+        let writes = editor.facts().memory_ssa().defs(block).to_vec();
+        for write in writes.into_iter().rev() {
             let facts = editor.facts();
             let Some(location) = facts.func.has_inst(write).then(|| written_location(facts, write)).flatten()
             else {

@@ -119,18 +119,20 @@ fn infer_captures(editor: &mut ModuleEditor, function: GlobalId) {
         let pointers = facts.func.args().filter(|&arg| facts.module.types.is_pointer(facts.func[arg].ty));
         pointers.map(|arg| (arg, captures_of(facts, arg))).collect()
     });
-    for (arg, (found, first)) in found {
-        let index = arg.as_u32() as usize;
-        let stated = editor.module().attrs_of(function).param(index).captures();
-        let captures = Captures { ret: found.ret & stated.ret, other: found.other & stated.other };
-        if captures != stated {
-            add(editor, function, Inferred::Captures { arg, captures }, |attrs| {
-                attrs.param_mut(index).insert(Attr::Captures(captures));
-            });
-        } else if let Some(capture) = first.filter(|_| stated == Captures::ALL) {
-            editor.refuse(function, NotInferred::Captured { arg, capture });
+    editor.edit_attrs(function, |editor, attrs| {
+        for (arg, (found, first)) in found {
+            let index = arg.as_u32() as usize;
+            let stated = attrs.param(index).captures();
+            let captures = Captures { ret: found.ret & stated.ret, other: found.other & stated.other };
+            if captures != stated {
+                editor.commit(function, Inferred::Captures { arg, captures }, |_, _| {
+                    attrs.param_mut(index).insert(Attr::Captures(captures));
+                });
+            } else if let Some(capture) = first.filter(|_| stated == Captures::ALL) {
+                editor.refuse(function, NotInferred::Captured { arg, capture });
+            }
         }
-    }
+    });
 }
 
 /// What leaks of `arg`, and a use that leaks its provenance.
