@@ -21,11 +21,11 @@ test("follows clang's output for a nested loop through licm and a link", async (
   await expect(page.getByRole("combobox", { name: "Function" })).toHaveValue("scale");
   await lens.goToStep("input");
   await page.keyboard.press("ArrowRight");
-  await expect(lens.currentStep).toContainText("mem2reg");
+  await lens.arrivedAt("mem2reg");
   await expect(lens.line("before", "%rows.addr = alloca")).toHaveAttribute("data-change", "removed");
   await expect(lens.line("after", "= phi").first()).toHaveAttribute("data-change", "added");
   await page.keyboard.press("ArrowRight");
-  await expect(lens.currentStep).toContainText("licm");
+  await lens.arrivedAt("licm");
 
   const load = lens.line("after", "load i32, ptr %factor");
   await expect(load).toHaveAttribute("data-change", "moved");

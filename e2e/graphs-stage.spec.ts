@@ -129,9 +129,9 @@ test("the graphs work by keyboard", async ({ lens }) => {
   await press("d");
   expect((await before.scroll())[0]).toBeGreaterThan(left);
   await press("ArrowLeft");
-  await expect(lens.currentStep).toContainText("input");
+  await lens.arrivedAt("input");
   await press("ArrowRight");
-  await expect(lens.currentStep).toContainText("licm");
+  await lens.arrivedAt("licm");
 
   await lens.goToTab("Alias sets");
   await after.scroller.focus();

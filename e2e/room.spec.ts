@@ -19,7 +19,7 @@ async function seriousViolations(page: Page): Promise<string[]> {
 test("works by keyboard, and has a help sheet", async ({ lens, page }) => {
   await lens.open();
   await page.keyboard.press("ArrowLeft");
-  await expect(lens.currentStep).toContainText("mem2reg");
+  await lens.arrivedAt("mem2reg");
   await page.keyboard.press("Escape");
   await lens.panel.getByRole("group", { name: "Instructions" }).focus();
   await page.keyboard.press("ArrowDown");

@@ -84,11 +84,15 @@ export class Lens {
     return this.timeline.getByRole("button").filter({ has: this.page.getByText(name, { exact: true }) });
   }
 
-  /** Waits until the last step is put away: its lines stay in the page, and a click on one would wait for ever. */
   async goToStep(name: string): Promise<void> {
-    const button = this.step(name).first();
-    const step = await button.getAttribute("data-step");
-    await button.click();
+    await this.step(name).first().click();
+    await this.arrivedAt(name);
+  }
+
+  /** The timeline moves first. Until the tab follows, clicks and keys would go to the last step's lines. */
+  async arrivedAt(name: string): Promise<void> {
+    await expect(this.currentStep).toContainText(name);
+    const step = await this.currentStep.getAttribute("data-step");
     await expect(this.panel.locator(`.is-shown[data-step]:not([data-step="${step}"])`)).toHaveCount(0);
   }
 
