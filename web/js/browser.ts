@@ -84,7 +84,7 @@ export async function fetchLessons(): Promise<string[]> {
   return (await fetch("lessons.json")).json();
 }
 
-/** Room to leave after a list's current entry, into which buttons that come later can grow. */
+/** Room to leave after a list's current entry, so that the next one shows. */
 const SLACK = 40;
 
 const currentEntries = new WeakMap<Element, ResizeObserver>();

@@ -98,7 +98,7 @@ impl TypeGraph<'_> {
             .filter_map(move |index| Some((self.node(ty, index)?, offset(index))))
     }
 
-    /// Where the paths down from the root part. `None` for different roots, which are different type systems.
+    /// The last type on both paths from the root. `None` for different roots, which are different type systems.
     fn common_type(self, a: MdId, b: MdId) -> Option<MdId> {
         let [a, b] = [a, b].map(|ty| {
             let ancestors = successors(Some(ty), |&ty| self.parent(ty)).take(LONGEST_WALK);

@@ -30,7 +30,7 @@ impl Snapshot {
     }
 
     /// The work of comparing it, in bytes.
-    pub(super) fn size(&self) -> usize {
+    pub(super) fn cost(&self) -> usize {
         self.0.iter().flat_map(|(_, bytes)| bytes).map(|bytes| OBJECT_COST + bytes.len()).sum()
     }
 }

@@ -139,7 +139,7 @@ impl Replayer {
                 .map(|difference| format!("at {what}, which can read it, {difference}")),
         };
         let Matcher { pairs, missed_local, .. } = matcher;
-        machine.spend(if differing.is_none() { event.seen.size() } else { 0 });
+        machine.spend(if differing.is_none() { event.seen.cost() } else { 0 });
         if missed_local {
             machine.dispute(LOCALS_DIFFER);
         }
