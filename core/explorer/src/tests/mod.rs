@@ -2,6 +2,7 @@
 
 mod export;
 mod lessons;
+mod released;
 mod views;
 mod what_if;
 
