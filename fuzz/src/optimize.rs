@@ -1,6 +1,6 @@
 //! Takes a module through passes, their reasons, the printer, the backend and the interpreter.
 
-use passlens_interp::{self as interp, changed_functions, check_change};
+use passlens_check::{self as check, changed_functions, check_change};
 use passlens_ir::Module;
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::module_to_string;
@@ -27,7 +27,7 @@ pub fn run(input: Module, passes: impl IntoIterator<Item = &'static Pass>) {
     let options = passlens_x86::Options { check_allocation: true, ..passlens_x86::Options::default() };
     _ = passlens_x86::compile(&input, options);
     if let Some(function) = changed_functions(&input, &module).into_iter().next() {
-        let briefly = interp::Options { runs: 3, steps: 500, ..interp::Options::default() };
+        let briefly = check::Options { runs: 3, steps: 500, ..check::Options::default() };
         check_change(&input, &module, function, briefly);
     }
 }

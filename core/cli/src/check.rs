@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use passlens_check::{Checker, Options, changed_functions, check_change};
 use passlens_explorer::run::verdict_view;
-use passlens_interp::{Checker, Options, changed_functions, check_change};
 use passlens_ir::{GlobalId, Module};
 use passlens_views::run::Verdict;
 use serde_json::json;

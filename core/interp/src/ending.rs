@@ -74,7 +74,7 @@ impl Ending {
 }
 
 /// The outcome of a piece of a run. The ending is boxed to keep the usual outcome small.
-pub(crate) type Run<T> = Result<T, Box<Ending>>;
+pub type Run<T> = Result<T, Box<Ending>>;
 
 pub(crate) fn end<T>(ending: Ending) -> Run<T> {
     Err(Box::new(ending))

@@ -1,22 +1,19 @@
-//! An interpreter for LLVM IR, and a checker that tests with it whether one function refines another.
+//! An interpreter for LLVM IR.
 //!
 //! It follows the Language Reference and uses none of the optimizer's analyses or folding, so it is
 //! an independent judge of the passes. It reads no clock: all budgets are counted in steps.
 
-mod check;
 mod ending;
-mod input;
+pub mod input;
 mod libc;
 mod machine;
-mod memory;
+pub mod memory;
 mod ops;
-mod outside;
-mod value;
+pub mod outside;
+pub mod value;
 
-pub use check::{Checker, Counterexample, Options, Verdict, changed_functions, check_change};
-pub use ending::{Budget, Ending};
+pub use ending::{Budget, Ending, Run};
 pub use input::{Input, Refusal};
-pub use libc::Stream;
-pub(crate) use machine::Reading;
-pub use machine::{Limits, Machine, ObjectState, Site, Totals};
+pub use libc::{Stream, stream_named};
+pub use machine::{Choices, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, reachable};
 pub use value::Val;

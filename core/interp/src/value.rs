@@ -23,12 +23,12 @@ pub enum Val {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, packed(4))]
 pub struct Pointer {
-    pub(crate) address: u64,
-    pub(crate) provenance: Provenance,
+    pub address: u64,
+    pub provenance: Provenance,
 }
 
 impl Pointer {
-    pub(crate) fn plus(self, offset: u64) -> Self {
+    pub fn plus(self, offset: u64) -> Self {
         Self { address: self.address.wrapping_add(offset), ..self }
     }
 }
@@ -36,14 +36,14 @@ impl Pointer {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bits {
     /// One of the values that it may have.
-    pub(crate) value: ApInt,
-    pub(crate) unknown: ApInt,
-    pub(crate) spread: Spread,
+    pub value: ApInt,
+    pub unknown: ApInt,
+    pub spread: Spread,
 }
 
 /// What is meant by the unknown bits of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Spread {
+pub enum Spread {
     /// Each may be anything at each use, as in `undef`.
     Free,
     /// They were computed from `undef`. A use may see `value`, or `value` with all of them flipped.
@@ -61,11 +61,11 @@ impl Spread {
 
 impl Val {
     /// The result of an instruction that has none.
-    pub(crate) const VOID: Self = Self::Word(0);
+    pub const VOID: Self = Self::Word(0);
     /// What a register holds before its instruction has run.
     pub(crate) const UNSET: Self = Self::Ptr(Pointer { address: 0, provenance: Provenance::NONE });
 
-    pub(crate) fn int(value: ApInt) -> Self {
+    pub fn int(value: ApInt) -> Self {
         let unknown = ApInt::zero(value.width());
         Self::partly(value, unknown, Spread::Free)
     }
@@ -87,7 +87,7 @@ impl Val {
     }
 
     /// The bits of a scalar of that width; `None` for poison.
-    pub(crate) fn bits(&self, width: u32) -> Option<Bits> {
+    pub fn bits(&self, width: u32) -> Option<Bits> {
         let known =
             |word| Bits { value: ApInt::new(width, word), unknown: ApInt::zero(width), spread: Spread::Free };
         match self {
@@ -99,7 +99,7 @@ impl Val {
     }
 
     /// The value of a scalar that is known and fits a word.
-    pub(crate) fn word(&self) -> Option<u64> {
+    pub fn word(&self) -> Option<u64> {
         match self {
             Self::Word(word) => Some(*word),
             Self::Ptr(pointer) => Some(pointer.address),
@@ -128,7 +128,7 @@ impl Val {
         }
     }
 
-    pub(crate) fn pointers(&self) -> Vec<Pointer> {
+    pub fn pointers(&self) -> Vec<Pointer> {
         match self {
             Self::Ptr(pointer) => vec![*pointer],
             Self::Members(members) => members.iter().flat_map(Val::pointers).collect(),
@@ -149,7 +149,7 @@ impl Val {
 
 impl Bits {
     /// Whether two uses may see different values.
-    pub(crate) fn is_undef(&self) -> bool {
+    pub fn is_undef(&self) -> bool {
         self.spread != Spread::Frozen && !self.unknown.is_zero()
     }
 

@@ -7,7 +7,8 @@ mod tests;
 
 use std::rc::Rc;
 
-use passlens_interp::{self as interp, Checker, Input, Machine, Options, Totals};
+use passlens_check::{self as check, Checker, Options};
+use passlens_interp::{Input, Machine, Totals};
 use passlens_ir::print::module_to_string;
 use passlens_ir::{GlobalId, Module};
 use passlens_views::protocol::Origin;
@@ -37,13 +38,13 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
     })
 }
 
-pub fn verdict_view(verdict: interp::Verdict) -> Verdict {
+pub fn verdict_view(verdict: check::Verdict) -> Verdict {
     match verdict {
-        interp::Verdict::NoneFound { defined, tried } => {
+        check::Verdict::NoneFound { defined, tried } => {
             Verdict::NoneFound { defined_runs: defined, tried_runs: tried }
         }
-        interp::Verdict::Inconclusive(reason) => Verdict::Inconclusive { reason },
-        interp::Verdict::Counterexample(example) => Verdict::Counterexample(Counterexample {
+        check::Verdict::Inconclusive(reason) => Verdict::Inconclusive { reason },
+        check::Verdict::Counterexample(example) => Verdict::Counterexample(Counterexample {
             difference: example.difference,
             site: example.site,
             circumstances: example.circumstances,
@@ -82,7 +83,7 @@ impl Contest {
     }
 
     fn verdict(&self) -> Verdict {
-        verdict_view(self.checker().map_or_else(interp::Verdict::Inconclusive, |checker| checker.check()))
+        verdict_view(self.checker().map_or_else(check::Verdict::Inconclusive, |checker| checker.check()))
     }
 
     fn prepare(&self, input: &str) -> Result<(Checker, Input), Problem> {

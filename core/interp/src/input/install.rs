@@ -9,7 +9,7 @@ use super::text::label;
 use super::{Buffer, Element, Input, Literal};
 use crate::ending::{Run, unsupported};
 use crate::machine::Layout;
-use crate::memory::{Byte, Kind, Life, ObjectId};
+use crate::memory::{Byte, Kind, Life, Object, ObjectId};
 use crate::ops::float;
 use crate::{Ending, Limits, Machine, Reading, Val};
 
@@ -44,33 +44,22 @@ impl Machine {
         let mut layout = Layout::default();
         layout.add(module, function);
         let mut machine = Self::load_module(module, function, &layout, Reading::Concrete, limits)?;
-        machine.begin(input, |_, _| {}).map_err(Refusal::BadInput)?;
+        machine.install(input)?;
+        let args = machine.arguments(function, &input.args)?;
+        machine.call_function(function, &args);
         Ok(machine)
     }
 
-    /// `prepare` sees the arguments just before the call.
-    pub(crate) fn begin(
-        &mut self,
-        input: &Input,
-        prepare: impl FnOnce(&mut Self, &[Val]),
-    ) -> Result<(), String> {
-        let func = self.module().body(self.program.entry).expect("the function is defined").clone();
-        let types: Vec<TypeId> = func.args().map(|arg| func[arg].ty).collect();
-        self.luck = fastrand::Rng::with_seed(input.conduct.seed);
-        let entered = self.install(input, &types).and_then(|args| {
-            prepare(self, &args);
-            Ok(self.enter_first(&func, &args)?)
-        });
-        match entered {
-            Ok(()) => self.steps = 0,
-            Err(Refusal::Ended(ending)) => self.ending = Some(*ending),
-            Err(Refusal::BadInput(problem)) => return Err(problem),
-        }
-        Ok(())
+    /// Puts the machine at the first step of a function of its layout, with memory as it is now.
+    pub fn call_function(&mut self, function: GlobalId, args: &[Val]) {
+        let func = self.module().body(function).expect("the function is defined").clone();
+        self.ending = self.enter_first(&func, args).err().map(|ending| *ending);
+        self.steps = 0;
     }
 
-    fn install(&mut self, input: &Input, types: &[TypeId]) -> Result<Vec<Val>, Refusal> {
-        let mut names: Names = self.memory.objects().map(|(id, object)| (label(&object.name), id)).collect();
+    /// Makes the buffers of an input, and fills them and the globals.
+    pub fn install(&mut self, input: &Input) -> Result<(), Refusal> {
+        self.luck = fastrand::Rng::with_seed(input.conduct.seed);
         let align = if self.pointer_size() >= 4 { BUFFER_ALIGN } else { 4 };
         for buffer in input.buffers.iter().filter(|buffer| !buffer.is_global()) {
             let size = buffer.len.saturating_mul(buffer.element.size(self.module()));
@@ -78,15 +67,29 @@ impl Machine {
                 self.memory.allocate(Rc::from(&*buffer.name), Kind::Buffer, size, align, Byte::ZERO)?;
             self.memory[object].read_only = buffer.read_only;
             self.memory.expose(self.memory.pointer_to(object).provenance);
-            names.insert(buffer.name.clone(), object);
         }
-        for buffer in &input.buffers {
-            self.fill(buffer, &names).map_err(|refusal| refusal.about(&buffer.name))?;
-        }
+        let names = self.names();
+        input
+            .buffers
+            .iter()
+            .try_for_each(|buffer| self.fill(buffer, &names).map_err(|it| it.about(&buffer.name)))
+    }
+
+    /// The values of the named arguments of an input that has been installed.
+    pub fn arguments(&self, function: GlobalId, args: &[(String, Literal)]) -> Result<Vec<Val>, Refusal> {
+        let (module, names) = (self.module(), self.names());
         let value = |((name, literal), &ty): (&(String, _), _)| {
             self.value(literal, ty, &names).map_err(|it| it.about(name))
         };
-        input.args.iter().zip(types).map(value).collect()
+        args.iter().zip(&module.types.signature(module[function].value_type).params).map(value).collect()
+    }
+
+    fn names(&self) -> Names {
+        let given = self.memory.objects().filter(|(_, object)| !object.is_local());
+        let name = |object: &Object| {
+            if object.kind == Kind::Buffer { object.name.to_string() } else { label(&object.name) }
+        };
+        given.map(|(id, object)| (name(object), id)).collect()
     }
 
     fn fill(&mut self, buffer: &Buffer, names: &Names) -> Result<(), Refusal> {
@@ -137,7 +140,7 @@ impl Machine {
     }
 
     /// The value of an integer or a floating-point literal in a scalar type.
-    pub(crate) fn number_value(&self, literal: &Literal, ty: TypeId) -> Run<Val> {
+    pub fn number_value(&self, literal: &Literal, ty: TypeId) -> Run<Val> {
         let (width, is_float) = (self.width(ty)?, self.module().types.float_kind(ty).is_some());
         let double = match literal {
             Literal::Int(value) if !is_float => return Ok(Val::int(ApInt::from_bigint(width, value))),

@@ -2,31 +2,26 @@
 //!
 //! An input names no types of a module, so that the same one can be given to two.
 
-mod dice;
-mod generate;
-mod hints;
 mod install;
-mod shrink;
 mod text;
 
-pub(crate) use dice::Dice;
-pub(crate) use hints::Hints;
 pub use install::Refusal;
 use num_bigint::BigInt;
 use passlens_ir::{FloatKind, Module, Type, TypeId};
 use strum::{EnumString, IntoStaticStr, VariantArray};
+pub use text::{argument_labels, label};
 
 /// Its text form is described in `text`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Input {
     /// Each with its name.
-    pub(crate) args: Vec<(String, Literal)>,
-    pub(crate) buffers: Vec<Buffer>,
-    pub(crate) conduct: Conduct,
+    pub args: Vec<(String, Literal)>,
+    pub buffers: Vec<Buffer>,
+    pub conduct: Conduct,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Literal {
+pub enum Literal {
     Int(BigInt),
     /// The bits of a double.
     Float(u64),
@@ -40,7 +35,7 @@ pub(crate) enum Literal {
 
 /// Memory that the caller provides or, if the name starts with `@`, the contents of a global.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Buffer {
+pub struct Buffer {
     pub name: String,
     pub element: Element,
     pub len: u64,
@@ -50,7 +45,7 @@ pub(crate) struct Buffer {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Element {
+pub enum Element {
     Int(u32),
     Float(FloatKind),
     Pointer,
@@ -58,7 +53,7 @@ pub(crate) enum Element {
 
 /// How the outside behaves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Conduct {
+pub struct Conduct {
     /// With 0, external functions return zero.
     pub seed: u64,
     pub acts: Vec<Act>,
@@ -67,7 +62,7 @@ pub(crate) struct Conduct {
 /// What the outside may do, where attributes allow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Act {
+pub enum Act {
     Write,
     Free,
     Throw,
@@ -84,22 +79,13 @@ impl Conduct {
 }
 
 impl Literal {
-    fn int(value: impl Into<BigInt>) -> Self {
+    pub fn int(value: impl Into<BigInt>) -> Self {
         Self::Int(value.into())
-    }
-
-    /// Whether it holds the address of that buffer.
-    fn mentions(&self, buffer: &str) -> bool {
-        match self {
-            Self::Address(name, _) => name == buffer,
-            Self::List(members) => members.iter().any(|member| member.mentions(buffer)),
-            _ => false,
-        }
     }
 }
 
 impl Buffer {
-    fn is_global(&self) -> bool {
+    pub fn is_global(&self) -> bool {
         self.name.starts_with('@')
     }
 }
@@ -125,17 +111,7 @@ impl Element {
         }
     }
 
-    fn size(self, module: &Module) -> u64 {
+    pub fn size(self, module: &Module) -> u64 {
         module.layout.alloc_size(self.ty(module)).expect("a scalar is sized")
-    }
-}
-
-impl Input {
-    /// A name for one more buffer, unlike those that arguments usually have.
-    fn fresh_name(&self) -> String {
-        (1..)
-            .map(|number| format!("mem{number}"))
-            .find(|name| self.buffers.iter().all(|buffer| buffer.name != *name))
-            .expect("there is no last name")
     }
 }

@@ -24,12 +24,17 @@ const LONGEST_NUMBER: usize = 20_000;
 const PUNCTUATION: &str = "[],=&+\";";
 
 /// The name with the characters escaped that would end it.
-pub(crate) fn label(name: &str) -> String {
+pub fn label(name: &str) -> String {
     let escape = |letter: char| match letter.is_whitespace() || PUNCTUATION.contains(letter) {
         true => format!("\\{:02X}", u32::from(letter)),
         false => letter.to_string(),
     };
     name.chars().map(escape).collect()
+}
+
+/// The names by which an input gives the arguments of a function.
+pub fn argument_labels(module: &Module, func: &Function) -> Vec<String> {
+    arg_names(module, func).iter().map(|name| label(name)).collect()
 }
 
 fn write_list(out: &mut fmt::Formatter<'_>, values: &[Literal]) -> fmt::Result {
@@ -264,7 +269,7 @@ impl Reader {
 impl Input {
     /// Reads an input for `func`. The error says what is wrong, and on which line.
     pub fn parse(text: &str, module: &Module, func: &Function) -> Result<Self, String> {
-        let names: Vec<String> = arg_names(module, func).iter().map(|name| label(name)).collect();
+        let names = argument_labels(module, func);
         let mut reader = Reader { input: Self::default(), values: vec![None; names.len()], names };
         let lines = text.trim_start_matches('\u{feff}').lines().map(Cursor).enumerate();
         for (index, mut line) in lines.filter(|(_, line)| !line.is_done()) {

@@ -36,7 +36,7 @@ impl Machine {
     }
 
     /// The object that `pointer` may be used to free.
-    pub(crate) fn freeable(&self, pointer: Pointer) -> Run<ObjectId> {
+    pub fn freeable(&self, pointer: Pointer) -> Run<ObjectId> {
         let id = self.memory.object_of(pointer.provenance);
         let object = &self.memory[id];
         if object.is_dead() {

@@ -26,7 +26,7 @@ struct Target {
 }
 
 pub(super) fn setjmp(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let address = machine.place(&args[0], 1, ModRef::MOD)?.pointer.address;
+    let address = machine.region(&args[0], 1, ModRef::MOD)?.pointer.address;
     let target = Target {
         depth: machine.frames.len(),
         entered_at: machine.frame().entered_at,
@@ -37,7 +37,7 @@ pub(super) fn setjmp(machine: &mut Machine, args: &[Val]) -> Run<Val> {
 }
 
 pub(super) fn longjmp(machine: &mut Machine, args: &[Val]) -> Run<()> {
-    let address = machine.place(&args[0], 1, ModRef::REF)?.pointer.address;
+    let address = machine.region(&args[0], 1, ModRef::REF)?.pointer.address;
     let Some(&Target { depth, entered_at, pc }) = machine.runtime.jumps.targets.get(&address) else {
         return undefined!("a longjmp to a buffer that no setjmp of this run has filled");
     };

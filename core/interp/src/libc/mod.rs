@@ -10,8 +10,7 @@ mod table;
 
 pub(crate) use math::math_function;
 use passlens_ir::{ApInt, GlobalId, MemoryKind, Module, Type, TypeId};
-pub use streams::Stream;
-pub(crate) use streams::stream_named;
+pub use streams::{Stream, stream_named};
 pub(crate) use table::is_unmodelled;
 
 use crate::ending::{Run, undefined};

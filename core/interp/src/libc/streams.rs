@@ -11,7 +11,7 @@ pub enum Stream {
 }
 
 /// The stream that the C library keeps in the global of that name.
-pub(crate) fn stream_named(name: &str) -> Option<Stream> {
+pub fn stream_named(name: &str) -> Option<Stream> {
     match name {
         "@stdout" | "@__stdoutp" => Some(Stream::Output),
         "@stderr" | "@__stderrp" => Some(Stream::Error),

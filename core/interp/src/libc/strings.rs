@@ -31,9 +31,9 @@ impl Machine {
     }
 
     fn character_at(&mut self, address: &Val, offset: usize) -> Run<u8> {
-        let place = self.place(&self.advanced(address, offset)?, 1, ModRef::REF)?;
+        let region = self.region(&self.advanced(address, offset)?, 1, ModRef::REF)?;
         self.steps += u64::from(offset % 4 == 3);
-        self.readable_bytes(&place).and_then(|bytes| self.character(bytes[0]))
+        self.readable_bytes(&region).and_then(|bytes| self.character(bytes[0]))
     }
 
     /// The bytes before the first that is `end`, and at most `limit` of them.

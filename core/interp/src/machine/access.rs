@@ -6,8 +6,9 @@ use passlens_ir::*;
 
 use super::code::{Local, Plan, Step};
 use crate::ending::{Run, undefined, unsupported};
-use crate::memory::{Byte, Kind, Life, ObjectId, Place};
+use crate::memory::{Byte, Kind, Life, ObjectId, Region};
 use crate::ops::Operation;
+use crate::outside::Observation;
 use crate::value::{Pointer, Spread};
 use crate::{Machine, Reading, Val};
 
@@ -27,7 +28,7 @@ impl Machine {
     }
 
     pub(crate) fn is_null_valid(&self, space: u32) -> bool {
-        let function = self.frames.last().map_or(self.program.entry, |frame| frame.code.func.id());
+        let function = self.frames.last().map_or(self.entry, |frame| frame.code.func.id());
         space != 0 || self.module().attrs_of(function).function.has(Flag::NullPointerIsValid)
     }
 
@@ -39,51 +40,51 @@ impl Machine {
         Ok(())
     }
 
-    fn locate(&self, address: &Val, size: u64, mode: ModRef, space: u32) -> Run<Place> {
+    fn locate(&self, address: &Val, size: u64, mode: ModRef, space: u32) -> Run<Region> {
         let action = if mode.writes() { "a write to" } else { "a read of" };
-        let place = self.memory.locate(self.pointer(address, action, space)?, size, action)?;
-        let object = &self.memory[place.object];
+        let region = self.memory.locate(self.pointer(address, action, space)?, size, action)?;
+        let object = &self.memory[region.object];
         if mode.writes() && object.read_only {
             return undefined!("a write to {}, which is read-only", object.name);
         } else if mode.writes() && object.life == Life::Dormant {
             return undefined!("a write to {} outside its lifetime", object.name);
         }
-        Ok(place)
+        Ok(region)
     }
 
-    fn reach(&mut self, place: Place, mode: ModRef) -> Run<Place> {
-        self.spend(place.range.len());
-        self.check_promises(&place, mode)?;
-        self.note_access(&place, mode)?;
-        Ok(place)
+    fn reach(&mut self, region: Region, mode: ModRef) -> Run<Region> {
+        self.spend(region.range.len());
+        self.check_promises(&region, mode)?;
+        self.tell_outside(Observation::Access(&region, mode))?;
+        Ok(region)
     }
 
-    /// The place of an access by a library function or an intrinsic.
-    pub(crate) fn place(&mut self, address: &Val, size: u64, mode: ModRef) -> Run<Place> {
+    /// The region of an access by a library function or an intrinsic.
+    pub(crate) fn region(&mut self, address: &Val, size: u64, mode: ModRef) -> Run<Region> {
         self.reach(self.locate(address, size, mode, 0)?, mode)
     }
 
-    /// The place of an instruction's access to a value of type `ty`.
-    fn aligned_place(
+    /// The region of an instruction's access to a value of type `ty`.
+    fn aligned_region(
         &mut self,
         (address, pointer_ty): (&Val, TypeId),
         ty: TypeId,
         access: Access,
         mode: ModRef,
-    ) -> Run<Place> {
+    ) -> Run<Region> {
         let space = self.module().types.address_space(pointer_ty).unwrap_or(0);
         if access.volatile && matches!(address, Val::Word(_)) && self.memory.resolve(address).is_none() {
             return unsupported!("a volatile access to a fixed address");
         }
-        let place = self.locate(address, self.store_size(ty)?, mode, space)?;
+        let region = self.locate(address, self.store_size(ty)?, mode, space)?;
         let align = access.align.bytes();
-        if !place.pointer.address.is_multiple_of(align) || self.is_aligned_by_chance(place.pointer, align) {
+        if !region.pointer.address.is_multiple_of(align) || self.is_aligned_by_chance(region.pointer, align) {
             return undefined!(
                 "misaligned access: {} is not aligned to {align} bytes",
-                self.memory.show(place.pointer)
+                self.memory.show(region.pointer)
             );
         }
-        self.reach(place, mode)
+        self.reach(region, mode)
     }
 
     /// Whether the alignment is more than the pointer's allocation is sure to have.
@@ -96,28 +97,28 @@ impl Machine {
         if size == 0 {
             return Ok(Vec::new());
         }
-        let place = self.place(address, size, ModRef::REF)?;
-        Ok(self.readable_bytes(&place)?.into_vec())
+        let region = self.region(address, size, ModRef::REF)?;
+        Ok(self.readable_bytes(&region)?.into_vec())
     }
 
     pub(crate) fn write_bytes(&mut self, address: &Val, bytes: &[Byte]) -> Run<()> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let place = self.place(address, bytes.len() as u64, ModRef::MOD)?;
-        self.write(&place, bytes)
+        let region = self.region(address, bytes.len() as u64, ModRef::MOD)?;
+        self.write(&region, bytes)
     }
 
-    fn write(&mut self, place: &Place, bytes: &[Byte]) -> Run<()> {
-        let object = &self.memory[place.object];
-        let changes = |offset: usize| object.bytes[offset] != bytes[offset - place.range.start];
+    fn write(&mut self, region: &Region, bytes: &[Byte]) -> Run<()> {
+        let object = &self.memory[region.object];
+        let changes = |offset: usize| object.bytes[offset] != bytes[offset - region.range.start];
         let overlap = |fixed: &std::ops::Range<usize>| {
-            fixed.start.max(place.range.start)..fixed.end.min(place.range.end)
+            fixed.start.max(region.range.start)..fixed.end.min(region.range.end)
         };
         if object.invariant.iter().flat_map(overlap).any(changes) {
             return undefined!("a write changes {}, which was said to be invariant", object.name);
         }
-        self.memory.bytes_mut(place).copy_from_slice(bytes);
+        self.memory.bytes_mut(region).copy_from_slice(bytes);
         Ok(())
     }
 
@@ -131,8 +132,8 @@ impl Machine {
         if self.store_size(ty)? == 0 {
             return self.decode(&[], ty);
         }
-        let place = self.aligned_place(address, ty, access, ModRef::REF)?;
-        let bytes = self.readable_bytes(&place)?;
+        let region = self.aligned_region(address, ty, access, ModRef::REF)?;
+        let bytes = self.readable_bytes(&region)?;
         let value = match Byte::read_word(&bytes).filter(|_| self.is_plain_word(ty)) {
             Some(word @ Val::Word(_)) => word,
             _ => self.decode(&bytes, ty)?,
@@ -141,9 +142,9 @@ impl Machine {
             self.dispute("Alive2 may take a load of another type than was stored for poison");
         }
         if self.current_metadata(MdKind::InvariantLoad).is_some() {
-            self.fix(&place)?;
+            self.fix(&region)?;
         }
-        self.publish_access(&place, access, ModRef::REF)?;
+        self.publish_access(&region, access, ModRef::REF)?;
         Ok(value)
     }
 
@@ -162,18 +163,19 @@ impl Machine {
         [TypeId::I8, TypeId::I16, TypeId::I32, TypeId::I64].contains(&ty) && !self.module().layout.big_endian
     }
 
-    pub(crate) fn current_metadata(&self, kind: MdKind) -> Option<MdId> {
+    /// An attachment of the instruction that is running.
+    pub fn current_metadata(&self, kind: MdKind) -> Option<MdId> {
         let frame = self.frames.last()?;
         self.module().metadata.get(frame.code.func[frame.step().inst].metadata, kind)
     }
 
     /// The bytes must never change.
-    fn fix(&mut self, place: &Place) -> Run<()> {
-        let invariant = &mut self.memory[place.object].invariant;
-        if !invariant.iter().rev().take(16).any(|range| *range == place.range) && invariant.len() < 256 {
-            invariant.push(place.range.clone());
+    fn fix(&mut self, region: &Region) -> Run<()> {
+        let invariant = &mut self.memory[region.object].invariant;
+        if !invariant.iter().rev().take(16).any(|range| *range == region.range) && invariant.len() < 256 {
+            invariant.push(region.range.clone());
         }
-        self.note_invariant(place)
+        self.tell_outside(Observation::InvariantLoad(region))
     }
 
     pub(super) fn store(&mut self, access: Access, operation: Operation) -> Run<Val> {
@@ -193,13 +195,13 @@ impl Machine {
         if bytes.is_empty() {
             return Ok(());
         }
-        let place = self.aligned_place(address, ty, access, ModRef::MOD)?;
-        let lasts = self.memory[place.object].kind != Kind::Stack || self.choices.defers_to_alive2;
+        let region = self.aligned_region(address, ty, access, ModRef::MOD)?;
+        let lasts = self.memory[region.object].kind != Kind::Stack || self.choices.defers_to_alive2;
         if let (Val::Ptr(pointer), true) = (value, lasts) {
             self.note_capture(pointer.provenance);
         }
-        self.write(&place, &bytes)?;
-        self.publish_access(&place, access, ModRef::MOD)
+        self.write(&region, &bytes)?;
+        self.publish_access(&region, access, ModRef::MOD)
     }
 
     pub(super) fn compare_exchange(
@@ -223,11 +225,11 @@ impl Machine {
         if weak {
             self.doubt("a weak cmpxchg may fail for no reason");
         }
-        let place = self.locate(address.0, self.store_size(ty)?, ModRef::MOD, 0)?;
+        let region = self.locate(address.0, self.store_size(ty)?, ModRef::MOD, 0)?;
         if succeeds {
             self.store_value(address, &operands[2], ty, access)?;
         } else {
-            self.publish_access(&place, Access { ordering: failure, ..access }, ModRef::REF)?;
+            self.publish_access(&region, Access { ordering: failure, ..access }, ModRef::REF)?;
         }
         Ok(Val::Members([old, Val::Word(succeeds.into())].into()))
     }

@@ -28,13 +28,13 @@ pub(crate) struct Callee {
 
 /// A call of a function without a body.
 #[derive(Clone, Copy)]
-pub(crate) struct Invocation<'a> {
+pub struct Invocation<'a> {
     /// With its `@`.
     pub name: &'a Rc<str>,
     pub site: CallSite<'a>,
     pub inst: &'a Inst,
     /// The arguments and the type of the result.
-    pub operation: Operation<'a>,
+    pub(crate) operation: Operation<'a>,
     pub bundle_operands: &'a [Val],
 }
 
@@ -162,7 +162,8 @@ impl Machine {
         matches!(value, Val::Ptr(pointer) if self.own_locals().contains(&self.memory.object_of(pointer.provenance)))
     }
 
-    pub(crate) fn own_locals(&self) -> &[crate::memory::ObjectId] {
+    /// The stack objects of the innermost call.
+    pub fn own_locals(&self) -> &[crate::memory::ObjectId] {
         &self.locals[self.frame().first_local..]
     }
 
@@ -180,11 +181,15 @@ impl Machine {
         args.iter().zip(types).enumerate().map(pass).collect()
     }
 
-    /// Calls the function that the run is about.
+    /// Calls a function from outside. Any calls that were under way never go on.
     pub(crate) fn enter_first(&mut self, func: &Rc<Function>, args: &[Val]) -> Run<()> {
         let (program, callee) = (self.program.clone(), self.callee(func.id()));
         let types: Vec<TypeId> = func.args().map(|arg| func[arg].ty).collect();
         let attrs = [&program.module[AttrListId::EMPTY], program.module.attrs_of(func.id())];
+        (self.entry, self.ending) = (func.id(), None);
+        self.frames.clear();
+        self.registers.clear();
+        self.counts.fill(0);
         self.end_watches(0);
         self.doubt_unusual_entry(args);
         let mut args = self.pass(args, &types, std::iter::once(&callee.contract), &callee.name)?;
@@ -194,7 +199,7 @@ impl Machine {
     /// An optimizer may know more of such a function than a run holds it to.
     fn doubt_unusual_entry(&mut self, args: &[Val]) {
         let program = self.program.clone();
-        let (module, attrs) = (&program.module, program.module.attrs_of(program.entry));
+        let (module, attrs) = (&program.module, program.module.attrs_of(self.entry));
         let mode = |key: &[u8]| module.symbols.find(key).and_then(|key| attrs.function.string(key)).flatten();
         let mut modes = [mode(b"denormal-fp-math"), mode(b"denormal-fp-math-f32")].into_iter().flatten();
         if modes.any(|mode| module.symbols.text(mode).split(',').any(|part| part != "ieee")) {

@@ -99,7 +99,7 @@ impl Machine {
     }
 
     /// Whether a function or a call that is under way has the attribute.
-    pub(crate) fn is_pledged(&self, flag: Flag) -> bool {
+    pub fn is_pledged(&self, flag: Flag) -> bool {
         let module = self.module();
         self.frames.iter().any(|frame| {
             let call = frame.step().op.call();
@@ -108,7 +108,7 @@ impl Machine {
         })
     }
 
-    pub(crate) fn is_in_speculatable_callee(&self) -> bool {
+    pub fn is_in_speculatable_callee(&self) -> bool {
         let attrs = |frame: &super::Frame| &self.module().attrs_of(frame.code.func.id()).function;
         self.frames.iter().skip(1).any(|frame| attrs(frame).has(Flag::Speculatable))
     }
@@ -122,7 +122,7 @@ impl Machine {
     }
 
     /// Looks whether a run that has spent its steps is in a cycle that it is allowed to stay in.
-    pub(crate) fn recognize_endless_loop(&mut self) {
+    pub fn recognize_endless_loop(&mut self) {
         let mut ahead = self.clone();
         (ahead.ending, ahead.step_limit) = (None, self.steps + LONGEST_CYCLE);
         if self.is_pledged(Flag::MustProgress) || self.is_pledged(Flag::WillReturn) {

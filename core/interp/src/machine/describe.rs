@@ -43,16 +43,12 @@ impl Machine {
         type_to_string(self.module(), ty)
     }
 
-    pub(crate) fn show_signature(&self) -> String {
-        self.show_type(self.module()[self.program.entry].value_type)
-    }
-
     pub(crate) fn show(&self, value: &Val, ty: TypeId) -> String {
         self.show_in(&self.memory, value, ty)
     }
 
     /// A value whose pointers lead into `memory`, which may be that of another run.
-    pub(crate) fn show_in(&self, memory: &Memory, value: &Val, ty: TypeId) -> String {
+    pub fn show_in(&self, memory: &Memory, value: &Val, ty: TypeId) -> String {
         let types = &self.module().types;
         let bits = match value {
             Val::Ptr(pointer) => return memory.show(*pointer),
@@ -90,7 +86,7 @@ impl Machine {
     }
 
     /// The name and the value of the element of `object` around `offset`, given its `bytes`.
-    pub(crate) fn show_element(
+    pub fn show_element(
         &self,
         memory: &Memory,
         object: &Object,
@@ -114,9 +110,9 @@ impl Machine {
         self.describe_in(&self.memory, ending)
     }
 
-    pub(crate) fn describe_in(&self, memory: &Memory, ending: &Ending) -> String {
+    pub fn describe_in(&self, memory: &Memory, ending: &Ending) -> String {
         let module = self.module();
-        match (ending, module.types.signature(module[self.program.entry].value_type).ret) {
+        match (ending, module.types.signature(module[self.entry].value_type).ret) {
             (Ending::Returned(_), TypeId::VOID) => "returns".into(),
             (Ending::Returned(value), ty) => format!("returns {}", self.show_in(memory, value, ty)),
             (Ending::Threw, _) => "throws an exception".into(),

@@ -1,11 +1,12 @@
 //! The intrinsics that do more than compute.
 
-use passlens_ir::{Access, Align, ApInt, Intrinsic, ModRef, TypeId};
+use passlens_ir::{Access, Align, ApInt, ConstKind, Intrinsic, MdOperand, ModRef, TypeId};
 
 use super::Invocation;
 use crate::ending::{Ending, Run, undefined, unsupported};
 use crate::memory::{Byte, Kind, Life};
 use crate::ops::Operation;
+use crate::outside::Observation;
 use crate::{Machine, Val};
 
 impl Machine {
@@ -33,9 +34,15 @@ impl Machine {
                     ApInt::signed(self.width(result)?, -i64::from(args[1] == Val::Word(0))),
                 ));
             }
-            NoaliasScopeDecl => self.open_scope(call.site.args[0]),
+            NoaliasScopeDecl => {
+                if let Some(&ConstKind::Metadata(MdOperand::Node(list))) =
+                    self.module().constants.kind_of(call.site.args[0])
+                {
+                    self.tell_outside(Observation::ScopesDeclared(list))?;
+                }
+            }
             LifetimeStart | LifetimeEnd => {
-                self.set_lifetime(&args[args.len() - 1], intrinsic == LifetimeStart)
+                self.set_lifetime(&args[args.len() - 1], intrinsic == LifetimeStart)?
             }
             InvariantStart | InvariantEnd => {
                 self.set_invariant(&args[args.len() - 2..], intrinsic == InvariantStart)
@@ -99,18 +106,19 @@ impl Machine {
         Ok(())
     }
 
-    fn set_lifetime(&mut self, address: &Val, starts: bool) {
-        let Val::Ptr(pointer) = address else { return };
+    fn set_lifetime(&mut self, address: &Val, starts: bool) -> Run<()> {
+        let Val::Ptr(pointer) = address else { return Ok(()) };
         let (id, fresh) = (self.memory.object_of(pointer.provenance), self.fresh_byte());
         let object = &mut self.memory[id];
         if object.kind != Kind::Stack || object.is_dead() || pointer.address != object.base {
-            return self.doubt("a lifetime marker is on something else than an alloca");
+            self.doubt("a lifetime marker is on something else than an alloca");
+            return Ok(());
         }
         object.life = if starts { Life::Live } else { Life::Dormant };
         object.fill(if starts { fresh } else { Byte::POISON });
         object.invariant.clear();
         self.spend(self.memory[id].bytes.len());
-        self.forget_accesses(id);
+        self.tell_outside(Observation::Lifetime(id))
     }
 
     /// `args` are the size and the pointer.
@@ -141,7 +149,7 @@ impl Machine {
         let length = self.number(&args[2], "the length")?;
         if length > 0 {
             // Out of bounds is found before that many bytes are made.
-            self.place(&args[0], length, ModRef::MOD)?;
+            self.region(&args[0], length, ModRef::MOD)?;
         }
         let byte = self.encode(&args[1], TypeId::I8)?[0];
         self.write_bytes(&args[0], &vec![byte; length as usize])

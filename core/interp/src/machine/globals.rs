@@ -20,7 +20,6 @@ const UNSTATED_SIZE: u64 = 64;
 /// What all runs of one module share.
 pub(crate) struct Program {
     pub module: Module,
-    pub entry: GlobalId,
     pub reading: Reading,
     pub pointer_size: usize,
     pub wide_indices: bool,
@@ -33,7 +32,7 @@ pub(crate) struct Program {
 /// The size and alignment of each global, by name. Modules that are loaded with one layout have
 /// their globals in the same objects at the same addresses.
 #[derive(Default)]
-pub(crate) struct Layout(BTreeMap<String, (u64, u64)>);
+pub struct Layout(BTreeMap<String, (u64, u64)>);
 
 impl Layout {
     pub fn add(&mut self, module: &Module, entry: GlobalId) {
@@ -54,7 +53,7 @@ impl Layout {
 }
 
 /// The globals that `entry` names, and those that they name in turn.
-pub(crate) fn reachable(module: &Module, entry: GlobalId) -> Vec<GlobalId> {
+pub fn reachable(module: &Module, entry: GlobalId) -> Vec<GlobalId> {
     let (mut found, mut seen) = (Vec::new(), FxHashSet::<ConstId>::default());
     let mut pending = vec![module.address_of(entry)];
     while let Some(constant) = pending.pop() {
@@ -89,7 +88,7 @@ pub(crate) fn reachable(module: &Module, entry: GlobalId) -> Vec<GlobalId> {
 
 impl Machine {
     /// A machine that has its globals and waits for an input.
-    pub(crate) fn load_module(
+    pub fn load_module(
         module: &Module,
         entry: GlobalId,
         layout: &Layout,
@@ -114,7 +113,6 @@ impl Machine {
         }
         let program = Rc::new(Program {
             module: module.clone(),
-            entry,
             reading,
             pointer_size: pointer_bits as usize / 8,
             wide_indices: module.layout.index_bits(0) == 64,
@@ -123,7 +121,7 @@ impl Machine {
             callees: RefCell::default(),
             step_count: Cell::default(),
         });
-        let mut machine = Self::new(program.clone(), memory, limits.steps);
+        let mut machine = Self::new(program.clone(), entry, memory, limits.steps);
         for (global, object) in
             program.objects.iter().filter_map(|(global, object)| Some((global, (*object)?)))
         {

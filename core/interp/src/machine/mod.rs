@@ -19,13 +19,14 @@ mod varargs;
 
 use std::rc::Rc;
 
-pub(crate) use calls::Invocation;
+pub use calls::Invocation;
 pub(crate) use code::{Code, Plan, Step};
 pub use describe::Site;
 pub(crate) use describe::arg_names;
-pub(crate) use globals::{Layout, Program, reachable};
+pub(crate) use globals::Program;
+pub use globals::{Layout, reachable};
 pub use inspect::{ObjectState, Totals};
-use passlens_ir::{Module, Op};
+use passlens_ir::{GlobalId, Module, Op};
 pub(crate) use promises::allowed_access;
 use smallvec::SmallVec;
 
@@ -47,7 +48,7 @@ pub struct Limits {
 
 /// How a run treats the choices that the Language Reference leaves to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reading {
+pub enum Reading {
     /// It makes them. Whatever it does, the program really can do.
     Concrete,
     /// It keeps them open. Whatever it rules out, the program really cannot do.
@@ -74,7 +75,7 @@ impl Frame {
 
 /// What the widest reading does where it cannot keep a choice open.
 #[derive(Clone, Default)]
-pub(crate) struct Choices {
+pub struct Choices {
     /// For each branch on a frozen value, whether to take the other edge.
     pub turns: Vec<bool>,
     pub turns_taken: usize,
@@ -87,6 +88,8 @@ pub(crate) struct Choices {
 #[derive(Clone)]
 pub struct Machine {
     pub(crate) program: Rc<Program>,
+    /// The function that was called from outside.
+    pub(crate) entry: GlobalId,
     pub(crate) memory: Memory,
     pub(crate) frames: Vec<Frame>,
     registers: Vec<Val>,
@@ -97,7 +100,7 @@ pub struct Machine {
     watched_below: u64,
     pub(crate) runtime: Runtime,
     /// Plays the functions that are only declared. Without it, calling one ends the run.
-    pub(crate) outside: Option<Box<Outside>>,
+    pub(crate) outside: Option<Box<dyn Outside>>,
     pub(crate) choices: Choices,
     pub(crate) luck: fastrand::Rng,
     /// Why a difference from this run would prove nothing.
@@ -109,9 +112,10 @@ pub struct Machine {
 }
 
 impl Machine {
-    fn new(program: Rc<Program>, memory: Memory, step_limit: u64) -> Self {
+    fn new(program: Rc<Program>, entry: GlobalId, memory: Memory, step_limit: u64) -> Self {
         Self {
             program,
+            entry,
             memory,
             frames: Vec::new(),
             registers: Vec::new(),
@@ -134,10 +138,11 @@ impl Machine {
         &self.program.module
     }
 
-    pub(crate) fn reading(&self) -> Reading {
+    pub fn reading(&self) -> Reading {
         self.program.reading
     }
 
+    /// The widest reading has had to make a choice that it cannot keep open.
     pub(crate) fn doubt(&mut self, reason: &'static str) {
         if self.reading() == Reading::Widest {
             self.doubt.get_or_insert(reason);
@@ -145,7 +150,7 @@ impl Machine {
     }
 
     /// A doubt that arises only under Alive2's reading of the IR.
-    pub(crate) fn dispute(&mut self, reason: &'static str) {
+    pub fn dispute(&mut self, reason: &'static str) {
         if self.choices.defers_to_alive2 {
             self.doubt.get_or_insert(reason);
         }
@@ -245,7 +250,7 @@ impl Machine {
     }
 
     /// Counts work on a block of memory against the budget.
-    pub(crate) fn spend(&mut self, bytes: usize) {
+    pub fn spend(&mut self, bytes: usize) {
         self.steps += bytes as u64 / 16;
     }
 }

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::ending::{Run, undefined};
-use crate::memory::{Byte, Kind, Memory, ObjectId, Place, Provenance};
+use crate::memory::{Byte, Kind, Memory, ObjectId, Provenance, Region};
+use crate::outside::Observation;
 use crate::value::Pointer;
 use crate::{Machine, Reading, Val};
 
@@ -84,11 +85,11 @@ impl Watch {
         }
     }
 
-    fn check_noalias(&mut self, memory: &Memory, place: &Place, mode: ModRef) -> Run<()> {
-        let origin = self.origin(memory, place.pointer.provenance).map(|param| param.number);
-        for param in self.params.iter_mut().filter(|param| param.object == place.object) {
+    fn check_noalias(&mut self, memory: &Memory, region: &Region, mode: ModRef) -> Run<()> {
+        let origin = self.origin(memory, region.pointer.provenance).map(|param| param.number);
+        for param in self.params.iter_mut().filter(|param| param.object == region.object) {
             let Some(touched) = &mut param.touched else { continue };
-            for offset in place.range.clone() {
+            for offset in region.range.clone() {
                 let ways = touched.entry(offset).or_default();
                 ways[usize::from(origin != Some(param.number))] |= mode;
                 if !ways[0].is_empty() && !ways[1].is_empty() && (ways[0] | ways[1]).writes() {
@@ -165,28 +166,29 @@ impl Machine {
         self.watches.iter().rev().take(MOST_WATCHED)
     }
 
-    pub(crate) fn permits(&self, provenance: Provenance, mode: ModRef) -> Run<()> {
+    /// Whether the attributes of the calls under way allow the access.
+    pub fn permits(&self, provenance: Provenance, mode: ModRef) -> Run<()> {
         self.innermost_watches().try_for_each(|watch| watch.permits(&self.memory, provenance, mode))
     }
 
     /// A read is checked by [`Self::readable_bytes`] instead, except for `noalias`.
-    pub(super) fn check_promises(&mut self, place: &Place, mode: ModRef) -> Run<()> {
+    pub(super) fn check_promises(&mut self, region: &Region, mode: ModRef) -> Run<()> {
         if mode.writes() {
-            self.permits(place.pointer.provenance, mode)?;
+            self.permits(region.pointer.provenance, mode)?;
         }
         for watch in self.watches.iter_mut().rev().take(MOST_WATCHED) {
-            watch.check_noalias(&self.memory, place, mode)?;
+            watch.check_noalias(&self.memory, region, mode)?;
             if let Some(written) = watch.written.as_mut().filter(|_| mode.writes()) {
-                written.extend((place.pointer.address..).take(place.range.len()));
+                written.extend((region.pointer.address..).take(region.range.len()));
             }
         }
         Ok(())
     }
 
     /// What a read sees. Memory that a function may only write is poison until it has written it.
-    pub(crate) fn readable_bytes(&mut self, place: &Place) -> Run<SmallVec<[Byte; 8]>> {
+    pub(crate) fn readable_bytes(&mut self, region: &Region) -> Run<SmallVec<[Byte; 8]>> {
         let (mut bytes, provenance) =
-            (SmallVec::from_slice(self.memory.bytes(place)), place.pointer.provenance);
+            (SmallVec::from_slice(self.memory.bytes(region)), region.pointer.provenance);
         let mut is_hidden = false;
         for watch in self.innermost_watches() {
             let Err(ending) = watch.permits(&self.memory, provenance, ModRef::REF) else { continue };
@@ -196,7 +198,7 @@ impl Machine {
                 return Err(ending);
             }
             is_hidden = true;
-            for (byte, address) in bytes.iter_mut().zip(place.pointer.address..) {
+            for (byte, address) in bytes.iter_mut().zip(region.pointer.address..) {
                 if watch.written.as_ref().is_none_or(|written| !written.contains(&address)) {
                     *byte = Byte::POISON;
                 }
@@ -205,6 +207,7 @@ impl Machine {
         if is_hidden && self.reading() == Reading::Widest {
             self.dispute("Alive2 lets no function read what it may only write");
         }
+        self.tell_outside(Observation::Read(region, &mut bytes))?;
         Ok(bytes)
     }
 

@@ -10,7 +10,7 @@ use crate::value::{Pointer, Spread, Val};
 use crate::{Machine, Reading};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Byte {
+pub struct Byte {
     pub value: u8,
     pub unknown: u8,
     pub spread: Spread,
@@ -145,7 +145,7 @@ impl Machine {
     }
 
     /// The scalar in some bytes of `memory`, which may be that of another run.
-    pub(crate) fn assemble(&self, memory: &Memory, bytes: &[Byte], width: u32) -> Val {
+    pub fn assemble(&self, memory: &Memory, bytes: &[Byte], width: u32) -> Val {
         let mut bytes = SmallVec::<[Byte; 8]>::from_slice(bytes);
         if self.module().layout.big_endian {
             bytes.reverse();

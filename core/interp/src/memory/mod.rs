@@ -12,7 +12,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use passlens_ir::{GlobalId, TypeId, id};
 
-pub(crate) use self::codec::Byte;
+pub use self::codec::Byte;
 use crate::ending::{Budget, Ending, Run, end, undefined, unsupported};
 use crate::value::{Pointer, Val};
 
@@ -23,9 +23,9 @@ const QUARANTINE: usize = 1 << 16;
 /// What an object costs in the budget besides its bytes.
 const OVERHEAD: u64 = 16;
 
-/// An object, or a [`Tag`] that leads to one.
+/// An object, or a tag that leads to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Provenance(u32);
+pub struct Provenance(u32);
 
 impl Provenance {
     pub const NONE: Self = Self(u32::MAX);
@@ -44,7 +44,7 @@ struct Tag {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Global,
     Function(GlobalId),
     /// Memory that the caller provides.
@@ -54,7 +54,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Life {
+pub enum Life {
     Live,
     /// A stack object outside its lifetime. Its bytes are poison.
     Dormant,
@@ -67,7 +67,7 @@ pub(crate) enum Life {
 }
 
 #[derive(Clone)]
-pub(crate) struct Object {
+pub struct Object {
     pub name: Rc<str>,
     pub kind: Kind,
     pub life: Life,
@@ -98,27 +98,27 @@ impl Object {
     }
 
     /// Writes as much of `bytes` as fits, with no check.
-    pub fn overwrite(&mut self, offset: usize, bytes: &[Byte]) {
+    pub(crate) fn overwrite(&mut self, offset: usize, bytes: &[Byte]) {
         for (old, new) in Rc::make_mut(&mut self.bytes).iter_mut().skip(offset).zip(bytes) {
             *old = *new;
         }
     }
 
-    pub fn fill(&mut self, byte: Byte) {
+    pub(crate) fn fill(&mut self, byte: Byte) {
         Rc::make_mut(&mut self.bytes).fill(byte);
     }
 }
 
 /// Some bytes of an object, and the pointer by which they were reached.
 #[derive(Clone)]
-pub(crate) struct Place {
+pub struct Region {
     pub pointer: Pointer,
     pub object: ObjectId,
     pub range: Range<usize>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Memory {
+pub struct Memory {
     objects: PrimaryMap<ObjectId, Object>,
     tags: Vec<Tag>,
     /// By base address, the objects that a pointer made from an integer may reach.
@@ -145,7 +145,7 @@ impl IndexMut<ObjectId> for Memory {
 }
 
 impl Memory {
-    pub fn new(pointer_bits: u32, budget: u64) -> Self {
+    pub(crate) fn new(pointer_bits: u32, budget: u64) -> Self {
         let last_address = u64::MAX >> (64 - pointer_bits.min(64));
         Self {
             objects: PrimaryMap::new(),
@@ -172,19 +172,19 @@ impl Memory {
         self.used
     }
 
-    pub fn afford(&self, bytes: u64) -> Run<()> {
+    pub(crate) fn afford(&self, bytes: u64) -> Run<()> {
         if bytes > self.budget - self.used { end(Ending::Spent(Budget::Memory(self.budget))) } else { Ok(()) }
     }
 
-    pub fn charge(&mut self, bytes: u64) -> Run<()> {
+    pub(crate) fn charge(&mut self, bytes: u64) -> Run<()> {
         self.afford(bytes).map(|()| self.used += bytes)
     }
 
-    pub fn release(&mut self, bytes: u64) {
+    pub(crate) fn release(&mut self, bytes: u64) {
         self.used -= bytes;
     }
 
-    pub fn allocate(
+    pub(crate) fn allocate(
         &mut self,
         name: Rc<str>,
         kind: Kind,
@@ -219,7 +219,7 @@ impl Memory {
         })
     }
 
-    pub fn destroy(&mut self, id: ObjectId) {
+    pub(crate) fn destroy(&mut self, id: ObjectId) {
         let object = &mut self.objects[id];
         object.life = Life::Dead { at: self.next_address };
         object.bytes = Rc::default();
@@ -243,7 +243,7 @@ impl Memory {
     }
 
     /// A provenance of its own for the pointers based on `parent`, while there is room for one.
-    pub fn tag(&mut self, parent: Provenance) -> Option<Provenance> {
+    pub(crate) fn tag(&mut self, parent: Provenance) -> Option<Provenance> {
         let index = u32::try_from(self.tags.len()).ok().filter(|&index| index < 1 << 21)?;
         self.tags.push(Tag { object: self.object_of(parent), parent });
         Some(Provenance(Provenance::FIRST_TAG + index))
@@ -254,7 +254,7 @@ impl Memory {
         std::iter::successors(Some(provenance), |child| Some(self.tags[child.tag_index()?].parent))
     }
 
-    pub fn expose(&mut self, provenance: Provenance) {
+    pub(crate) fn expose(&mut self, provenance: Provenance) {
         let object = &self.objects[self.object_of(provenance)];
         if !object.is_dead() {
             self.exposed.insert(object.base, provenance);
@@ -274,7 +274,7 @@ impl Memory {
     }
 
     /// The `size` bytes at `pointer`, if they exist. `action` names the access in the cause.
-    pub fn locate(&self, pointer: Pointer, size: u64, action: &str) -> Run<Place> {
+    pub(crate) fn locate(&self, pointer: Pointer, size: u64, action: &str) -> Run<Region> {
         let id = self.object_of(pointer.provenance);
         let Object { name, kind, life, base, size: length, .. } = &self[id];
         let offset = pointer.address.wrapping_sub(*base);
@@ -285,7 +285,7 @@ impl Memory {
             Life::Dead { .. } => undefined!("use after free: {action} {name}, which has been freed"),
             Life::Elsewhere => unsupported!("{name}, which is declared but not defined"),
             _ if offset.checked_add(size).is_some_and(|end| end <= *length) => {
-                Ok(Place { pointer, object: id, range: offset as usize..(offset + size) as usize })
+                Ok(Region { pointer, object: id, range: offset as usize..(offset + size) as usize })
             }
             // The slot may belong to another object by now.
             _ if self.dead.len() >= QUARANTINE && pointer.address < *base => {
@@ -300,12 +300,12 @@ impl Memory {
         }
     }
 
-    pub fn bytes(&self, place: &Place) -> &[Byte] {
-        &self[place.object].bytes[place.range.clone()]
+    pub fn bytes(&self, region: &Region) -> &[Byte] {
+        &self[region.object].bytes[region.range.clone()]
     }
 
-    pub fn bytes_mut(&mut self, place: &Place) -> &mut [Byte] {
-        &mut Rc::make_mut(&mut self.objects[place.object].bytes)[place.range.clone()]
+    pub(crate) fn bytes_mut(&mut self, region: &Region) -> &mut [Byte] {
+        &mut Rc::make_mut(&mut self.objects[region.object].bytes)[region.range.clone()]
     }
 
     /// As a person would write it: `&a+4`, or `@g`.

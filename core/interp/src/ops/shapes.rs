@@ -12,7 +12,7 @@ const MOST_SCALARS: u64 = 1 << 16;
 
 impl Machine {
     /// The bits in a scalar, or in one lane of a vector.
-    pub(crate) fn width(&self, ty: TypeId) -> Run<u32> {
+    pub fn width(&self, ty: TypeId) -> Run<u32> {
         let module = self.module();
         match module.types[module.types.scalar(ty)] {
             Type::Int(width) if u64::from(width) <= MOST_SCALARS => Ok(width),
@@ -24,7 +24,7 @@ impl Machine {
         }
     }
 
-    pub(crate) fn pointer_size(&self) -> usize {
+    pub fn pointer_size(&self) -> usize {
         self.program.pointer_size
     }
 
@@ -52,7 +52,7 @@ impl Machine {
     }
 
     /// A value of type `ty` with each scalar made from its own type.
-    pub(crate) fn build(&self, ty: TypeId, scalar: &mut dyn FnMut(TypeId) -> Run<Val>) -> Run<Val> {
+    pub fn build(&self, ty: TypeId, scalar: &mut dyn FnMut(TypeId) -> Run<Val>) -> Run<Val> {
         self.build_within(ty, scalar, &mut (2 * MOST_SCALARS))
     }
 

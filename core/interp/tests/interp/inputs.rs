@@ -1,37 +1,16 @@
 //! The text form of inputs.
 
-use passlens_interp::{Checker, Input, Options};
-
-use crate::{parse, run, start};
+use crate::{run, start};
 
 const IR: &str = "
 @g = global ptr null
-declare void @h()
 define float @f(ptr %p, <2 x i8> %\"odd name\", float %0) {
   %q = load ptr, ptr @g
   %v = load float, ptr %q
   store float %v, ptr %p
   ret float %0
 }
-define void @outside(ptr %p, i128 %n, {double, ptr} %s) {
-  call void @h()
-  %q = load ptr, ptr %p
-  store ptr %q, ptr @g
-  ret void
-}";
-
-#[test]
-fn generated_inputs_read_back_as_they_were() {
-    let module = parse(IR);
-    for func in module.functions() {
-        let side = (&module, func.id());
-        let checker = Checker::new(side, side, Options::default()).unwrap();
-        for round in 0..400 {
-            let text = checker.generate(round).to_string();
-            assert_eq!(Input::parse(&text, &module, func).unwrap().to_string(), text);
-        }
-    }
-}
+";
 
 #[test]
 fn spacing_order_and_line_ends_do_not_matter() {

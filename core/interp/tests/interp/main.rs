@@ -1,6 +1,5 @@
-//! The interpreter and the checker, from the outside.
+//! The interpreter, from the outside.
 
-mod checking;
 mod inputs;
 mod library;
 mod running;

@@ -1,7 +1,7 @@
 //! The interpreter judges the passes on random programs.
 
 use fastrand::Rng;
-use passlens_interp::{Checker, Options, Verdict};
+use passlens_check::{Checker, Options, Verdict};
 use passlens_ir::print::module_to_string;
 use passlens_ir::verify::verify_module;
 use passlens_passes::{Runner, parse_pipeline};

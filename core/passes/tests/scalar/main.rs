@@ -2,7 +2,7 @@
 
 mod generator;
 
-use passlens_interp::{Verdict, check_change};
+use passlens_check::{Verdict, check_change};
 use passlens_ir::Module;
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::module_to_string;
@@ -45,7 +45,7 @@ fn check_run(seed: u64, options: Options) {
 
 fn judge(before: &Module, after: &Module) -> Result<(), String> {
     verify_module(after).map_err(|error| error.to_string())?;
-    let options = passlens_interp::Options { runs: 1, ..Default::default() };
+    let options = passlens_check::Options { runs: 1, ..Default::default() };
     match check_change(before, after, before.find_global("main").unwrap(), options) {
         Verdict::NoneFound { defined: 1.., .. } => Ok(()),
         verdict => Err(format!("{verdict:?}")),

@@ -5,7 +5,7 @@ mod random_loops;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use passlens_interp::{self as interp, Options, changed_functions, check_change};
+use passlens_check::{self as check, Options, changed_functions, check_change};
 use passlens_views::run::*;
 use passlens_views::{Document, Item, Place, Side};
 
@@ -37,14 +37,14 @@ fn no_pass_breaks_a_random_loop() {
             for function in changed_functions(&pair[0], &pair[1]) {
                 let options = Options { seed, runs: 130, steps: 100_000, alive2: false };
                 match check_change(&pair[0], &pair[1], function, options) {
-                    interp::Verdict::Counterexample(example) => {
+                    check::Verdict::Counterexample(example) => {
                         let before = passlens_ir::print::module_to_string(&pair[0]);
                         panic!(
                             "seed {seed}, {pass}: {} at {:?}\n{}\n{before}",
                             example.difference, example.site, example.input
                         )
                     }
-                    verdict => decided += u32::from(matches!(verdict, interp::Verdict::NoneFound { .. })),
+                    verdict => decided += u32::from(matches!(verdict, check::Verdict::NoneFound { .. })),
                 }
                 steps += 1;
                 active.insert(pass);

@@ -3,7 +3,9 @@
 use num_bigint::BigInt;
 use passlens_ir::{ApInt, Module, TypeId};
 
-use super::{Hints, Literal};
+use passlens_interp::input::Literal;
+
+use super::Hints;
 
 const EDGE_FLOATS: [f64; 10] = [
     -0.0,

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use passlens_ir::{GlobalId, Module};
 
-use super::{Checker, Options, Verdict};
-use crate::machine::reachable;
+use passlens_interp::reachable;
+
+use crate::{Checker, Options, Verdict};
 
 /// The functions whose body or attributes differ between two snapshots of one module.
 pub fn changed_functions(before: &Module, after: &Module) -> Vec<GlobalId> {

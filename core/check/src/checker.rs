@@ -1,24 +1,16 @@
-//! Tests whether a function *refines* another: wherever the first is defined, the second does
-//! one of the things that the first may do.
-//!
-//! The first is run in the widest reading and the second concretely, so a difference between them
-//! is never owed to a choice that the first was free to make otherwise.
-
-mod changes;
-mod judge;
+//! A pair of functions, and the search for an input that tells them apart.
 
 use std::mem::discriminant;
 use std::rc::Rc;
 
-pub use changes::{changed_functions, check_change};
-use judge::Finding;
+use passlens_interp::{Choices, Ending, Input, Layout, Limits, Machine, Reading};
+use passlens_ir::print::type_to_string;
 use passlens_ir::{GlobalId, Module};
 use rustc_hash::FxHashSet;
 
-use crate::input::Hints;
-use crate::machine::Layout;
-use crate::memory::Life;
-use crate::{Ending, Input, Limits, Machine, Reading};
+use crate::test::inputs::{Hints, generate, shrink};
+use crate::test::judge::Finding;
+use crate::{Counterexample, Verdict};
 
 /// The steps that a run gets at first. Most loops with large bounds are not worth following.
 const FIRST_STEP_LIMIT: u64 = 2_000;
@@ -42,35 +34,14 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
-    /// No counterexample among `defined` runs that could be compared, of `tried`.
-    NoneFound {
-        defined: u64,
-        tried: u64,
-    },
-    Counterexample(Box<Counterexample>),
-    Inconclusive(String),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Counterexample {
-    pub input: Input,
-    /// What the second function does wrong.
-    pub difference: String,
-    /// Where it does, if that is one instruction.
-    pub site: Option<String>,
-    /// What external functions and other threads do on this run.
-    pub circumstances: Vec<String>,
-}
-
 /// A pair of functions, loaded and ready to be run on any input.
 pub struct Checker {
-    before: Machine,
-    after: Machine,
-    layout: Layout,
-    hints: Rc<Hints>,
-    options: Options,
+    pub(crate) before: Machine,
+    pub(crate) after: Machine,
+    pub(crate) layout: Layout,
+    pub(crate) hints: Rc<Hints>,
+    pub(crate) functions: [GlobalId; 2],
+    pub(crate) options: Options,
 }
 
 /// What the runs so far have shown.
@@ -99,10 +70,12 @@ impl Checker {
             before: load(before, &layout, Reading::Widest, options)?,
             after: load(after, &layout, Reading::Concrete, options)?,
             hints: Rc::new(Hints::gather([before, after])),
+            functions: [before.1, after.1],
             layout,
             options,
         };
-        let [first, second] = [&checker.before, &checker.after].map(Machine::show_signature);
+        let [first, second] =
+            [before, after].map(|(module, id)| type_to_string(module, module[id].value_type));
         let layout_of =
             |module: &Module| module.preamble.data_layout.map(|text| module.symbols[text].to_vec());
         if first != second {
@@ -116,14 +89,8 @@ impl Checker {
 
     /// The input of a round. The first rounds have the most ordinary ones.
     pub fn generate(&self, round: u64) -> Input {
-        let (module, entry) = (self.before.module(), self.before.program.entry);
-        Input::generate(
-            module,
-            module.body(entry).expect("it is defined"),
-            &self.hints,
-            self.options.seed,
-            round,
-        )
+        let (module, entry) = (self.before.module(), self.functions[0]);
+        generate(module, module.body(entry).expect("it is defined"), &self.hints, self.options.seed, round)
     }
 
     pub fn check(&self) -> Verdict {
@@ -159,7 +126,7 @@ impl Checker {
         let kind = |example: &Counterexample| -> String {
             example.difference.chars().filter(|it| it.is_alphabetic()).take(30).collect()
         };
-        example.input.clone().shrink(|input| {
+        shrink(example.input.clone(), |input| {
             match (budget > 0).then(|| self.judge(input, step_limit, &mut budget))? {
                 Finding::Differs(smaller) if kind(&smaller) == kind(&example) => {
                     example = smaller;
@@ -172,7 +139,7 @@ impl Checker {
     }
 }
 
-fn load(
+pub(crate) fn load(
     (module, function): (&Module, GlobalId),
     layout: &Layout,
     reading: Reading,
@@ -181,11 +148,8 @@ fn load(
     let limits = Limits { steps: FIRST_STEP_LIMIT, memory: MEMORY_LIMIT };
     let mut machine = Machine::load_module(module, function, layout, reading, limits)
         .map_err(|ending| ending.obstacle())?;
-    machine.choices.defers_to_alive2 = options.alive2;
-    // The globals of other modules hold what the input says, or else zeros.
-    for object in machine.memory.objects().map(|(id, _)| id).collect::<Vec<_>>() {
-        machine.memory[object].life = Life::Live;
-    }
+    machine.set_choices(Choices { defers_to_alive2: options.alive2, ..Choices::default() });
+    machine.define_foreign_globals();
     Ok(machine)
 }
 

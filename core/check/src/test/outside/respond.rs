@@ -1,14 +1,16 @@
-//! What the outside chooses to do on an occasion.
+//! What the outside chooses to do on an interaction.
 
 use passlens_ir::{ApInt, Flag, MdKind, MemoryKind, ModRef, TypeId};
 
-use super::occasion::{Category, Occasion, USUAL_SIZE, wider_access};
-use super::{Change, Outcome, Recorder, Response};
-use crate::ending::Run;
-use crate::input::{Act, Dice};
-use crate::memory::{Byte, Life, Object, ObjectId, Provenance};
-use crate::value::Pointer;
-use crate::{Machine, Val};
+use super::{Change, Recorder, Response};
+use crate::test::inputs::Dice;
+use passlens_interp::Run;
+use passlens_interp::input::Act;
+use passlens_interp::memory::{Byte, Life, Object, ObjectId, Provenance};
+use passlens_interp::outside::Outcome;
+use passlens_interp::outside::{Category, Interaction, USUAL_SIZE, wider_access};
+use passlens_interp::value::Pointer;
+use passlens_interp::{Machine, Val};
 
 /// The outside writes only so far into an object.
 const REACH: usize = 512;
@@ -24,50 +26,53 @@ struct Target {
 }
 
 impl Recorder {
-    pub(super) fn respond(&mut self, machine: &mut Machine, occasion: &Occasion) -> Run<Response> {
+    pub(super) fn respond(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Response> {
         let number = (self.trace.events.len() + self.trace.confined.len()) as u64;
         let hints = self.hints.clone();
         let mut dice = Dice::new(&hints, self.conduct.seed.wrapping_mul(1_000_003).wrapping_add(number), 0.2);
         let mut changes = Vec::new();
-        for target in self.targets(machine, occasion) {
+        for target in self.targets(machine, interaction) {
             // Both are thrown for every target, so that dropping one act leaves the others as they were.
             let (frees, writes) = (dice.one_in(3), dice.one_in(2));
             let bytes = scribble(machine, target.object, dice.rng.fork());
-            let name = machine.memory[target.object].name.clone();
+            let name = machine.memory()[target.object].name.clone();
             if frees
                 && target.freeable
                 && self.conduct.does(Act::Free)
-                && self.lets_free(machine, occasion, &target)
+                && self.lets_free(machine, interaction, &target)
             {
-                self.tell(occasion, !occasion.may_free, &format!("frees {name}"));
+                self.tell(interaction, !interaction.may_free, &format!("frees {name}"));
                 changes.push(Change { object: target.object, via: target.via, bytes: None });
-            } else if writes && self.conduct.does(Act::Write) && self.lets_write(machine, occasion, &target) {
-                self.tell(occasion, occasion.category != Category::Call, &format!("writes to {name}"));
+            } else if writes
+                && self.conduct.does(Act::Write)
+                && self.lets_write(machine, interaction, &target)
+            {
+                self.tell(interaction, interaction.category != Category::Call, &format!("writes to {name}"));
                 changes.push(Change { object: target.object, via: target.via, bytes: Some(bytes) });
             }
         }
-        if changes.iter().any(|change| machine.memory[change.object].is_local()) {
+        if changes.iter().any(|change| machine.memory()[change.object].is_local()) {
             machine.dispute("Alive2 lets no call change what its caller has allocated");
         }
         let (throws, halts) = (dice.one_in(3), dice.one_in(3));
-        let outcome = if occasion.may_throw && throws && self.conduct.does(Act::Throw) {
-            self.tell(occasion, false, "throws");
+        let outcome = if interaction.may_throw && throws && self.conduct.does(Act::Throw) {
+            self.tell(interaction, false, "throws");
             machine.dispute("Alive2 lets no call throw");
             Outcome::Throw
-        } else if occasion.may_halt && halts && self.conduct.does(Act::Halt) || !occasion.may_return {
-            self.tell(occasion, false, "does not return");
-            if occasion.may_return && !wider_access(occasion.effects).writes() {
+        } else if interaction.may_halt && halts && self.conduct.does(Act::Halt) || !interaction.may_return {
+            self.tell(interaction, false, "does not return");
+            if interaction.may_return && !wider_access(interaction.effects).writes() {
                 machine.dispute("Alive2 may take a call without side effects to return");
             }
             Outcome::Halt
         } else {
-            self.answer(machine, occasion, &mut dice)?
+            self.answer(machine, interaction, &mut dice)?
         };
         Ok(Response { changes, outcome })
     }
 
-    fn tell(&mut self, occasion: &Occasion, by_thread: bool, act: &str) {
-        let what = &occasion.what;
+    fn tell(&mut self, interaction: &Interaction, by_thread: bool, act: &str) {
+        let what = &interaction.what;
         let sentence =
             if by_thread { format!("at {what}, another thread {act}") } else { format!("{what} {act}") };
         if self.story.len() < LONGEST_STORY && !self.story.contains(&sentence) {
@@ -75,23 +80,25 @@ impl Recorder {
         }
     }
 
-    fn targets(&self, machine: &Machine, occasion: &Occasion) -> Vec<Target> {
-        let memory = &machine.memory;
+    fn targets(&self, machine: &Machine, interaction: &Interaction) -> Vec<Target> {
+        let memory = machine.memory();
         let mut targets = Vec::new();
-        for handle in occasion.handles.iter().filter(|handle| handle.access.writes()) {
+        for handle in interaction.handles.iter().filter(|handle| handle.access.writes()) {
             let provenance = handle.pointer.provenance;
             let object = memory.object_of(provenance);
             // A callee that frees an object has captured it, as far as an optimizer is concerned.
-            let freeable = handle.may_free && handle.may_keep && occasion.is_event();
+            let freeable = handle.may_free && handle.may_keep && interaction.is_event();
             targets.push(Target { object, provenance, via: Some(handle.index), freeable });
         }
-        if occasion.effects.get(MemoryKind::Other).writes() || occasion.category == Category::Synchronization
+        if interaction.effects.get(MemoryKind::Other).writes()
+            || interaction.category == Category::Synchronization
         {
             let others = self
-                .reachable(machine, occasion)
+                .reachable(machine, interaction)
                 .filter(|(object, _)| targets.iter().all(|it| it.object != *object));
-            let is_passed =
-                |object| occasion.handles.iter().any(|it| memory.object_of(it.pointer.provenance) == object);
+            let is_passed = |object| {
+                interaction.handles.iter().any(|it| memory.object_of(it.pointer.provenance) == object)
+            };
             let others: Vec<_> = others.collect();
             targets.extend(others.into_iter().map(|(object, provenance)| Target {
                 object,
@@ -105,32 +112,37 @@ impl Recorder {
         targets
     }
 
-    fn lets_write(&self, machine: &Machine, occasion: &Occasion, target: &Target) -> bool {
+    fn lets_write(&self, machine: &Machine, interaction: &Interaction, target: &Target) -> bool {
         let acquires =
-            occasion.effects.get(MemoryKind::Other).writes() && !self.touched.contains(&target.object);
-        (occasion.category == Category::Call || acquires)
+            interaction.effects.get(MemoryKind::Other).writes() && !self.touched.contains(&target.object);
+        (interaction.category == Category::Call || acquires)
             && machine.permits(target.provenance, ModRef::MOD).is_ok()
     }
 
-    fn lets_free(&self, machine: &mut Machine, occasion: &Occasion, target: &Target) -> bool {
-        let start = Pointer { address: machine.memory[target.object].base, provenance: target.provenance };
+    fn lets_free(&self, machine: &mut Machine, interaction: &Interaction, target: &Target) -> bool {
+        let start = Pointer { address: machine.memory()[target.object].base, provenance: target.provenance };
         // Alive2 knows no other threads.
-        let by_thread = occasion.may_sync && !machine.choices.defers_to_alive2;
-        (occasion.may_free || by_thread) && machine.freeable(start).is_ok()
+        let by_thread = interaction.may_sync && !machine.choices().defers_to_alive2;
+        (interaction.may_free || by_thread) && machine.freeable(start).is_ok()
     }
 
     /// A result that keeps the promises of the call, most of the time.
-    pub(super) fn answer(&self, machine: &Machine, occasion: &Occasion, dice: &mut Dice) -> Run<Outcome> {
-        let Some(call) = occasion.call.filter(|call| call.operation.result != TypeId::VOID) else {
+    pub(super) fn answer(
+        &self,
+        machine: &Machine,
+        interaction: &Interaction,
+        dice: &mut Dice,
+    ) -> Run<Outcome> {
+        let Some(call) = interaction.call.filter(|call| call.result_type() != TypeId::VOID) else {
             return Ok(Outcome::default());
         };
-        let (site, ty, module) = (call.site, call.operation.result, machine.module());
+        let (site, ty, module) = (call.site, call.result_type(), machine.module());
         if let Some(index) = (0..site.args.len()).find(|&index| site.param_has(index, Flag::Returned)) {
             return Ok(Outcome::Argument(index));
         } else if dice.one_in(4) && self.conduct.does(Act::Poison) && !site.ret_has(Flag::NoUndef) {
             return machine.build(ty, &mut |_| Ok(Val::Poison)).map(Outcome::Value);
         } else if module.types.is_pointer(ty) {
-            return Ok(self.pointer_answer(machine, occasion, dice));
+            return Ok(self.pointer_answer(machine, interaction, dice));
         }
         let listed = module.metadata.get(call.inst.metadata, MdKind::Range);
         let range = site.ret_attrs().iter().find_map(|set| set.range());
@@ -145,19 +157,19 @@ impl Recorder {
         machine.build(ty, scalar).map(Outcome::Value)
     }
 
-    fn pointer_answer(&self, machine: &Machine, occasion: &Occasion, dice: &mut Dice) -> Outcome {
-        let site = occasion.call.expect("only a call has a result").site;
-        let (memory, size) = (&machine.memory, occasion.result_size());
+    fn pointer_answer(&self, machine: &Machine, interaction: &Interaction, dice: &mut Dice) -> Outcome {
+        let site = interaction.call.expect("only a call has a result").site;
+        let (memory, size) = (machine.memory(), interaction.result_size());
         let may_be_null =
             !site.ret_has(Flag::NonNull) && site.ret_attrs().iter().all(|set| set.dereferenceable() == 0);
-        let own = occasion
+        let own = interaction
             .handles
             .iter()
             .filter(|handle| handle.may_return)
             .map(|handle| Outcome::Argument(handle.index));
         let fits = |object: ObjectId| memory[object].life == Life::Live && memory[object].size >= size.max(8);
         // A function that reads no memory cannot have found a pointer that the run has made.
-        let findable = |object: ObjectId| !memory[object].is_local() || occasion.is_event();
+        let findable = |object: ObjectId| !memory[object].is_local() || interaction.is_event();
         let known = self.escaped.iter().filter(|(object, _)| fits(**object) && findable(**object));
         let known = known.map(|(&object, &provenance)| Pointer { address: memory[object].base, provenance });
         let offset = if dice.one_in(6) { 1 } else { 0 };
@@ -166,7 +178,9 @@ impl Recorder {
         match dice.pick(&candidates).cloned() {
             _ if may_be_null && dice.one_in(6) => Outcome::Value(Val::Word(0)),
             Some(candidate) if !site.ret_has(Flag::NoAlias) => candidate,
-            _ if occasion.is_event() || site.ret_has(Flag::NoAlias) => Outcome::Fresh(size.max(USUAL_SIZE)),
+            _ if interaction.is_event() || site.ret_has(Flag::NoAlias) => {
+                Outcome::Fresh(size.max(USUAL_SIZE))
+            }
             _ => Outcome::Value(Val::Word(0)),
         }
     }
@@ -174,7 +188,7 @@ impl Recorder {
 
 /// New contents for an object: small numbers, wherever no pointer and nothing invariant is.
 fn scribble(machine: &Machine, object: ObjectId, mut rng: fastrand::Rng) -> Vec<(usize, Byte)> {
-    let object = &machine.memory[object];
+    let object = &machine.memory()[object];
     let stride = [1, 4, 4, 4, 8][usize::from(rng.u8(..5))];
     let is_free = |(offset, byte): &(usize, &Byte)| {
         byte.provenance == Provenance::NONE && !object.invariant.iter().any(|range| range.contains(offset))

@@ -2,17 +2,18 @@
 
 use std::rc::Rc;
 
-use super::{Checker, Counterexample, Verdict, load};
-use crate::machine::Choices;
-use crate::outside::{Outside, Recorder, Recording, Replayer};
-use crate::{Budget, Ending, Input, Machine, Reading};
+use passlens_interp::{Budget, Choices, Ending, Input, Machine, Reading, Refusal};
+
+use super::outside::{Recorder, Recording, Replayer, difference};
+use crate::checker::load;
+use crate::{Checker, Counterexample, Verdict};
 
 /// How many ways through the first function's branches on frozen values are tried.
 const MOST_WAYS: usize = 16;
 /// What it costs to set up a run, in steps, besides its memory.
 const SETUP_COST: u64 = 200;
 
-pub(super) enum Finding {
+pub(crate) enum Finding {
     Agrees,
     Differs(Box<Counterexample>),
     /// They differ, but the first might have been allowed to do the same. The text says why.
@@ -36,14 +37,19 @@ impl Checker {
         recording: Option<Rc<Recording>>,
     ) -> Result<Machine, String> {
         let mut machine = side.clone();
-        machine.step_limit = steps;
-        machine.begin(input, |machine, args| {
-            let recorder = Recorder::new(machine, args, input.conduct.clone(), self.hints.clone());
-            machine.outside = Some(Box::new(match recording {
-                Some(recording) => Outside::Replaying(Replayer::new(recording, recorder)),
-                None => Outside::Recording(recorder),
-            }));
+        let function = self.functions[usize::from(std::ptr::eq(side, &self.after))];
+        machine.set_step_limit(steps);
+        let args = machine.install(input).and_then(|()| machine.arguments(function, &input.args));
+        let args = args.map_err(|refusal| match refusal {
+            Refusal::BadInput(problem) => problem,
+            Refusal::Ended(ending) => ending.obstacle(),
         })?;
+        let recorder = Recorder::new(&machine, function, &args, input.conduct.clone(), self.hints.clone());
+        machine.set_outside(match recording {
+            Some(recording) => Box::new(Replayer::new(recording, recorder)),
+            None => Box::new(recorder),
+        });
+        machine.call_function(function, &args);
         Ok(machine)
     }
 
@@ -53,15 +59,14 @@ impl Checker {
         let before = self.start(&self.before, input, steps, None)?;
         let mut finished = before.clone();
         if complete(&mut finished).is_defined() {
-            return Ok([before, self.start(&self.after, input, steps, finished.recording().map(Rc::new))?]);
+            return Ok([
+                before,
+                self.start(&self.after, input, steps, Recording::of(&mut finished).map(Rc::new))?,
+            ]);
         }
         // The widest reading also calls undefined what merely may be, so each now runs on its own.
-        let concrete = load(
-            (self.before.module(), self.before.program.entry),
-            &self.layout,
-            Reading::Concrete,
-            self.options,
-        )?;
+        let concrete =
+            load((self.before.module(), self.functions[0]), &self.layout, Reading::Concrete, self.options)?;
         Ok([self.start(&concrete, input, steps, None)?, self.start(&self.after, input, steps, None)?])
     }
 
@@ -79,11 +84,11 @@ impl Checker {
     }
 
     /// A difference counts only if it stays whatever the first function chooses.
-    pub(super) fn judge(&self, input: &Input, steps: u64, budget: &mut u64) -> Finding {
-        let usual = self.before.choices.clone();
+    pub(crate) fn judge(&self, input: &Input, steps: u64, budget: &mut u64) -> Finding {
+        let usual = self.before.choices().clone();
         let (finding, first) = self.attempt(input, usual.clone(), steps, budget);
         let (Finding::Differs(example), Some(first)) = (&finding, first) else { return finding };
-        let mut pending = other_ways(&[], first.choices.turns_taken);
+        let mut pending = other_ways(&[], first.choices().turns_taken);
         let mut tried = 0;
         while let Some(turns) = pending.pop() {
             tried += 1;
@@ -92,13 +97,13 @@ impl Checker {
             }
             match self.attempt(input, Choices { turns: turns.clone(), ..usual.clone() }, steps, budget) {
                 (Finding::Differs(_), Some(first)) => {
-                    pending.extend(other_ways(&turns, first.choices.turns_taken))
+                    pending.extend(other_ways(&turns, first.choices().turns_taken))
                 }
                 (finding, _) => return finding,
             }
         }
         let mut attempt = |choices| self.attempt(input, choices, steps, budget).0;
-        if first.runtime.allocations > 0
+        if first.has_allocated()
             && matches!(attempt(Choices { allocations_fail: true, ..usual.clone() }), Finding::Agrees)
         {
             return Finding::Agrees;
@@ -120,46 +125,46 @@ impl Checker {
     ) -> (Finding, Option<Machine>) {
         let mut run = |side: &Machine, choices: Choices, steps, recording| {
             let mut machine = self.start(side, input, steps, recording).map_err(Ending::Unsupported)?;
-            machine.choices = choices;
+            machine.set_choices(choices);
             let ending = complete(&mut machine);
-            *budget = budget.saturating_sub(machine.steps + SETUP_COST + machine.memory.used() / 16);
+            *budget = budget.saturating_sub(machine.steps() + SETUP_COST + machine.memory().used() / 16);
             Ok::<_, Ending>((machine, ending))
         };
         let compared = run(&self.before, choices, steps, None).and_then(|(mut first, expected)| {
-            let Some(recording) = first.recording().filter(|_| expected.is_defined()) else {
+            let Some(recording) = Recording::of(&mut first).filter(|_| expected.is_defined()) else {
                 return Err(expected);
             };
-            let second_steps = if expected == Ending::Endless { steps } else { steps.max(first.steps * 4) };
+            let second_steps = if expected == Ending::Endless { steps } else { steps.max(first.steps() * 4) };
             let (second, _) =
-                run(&self.after, self.after.choices.clone(), second_steps, Some(Rc::new(recording)))?;
+                run(&self.after, self.after.choices().clone(), second_steps, Some(Rc::new(recording)))?;
             Ok((self.compare(input, &first, second), Some(first)))
         });
         compared.unwrap_or_else(|ending| (Finding::Useless(ending), None))
     }
 
     fn compare(&self, input: &Input, first: &Machine, mut second: Machine) -> Finding {
-        let (difference, site) = match second.ending.clone().expect("it has ended") {
+        let (difference, site) = match second.ending().cloned().expect("it has ended") {
             // A function that claims to have no undefined behaviour is to blame, not its caller.
             ending @ Ending::Undefined(_) if second.is_in_speculatable_callee() => {
                 return Finding::Useless(ending);
             }
             ending @ (Ending::Undefined(_) | Ending::Diverged(_)) => (ending.obstacle(), second.site()),
             ending if !ending.is_defined() => return Finding::Useless(ending),
-            _ => match second.difference() {
+            _ => match difference(&mut second) {
                 Some(difference) => difference,
                 None => return Finding::Agrees,
             },
         };
         let mut circumstances = first.circumstances().to_vec();
-        if first.ending == Some(Ending::Endless) {
+        if first.ending() == Some(&Ending::Endless) {
             circumstances.push("the original loops for ever, which is defined without mustprogress".into());
             second.dispute("Alive2 does not look at runs that never end");
         }
         let site = site.map(|site| site.describe(second.module()));
         let example = Box::new(Counterexample { input: input.clone(), difference, site, circumstances });
         first
-            .doubt
-            .or(second.doubt)
+            .uncertainty()
+            .or(second.uncertainty())
             .map_or_else(|| Finding::Differs(example.clone()), |reason| doubtful(&example, reason))
     }
 }

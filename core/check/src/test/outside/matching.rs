@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::occasion::Passed;
-use crate::memory::{Byte, Kind, Life, Memory, ObjectId, Provenance};
-use crate::value::{Pointer, Spread};
-use crate::{Machine, Val};
+use passlens_interp::memory::{Byte, Kind, Life, Memory, ObjectId, Provenance};
+use passlens_interp::outside::Passed;
+use passlens_interp::value::{Pointer, Spread};
+use passlens_interp::{Machine, Val};
 
 /// Looking at an object is as much work as looking at so many of its bytes.
 pub(super) const OBJECT_COST: usize = 32;
@@ -18,7 +18,7 @@ pub(crate) struct Snapshot(Vec<(ObjectId, Option<Rc<[Byte]>>)>);
 
 impl Snapshot {
     pub(super) fn of(machine: &Machine, mut objects: Vec<ObjectId>) -> Self {
-        let (memory, mut seen) = (&machine.memory, FxHashSet::default());
+        let (memory, mut seen) = (machine.memory(), FxHashSet::default());
         let is_gone = |id: ObjectId| memory[id].kind == Kind::Stack && memory[id].life != Life::Live;
         objects.retain(|&id| seen.insert(id) && !memory[id].read_only && memory[id].size > 0 && !is_gone(id));
         Self(
@@ -90,7 +90,7 @@ impl Matcher<'_> {
     }
 
     fn pointer(&mut self, first: Pointer, second: Pointer) -> bool {
-        let memory = &self.second.memory;
+        let memory = self.second.memory();
         let (one, other) = (self.first.object_of(first.provenance), memory.object_of(second.provenance));
         let same_offset = first.address.wrapping_sub(self.first[one].base)
             == second.address.wrapping_sub(memory[other].base);
@@ -105,7 +105,7 @@ impl Matcher<'_> {
 
     /// An object may stand for several others, if those are never alive together.
     fn pair(&mut self, one: ObjectId, other: ObjectId) -> bool {
-        let memory = &self.second.memory;
+        let memory = self.second.memory();
         let apart = |memory: &Memory, a: ObjectId, b: ObjectId| {
             let precedes = |a: ObjectId, b: ObjectId| matches!(memory[a].life, Life::Dead { at } if at <= memory[b].base);
             a == b || precedes(a, b) || precedes(b, a)
@@ -132,7 +132,7 @@ impl Matcher<'_> {
                 let read = |memory, bytes: &[Byte]| {
                     Some(self.second.assemble(memory, bytes.get(offset..offset + size)?, size as u32 * 8))
                 };
-                match (read(self.first, first), read(&self.second.memory, second)) {
+                match (read(self.first, first), read(self.second.memory(), second)) {
                     (Some(Val::Ptr(one)), Some(Val::Ptr(other))) if !self.pointer(one, other) => {
                         return Some(offset);
                     }
@@ -150,7 +150,7 @@ impl Matcher<'_> {
     /// How the second run's memory differs from the snapshot, in words.
     pub fn memory(&mut self, snapshot: &Snapshot) -> Option<String> {
         snapshot.0.iter().find_map(|(id, bytes)| {
-            let object = &self.second.memory[self.pairs.second(self.first, *id)?];
+            let object = &self.second.memory()[self.pairs.second(self.first, *id)?];
             match (bytes, object.is_dead()) {
                 (None, true) => None,
                 (None, false) => Some(format!("{} is not freed, as it was before", object.name)),
@@ -159,7 +159,7 @@ impl Matcher<'_> {
                     let offset = self.bytes(bytes, &object.bytes)?;
                     self.missed_local |= object.is_local();
                     let (place, now) =
-                        self.second.show_element(&self.second.memory, object, &object.bytes, offset);
+                        self.second.show_element(self.second.memory(), object, &object.bytes, offset);
                     let (_, before) = self.second.show_element(self.first, object, bytes, offset);
                     Some(format!("{place} holds {now} instead of {before}"))
                 }

@@ -7,22 +7,22 @@ use passlens_ir::*;
 
 use crate::ending::Run;
 use crate::machine::{Invocation, allowed_access};
-use crate::memory::{Byte, Place};
+use crate::memory::{Byte, Region};
 use crate::value::Pointer;
 use crate::{Machine, Val};
 
 /// The size of what an allocator returns when nothing says.
-pub(super) const USUAL_SIZE: u64 = 64;
+pub const USUAL_SIZE: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Category {
+pub enum Category {
     Call,
     Volatile,
     Synchronization,
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Passed {
+pub enum Passed {
     Value(Val),
     /// Memory that is passed by value.
     Bytes(Vec<Byte>),
@@ -35,7 +35,7 @@ impl Passed {
 }
 
 /// A pointer argument, and what the callee may do with it.
-pub(super) struct Handle {
+pub struct Handle {
     pub index: usize,
     pub pointer: Pointer,
     pub access: ModRef,
@@ -44,8 +44,9 @@ pub(super) struct Handle {
     pub may_free: bool,
 }
 
-pub(super) struct Occasion<'a> {
-    /// Occasions are the same thing when this is equal: "the call to @f", "the volatile load".
+/// A call of a function that is only declared, a volatile access, or an operation that synchronizes.
+pub struct Interaction<'a> {
+    /// Interactions are the same thing when this is equal: "the call to @f", "the volatile load".
     pub what: Rc<str>,
     pub category: Category,
     pub call: Option<Invocation<'a>>,
@@ -60,7 +61,7 @@ pub(super) struct Occasion<'a> {
 }
 
 /// The access to the memory that no pointer of the program reaches.
-pub(super) fn hidden_access(effects: MemoryEffects) -> ModRef {
+pub fn hidden_access(effects: MemoryEffects) -> ModRef {
     [MemoryKind::Inaccessible, MemoryKind::Target0, MemoryKind::Target1]
         .into_iter()
         .map(|kind| effects.get(kind))
@@ -68,11 +69,21 @@ pub(super) fn hidden_access(effects: MemoryEffects) -> ModRef {
 }
 
 /// The access to everything but the arguments and `errno`.
-pub(super) fn wider_access(effects: MemoryEffects) -> ModRef {
+pub fn wider_access(effects: MemoryEffects) -> ModRef {
     hidden_access(effects) | effects.get(MemoryKind::Other)
 }
 
-impl Occasion<'_> {
+impl Invocation<'_> {
+    pub fn result_type(&self) -> TypeId {
+        self.operation.result
+    }
+
+    pub fn argument_types(&self) -> &[TypeId] {
+        self.operation.types
+    }
+}
+
+impl Interaction<'_> {
     fn new(what: &str, category: Category, args: Vec<Passed>, effects: MemoryEffects) -> Self {
         let (may_free, may_sync, may_throw, may_halt) = Default::default();
         let (what, handles) = (what.into(), Vec::new());
@@ -91,7 +102,7 @@ impl Occasion<'_> {
         }
     }
 
-    pub fn deoptimization(state: &[Val]) -> Self {
+    pub(super) fn deoptimization(state: &[Val]) -> Self {
         let args = state.iter().cloned().map(Passed::Value).collect();
         let effects =
             MemoryEffects::only(MemoryKind::Other, ModRef::REF).with(MemoryKind::Inaccessible, ModRef::all());
@@ -116,19 +127,20 @@ impl Occasion<'_> {
 }
 
 impl Machine {
-    pub(super) fn volatile_occasion(&self, place: &Place, mode: ModRef) -> Occasion<'static> {
+    pub(super) fn volatile_interaction(&self, region: &Region, mode: ModRef) -> Interaction<'static> {
         // An optimizer may split up a stack object, so there only the bytes count.
-        let address = if self.memory[place.object].is_local() { Val::VOID } else { Val::Ptr(place.pointer) };
-        let args = vec![Passed::Value(address), Passed::Bytes(self.memory.bytes(place).to_vec())];
+        let address =
+            if self.memory[region.object].is_local() { Val::VOID } else { Val::Ptr(region.pointer) };
+        let args = vec![Passed::Value(address), Passed::Bytes(self.memory.bytes(region).to_vec())];
         let what = if mode.writes() { "the volatile store" } else { "the volatile load" };
-        Occasion {
+        Interaction {
             may_halt: mode.writes(),
-            ..Occasion::new(what, Category::Volatile, args, MemoryEffects::NONE)
+            ..Interaction::new(what, Category::Volatile, args, MemoryEffects::NONE)
         }
     }
 
     /// After a release other threads may read and free, and before an acquire they may have written.
-    pub(super) fn synchronization(&self, ordering: Ordering, mode: ModRef) -> Occasion<'static> {
+    pub(super) fn synchronization(&self, ordering: Ordering, mode: ModRef) -> Interaction<'static> {
         let mut access = ModRef::empty();
         access.set(ModRef::REF, mode.writes() && ordering != Ordering::Acquire);
         access
@@ -138,13 +150,13 @@ impl Machine {
             if self.is_pledged(Flag::NoSync) { ModRef::empty() } else { access },
         );
         let what = format!("the {} operation", <&str>::from(ordering));
-        Occasion {
+        Interaction {
             may_sync: effects.overall().reads(),
-            ..Occasion::new(&what, Category::Synchronization, Vec::new(), effects)
+            ..Interaction::new(&what, Category::Synchronization, Vec::new(), effects)
         }
     }
 
-    pub(super) fn call_occasion<'a>(&mut self, call: Invocation<'a>) -> Run<Occasion<'a>> {
+    pub(super) fn call_interaction<'a>(&mut self, call: Invocation<'a>) -> Run<Interaction<'a>> {
         let site = call.site;
         self.doubt_unusual_call(call);
         // Pointers that a function is given are, to its caller, arguments or other memory.
@@ -153,25 +165,25 @@ impl Machine {
         if site.inline_asm().is_some_and(|asm| asm.side_effect) {
             effects = effects | MemoryEffects::only(MemoryKind::Inaccessible, ModRef::all());
         }
-        let mut occasion =
-            Occasion::new(&format!("the call to {}", call.name), Category::Call, Vec::new(), effects);
+        let mut interaction =
+            Interaction::new(&format!("the call to {}", call.name), Category::Call, Vec::new(), effects);
         for (index, arg) in call.operation.operands.iter().enumerate() {
             if let Some(ty) = site.param_type(index, TypedAttr::ByVal) {
-                occasion.args.push(Passed::Bytes(self.read_bytes(arg, self.alloc_size(ty)?)?));
+                interaction.args.push(Passed::Bytes(self.read_bytes(arg, self.alloc_size(ty)?)?));
                 continue;
             }
-            occasion.args.push(Passed::Value(arg.clone()));
+            interaction.args.push(Passed::Value(arg.clone()));
             if let (Val::Ptr(pointer), true) =
                 (arg, self.module().types.is_pointer(call.operation.types[index]))
             {
-                occasion.handles.push(self.handle(&site, index, *pointer));
+                interaction.handles.push(self.handle(&site, index, *pointer));
             }
         }
-        occasion.args.extend(call.bundle_operands.iter().cloned().map(Passed::Value));
-        let acts = occasion.is_event();
+        interaction.args.extend(call.bundle_operands.iter().cloned().map(Passed::Value));
+        let acts = interaction.is_event();
         let must_progress = site.has(Flag::MustProgress) || self.is_pledged(Flag::MustProgress);
         let speculatable = site.has(Flag::Speculatable);
-        Ok(Occasion {
+        Ok(Interaction {
             call: Some(call),
             may_free: !site.has(Flag::NoFree),
             may_sync: acts && !self.is_pledged(Flag::NoSync) && !site.has(Flag::NoSync),
@@ -180,7 +192,7 @@ impl Machine {
                 && site.inline_asm().is_none_or(|asm| asm.unwind),
             may_halt: !site.has(Flag::WillReturn) && !speculatable && (acts || !must_progress),
             may_return: !site.has(Flag::NoReturn),
-            ..occasion
+            ..interaction
         })
     }
 

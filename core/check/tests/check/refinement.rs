@@ -1,6 +1,6 @@
 //! What the checker reports, and what it must not.
 
-use passlens_interp::{Checker, Counterexample, Options, Verdict};
+use passlens_check::{Checker, Counterexample, Options, Verdict};
 
 use crate::parse;
 

@@ -1,14 +1,13 @@
 //! Makes up inputs. The first are ordinary, so that a counterexample is a natural one if there is
 //! one. Later ones have edge values, and pointers that alias, overlap, or are null, short or misaligned.
 
+use passlens_interp::input::{Act, Buffer, Conduct, Element, Input, Literal, argument_labels};
 use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{AttrSet, Flag, Function, Module, TypeId};
 use strum::VariantArray;
 
 use super::hints::{Root, Touch};
-use super::text::label;
-use super::{Act, Buffer, Conduct, Dice, Element, Hints, Input, Literal};
-use crate::machine::arg_names;
+use super::{Dice, Hints};
 
 /// The rounds before this have no poison and no undef.
 const FIRST_WITH_POISON: u64 = 96;
@@ -27,32 +26,30 @@ struct Generator<'a> {
     owners: Vec<(Root, bool)>,
 }
 
-impl Input {
-    /// The input of a round, within the attributes of `func` most of the time.
-    pub(crate) fn generate(module: &Module, func: &Function, hints: &Hints, seed: u64, round: u64) -> Self {
-        let wildness = if round < 12 { 0.0 } else { [0.15, 0.5, 1.0][(round % 3) as usize] };
-        let dice = Dice::new(
-            hints,
-            fastrand::Rng::with_seed(seed).u64(..) ^ round.wrapping_mul(0x9e37_79b9_7f4a_7c15),
-            wildness,
-        );
-        let poisonous = round >= FIRST_WITH_POISON && round.is_multiple_of(2);
-        let mut generator = Generator { module, dice, poisonous, input: Self::default(), owners: Vec::new() };
-        for (index, (arg, name)) in func.args().zip(arg_names(module, func)).enumerate() {
-            let value =
-                generator.argument(index, func[arg].ty, module.attrs_of(func.id()).param(index), round > 0);
-            generator.input.args.push((label(&name), value));
-        }
-        generator.add_globals(round > 0 && module.name_of(func.id()) != "main");
-        if hints.receives_pointers {
-            generator.add_buffer(Root::Elsewhere, 0, false);
-        }
-        generator.fill_buffers();
-        if hints.meets_outside {
-            generator.input.conduct = generator.conduct(round);
-        }
-        generator.input
+/// The input of a round, within the attributes of `func` most of the time.
+pub(crate) fn generate(module: &Module, func: &Function, hints: &Hints, seed: u64, round: u64) -> Input {
+    let wildness = if round < 12 { 0.0 } else { [0.15, 0.5, 1.0][(round % 3) as usize] };
+    let dice = Dice::new(
+        hints,
+        fastrand::Rng::with_seed(seed).u64(..) ^ round.wrapping_mul(0x9e37_79b9_7f4a_7c15),
+        wildness,
+    );
+    let poisonous = round >= FIRST_WITH_POISON && round.is_multiple_of(2);
+    let mut generator = Generator { module, dice, poisonous, input: Input::default(), owners: Vec::new() };
+    for (index, (arg, name)) in func.args().zip(argument_labels(module, func)).enumerate() {
+        let value =
+            generator.argument(index, func[arg].ty, module.attrs_of(func.id()).param(index), round > 0);
+        generator.input.args.push((name, value));
     }
+    generator.add_globals(round > 0 && module.name_of(func.id()) != "main");
+    if hints.receives_pointers {
+        generator.add_buffer(Root::Elsewhere, 0, false);
+    }
+    generator.fill_buffers();
+    if hints.meets_outside {
+        generator.input.conduct = generator.conduct(round);
+    }
+    generator.input
 }
 
 impl Generator<'_> {
@@ -170,7 +167,7 @@ impl Generator<'_> {
             false if self.dice.rarely(0.1) => needed.saturating_add(LARGEST_BUFFER),
             false => needed.saturating_add(extent).max(USUAL_LENGTH * size),
         };
-        let name = self.input.fresh_name();
+        let name = format!("mem{}", self.input.buffers.iter().filter(|it| !it.is_global()).count() + 1);
         self.input.buffers.push(Buffer {
             name: name.clone(),
             element,

@@ -7,10 +7,8 @@ use num_bigint::BigInt;
 use passlens_ir::float::Float;
 use passlens_ir::*;
 
-use super::Element;
-use super::text::label;
-use crate::libc::stream_named;
-use crate::machine::reachable;
+use passlens_interp::input::{Element, label};
+use passlens_interp::{reachable, stream_named};
 
 const MOST_CONSTANTS: usize = 64;
 const MOST_ACCESSES: usize = 64;

@@ -6,13 +6,14 @@ use passlens_ir::{Flag, MemoryEffects, MemoryKind, ModRef};
 use rustc_hash::FxHashMap;
 
 use super::matching::{Matcher, Pairs};
-use super::occasion::{Category, Occasion, Passed, hidden_access, wider_access};
-use super::{Change, Event, Outcome, Outside, Recorder, Recording};
-use crate::ending::{Ending, Run, end, undefined};
-use crate::input::Dice;
-use crate::memory::{ObjectId, Place};
-use crate::value::Pointer;
-use crate::{Machine, Site, Val};
+use super::{Change, Event, Recorder, Recording, end, printed_length};
+use crate::test::inputs::Dice;
+use passlens_interp::memory::{ObjectId, Region};
+use passlens_interp::outside::{Category, Interaction, Passed, hidden_access, wider_access};
+use passlens_interp::outside::{Observation, Outcome, Outside};
+use passlens_interp::value::Pointer;
+use passlens_interp::{Ending, Run};
+use passlens_interp::{Machine, Site, Val};
 
 const LOCALS_DIFFER: &str = "Alive2 does not compare the objects that a function allocates";
 
@@ -46,32 +47,24 @@ impl Replayer {
         }
     }
 
-    pub(super) fn has_escaped(&self, machine: &Machine, object: ObjectId) -> bool {
-        self.inventor.has_escaped(object) || self.is_shared(machine, object).is_some()
-    }
-
     /// The first run's object, if other threads can reach it now.
     fn is_shared(&self, machine: &Machine, object: ObjectId) -> Option<ObjectId> {
-        let first = self.pairs.first(&machine.memory, object)?;
+        let first = self.pairs.first(machine.memory(), object)?;
         let since = *self.recording.trace.shared_since.get(&first)?;
         (since <= self.cursor && self.renewed_at.get(&object).is_none_or(|&at| at < since)).then_some(first)
     }
 
-    pub(super) fn forget(&mut self, object: ObjectId) {
-        self.renewed_at.insert(object, self.cursor);
-    }
-
-    pub(super) fn note_access(&mut self, machine: &Machine, place: &Place, mode: ModRef) {
+    pub(super) fn note_access(&mut self, machine: &Machine, region: &Region, mode: ModRef) {
         let Some(first) =
-            self.is_shared(machine, place.object).filter(|_| mode.writes() && self.race.is_none())
+            self.is_shared(machine, region.object).filter(|_| mode.writes() && self.race.is_none())
         else {
             return;
         };
         if let Some(offset) =
-            place.range.clone().find(|&at| !self.recording.trace.shared_writes.contains(first, at))
+            region.range.clone().find(|&at| !self.recording.trace.shared_writes.contains(first, at))
         {
-            let object = &machine.memory[place.object];
-            let (name, _) = machine.show_element(&machine.memory, object, &object.bytes, offset);
+            let object = &machine.memory()[region.object];
+            let (name, _) = machine.show_element(machine.memory(), object, &object.bytes, offset);
             let text = format!(
                 "data race: it stores to {name}, which other threads can see, on a run that did not store there before"
             );
@@ -79,7 +72,7 @@ impl Replayer {
         }
     }
 
-    pub(super) fn replay(&mut self, machine: &mut Machine, occasion: &Occasion) -> Run<Outcome> {
+    pub(super) fn replay(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
         let recording = self.recording.clone();
         let events = &recording.trace.events;
         let repeated = self.cursor.checked_sub(1).map(|last| &events[last]).filter(|last| last.repeatable);
@@ -89,51 +82,60 @@ impl Replayer {
             .trace
             .confined
             .iter()
-            .filter(|it| (&it.what, it.effects) == (&occasion.what, occasion.effects));
-        if let Some(next) = events.get(self.cursor).filter(|next| next.what == occasion.what)
-            && (occasion.is_event() || !alike.any(|event| self.compare(machine, event, occasion).is_ok()))
+            .filter(|it| (&it.what, it.effects) == (&interaction.what, interaction.effects));
+        if let Some(next) = events.get(self.cursor).filter(|next| next.what == interaction.what)
+            && (interaction.is_event()
+                || !alike.any(|event| self.compare(machine, event, interaction).is_ok()))
         {
-            match self.compare(machine, next, occasion) {
+            match self.compare(machine, next, interaction) {
                 Ok(pairs) => {
                     self.cursor += 1;
                     self.version += usize::from(hidden_access(next.effects).writes());
-                    return self.accept(machine, next, occasion, pairs);
+                    return self.accept(machine, next, interaction, pairs);
                 }
                 Err(difference) => objection = Some(difference),
             }
         }
-        let candidates =
-            repeated.into_iter().chain(&recording.trace.confined).filter(|event| event.what == occasion.what);
+        let candidates = repeated
+            .into_iter()
+            .chain(&recording.trace.confined)
+            .filter(|event| event.what == interaction.what);
         let mut matches = Vec::new();
         for event in candidates {
-            match self.compare(machine, event, occasion) {
+            match self.compare(machine, event, interaction) {
                 Ok(pairs) => matches.push((event, pairs)),
                 Err(difference) => drop(objection.get_or_insert(difference)),
             }
         }
         if matches.iter().any(|(event, _)| event.response != matches[0].0.response) {
-            machine
-                .doubt
-                .get_or_insert("a call fits several that the first run made with undefined arguments");
+            machine.note_uncertainty("a call fits several that the first run made with undefined arguments");
         }
         match matches.into_iter().next() {
             Some((event, _)) if event.category != Category::Call => Ok(Outcome::default()),
-            Some((event, pairs)) => self.accept(machine, event, occasion, pairs),
-            None => self.reject(machine, occasion, objection),
+            Some((event, pairs)) => self.accept(machine, event, interaction, pairs),
+            None => self.reject(machine, interaction, objection),
         }
     }
 
-    /// The pairs with which the occasion is the event, or else how they differ.
-    fn compare(&self, machine: &mut Machine, event: &Event, occasion: &Occasion) -> Result<Pairs, String> {
-        machine.steps += 1;
+    /// The pairs with which the interaction is the event, or else how they differ.
+    fn compare(
+        &self,
+        machine: &mut Machine,
+        event: &Event,
+        interaction: &Interaction,
+    ) -> Result<Pairs, String> {
+        machine.spend(16);
         let (what, mut matcher) = (&event.what, self.matcher(machine));
-        let differing =
-            event.args.iter().zip(&occasion.args).position(|(first, second)| !matcher.passed(first, second));
+        let differing = event
+            .args
+            .iter()
+            .zip(&interaction.args)
+            .position(|(first, second)| !matcher.passed(first, second));
         let difference = match differing {
-            _ if event.args.len() != occasion.args.len() => {
+            _ if event.args.len() != interaction.args.len() => {
                 Some(format!("{what} has another number of arguments"))
             }
-            Some(index) => Some(self.describe_argument(machine, event, occasion, index)),
+            Some(index) => Some(self.describe_argument(machine, event, interaction, index)),
             None => matcher
                 .memory(&event.seen)
                 .map(|difference| format!("at {what}, which can read it, {difference}")),
@@ -150,7 +152,7 @@ impl Replayer {
                 machine.dispute("a call reads inaccessible memory that another function has written");
                 Err(format!("{what} has moved across a call that may write what it reads"))
             }
-            None if is_ordered && event.printed != machine.runtime.printed_length() => {
+            None if is_ordered && event.printed != printed_length(machine) => {
                 Err(format!("the output before {what} differs"))
             }
             None => Ok(pairs),
@@ -161,15 +163,17 @@ impl Replayer {
         &self,
         machine: &Machine,
         event: &Event,
-        occasion: &Occasion,
+        interaction: &Interaction,
         index: usize,
     ) -> String {
         let what = &event.what;
-        let ty = occasion.call.and_then(|call| call.operation.types.get(index));
-        match (&event.args[index], &occasion.args[index], ty) {
-            (Passed::Value(first), Passed::Value(second), Some(&ty)) => {
-                let (before, now) =
-                    (machine.show_in(&self.recording.memory, first, ty), machine.show(second, ty));
+        let ty = interaction.call.and_then(|call| call.argument_types().get(index).copied());
+        match (&event.args[index], &interaction.args[index], ty) {
+            (Passed::Value(first), Passed::Value(second), Some(ty)) => {
+                let (before, now) = (
+                    machine.show_in(&self.recording.memory, first, ty),
+                    machine.show_in(machine.memory(), second, ty),
+                );
                 format!("argument {} of {what} is {now} instead of {before}", index + 1)
             }
             _ if event.category == Category::Volatile => {
@@ -184,21 +188,23 @@ impl Replayer {
         &mut self,
         machine: &mut Machine,
         event: &Event,
-        occasion: &Occasion,
+        interaction: &Interaction,
         pairs: Pairs,
     ) -> Run<Outcome> {
         self.pairs = pairs;
         let what = &event.what;
-        if hidden_access(event.effects).writes() && !hidden_access(occasion.effects).writes() {
-            return undefined!("{what} may have side effects, which attributes now rule out");
+        if hidden_access(event.effects).writes() && !hidden_access(interaction.effects).writes() {
+            return end(Ending::Undefined(format!(
+                "{what} may have side effects, which attributes now rule out"
+            )));
         }
         for change in &event.response.changes {
             let Some(object) = self.pairs.second(&self.recording.memory, change.object) else { continue };
-            if event.category == Category::Call && !allows(machine, occasion, change) {
-                return undefined!(
+            if event.category == Category::Call && !allows(machine, interaction, change) {
+                return end(Ending::Undefined(format!(
                     "{what} changes {}, which attributes now rule out",
-                    machine.memory[object].name
-                );
+                    machine.memory()[object].name
+                )));
             }
             machine.undergo(object, change.bytes.as_deref());
         }
@@ -212,49 +218,47 @@ impl Replayer {
         let first = &self.recording.memory;
         let object = first.object_of(pointer.provenance);
         if first.pointer_to(object).provenance != pointer.provenance {
-            machine
-                .doubt
-                .get_or_insert("a call returns a pointer that is based on a parameter with attributes");
+            machine.note_uncertainty("a call returns a pointer that is based on a parameter with attributes");
         }
         let Some(counterpart) = self.pairs.second(first, object) else {
-            machine.doubt.get_or_insert("a call returns an object that only the first run has");
+            machine.note_uncertainty("a call returns an object that only the first run has");
             return Val::Poison;
         };
         Val::Ptr(
-            machine.memory.pointer_to(counterpart).plus(pointer.address.wrapping_sub(first[object].base)),
+            machine.memory().pointer_to(counterpart).plus(pointer.address.wrapping_sub(first[object].base)),
         )
     }
 
-    /// The first run has no such occasion.
+    /// The first run has no such interaction.
     fn reject(
         &mut self,
         machine: &mut Machine,
-        occasion: &Occasion,
+        interaction: &Interaction,
         objection: Option<String>,
     ) -> Run<Outcome> {
-        let (what, later) = (&occasion.what, &self.recording.trace.events[self.cursor..]);
-        if !occasion.is_event() && occasion.call.is_some_and(|call| call.site.has(Flag::Speculatable)) {
-            if occasion.result_size() > 0 {
-                machine.doubt.get_or_insert("a speculated call promises a dereferenceable result");
+        let (what, later) = (&interaction.what, &self.recording.trace.events[self.cursor..]);
+        if !interaction.is_event() && interaction.call.is_some_and(|call| call.site.has(Flag::Speculatable)) {
+            if interaction.result_size() > 0 {
+                machine.note_uncertainty("a speculated call promises a dereferenceable result");
             }
-            return self.inventor.answer(machine, occasion, &mut Dice::new(&self.inventor.hints, 0, 0.0));
+            return self.inventor.answer(machine, interaction, &mut Dice::new(&self.inventor.hints, 0, 0.0));
         }
         let is_hidden = |effects: MemoryEffects| !effects.get(MemoryKind::Other).writes();
         let next = later.first().filter(|next| next.what != *what);
-        if next.is_some_and(|next| is_hidden(next.effects) || is_hidden(occasion.effects))
+        if next.is_some_and(|next| is_hidden(next.effects) || is_hidden(interaction.effects))
             && (later.iter().any(|it| it.what == *what)
                 || !matches!(self.recording.ending, Ending::Returned(_)))
         {
             machine.dispute("calls that write inaccessible memory have changed places");
         }
         if objection.is_none()
-            && [Some(occasion.category), next.map(|next| next.category)]
+            && [Some(interaction.category), next.map(|next| next.category)]
                 .contains(&Some(Category::Synchronization))
         {
-            machine.doubt.get_or_insert("fences or atomic operations were merged, moved or removed");
+            machine.note_uncertainty("fences or atomic operations were merged, moved or removed");
         }
         end(Ending::Diverged(objection.unwrap_or_else(|| match next {
-            _ if !occasion.is_event() => {
+            _ if !interaction.is_event() => {
                 format!("{what} is new on this run, and without speculatable it may be undefined behaviour")
             }
             Some(next) => format!("{what} comes in place of {}", next.what),
@@ -274,9 +278,9 @@ impl Replayer {
             Some(format!("{} no longer happens", missing.what))
         } else if !same_ending {
             let (now, before) =
-                (machine.describe_in(&machine.memory, ending), machine.describe_in(memory, expected));
+                (machine.describe_in(machine.memory(), ending), machine.describe_in(memory, expected));
             Some(format!("it {now}, where before it {before}"))
-        } else if *printed != machine.runtime.printed {
+        } else if printed != machine.printed() {
             Some("it prints something else".into())
         } else if matches!(ending, Ending::Returned(_) | Ending::Threw) {
             let when =
@@ -288,32 +292,56 @@ impl Replayer {
     }
 }
 
-fn allows(machine: &Machine, occasion: &Occasion, change: &Change) -> bool {
-    let handle = occasion.handles.iter().find(|handle| Some(handle.index) == change.via);
+fn allows(machine: &Machine, interaction: &Interaction, change: &Change) -> bool {
+    let handle = interaction.handles.iter().find(|handle| Some(handle.index) == change.via);
     let writes = match handle {
         Some(handle) => {
             handle.access.writes() && machine.permits(handle.pointer.provenance, ModRef::MOD).is_ok()
         }
-        None => change.via.is_some() || occasion.effects.get(MemoryKind::Other).writes(),
+        None => change.via.is_some() || interaction.effects.get(MemoryKind::Other).writes(),
     };
-    writes && (change.bytes.is_some() || occasion.may_free || occasion.may_sync)
+    writes && (change.bytes.is_some() || interaction.may_free || interaction.may_sync)
 }
 
-impl Machine {
-    /// How a second run that has ended in a defined way differs from the first, and where.
-    pub(crate) fn difference(&mut self) -> Option<(String, Option<Site>)> {
-        let Outside::Replaying(replayer) = self.outside.as_deref()? else { return None };
-        let mut matcher = replayer.matcher(self);
-        let difference =
-            replayer.final_difference(&mut matcher, self.ending.as_ref()?).map(|text| (text, None));
-        let missing = replayer.recording.trace.events.get(replayer.cursor).map(|event| event.category);
-        let found = difference.or_else(|| replayer.race.clone());
-        if matcher.missed_local {
-            self.dispute(LOCALS_DIFFER);
-        }
-        if missing == Some(Category::Synchronization) {
-            self.doubt.get_or_insert("fences or atomic operations were merged, moved or removed");
-        }
-        found
+impl Outside for Replayer {
+    fn interact(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
+        self.replay(machine, interaction)
     }
+
+    fn observe(&mut self, machine: &mut Machine, observation: Observation) -> Run<()> {
+        match observation {
+            Observation::Access(region, mode) => self.note_access(machine, region, mode),
+            Observation::Lifetime(object) => _ = self.renewed_at.insert(object, self.cursor),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn can_reach(&self, machine: &Machine, object: ObjectId) -> bool {
+        self.inventor.has_escaped(object) || self.is_shared(machine, object).is_some()
+    }
+
+    fn story(&self) -> &[String] {
+        &[]
+    }
+
+    fn duplicate(&self) -> Box<dyn Outside> {
+        Box::new(self.clone())
+    }
+}
+
+/// How a second run that has ended in a defined way differs from the first, and where.
+pub(crate) fn difference(machine: &mut Machine) -> Option<(String, Option<Site>)> {
+    let replayer = machine.outside::<Replayer>()?;
+    let mut matcher = replayer.matcher(machine);
+    let difference = replayer.final_difference(&mut matcher, machine.ending()?).map(|text| (text, None));
+    let missing = replayer.recording.trace.events.get(replayer.cursor).map(|event| event.category);
+    let found = difference.or_else(|| replayer.race.clone());
+    if matcher.missed_local {
+        machine.dispute(LOCALS_DIFFER);
+    }
+    if missing == Some(Category::Synchronization) {
+        machine.note_uncertainty("fences or atomic operations were merged, moved or removed");
+    }
+    found
 }

@@ -1,22 +1,25 @@
-//! The first run of a pair: notes what the outside can see at each occasion, and has it respond.
+//! The first run of a pair: notes what the outside can see at each interaction, and has it respond.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use passlens_ir::attributes::TypedAttr;
-use passlens_ir::{AttrSet, Flag, MemoryKind, ModRef, Tail};
+use passlens_ir::{AttrSet, Flag, GlobalId, MemoryKind, ModRef, Tail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::Claims;
 use super::matching::OBJECT_COST;
-use super::occasion::{Category, Occasion, hidden_access, wider_access};
-use super::{ByteSet, Event, Outcome, Outside, Response, Snapshot};
-use crate::ending::{Budget, Ending, Run, end};
-use crate::input::{Conduct, Hints};
-use crate::memory::{Byte, Kind, Life, Memory, ObjectId, Place, Provenance};
-use crate::{Machine, Val};
+use super::{ByteSet, Event, Response, Snapshot, end, printed_length};
+use crate::test::inputs::Hints;
+use passlens_interp::input::Conduct;
+use passlens_interp::memory::{Kind, Memory, ObjectId, Provenance, Region};
+use passlens_interp::outside::{Category, Interaction, hidden_access, wider_access};
+use passlens_interp::outside::{Observation, Outcome, Outside};
+use passlens_interp::{Budget, Reading};
+use passlens_interp::{Ending, Run};
+use passlens_interp::{Machine, Val};
 
-/// What the replay needs to know of the occasions.
+/// What the replay needs to know of the interactions.
 #[derive(Clone, Default)]
 pub(super) struct Trace {
     pub events: Vec<Event>,
@@ -57,8 +60,14 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     /// For a machine that is about to call its function with `args`.
-    pub fn new(machine: &Machine, args: &[Val], conduct: Conduct, hints: Rc<Hints>) -> Self {
-        let (memory, attrs) = (&machine.memory, machine.module().attrs_of(machine.program.entry));
+    pub fn new(
+        machine: &Machine,
+        function: GlobalId,
+        args: &[Val],
+        conduct: Conduct,
+        hints: Rc<Hints>,
+    ) -> Self {
+        let (memory, attrs) = (machine.memory(), machine.module().attrs_of(function));
         let buffers = |wanted: &dyn Fn(&AttrSet) -> bool| -> Vec<ObjectId> {
             let pointers = args.iter().enumerate().filter(|(index, _)| wanted(attrs.param(*index)));
             pointers.filter_map(|(_, arg)| Some(memory.object_of(memory.resolve(arg)?.provenance))).collect()
@@ -79,7 +88,7 @@ impl Recorder {
             trace: Trace { shared_since, ..Trace::default() },
             dead_after: [Flag::DeadOnReturn, Flag::DeadOnUnwind]
                 .map(|flag| buffers(&|param| param.has(flag))),
-            most_events: (machine.step_limit / 8).clamp(100, 50_000) as usize,
+            most_events: (machine.step_limit() / 8).clamp(100, 50_000) as usize,
             conduct,
             hints,
             touched: FxHashSet::default(),
@@ -93,22 +102,22 @@ impl Recorder {
         self.escaped.contains_key(&object)
     }
 
-    pub(super) fn note_access(&mut self, machine: &mut Machine, place: &Place, mode: ModRef) -> Run<()> {
-        self.touched.insert(place.object);
-        if mode.writes() && self.trace.shared_since.contains_key(&place.object) {
-            self.trace.shared_writes.insert(place.object, place.range.clone());
+    pub(super) fn note_access(&mut self, machine: &mut Machine, region: &Region, mode: ModRef) -> Run<()> {
+        self.touched.insert(region.object);
+        if mode.writes() && self.trace.shared_since.contains_key(&region.object) {
+            self.trace.shared_writes.insert(region.object, region.range.clone());
         }
-        self.claims.note(machine, place, mode)
+        if machine.reading() == Reading::Widest { self.claims.note(machine, region, mode) } else { Ok(()) }
     }
 
-    pub(super) fn record(&mut self, machine: &mut Machine, occasion: &Occasion) -> Run<Outcome> {
-        let mut event = self.observe(machine, occasion);
+    pub(super) fn record(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
+        let mut event = self.look(machine, interaction);
         let is_same = |other: &&Event| {
             (&other.what, &other.args, other.version, other.effects)
                 == (&event.what, &event.args, event.version, event.effects)
                 && other.seen == event.seen
         };
-        let earlier = match occasion.is_event() {
+        let earlier = match interaction.is_event() {
             true => self
                 .trace
                 .events
@@ -117,9 +126,9 @@ impl Recorder {
                 .filter(is_same),
             false => self.trace.confined.iter().rev().find(is_same),
         };
-        machine.steps += self.trace.confined.len() as u64 / 8;
+        machine.spend(self.trace.confined.len() * 2);
         if let Some(earlier) = earlier.map(|earlier| earlier.response.clone()) {
-            return Ok(if occasion.category == Category::Call {
+            return Ok(if interaction.category == Category::Call {
                 self.apply(machine, &earlier)
             } else {
                 Outcome::default()
@@ -127,35 +136,35 @@ impl Recorder {
         } else if self.trace.events.len() + self.trace.confined.len() >= self.most_events {
             return end(Ending::Spent(Budget::Events(self.most_events)));
         }
-        if occasion.is_event() && occasion.category == Category::Call {
-            self.escaped.extend(occasion.handles.iter().filter(|handle| handle.may_keep).map(|handle| {
-                (machine.memory.object_of(handle.pointer.provenance), handle.pointer.provenance)
+        if interaction.is_event() && interaction.category == Category::Call {
+            self.escaped.extend(interaction.handles.iter().filter(|handle| handle.may_keep).map(|handle| {
+                (machine.memory().object_of(handle.pointer.provenance), handle.pointer.provenance)
             }));
         }
-        event.response = Rc::new(self.respond(machine, occasion)?);
+        event.response = Rc::new(self.respond(machine, interaction)?);
         let outcome = self.apply(machine, &event.response);
-        self.version += usize::from(hidden_access(occasion.effects).writes());
-        if occasion.is_event() { &mut self.trace.events } else { &mut self.trace.confined }.push(event);
-        if occasion.may_sync {
+        self.version += usize::from(hidden_access(interaction.effects).writes());
+        if interaction.is_event() { &mut self.trace.events } else { &mut self.trace.confined }.push(event);
+        if interaction.may_sync {
             self.share(machine);
         }
         Ok(outcome)
     }
 
-    fn observe(&mut self, machine: &mut Machine, occasion: &Occasion) -> Event {
-        let Occasion { what, category, args, effects, handles, .. } = occasion;
+    fn look(&mut self, machine: &mut Machine, interaction: &Interaction) -> Event {
+        let Interaction { what, category, args, effects, handles, .. } = interaction;
         let readable = handles.iter().filter(|handle| handle.access.reads());
         let mut roots: Vec<ObjectId> =
-            readable.map(|handle| machine.memory.object_of(handle.pointer.provenance)).collect();
+            readable.map(|handle| machine.memory().object_of(handle.pointer.provenance)).collect();
         let reads_all = effects.get(MemoryKind::Other).reads();
         if reads_all {
-            roots.extend(self.reachable(machine, occasion).map(|(object, _)| object));
+            roots.extend(self.reachable(machine, interaction).map(|(object, _)| object));
         }
         let found = if reads_all { follow_pointers(machine, &mut roots) } else { Vec::new() };
-        if occasion.is_event() {
+        if interaction.is_event() {
             // Whether the callee keeps a pointer that it reads is up to it.
             self.escaped.extend(
-                found.into_iter().map(|provenance| (machine.memory.object_of(provenance), provenance)),
+                found.into_iter().map(|provenance| (machine.memory().object_of(provenance), provenance)),
             );
         }
         let reads_what_it_writes = wider_access(*effects) == ModRef::all();
@@ -165,22 +174,22 @@ impl Recorder {
             args: args.clone(),
             effects: *effects,
             seen: Snapshot::of(machine, roots),
-            version: (hidden_access(*effects).reads() && !occasion.is_event()).then_some(self.version),
-            printed: machine.runtime.printed_length(),
+            version: (hidden_access(*effects).reads() && !interaction.is_event()).then_some(self.version),
+            printed: printed_length(machine),
             repeatable: *category == Category::Synchronization
                 || *category == Category::Call && !reads_what_it_writes,
             response: Rc::default(),
         }
     }
 
-    /// The escaped objects that the occasion can reach. A tail call stays out of its caller's frame.
+    /// The escaped objects that the interaction can reach. A tail call stays out of its caller's frame.
     pub(super) fn reachable<'a>(
         &'a self,
         machine: &'a Machine,
-        occasion: &Occasion,
+        interaction: &Interaction,
     ) -> impl Iterator<Item = (ObjectId, Provenance)> + 'a {
         let tail =
-            occasion.call.is_some_and(|call| matches!(call.site.call.tail, Tail::Tail | Tail::MustTail));
+            interaction.call.is_some_and(|call| matches!(call.site.call.tail, Tail::Tail | Tail::MustTail));
         let escaped = self.escaped.iter().map(|(&object, &provenance)| (object, provenance));
         escaped.filter(move |(object, _)| !(tail && machine.own_locals().contains(object)))
     }
@@ -189,8 +198,9 @@ impl Recorder {
     fn share(&mut self, machine: &Machine) {
         self.touched.clear();
         // The frames of other functions may be merged by inlining, which is no new store.
-        let lasting =
-            |object: &&ObjectId| machine.memory[**object].kind != Kind::Stack || machine.frames.len() == 1;
+        let lasting = |object: &&ObjectId| {
+            machine.memory()[**object].kind != Kind::Stack || machine.backtrace().len() == 1
+        };
         for &object in self.escaped.keys().filter(lasting) {
             self.trace.shared_since.entry(object).or_insert(self.trace.events.len());
         }
@@ -213,9 +223,9 @@ fn follow_pointers(machine: &mut Machine, objects: &mut Vec<ObjectId>) -> Vec<Pr
     let (mut found, mut next) = (Vec::new(), 0);
     while let Some(&object) = objects.get(next) {
         next += 1;
-        machine.spend(OBJECT_COST + machine.memory[object].bytes.len());
-        for byte in machine.memory[object].bytes.iter() {
-            if let Some(target) = machine.memory.target_of(byte).filter(|&target| seen.insert(target)) {
+        machine.spend(OBJECT_COST + machine.memory()[object].bytes.len());
+        for byte in machine.memory()[object].bytes.iter() {
+            if let Some(target) = machine.memory().target_of(byte).filter(|&target| seen.insert(target)) {
                 objects.push(target);
                 found.push(byte.provenance);
             }
@@ -224,37 +234,57 @@ fn follow_pointers(machine: &mut Machine, objects: &mut Vec<ObjectId>) -> Vec<Pr
     found
 }
 
-impl Machine {
-    /// The outside writes `bytes` into an object or, given none, frees it.
-    pub(super) fn undergo(&mut self, object: ObjectId, bytes: Option<&[(usize, Byte)]>) {
-        match bytes {
-            _ if self.memory[object].life != Life::Live => {}
-            Some(bytes) => {
-                bytes.iter().for_each(|&(offset, byte)| self.memory[object].overwrite(offset, &[byte]))
-            }
-            None => self.memory.destroy(object),
-        }
+impl Outside for Recorder {
+    fn interact(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
+        self.record(machine, interaction)
     }
 
+    fn observe(&mut self, machine: &mut Machine, observation: Observation) -> Run<()> {
+        match observation {
+            Observation::Access(region, mode) => self.note_access(machine, region, mode)?,
+            Observation::InvariantLoad(region) => self.claims.note_invariant(machine, region)?,
+            Observation::Lifetime(object) => self.claims.forget(object),
+            Observation::ScopesDeclared(list) => self.claims.open_scopes(machine, list),
+            Observation::Read(..) => {}
+        }
+        Ok(())
+    }
+
+    fn can_reach(&self, _: &Machine, object: ObjectId) -> bool {
+        self.has_escaped(object)
+    }
+
+    fn story(&self) -> &[String] {
+        &self.story
+    }
+
+    fn duplicate(&self) -> Box<dyn Outside> {
+        Box::new(self.clone())
+    }
+}
+
+impl Recording {
     /// The record of a first run that has ended.
-    pub(crate) fn recording(&mut self) -> Option<Recording> {
-        let ending = self.ending.clone()?;
-        let Outside::Recording(recorder) = self.outside.as_deref()?.clone() else { return None };
+    pub fn of(machine: &mut Machine) -> Option<Self> {
+        let ending = machine.ending()?.clone();
+        let recorder = machine.outside::<Recorder>()?.clone();
         let buffers =
-            self.memory.objects().filter(|(_, object)| object.kind == Kind::Buffer).map(|(id, _)| id);
+            machine.memory().objects().filter(|(_, object)| object.kind == Kind::Buffer).map(|(id, _)| id);
         let mut visible: Vec<ObjectId> = buffers.chain(recorder.escaped.keys().copied()).collect();
         if let Ending::Returned(result) = &ending {
-            visible.extend(result.pointers().iter().map(|pointer| self.memory.object_of(pointer.provenance)));
+            visible.extend(
+                result.pointers().iter().map(|pointer| machine.memory().object_of(pointer.provenance)),
+            );
         }
-        follow_pointers(self, &mut visible);
+        follow_pointers(machine, &mut visible);
         visible.retain(|object| !recorder.dead_after[usize::from(ending == Ending::Threw)].contains(object));
-        let left = Snapshot::of(self, visible);
+        let left = Snapshot::of(machine, visible);
         Some(Recording {
             trace: recorder.trace,
-            memory: self.memory.clone(),
+            memory: machine.memory().clone(),
             ending,
             left,
-            printed: self.runtime.printed.clone(),
+            printed: machine.printed().clone(),
         })
     }
 }

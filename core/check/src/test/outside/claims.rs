@@ -3,14 +3,14 @@
 //! An optimizer may rely on such claims, so a first run that breaks one is undefined and proves
 //! nothing. The test errs toward calling it broken.
 
-use passlens_ir::{ConstKind, MdId, MdKind, MdOperand, ModRef, Module, Value};
+use passlens_ir::{MdId, MdKind, ModRef, Module};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{ByteSet, Outside};
-use crate::ending::{Run, undefined};
-use crate::memory::{ObjectId, Place};
-use crate::{Machine, Reading};
+use super::{ByteSet, end};
+use passlens_interp::Machine;
+use passlens_interp::memory::{ObjectId, Region};
+use passlens_interp::{Ending, Run};
 
 /// How many parents of a type are looked at.
 const DEEPEST_TYPE: usize = 32;
@@ -62,11 +62,9 @@ impl Claim {
 }
 
 impl Claims {
-    pub fn note(&mut self, machine: &mut Machine, place: &Place, mode: ModRef) -> Run<()> {
-        if machine.reading() == Reading::Concrete {
-            return Ok(());
-        } else if mode.writes() {
-            self.written.insert(place.object, place.range.clone());
+    pub fn note(&mut self, machine: &mut Machine, region: &Region, mode: ModRef) -> Run<()> {
+        if mode.writes() {
+            self.written.insert(region.object, region.range.clone());
         }
         let [tag, within, apart_from, group] =
             [MdKind::Tbaa, MdKind::AliasScope, MdKind::Noalias, MdKind::InvariantGroup]
@@ -74,15 +72,17 @@ impl Claims {
         let module = machine.module();
         let scoped = within.or(apart_from).map(|_| Claim::Scoped { within, apart_from });
         for claim in tag.map(Claim::Typed).into_iter().chain(scoped) {
-            for offset in place.range.clone() {
-                let made = self.made.entry((place.object, offset)).or_default();
+            for offset in region.range.clone() {
+                let made = self.made.entry((region.object, offset)).or_default();
                 if made.contains(&(claim, mode)) {
                     continue;
                 } else if made
                     .iter()
                     .any(|&(other, other_mode)| (mode | other_mode).writes() && claim.excludes(other, module))
                 {
-                    return undefined!("two accesses overlap whose metadata says that they do not");
+                    return end(Ending::Undefined(
+                        "two accesses overlap whose metadata says that they do not".into(),
+                    ));
                 }
                 made.push((claim, mode));
             }
@@ -90,7 +90,7 @@ impl Claims {
         let last_number = |tag| module.md_int(tag, module.metadata[tag].operands().len().max(4) - 1);
         let immutable = tag.and_then(last_number).is_some_and(|flag| flag.is_one());
         if immutable || group.is_some() {
-            machine.doubt("an access has metadata that the checker does not model");
+            machine.note_uncertainty("an access has metadata that the checker does not model");
         }
         Ok(())
     }
@@ -98,34 +98,21 @@ impl Claims {
     pub fn forget(&mut self, object: ObjectId) {
         self.made.retain(|(other, _), _| *other != object);
     }
-}
 
-impl Machine {
     /// What `!invariant.load` reads must have been the same all along.
-    pub(crate) fn note_invariant(&self, place: &Place) -> Run<()> {
-        match self.outside.as_deref() {
-            Some(Outside::Recording(recorder))
-                if place.range.clone().any(|at| recorder.claims.written.contains(place.object, at)) =>
-            {
-                undefined!(
-                    "an invariant load reads {}, which has been written",
-                    self.memory[place.object].name
-                )
-            }
-            _ => Ok(()),
+    pub fn note_invariant(&self, machine: &Machine, region: &Region) -> Run<()> {
+        if region.range.clone().any(|at| self.written.contains(region.object, at)) {
+            let name = &machine.memory()[region.object].name;
+            return end(Ending::Undefined(format!("an invariant load reads {name}, which has been written")));
         }
+        Ok(())
     }
 
-    /// `noalias.scope.decl`: the scope starts anew, and says nothing of the accesses so far.
-    pub(crate) fn open_scope(&mut self, scopes: Value) {
-        let module = &self.program.module;
-        let Some(ConstKind::Metadata(MdOperand::Node(list))) = module.constants.kind_of(scopes) else {
-            return;
-        };
-        let Some(Outside::Recording(recorder)) = self.outside.as_deref_mut() else { return };
-        let only_about = |other: Option<MdId>| other.is_none_or(|other| other == *list);
-        self.steps += recorder.claims.made.len() as u64 / 16;
-        for made in recorder.claims.made.values_mut() {
+    /// The scopes start anew, and say nothing of the accesses so far.
+    pub fn open_scopes(&mut self, machine: &mut Machine, list: MdId) {
+        let only_about = |other: Option<MdId>| other.is_none_or(|other| other == list);
+        machine.spend(self.made.len());
+        for made in self.made.values_mut() {
             made.retain(|(claim, _)| !matches!(*claim, Claim::Scoped { within, apart_from } if only_about(within) && only_about(apart_from)));
         }
     }

@@ -1,0 +1,14 @@
+//! Decides whether a function *refines* another: wherever the first is defined, the second does
+//! one of the things that the first may do.
+//!
+//! It uses none of the optimizer's analyses, so it is an independent judge of the passes. It reads
+//! no clock: all budgets are counted in steps.
+
+mod changes;
+mod checker;
+mod test;
+mod verdict;
+
+pub use changes::{changed_functions, check_change};
+pub use checker::{Checker, Options};
+pub use verdict::{Counterexample, Verdict};

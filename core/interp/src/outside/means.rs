@@ -1,0 +1,80 @@
+//! What a model of the outside may ask of a machine, and do to it.
+
+use std::any::Any;
+
+use super::Outside;
+use crate::memory::{Byte, Life, Memory, ObjectId};
+use crate::{Choices, Machine};
+
+impl Machine {
+    /// From the next call on, `outside` plays all that the module only declares.
+    pub fn set_outside(&mut self, outside: Box<dyn Outside>) {
+        self.outside = Some(outside);
+    }
+
+    pub fn outside<T: Outside>(&self) -> Option<&T> {
+        (self.outside.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// What the outside has done so far, in words.
+    pub fn circumstances(&self) -> &[String] {
+        self.outside.as_deref().map_or(&[], Outside::story)
+    }
+
+    /// Gives zeros to the globals that other modules define.
+    pub fn define_foreign_globals(&mut self) {
+        let foreign = self.memory.objects().filter(|(_, object)| object.life == Life::Elsewhere);
+        for object in foreign.map(|(id, _)| id).collect::<Vec<_>>() {
+            self.memory[object].life = Life::Live;
+        }
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// The outside writes `bytes` into an object, each at its offset, or, given none, frees it.
+    pub fn undergo(&mut self, object: ObjectId, bytes: Option<&[(usize, Byte)]>) {
+        match bytes {
+            _ if self.memory[object].life != Life::Live => {}
+            Some(bytes) => {
+                bytes.iter().for_each(|&(offset, byte)| self.memory[object].overwrite(offset, &[byte]))
+            }
+            None => self.memory.destroy(object),
+        }
+    }
+
+    /// By [`crate::Stream`], what has been printed and not yet taken.
+    pub fn printed(&self) -> &[Vec<u8>; 2] {
+        &self.runtime.printed
+    }
+
+    pub fn has_allocated(&self) -> bool {
+        self.runtime.allocations > 0
+    }
+
+    pub fn choices(&self) -> &Choices {
+        &self.choices
+    }
+
+    pub fn set_choices(&mut self, choices: Choices) {
+        self.choices = choices;
+    }
+
+    pub fn step_limit(&self) -> u64 {
+        self.step_limit
+    }
+
+    pub fn set_step_limit(&mut self, steps: u64) {
+        self.step_limit = steps;
+    }
+
+    /// Why the program might also have done otherwise than this run shows.
+    pub fn uncertainty(&self) -> Option<&'static str> {
+        self.doubt
+    }
+
+    pub fn note_uncertainty(&mut self, reason: &'static str) {
+        self.doubt.get_or_insert(reason);
+    }
+}
