@@ -41,6 +41,9 @@ impl Machine {
         input: &Input,
         limits: Limits,
     ) -> Result<Self, Refusal> {
+        if !input.earlier.is_empty() {
+            return Err(Refusal::BadInput("only the checker makes earlier calls".into()));
+        }
         let mut layout = Layout::default();
         layout.add(module, function);
         let mut machine = Self::load_module(module, function, &layout, Reading::Concrete, limits)?;
@@ -61,11 +64,15 @@ impl Machine {
     pub fn install(&mut self, input: &Input) -> Result<(), Refusal> {
         self.luck = fastrand::Rng::with_seed(input.conduct.seed);
         let align = if self.pointer_size() >= 4 { BUFFER_ALIGN } else { 4 };
+        let mut last_end = None;
         for buffer in input.buffers.iter().filter(|buffer| !buffer.is_global()) {
             let size = buffer.len.saturating_mul(buffer.element.size(self.module()));
             let object =
                 self.memory.allocate(Rc::from(&*buffer.name), Kind::Buffer, size, align, Byte::ZERO)?;
-            self.memory[object].read_only = buffer.read_only;
+            let made = &mut self.memory[object];
+            made.read_only = buffer.read_only;
+            made.base = last_end.filter(|_| buffer.adjacent).unwrap_or(made.base);
+            last_end = Some(made.base + size);
             self.memory.expose(self.memory.pointer_to(object).provenance);
         }
         let names = self.names();

@@ -18,6 +18,15 @@ pub struct Input {
     pub args: Vec<(String, Literal)>,
     pub buffers: Vec<Buffer>,
     pub conduct: Conduct,
+    /// The calls that come first, and may leave state behind. Only the checker makes them.
+    pub earlier: Vec<Call>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// With its `@`.
+    pub function: String,
+    pub args: Vec<Literal>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +51,8 @@ pub struct Buffer {
     /// They repeat until the buffer is full. Without any it holds zeros.
     pub values: Vec<Literal>,
     pub read_only: bool,
+    /// Whether it starts where the buffer before it ends.
+    pub adjacent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +81,8 @@ pub enum Act {
     Halt,
     /// Return poison.
     Poison,
+    /// Call a function whose address it has been given.
+    Callback,
 }
 
 impl Conduct {

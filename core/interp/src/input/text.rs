@@ -6,6 +6,7 @@
 //! %s = "text"
 //! a = 1000 x i32 [1, 2, 3] readonly
 //! @total = i32 [7]
+//! earlier = @set [7]
 //! outside = 12 write free
 //! ```
 //!
@@ -16,7 +17,7 @@ use std::fmt::{self, Display, Write};
 use num_bigint::BigInt;
 use passlens_ir::{Function, Module};
 
-use super::{Buffer, Conduct, Element, Input, Literal};
+use super::{Buffer, Call, Conduct, Element, Input, Literal};
 use crate::machine::arg_names;
 
 const DEEPEST_LIST: usize = 32;
@@ -74,7 +75,13 @@ impl Display for Input {
                 Element::Pointer => out.write_str("ptr ")?,
             }
             write_list(out, &buffer.values)?;
-            writeln!(out, "{}", if buffer.read_only { " readonly" } else { "" })?;
+            out.write_str(if buffer.read_only { " readonly" } else { "" })?;
+            writeln!(out, "{}", if buffer.adjacent { " adjacent" } else { "" })?;
+        }
+        for call in &self.earlier {
+            write!(out, "earlier = {} ", call.function)?;
+            write_list(out, &call.args)?;
+            out.write_char('\n')?;
         }
         if self.conduct != Conduct::default() {
             write!(out, "outside = {}", self.conduct.seed)?;
@@ -181,7 +188,14 @@ impl<'a> Cursor<'a> {
             return Err(format!("{} values are too many for that length", values.len()));
         }
         let (len, read_only) = (len.unwrap_or(values.len() as u64), self.eat_word("readonly"));
-        Ok(Some(Buffer { name: name.into(), element, len, values, read_only }))
+        Ok(Some(Buffer {
+            name: name.into(),
+            element,
+            len,
+            values,
+            read_only,
+            adjacent: self.eat_word("adjacent"),
+        }))
     }
 }
 
@@ -213,6 +227,12 @@ impl Reader {
         *line = if name.is_some() { ahead } else { *line };
         match name {
             Some("outside") => self.conduct(line),
+            Some("earlier") if line.0.trim_start().starts_with('@') => {
+                let function = line.word().into();
+                let args = if line.eat('[') { line.list(1)? } else { Vec::new() };
+                self.input.earlier.push(Call { function, args });
+                Ok(())
+            }
             Some(name) if !name.starts_with('%') => match line.buffer(name)? {
                 _ if self.input.buffers.iter().any(|buffer| buffer.name == name) => {
                     Err(format!("{name} is given twice"))
@@ -257,10 +277,11 @@ impl Reader {
         self.input.conduct.seed = line.word().parse().or_else(|_| start.expected("a seed"))?;
         while !line.is_done() {
             let start = *line;
-            self.input
-                .conduct
-                .acts
-                .push(line.word().parse().or_else(|_| start.expected("write, free, throw, halt or poison"))?);
+            self.input.conduct.acts.push(
+                line.word()
+                    .parse()
+                    .or_else(|_| start.expected("write, free, throw, halt, poison or callback"))?,
+            );
         }
         Ok(())
     }

@@ -105,7 +105,10 @@ impl Machine {
             let kind = global
                 .filter(|&global| module[global].as_function().is_some())
                 .map_or(Kind::Global, Kind::Function);
+            let defined = global.filter(|&global| kind == Kind::Global && !module[global].is_declaration());
+            let own_size = defined.and_then(|global| module.layout.alloc_size(module[global].value_type));
             let object = memory.allocate(format!("@{name}").into(), kind, size, align, Byte::ZERO)?;
+            memory.shorten(object, own_size.unwrap_or(size));
             memory.expose(memory.pointer_to(object).provenance);
             if let Some(global) = global {
                 objects[global] = Some(object);

@@ -1,6 +1,6 @@
 //! Memory as separate objects of bytes, which only pointers with the right provenance can reach.
 //!
-//! Addresses are never reused, and objects never touch. An address is as little aligned as was
+//! Addresses are never reused, and objects touch only if an input says so. An address is as little aligned as was
 //! asked for, so that a program which assumes more is caught.
 
 mod codec;
@@ -217,6 +217,15 @@ impl Memory {
             }
             None => self.objects.push(object),
         })
+    }
+
+    /// Cuts off what a new object has beyond `size` bytes.
+    pub(crate) fn shorten(&mut self, id: ObjectId, size: u64) {
+        let object = &mut self.objects[id];
+        if size < object.size {
+            self.used -= object.size - size;
+            (object.size, object.bytes) = (size, object.bytes[..size as usize].into());
+        }
     }
 
     pub(crate) fn destroy(&mut self, id: ObjectId) {

@@ -30,7 +30,10 @@ fn a_bad_input_is_explained() {
         ("&b; null; 1", "%p: there is no buffer b"),
         ("null; [1, 256]; 1", "%odd\\20name: 256 does not fit the type i8"),
         ("1.5; null; 1", "%p: 1.5 is not a value of the type ptr"),
-        ("outside = 1 explode", "line 1: expected write, free, throw, halt or poison, but found `explode`"),
+        (
+            "outside = 1 explode",
+            "line 1: expected write, free, throw, halt, poison or callback, but found `explode`",
+        ),
     ] {
         assert_eq!(start(IR, input).err().as_deref(), Some(problem));
     }

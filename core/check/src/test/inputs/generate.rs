@@ -174,6 +174,7 @@ impl Generator<'_> {
             len: bytes.div_ceil(size),
             values: Vec::new(),
             read_only: false,
+            adjacent: false,
         });
         self.owners.push((root, private));
         name
@@ -197,6 +198,7 @@ impl Generator<'_> {
                     len,
                     values: Vec::new(),
                     read_only: false,
+                    adjacent: false,
                 });
                 self.owners.push((root, true));
             }
@@ -246,6 +248,7 @@ impl Generator<'_> {
 
     fn conduct(&mut self, round: u64) -> Conduct {
         let does = |act: &Act| match act {
+            Act::Callback => false,
             Act::Write => self.dice.one_in(2),
             Act::Poison => self.poisonous && self.dice.one_in(2),
             _ => self.dice.one_in(4),
