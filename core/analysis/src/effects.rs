@@ -86,6 +86,15 @@ impl Facts<'_> {
         }
     }
 
+    /// How control may get from here to a caller with no `ret`: by an exception, or by a `longjmp`.
+    pub fn abrupt_exit(self, inst: InstId) -> Option<Interruption> {
+        self.interruption(inst).filter(|&how| match how {
+            Interruption::MayThrow => true,
+            Interruption::MayNotReturn => self.is_observable(inst),
+            Interruption::VolatileWrite => false,
+        })
+    }
+
     pub fn is_volatile(self, inst: InstId) -> bool {
         use Intrinsic::{Memcpy, MemcpyInline, Memmove, Memset, MemsetInline};
         match self.call_site(inst) {
@@ -103,7 +112,8 @@ impl Facts<'_> {
 
     /// Whether it may order this thread's accesses against those of another thread.
     ///
-    /// A call may, unless it is `nosync`, a guard, read-only, or confined to argument memory.
+    /// A call may, unless it is `nosync`, a guard, read-only, or declared to keep to argument memory.
+    /// On a definition that attribute may have been inferred, from a body that takes a lock it is given.
     pub fn may_synchronize(self, inst: InstId) -> bool {
         match self.func[inst].op {
             Op::Fence { .. } => true,
@@ -113,8 +123,10 @@ impl Facts<'_> {
             }
             _ => self.call_site(inst).is_some_and(|site| {
                 let memory = self.call_memory(site);
-                let confined =
-                    !memory.overall().writes() || memory.without(MemoryKind::Argument) == MemoryEffects::NONE;
+                let callee = self.module.constants.as_global(site.callee);
+                let confined = !memory.overall().writes()
+                    || memory.without(MemoryKind::Argument) == MemoryEffects::NONE
+                        && callee.is_none_or(|callee| self.module[callee].is_declaration());
                 !(confined || site.has(Flag::NoSync) || site.intrinsic() == Some(Intrinsic::Guard))
             }),
         }

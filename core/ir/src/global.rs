@@ -17,6 +17,8 @@ pub struct Global {
     pub visibility: Visibility,
     /// As written. Local linkage and visibility other than the default imply it.
     pub dso_local: bool,
+    /// Whether the module has the `SemanticInterposition` flag, which the parser notes on each global.
+    pub semantic_interposition: bool,
     /// `dllimport` or `dllexport`.
     pub dll_storage: Option<Symbol>,
     pub thread_local: Option<ThreadLocal>,
@@ -70,6 +72,7 @@ impl Global {
             linkage: Linkage::External,
             visibility: Visibility::Default,
             dso_local: false,
+            semantic_interposition: false,
             dll_storage: None,
             thread_local: None,
             unnamed_addr: None,
@@ -98,10 +101,22 @@ impl Global {
         }
     }
 
+    /// Whether the linker or the loader may put an unrelated definition in its place.
+    pub fn is_interposable(&self) -> bool {
+        let is_bound = self.dso_local || self.linkage.is_local() || self.visibility != Visibility::Default;
+        self.linkage.is_interposable() || self.semantic_interposition && !is_bound
+    }
+
+    /// Whether this very definition is the one that runs, not an equivalent one optimized otherwise.
+    pub fn is_exact(&self) -> bool {
+        use Linkage::{Appending, External, Internal, Private};
+        matches!(self.linkage, External | Private | Internal | Appending) && !self.is_interposable()
+    }
+
     /// The initializer, if the program is sure to start with it.
     pub fn definitive_initializer(&self) -> Option<ConstId> {
         let variable = self.as_variable()?;
-        let replaceable = self.linkage.is_interposable() || self.linkage == Linkage::Appending;
+        let replaceable = self.is_interposable() || self.linkage == Linkage::Appending;
         variable.initializer.filter(|_| !replaceable && !variable.externally_initialized)
     }
 }
@@ -127,14 +142,8 @@ impl Linkage {
         matches!(self, Self::Private | Self::Internal)
     }
 
-    /// Whether the linker may put an unrelated definition in its place.
-    pub fn is_interposable(self) -> bool {
+    fn is_interposable(self) -> bool {
         matches!(self, Self::Linkonce | Self::Weak | Self::Common | Self::ExternWeak)
-    }
-
-    /// Whether this very definition is the one that runs, not an equivalent one optimized otherwise.
-    pub fn is_exact(self) -> bool {
-        matches!(self, Self::External | Self::Private | Self::Internal | Self::Appending)
     }
 }
 

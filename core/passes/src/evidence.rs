@@ -18,6 +18,12 @@ pub(crate) fn interruption(by: InstId, how: Interruption) -> Prose {
     }
 }
 
+/// For memory that outlives an abrupt exit from the function.
+pub(crate) fn seen_by_caller(after: InstId, how: Interruption) -> Prose {
+    let deed = if how == Interruption::MayThrow { "throw" } else { "leave by `longjmp`" };
+    prose!("{} may {}, and a caller could then read it", after, deed)
+}
+
 pub fn doubt(doubt: Doubt) -> Prose {
     match doubt {
         Doubt::Interrupted { by, how } => prose!("before it, {}", interruption(by, how)),

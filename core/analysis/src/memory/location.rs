@@ -36,6 +36,10 @@ impl Location {
         Self { pointer, size: Size::Unknown, tags: Tags::default() }
     }
 
+    pub fn without_type(self) -> Self {
+        Self { tags: Tags { tbaa: None, ..self.tags }, ..self }
+    }
+
     pub fn without_tags(self) -> Self {
         Self { tags: Tags::default(), ..self }
     }

@@ -100,7 +100,7 @@ impl Facts<'_> {
         let Value::Inst(inst) = pointer else {
             let global = &self.module[self.module.constants.as_global(pointer)?];
             let GlobalKind::Alias { aliasee } = global.kind else { return None };
-            return (!global.linkage.is_interposable()).then_some(aliasee.into());
+            return (!global.is_interposable()).then_some(aliasee.into());
         };
         match (self.func[inst].op, self.func.operands(inst)) {
             (Op::Cast(CastOp::Bitcast) | Op::Phi, &[only]) => Some(only),

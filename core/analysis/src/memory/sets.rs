@@ -90,6 +90,7 @@ impl Facts<'_> {
         for inst in insts.filter(|&inst| self.access_kind(inst).is_some()) {
             match (self.call_site(inst), self.location(inst)) {
                 (Some(site), _) => match self.real_effects(site) {
+                    _ if self.synchronizes(site) => add(inst, None, ModRef::all()),
                     effects if effects.without(MemoryKind::Argument).overall().is_empty() => {
                         self.argument_accesses(site).for_each(|(at, access)| add(inst, Some(at), access));
                     }

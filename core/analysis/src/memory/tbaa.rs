@@ -91,11 +91,17 @@ impl TypeGraph<'_> {
 
     fn members(self, ty: MdId) -> impl Iterator<Item = (MdId, u64)> {
         let (first, step) = if self.is_new_format(ty) { (3, 3) } else { (1, 2) };
-        // An old scalar may hold its `immutable` flag where a struct holds an offset.
-        let offset = move |index| if self.len(ty) <= 3 { 0 } else { self.number(ty, index + 1).unwrap_or(0) };
         (first..self.len(ty))
             .step_by(step)
-            .filter_map(move |index| Some((self.node(ty, index)?, offset(index))))
+            .filter_map(move |index| Some((self.node(ty, index)?, self.number(ty, index + 1).unwrap_or(0))))
+    }
+
+    /// The member that holds the byte at `offset`, and the byte's offset in that member.
+    fn member_at(self, ty: MdId, offset: u64) -> Option<(MdId, u64)> {
+        let holder = self.members(ty).take_while(|&(_, start)| start <= offset).last();
+        // An old scalar may hold its `immutable` flag where a struct holds its first offset.
+        let (member, start) = holder.or_else(|| self.members(ty).next())?;
+        Some((member, offset.saturating_sub(start)))
     }
 
     /// The last type on both paths from the root. `None` for different roots, which are different type systems.
@@ -127,8 +133,7 @@ impl TypeGraph<'_> {
             if ty == outer.access && self.is_new_format(ty) {
                 return self.may_contain(ty, inner.base).then_some(true);
             }
-            let (member, start) = self.members(ty).take_while(|&(_, start)| start <= offset).last()?;
-            (ty, offset) = (member, offset - start);
+            (ty, offset) = self.member_at(ty, offset)?;
         }
         Some(true)
     }

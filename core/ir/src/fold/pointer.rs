@@ -153,7 +153,7 @@ impl Folder<'_> {
     fn is_unique(self, address: &Address) -> bool {
         self.is_inside(address)
             && self.module.constants.as_global(address.base).is_some_and(|global| {
-                !self.module[global].linkage.is_interposable() && self.module[global].unnamed_addr.is_none()
+                !self.module[global].is_interposable() && self.module[global].unnamed_addr.is_none()
             })
     }
 }

@@ -34,6 +34,7 @@ impl Parser<'_> {
         }
         let TopLevel { names, functions, .. } = top;
         self.upgrade_declarations(&names)?;
+        self.note_semantic_interposition();
         verify::verify_globals(&self.module)
             .map_err(|error| fault(names.get(error.global).copied().unwrap_or_default(), error.message))?;
         let mut map = SourceMap::default();
@@ -48,6 +49,20 @@ impl Parser<'_> {
         }
         self.mark_addressed_blocks()?;
         Ok(map)
+    }
+
+    fn note_semantic_interposition(&mut self) {
+        let module = &mut self.module;
+        let lists = module.preamble.named_metadata.iter();
+        let flags = lists.filter(|(name, _)| module.symbols[*name] == *b"llvm.module.flags");
+        if flags.flat_map(|(_, flags)| flags).any(|&flag| {
+            module.md_string(flag, 1) == Some(b"SemanticInterposition")
+                && module.md_int(flag, 2).is_some_and(|value| !value.is_zero())
+        }) {
+            for global in module.globals().map(|(global, _)| global).collect::<Vec<_>>() {
+                module.global_mut(global).semantic_interposition = true;
+            }
+        }
     }
 
     /// Reads the name in the definition of a global.

@@ -201,7 +201,9 @@ fn is_sole_writer(facts: Facts, nest: &Loop, writer: InstId) -> Result<Steady, B
         if count == facts.search_budget(CONFLICT_BUDGET) {
             return Err(Blocker::HoistOutOfBudget);
         }
-        let effect = facts.mod_ref_inst(other, writer, Iteration::Across(nest.header));
+        let iteration = Iteration::Across(nest.header);
+        let effect = (facts.overlap_if_retyped(other, writer, iteration))
+            .unwrap_or_else(|| facts.mod_ref_inst(other, writer, iteration));
         let sees_it_anyway = || dominators.precedes(func, writer, other) && !facts.may_synchronize(writer);
         if effect.access.writes() || effect.access.reads() && !sees_it_anyway() {
             return Err(Blocker::SharesMemory { with: other, effect });

@@ -123,7 +123,10 @@ fn reads_the_same_at(facts: Facts, nest: &Loop, reader: InstId, exit: BlockId) -
     for branch in
         leaving.map(|&from| func.terminator(from)).filter(|&branch| dominators.precedes(func, reader, branch))
     {
-        let clobbers = |writer| facts.clobbers(writer, reader, Iteration::Across(nest.header));
+        let iteration = Iteration::Across(nest.header);
+        let reuses =
+            |writer| facts.overlap_if_retyped(writer, reader, iteration).filter(|e| e.access.writes());
+        let clobbers = |writer| facts.clobbers(writer, reader, iteration).or_else(|| reuses(writer));
         let at_branch = clobbers(branch).map_or(Ok(()), |effect| Err(Obstacle::Found(branch, effect)));
         facts.search_between(Some(reader), branch, clobbers).and(at_branch).map_err(
             |obstacle| match obstacle {

@@ -154,6 +154,9 @@ fn effect_rule(module: &Module, func: &Function, inst: InstId, effect: Effect) -
             prose!("{} may synchronize with another thread that uses the memory", actor(by))
         }
         EffectRule::BothVolatile => prose!("two volatile accesses must stay in order"),
+        EffectRule::Retyped => prose!(
+            "their `!tbaa` types differ, but a store may reuse memory at a new type, so it must stay after the old uses"
+        ),
         EffectRule::ReturnsTwice(call) => {
             prose!("{} may return again after any other code has run", actor(call))
         }
@@ -194,6 +197,7 @@ pub fn not_library(why: NotLibrary) -> Prose {
         NotLibrary::NotOnTarget => "the target's library has no such function",
         NotLibrary::NoBuiltinCall => "`nobuiltin` says that it need not be the library's function",
         NotLibrary::NoBuiltinCaller => "the caller's `no-builtin` attribute turns library knowledge off",
+        NotLibrary::NoBuiltinDeclaration => "its `no-builtin` attribute turns library knowledge off",
     })
 }
 

@@ -39,7 +39,6 @@ impl LibraryFunction {
     fn flags(&self) -> &'static [Flag] {
         use Flag::{NoFree, NoSync, NoUnwind, WillReturn};
         match self.behaviour {
-            // Not `speculatable`, which would also reach the `nobuiltin` calls.
             Behaviour::Pure | Behaviour::SetsErrno | Behaviour::ThreadIdentity => {
                 &[NoFree, NoSync, NoUnwind, WillReturn]
             }

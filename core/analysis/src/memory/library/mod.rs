@@ -10,7 +10,8 @@ use std::sync::LazyLock;
 
 use passlens_ir::attributes::AllocKind;
 use passlens_ir::{
-    AttrSet, CallConv, CallSite, Flag, GlobalId, InstId, Linkage, Module, Name, TypeId, Value,
+    Attr, AttrListId, AttrSet, CallConv, CallSite, Flag, GlobalId, InstId, Linkage, Module, Name, TypeId,
+    Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -61,6 +62,7 @@ pub enum NotLibrary {
     NotOnTarget,
     NoBuiltinCall,
     NoBuiltinCaller,
+    NoBuiltinDeclaration,
 }
 
 /// A fresh, writable object, unless the call returns null.
@@ -98,8 +100,18 @@ impl LibraryFunction {
             }
             _ if !function.has_type(module, declared.value_type) => Err(NotLibrary::WrongPrototype),
             _ if !function.is_on(&module.triple()) => Err(NotLibrary::NotOnTarget),
+            _ if function.is_disowned_by(module, declared.attrs) => Err(NotLibrary::NoBuiltinDeclaration),
             _ => Ok(function),
         }
+    }
+
+    /// Whether `attrs` has `"no-builtins"`, or `"no-builtin-NAME"` with this function's name.
+    fn is_disowned_by(&self, module: &Module, attrs: AttrListId) -> bool {
+        module[attrs].function.valued().iter().any(|attr| {
+            let Attr::String { key, .. } = attr else { return false };
+            let rest = module.symbols[*key].strip_prefix(b"no-builtin");
+            rest.is_some_and(|rest| rest == b"s" || rest.strip_prefix(b"-") == Some(self.name.as_bytes()))
+        })
     }
 
     /// Whether a call is harmless wherever it is made.
@@ -139,15 +151,11 @@ impl Facts<'_> {
     pub fn library_function(self, inst: InstId) -> Result<&'static LibraryFunction, NotLibrary> {
         let site = self.call_site(inst).ok_or(NotLibrary::Unknown)?;
         let function = LibraryFunction::declared_by(self.module, site.function.ok_or(NotLibrary::Unknown)?)?;
-        let opts_out = |attr: &passlens_ir::Attr| {
-            let passlens_ir::Attr::String { key, .. } = attr else { return false };
-            let rest = self.module.symbols[*key].strip_prefix(b"no-builtin");
-            rest.is_some_and(|rest| rest == b"s" || rest.strip_prefix(b"-") == Some(function.name.as_bytes()))
-        };
+        let opts_out = |attrs| function.is_disowned_by(self.module, attrs);
         match function {
-            _ if is_no_builtin(site) => Err(NotLibrary::NoBuiltinCall),
+            _ if is_no_builtin(site) || opts_out(site.call.attrs) => Err(NotLibrary::NoBuiltinCall),
             _ if site.call.conv != CallConv::C => Err(NotLibrary::WrongPrototype),
-            _ if self.attrs().function.valued().iter().any(opts_out) => Err(NotLibrary::NoBuiltinCaller),
+            _ if opts_out(self.module[self.func.id()].attrs) => Err(NotLibrary::NoBuiltinCaller),
             _ => Ok(function),
         }
     }

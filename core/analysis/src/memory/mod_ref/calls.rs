@@ -142,7 +142,7 @@ impl<'a> Facts<'a> {
         Effect { access: effect.access & allowed, rule: EffectRule::Escaped { call, object, capture } }
     }
 
-    fn synchronizes(self, site: CallSite) -> bool {
+    pub(in crate::memory) fn synchronizes(self, site: CallSite) -> bool {
         site.intrinsic() != Some(Intrinsic::Deoptimize) && self.may_synchronize(site.inst)
     }
 

@@ -42,6 +42,8 @@ pub enum EffectRule {
     /// This fence, ordered atomic or call may order memory against another thread.
     Synchronizes(InstId),
     BothVolatile,
+    /// Only their types keep the two apart, and the later one may give the memory a new type.
+    Retyped,
     /// This call returns again after other code has run, as `setjmp` does.
     ReturnsTwice(InstId),
     /// `call` may jump back to `target`, after which anything may be read.
@@ -156,6 +158,22 @@ impl Facts<'_> {
             (Some(site), Some(other), ..) => self.call_mod_ref_call(site, other, iteration),
             _ => Effect::none(EffectRule::NoMemory),
         }
+    }
+
+    /// What `inst` may do to the memory of `other`, if only their types keep the two apart.
+    ///
+    /// A store gives memory its type. So type tags show that a read does not see an earlier write,
+    /// but not that a write leaves alone what was read or written earlier. Such a pair keeps its order.
+    pub fn overlap_if_retyped(self, inst: InstId, other: InstId, iteration: Iteration) -> Option<Effect> {
+        let touches = |one, two| {
+            let effect = self.mod_ref(one, self.location(two)?.without_type(), iteration);
+            Some(!effect.access.is_empty())
+        };
+        let may_overlap = self.apart_by_type(self.tags(inst).tbaa?, self.tags(other).tbaa?)
+            && !self.loads_constant_memory(inst)
+            && !self.loads_constant_memory(other)
+            && touches(inst, other).or_else(|| touches(other, inst)).unwrap_or(true);
+        may_overlap.then(|| Effect { access: self.memory_access(inst), rule: EffectRule::Retyped })
     }
 
     /// Why `writer` may change what `reader` sees, or must stay before it.

@@ -108,19 +108,13 @@ impl Reason for InLoop<Refusal> {
                 .blocked_by_any(evidence::hazard_blocker(hazard))
                 .with_remedies(evidence::hazard_remedies(module, func, inst, hazard))
                 .with_remedies(private_remedy(module, func, inst)),
+            Blocker::ReusedAfterStore { by, effect } => conflict(4, by, effect),
             Blocker::OtherReader { by, effect } => conflict(3, by, effect),
-            Blocker::SeenByCaller { after, how } => stays(
-                Verdict::NotProven,
-                3,
-                prose!("{}, and a caller could then read it", evidence::interruption(after, how)),
-            )
-            .blocked_by(after)
-            .with_remedies(memory::callee_remedies(
-                module,
-                func,
-                after,
-                &["nounwind willreturn"],
-            )),
+            Blocker::SeenByCaller { after, how } => {
+                stays(Verdict::NotProven, 3, evidence::seen_by_caller(after, how))
+                    .blocked_by(after)
+                    .with_remedies(memory::callee_remedies(module, func, after, &["nounwind willreturn"]))
+            }
             Blocker::PublishedAfterSync { sync, capture } => {
                 let later = capture.map_or("the caller may hand the pointer on".into(), |capture| {
                     prose!("{} lets the pointer out", capture.by)

@@ -77,6 +77,11 @@ pub(super) enum Blocker {
         sync: InstId,
         capture: Option<Capture>,
     },
+    /// The store would come after a write that may have reused the memory at another type.
+    ReusedAfterStore {
+        by: InstId,
+        effect: Effect,
+    },
     NoPlaceForStore {
         exit: Option<BlockId>,
     },

@@ -4,10 +4,11 @@
 //! gain a store, unless the memory is writable and no other thread can reach it: writing back the
 //! same value is still a data race.
 
-use passlens_analysis::memory::{Effect, Location, Moment, ObjectKind};
-use passlens_analysis::{Doubt, Interruption, Obstacle};
+use passlens_analysis::memory::{Effect, Iteration, Location, Moment, ObjectKind};
+use passlens_analysis::{Doubt, Obstacle};
 use passlens_ir::attributes::{Captured, TypedAttr};
 use passlens_ir::{Flag, InstId, Intrinsic, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Blocker, Candidate, LoadProof};
 
@@ -39,6 +40,7 @@ impl Candidate<'_> {
             self.effects.iter().copied().find(|&inst| facts.may_synchronize(inst)),
         )?;
         self.has_place_for_stores()?;
+        self.is_last_write()?;
 
         let (stores, must_execute) = (self.stores().collect::<Vec<_>>(), self.nest.must_execute(facts));
         if let Some(&store) = stores.iter().find(|&&store| must_execute.reaches(facts, store).is_ok()) {
@@ -69,14 +71,46 @@ impl Candidate<'_> {
         if exit.is_some() || self.exits.is_empty() { Err(Blocker::NoPlaceForStore { exit }) } else { Ok(()) }
     }
 
+    /// A write of another type may share the memory, unless one of the accesses follows it in the loop.
+    fn is_last_write(&self) -> Result<(), Blocker> {
+        let (facts, func) = (self.facts, self.facts.func);
+        let mut tagged: Vec<InstId> =
+            self.stores().filter(|&store| facts.tags(store).tbaa.is_some()).collect();
+        tagged.dedup_by_key(|store| facts.tags(*store));
+        if tagged.is_empty() {
+            return Ok(());
+        }
+        let last_access: FxHashMap<_, _> =
+            self.accesses.iter().map(|&inst| (func.block_of(inst), inst)).collect();
+        // The blocks from whose end an exit can be reached with no further access.
+        let (mut leaving, mut work) = (FxHashSet::default(), self.exits.to_vec());
+        while let Some(block) = work.pop() {
+            for &from in func.predecessors(block) {
+                if self.nest.contains(from) && leaving.insert(from) && !last_access.contains_key(&from) {
+                    work.push(from);
+                }
+            }
+        }
+        let may_be_last = |&write: &InstId| {
+            let block = func.block_of(write);
+            facts.memory_access(write).writes()
+                && leaving.contains(&block)
+                && last_access.get(&block).is_none_or(|&access| func.comes_before(access, write))
+        };
+        for by in self.effects.iter().copied().filter(may_be_last) {
+            let overlap =
+                |&store: &InstId| facts.overlap_if_retyped(by, store, Iteration::Across(self.nest.header));
+            if let Some(effect) = tagged.iter().find_map(overlap) {
+                return Err(Blocker::ReusedAfterStore { by, effect });
+            }
+        }
+        Ok(())
+    }
+
     /// An exception or a `longjmp` leaves the loop with no exit block to store in.
     fn is_unseen_by_caller(&self, object: Value) -> Result<(), Blocker> {
         let facts = self.facts;
-        let leaves = |&inst: &InstId| match facts.interruption(inst)? {
-            how @ Interruption::MayThrow => Some((inst, how)),
-            how @ Interruption::MayNotReturn if facts.is_observable(inst) => Some((inst, how)),
-            _ => None,
-        };
+        let leaves = |&inst: &InstId| Some((inst, facts.abrupt_exit(inst)?));
         let Some((after, how)) = self.effects.iter().find_map(leaves) else { return Ok(()) };
         let is_fresh = matches!(facts.object_kind(object), ObjectKind::Allocation | ObjectKind::NoaliasCall);
         let is_unseen = facts.is_gone_on_unwind(object) || is_fresh && self.capture_so_far(object).is_none();

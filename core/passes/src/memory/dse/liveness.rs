@@ -76,8 +76,11 @@ impl Search<'_> {
         {
             return Err(Live::may_jump_back(inst, target));
         }
-        if facts.may_throw(inst) && !facts.is_gone_on_unwind(self.object) && !self.is_private() {
-            return Err(Live::VisibleAfterUnwind(inst));
+        if let Some(how) = facts.abrupt_exit(inst)
+            && !facts.is_gone_on_unwind(self.object)
+            && !self.is_private()
+        {
+            return Err(Live::SeenByCaller { after: inst, how });
         }
         match facts.func[inst].op {
             Op::Ret if !self.is_private() && !self.is_dead_on_return() => Err(Live::VisibleAfterReturn(inst)),

@@ -95,7 +95,9 @@ fn holds_value_since(facts: Facts, store: InstId, location: Location) -> Option<
         && matches!(func[load].op, Op::Load(_))
         && is_here(load)
     {
-        return is_unchanged_since(facts, clobber, load).then_some(load);
+        // Storing the same bytes at another type changes the type, on which later reads may rely.
+        let keeps_type = facts.tags(load).tbaa == location.tags.tbaa;
+        return (keeps_type && is_unchanged_since(facts, clobber, load)).then_some(load);
     }
     let is_zero = facts.module.constants.is_zero(value);
     if let MemoryAccess::Def(def) = clobber.access

@@ -1,11 +1,12 @@
 //! Why `dse` removes a write, or keeps it.
 
+use passlens_analysis::Interruption;
 use passlens_analysis::memory::{Effect, EffectRule};
 use passlens_ir::{Function, InstId, ModRef, Module};
 use strum::{AsRefStr, VariantNames};
 
 use crate::memory::prose::{callee_remedies, effect, effect_remedies, verdict_of};
-use crate::{Explanation, Prose, Reason, Verdict, prose};
+use crate::{Explanation, Prose, Reason, Verdict, evidence, prose};
 
 const CLAIMS: [&str; 3] = [
     "it is neither volatile nor atomic",
@@ -31,7 +32,7 @@ pub(super) enum Dead {
 pub(super) enum Live {
     VolatileOrAtomic,
     MayBeRead { by: InstId, effect: Effect },
-    VisibleAfterUnwind(InstId),
+    SeenByCaller { after: InstId, how: Interruption },
     VisibleAfterReturn(InstId),
     NeverOverwritten,
     TooFarToFollow,
@@ -95,13 +96,11 @@ impl Reason for Refusal {
                     .blocked_by(by)
                     .with_remedies(effect_remedies(module, func, by, what))
             }
-            Live::VisibleAfterUnwind(by) => stays(
-                Verdict::NotProven,
-                1,
-                prose!("{} may throw, and a handler in a caller may then read it", by),
-            )
-            .blocked_by(by)
-            .with_remedies(callee_remedies(module, func, by, &["nounwind"])),
+            Live::SeenByCaller { after, how } => {
+                stays(Verdict::NotProven, 1, evidence::seen_by_caller(after, how))
+                    .blocked_by(after)
+                    .with_remedies(callee_remedies(module, func, after, &["nounwind willreturn"]))
+            }
             Live::VisibleAfterReturn(by) => {
                 stays(Verdict::NotProven, 1, prose!("the caller may read it after {}", by)).blocked_by(by)
             }

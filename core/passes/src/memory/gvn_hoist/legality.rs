@@ -146,7 +146,8 @@ impl Branch<'_> {
         let below = dominators.reverse_postorder()[dominators.rpo_index(self.block) as usize + 1];
         self.search(facts, member, |by| {
             ssa.kind(by)?;
-            let effect = facts.mod_ref(by, location, Iteration::Across(below));
+            let effect = (facts.overlap_if_retyped(by, member, Iteration::Across(below)))
+                .unwrap_or_else(|| facts.mod_ref(by, location, Iteration::Across(below)));
             let conflicts = !effect.access.is_empty() && members.iter().all(|&(_, twin)| twin != by);
             conflicts.then_some(Blocker::MemoryInUse { by, effect })
         })

@@ -72,7 +72,7 @@ pub(super) fn run(editor: &mut ModuleEditor) {
 
 fn why_not_trusted(module: &Module, function: GlobalId) -> Option<NotInferred> {
     let attrs = &module.attrs_of(function).function;
-    if !module[function].linkage.is_exact() {
+    if !module[function].is_exact() {
         Some(NotInferred::Replaceable(function))
     } else {
         (attrs.has(Flag::Naked) || attrs.has(Flag::PresplitCoroutine))

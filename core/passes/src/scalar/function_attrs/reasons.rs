@@ -104,7 +104,7 @@ impl Reason for NotInferred {
         };
         match *self {
             NotInferred::Replaceable(function) => {
-                illegal(function, "the linker may pick another body for it")
+                illegal(function, "the linker or the loader may pick another body for it")
             }
             NotInferred::Incomplete(function) => illegal(
                 function,

@@ -55,7 +55,7 @@ impl<'a> Caller<'a> {
             return Err(Blocker::Forbidden { call });
         }
         let callee = callee.filter(|callee| !callee.calls_itself).ok_or(Blocker::Recursive { call })?;
-        if module[callee.id].linkage.is_interposable() {
+        if module[callee.id].is_interposable() {
             return Err(Blocker::Replaceable { call });
         }
         if let Some(why) = callee.obstacle.or_else(|| self.mismatch(module, site, callee)) {

@@ -87,7 +87,7 @@ impl Reason for Blocker {
                 (call, Verdict::NotWorthIt, 1, prose!("a copy would lead to another call of it"))
             }
             Blocker::Replaceable { call } => {
-                (call, Verdict::Illegal, 2, prose!("the linker may put another in its place"))
+                (call, Verdict::Illegal, 2, prose!("the linker or the loader may put another in its place"))
             }
             Blocker::Unsupported { call, why } => (call, Verdict::NotProven, 3, why.into()),
             Blocker::TooLarge { call, size, limit } => {
