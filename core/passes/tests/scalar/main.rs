@@ -2,7 +2,7 @@
 
 mod generator;
 
-use passlens_check::{Verdict, check_change};
+use passlens_check::{Checker, Verdict};
 use passlens_ir::Module;
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::module_to_string;
@@ -43,13 +43,20 @@ fn check_run(seed: u64, options: Options) {
     }
 }
 
+/// Judges each function with all that it calls, and `main` with the whole module.
 fn judge(before: &Module, after: &Module) -> Result<(), String> {
     verify_module(after).map_err(|error| error.to_string())?;
-    let options = passlens_check::Options { runs: 1, ..Default::default() };
-    match check_change(before, after, before.find_global("main").unwrap(), options) {
-        Verdict::NoneFound { defined: 1.., .. } => Ok(()),
-        verdict => Err(format!("{verdict:?}")),
+    for function in before.functions().map(|func| func.id()) {
+        let (name, options) = (before.name_of(function), passlens_check::Options::default());
+        let options = passlens_check::Options { runs: if name == "main" { 1 } else { 3 }, ..options };
+        match Checker::new((before, function), (after, function), options)?.check() {
+            Verdict::NoneFound { defined: 1.., .. } => {}
+            // Only `main` is sure to give the others inputs for which they are defined.
+            Verdict::NoneFound { .. } | Verdict::Inconclusive(_) if name != "main" => {}
+            verdict => return Err(format!("@{name}: {verdict:?}")),
+        }
     }
+    Ok(())
 }
 
 #[test]
