@@ -16,8 +16,15 @@ const COMPILER_EXPLORER = hoistable("square(int)")
   .replace("ptr %p\n", "ptr %p, !tbaa !21\n  call void @llvm.dbg.value(metadata i64 %k, metadata !82, metadata !DIExpression())\n")
   .concat("[truncated; too many lines]\n");
 
+const marked = (mark: string): string => `${hoistable().trimEnd().replace(/^/gm, mark)}\n`;
+const FILE_HEADER = "diff --git a/t.ll b/t.ll\n--- a/t.ll\n+++ b/t.ll\n";
+const ADDED_LINES = hoistable().trimEnd().split("\n").length;
+
 const PASTES = [
-  ["a review diff", `@@ -0,0 +1,14 @@\n${hoistable().trimEnd().replace(/^/gm, "+")}\n`, "diff"],
+  ["a review diff", `@@ -0,0 +1,14 @@\n${marked("+")}`, "diff"],
+  ["a diff that appends", `${FILE_HEADER}@@ -8,2 +8,${ADDED_LINES + 2} @@\n   ret void\n }\n${marked("+")}`, "only in part"],
+  ["a patch", `Subject: [PATCH] Add it\n\n---\n${FILE_HEADER}@@ -0,0 +1,${ADDED_LINES} @@\n${marked("+")}-- \n2.47.3\n`, "diff"],
+  ["a quoted mail", `On Monday, you wrote:\n> It fails on:\n${marked("> ")}\nWhy is that?\n`, "quotation"],
   ["a Markdown code block", `Try this:\n\n\`\`\`llvm\n${hoistable()}\`\`\`\n`, "Markdown"],
   ["non-breaking spaces", hoistable().replaceAll("  ", "\u00a0\u00a0"), "non-breaking"],
   ["a bare function", hoistable().replace("ret void", "call void @log(ptr @text), !dbg !4\n  ret void"), "@log"],
@@ -58,6 +65,15 @@ test("lets the user pick one dump of -print-after-all", async ({ lens, page }) =
   await expect(lens.line("after", "= mul")).toContainText("%early");
 });
 
+test("replays the log of -print-changed=diff", async ({ lens, page }) => {
+  const start = "*** IR Dump At Start ***\ndefine i32 @f(i32 %x) {\nentry:\n  %d = sub i32 %x, %x\n  ret i32 %d\n}\n";
+  const change = "*** IR Dump After APass on f ***\n \n entry:\n-  %d = sub i32 %x, %x\n-  ret i32 %d\n+  ret i32 7\n";
+  await lens.open();
+  await lens.paste(start + change);
+  await expect(repairs(page)).toContainText("Replayed");
+  await expect(lens.line("after", "ret i32")).toContainText("7");
+});
+
 test("says what C in the IR editor is", async ({ lens, page }) => {
   await lens.open();
   await lens.paste("#include <stdio.h>\n\nint main(void) {\n  return 0;\n}\n");
@@ -95,6 +111,8 @@ test("takes dropped IR and C, and says what bitcode is", async ({ lens, page }) 
   await drop(lens, "loop.bc", Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14, 0, 0]));
   await expect(page.getByRole("alert")).toContainText(/bitcode.*llvm-dis/);
   await expectHoisted(lens);
+  await drop(lens, "loop.ll.gz", Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0]));
+  await expect(page.getByRole("alert").filter({ hasText: "gzip" })).toContainText("gunzip");
   await drop(lens, "twice.c", Buffer.from("int twice(int x) { return 2 * x; }\n"));
   await expect(page.getByRole("region", { name: "Source" })).toContainText("int twice(int x)");
 });

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Repaired;
 use super::text::{enumeration, tokens, with_lines_added};
+use super::variables::usages;
 use crate::parse::lexer::{Kind, Token, unescape};
 use crate::parse::parse_module;
 use crate::print::{global_name, global_to_string};
@@ -65,35 +66,28 @@ impl Repaired {
     }
 }
 
-/// A declaration for each of `missing` whose first telling use shows what it is.
+/// A declaration for each of `missing` whose uses show what it is. The first call of a function decides.
 fn guesses(module: &Module, missing: &[GlobalId]) -> FxHashMap<GlobalId, Global> {
-    let missing: BTreeSet<_> = missing.iter().collect();
+    let missing: BTreeSet<_> = missing.iter().copied().collect();
     let mut guesses = FxHashMap::default();
-    let mut guess = |value: Value, value_type: TypeId, conv: Option<CallConv>| {
-        let Some(id) = module.constants.as_global(value).filter(|id| missing.contains(id)) else { return };
-        let function =
-            conv.map(|conv| GlobalKind::Function(FunctionHeader { conv, ..FunctionHeader::default() }));
-        let kind = function.unwrap_or_else(|| module[id].kind.clone());
+    let mut guess = |callee: Value, value_type: TypeId, conv: CallConv| {
+        let Some(id) = module.constants.as_global(callee).filter(|id| missing.contains(id)) else { return };
+        let kind = GlobalKind::Function(FunctionHeader { conv, ..FunctionHeader::default() });
         guesses.entry(id).or_insert_with(|| Global { value_type, kind, ..module[id].clone() });
     };
     for func in module.functions() {
         if let Some(personality) = module[func.id()].as_function().and_then(|header| header.personality) {
             let signature = Signature { ret: TypeId::I32, params: [].into(), variadic: true };
-            guess(personality.into(), module.types.intern(Type::Function(signature)), Some(CallConv::C));
+            guess(personality.into(), module.types.intern(Type::Function(signature)), CallConv::C);
         }
         for inst in func.all_insts() {
-            match (func[inst].op, func.operands(inst)) {
-                (Op::Call(call) | Op::Invoke(call), &[callee, ..]) => {
-                    guess(callee, call.signature, Some(call.conv))
-                }
-                (Op::Load(_), &[pointer]) => guess(pointer, func[inst].ty, None),
-                (Op::Store(_), &[value, pointer]) => guess(pointer, module.type_of(func, value), None),
-                (Op::Gep { source }, &[base, first, _, ..]) if module.constants.is_zero(first) => {
-                    guess(base, source, None)
-                }
-                _ => {}
+            if let (Op::Call(call) | Op::Invoke(call), &[callee, ..]) = (func[inst].op, func.operands(inst)) {
+                guess(callee, call.signature, call.conv);
             }
         }
+    }
+    for (id, usage) in usages(module, &missing) {
+        guesses.entry(id).or_insert_with(|| usage.declare(module, &module[id]));
     }
     guesses
 }

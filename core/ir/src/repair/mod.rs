@@ -3,14 +3,18 @@
 //! Only what is unambiguous is repaired, and every repair is told. What is still wrong afterwards
 //! is left for the parser to report.
 
+mod change_log;
 mod characters;
 mod declarations;
 mod demangled;
+mod diffs;
+mod entries;
 mod excerpts;
 mod foreign;
 mod references;
 mod run_line;
 mod text;
+mod variables;
 
 pub(crate) use foreign::foreign_format;
 pub use run_line::{RunLine, run_line};
@@ -45,6 +49,7 @@ pub fn repair(source: &[u8], choice: usize) -> Repaired {
         repaired.replace_typography();
         repaired.remove_truncated_end();
         repaired.quote_demangled_names();
+        repaired.remove_prose_of_mail();
         repaired.remove_dangling_metadata();
     }
     repaired.mend_attribute_groups();

@@ -20,7 +20,9 @@ impl Repaired {
     pub(super) fn remove_dangling_metadata(&mut self) {
         let incomplete = incomplete_nodes(&self.text);
         let mut lost = BTreeSet::new();
-        let text = lines(&self.text).flat_map(|line| without_nodes(line, &incomplete, &mut lost)).collect();
+        let text = lines(&self.text)
+            .flat_map(|line| without_nodes(line, |node| incomplete.contains(node), &mut lost))
+            .collect();
         self.change(text, "Removed the references to metadata that is not defined.");
         lost.retain(|kind| !IRRELEVANT.contains(&kind.as_str()));
         if lost.remove("!tbaa") | lost.remove("!tbaa.struct") {
@@ -85,11 +87,15 @@ fn incomplete_nodes(text: &[u8]) -> FxHashSet<&[u8]> {
 }
 
 /// The line without what needs an incomplete node. The kinds of the attachments that go are added to `lost`.
-fn without_nodes(line: &[u8], incomplete: &FxHashSet<&[u8]>, lost: &mut BTreeSet<String>) -> Vec<u8> {
+pub(super) fn without_nodes(
+    line: &[u8],
+    is_incomplete: impl Fn(&[u8]) -> bool,
+    lost: &mut BTreeSet<String>,
+) -> Vec<u8> {
     let tokens = tokens(line);
     let mut edits = Vec::new();
     for (position, token) in tokens.iter().enumerate() {
-        if token.kind != Kind::MetadataNumber || !incomplete.contains(&line[token.span.range()]) {
+        if token.kind != Kind::MetadataNumber || !is_incomplete(&line[token.span.range()]) {
             continue;
         }
         match tokens[..position] {

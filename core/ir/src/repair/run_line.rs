@@ -23,7 +23,9 @@ impl RunLine {
             "passlens lacks {} of the RUN line, so the result may differ.",
             enumeration(&self.lacking)
         );
-        taken.into_iter().chain((!self.lacking.is_empty()).then_some(lacking)).collect()
+        let is_level = self.passes.iter().any(|pass| pass.starts_with("default"));
+        let own = is_level.then(|| "`default` is passlens's own pipeline, not LLVM's.".to_owned());
+        taken.into_iter().chain(own).chain((!self.lacking.is_empty()).then_some(lacking)).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 mod errors;
 mod limits;
 mod mutation;
+mod patches;
 mod printing;
 mod repair;
 mod shortcuts;

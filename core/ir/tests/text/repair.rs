@@ -119,6 +119,24 @@ define i32 @f(%struct.S* %s, i64 %i) #0 comdat personality ptr @personality !dbg
 }
 
 #[test]
+fn an_undeclared_variable_covers_its_accesses_and_no_more() {
+    for (body, declared) in [
+        ("%a = load i8, ptr @g\nstore double 1.0, ptr @g", "double"),
+        ("%a = load i32, ptr @g\nstore i32 1, ptr getelementptr (i8, ptr @g, i64 8)", "[12 x i8], align 4"),
+        (
+            "%a = load i32, ptr @g\n%p = getelementptr i32, ptr @g, i32 %a\nstore i32 1, ptr %p",
+            "[0 x i8], align 4",
+        ),
+        ("%a = load i8, ptr @g\ncall void @llvm.memset.p0.i64(ptr @g, i8 0, i64 40, i1 false)", "[40 x i8]"),
+        ("%a = atomicrmw add ptr @g, i16 1 seq_cst", "i16"),
+    ] {
+        let repaired = repair(format!("define void @f() {{\n{body}\nret void\n}}").as_bytes(), 0);
+        let text = reprinted(repaired.text);
+        assert!(text.contains(&format!("@g = external global {declared}\n")), "{text}");
+    }
+}
+
+#[test]
 fn compiler_explorer_output_is_read() {
     check(
         r#"@vtable for Shape = constant [2 x ptr] [ptr @typeinfo for Shape, ptr @Shape::area() const]
@@ -217,7 +235,9 @@ fn other_formats_are_named() {
     let message =
         |bytes: &[u8]| passlens_ir::parse::parse_module(&repair(bytes, 0).text).err().unwrap().message;
     assert!(message(b"BC\xC0\xDE\x35\x14").contains("llvm-dis"));
-    assert!(message(b"\xFF\xFEd\0e\0").contains("UTF-16"));
+    assert!(message(b"\x1F\x8B\x08\0").contains("gzip"));
+    assert!(message(b"PK\x03\x04\x14\0").contains("zip archive"));
+    assert!(message(b"\x89PNG\r\n\x1A\n\0\0").contains("binary data"));
     assert!(message(b"int f(int n) {\n  return n * n;\n}\n").contains("looks like C"));
     assert!(error("define void @f() {\n  return;\n}").0.starts_with("expected an instruction"));
 }

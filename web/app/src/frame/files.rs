@@ -54,8 +54,7 @@ fn open(page: Page, file: File) {
 fn open_text(page: &Page, name: &str, text: String) {
     let passes = &page.document.input.passes;
     if text.contains('\0') {
-        let advice = "If it is LLVM bitcode, turn it into text with `llvm-dis`, or compile with `clang -S -emit-llvm`.";
-        page.notify(format!("{name} is not text. {advice}"));
+        page.notify(format!("{name} {}", binary_format(&text)));
     } else if name.ends_with(".toml") {
         lessons::play(page, text.into());
     } else if name.ends_with(".c") {
@@ -64,5 +63,16 @@ fn open_text(page: &Page, name: &str, text: String) {
     } else {
         page.open(Link { document: Document::new("", passes), ..Link::default() }, None);
         page.work.dispatch(Action::Paste(text.into()));
+    }
+}
+
+/// The browser has turned each byte that is not UTF-8 into a replacement character.
+fn binary_format(text: &str) -> &'static str {
+    if text.starts_with("BC\u{fffd}") {
+        "is LLVM bitcode. Turn it into text with `llvm-dis`, or compile with `clang -S -emit-llvm`."
+    } else if text.starts_with("\x1f\u{fffd}") {
+        "is compressed with gzip. Unpack it with `gunzip`."
+    } else {
+        "is not text. To get IR as text, compile with `clang -S -emit-llvm`."
     }
 }
