@@ -25,6 +25,7 @@ mod op;
 pub mod parse;
 pub mod print;
 pub mod repair;
+mod triples;
 mod types;
 mod value;
 pub mod verify;

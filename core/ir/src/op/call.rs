@@ -1,5 +1,6 @@
 //! What a call states besides its operands.
 
+use crate::print::keywords::CALLING_CONVENTIONS;
 use crate::{AttrListId, Symbol, TypeId, id};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +22,11 @@ impl CallConv {
     pub const C: Self = Self(0);
     pub const FAST: Self = Self(8);
     pub const COLD: Self = Self(9);
+
+    /// Such as `fastcc`. Some have only a number.
+    pub fn keyword(self) -> Option<&'static str> {
+        CALLING_CONVENTIONS.iter().find(|(_, number)| *number == self.0).map(|(name, _)| *name)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -43,6 +43,18 @@ impl Parser<'_> {
         Ok(set)
     }
 
+    /// Only a single pointer can have `captures`. So the old `nocapture` on a vector of pointers is
+    /// dropped, with the promises that came with it.
+    pub(super) fn attributes_of_parameter(&mut self, ty: crate::TypeId) -> Parsed<AttrSet> {
+        let (start, mut set) = (self.start(), self.parameter_attributes()?);
+        let is_old = || memchr::memmem::find(self.text(self.since(start)), b"nocapture").is_some();
+        if set.captures() == Captures::NONE && self.module.types.is_vector(ty) && is_old() {
+            set.retain(|attr| !matches!(attr, Attr::Captures(_)));
+            [Flag::ReadNone, Flag::ReadOnly, Flag::WriteOnly].into_iter().for_each(|flag| set.clear(flag));
+        }
+        Ok(set)
+    }
+
     /// Reads one attribute into `set`, if there is one.
     fn attribute(&mut self, set: &mut AttrSet, pointee: Option<crate::TypeId>) -> Parsed<bool> {
         let span = self.token.span;

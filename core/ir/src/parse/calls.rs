@@ -81,7 +81,7 @@ impl Parser<'_> {
                 return fail(parser.token.span, format!("a call can have at most {MAX_ARGUMENTS} arguments"));
             }
             let ty = parser.value_type()?;
-            let (pointee, mut set) = (parser.pointee, parser.parameter_attributes()?);
+            let (pointee, mut set) = (parser.pointee, parser.attributes_of_parameter(ty)?);
             if let Some(pointee) = pointee {
                 super::upgrade::add_element_type(
                     &parser.module,

@@ -62,9 +62,10 @@ impl Parser<'_> {
                 return Ok(());
             }
             let start = parser.start();
-            params.push(parser.value_type()?);
+            let ty = parser.value_type()?;
+            params.push(ty);
             let attributes_at = parser.previous_end;
-            attrs.params.push(parser.parameter_attributes()?);
+            attrs.params.push(parser.attributes_of_parameter(ty)?);
             header.arg_names.push(parser.at(Kind::Local).then(|| parser.advance().span));
             header.spans.args.push(ArgSpans { whole: parser.since(start), attributes_at });
             Ok(())

@@ -52,12 +52,17 @@ const MAX_ARGUMENTS: usize = u16::MAX as usize;
 
 /// Reads and verifies a module.
 pub fn parse_module(source: &[u8]) -> Result<Module, ParseError> {
-    read(source, false).map(|(module, _)| module)
+    parse_module_for(source, "")
+}
+
+/// As [`parse_module`], but a module that names no target gets the data layout of `triple`.
+pub fn parse_module_for(source: &[u8], triple: &'static str) -> Result<Module, ParseError> {
+    read(source, triple, false).map(|(module, _)| module)
 }
 
 /// As [`parse_module`], and tells where each function and instruction stands.
 pub fn parse_module_with_spans(source: &[u8]) -> Result<(Module, SourceMap), ParseError> {
-    read(source, true)
+    read(source, "", true)
 }
 
 /// Reads a list such as `nounwind memory(argmem: read)`.
@@ -70,12 +75,16 @@ pub fn parse_parameter_attributes(module: &Module, text: &str) -> Result<AttrSet
     read_fragment(module, text, |parser| parser.parameter_attributes())
 }
 
-fn read(source: &[u8], keep_spans: bool) -> Result<(Module, SourceMap), ParseError> {
+fn read(
+    source: &[u8],
+    assumed_triple: &'static str,
+    keep_spans: bool,
+) -> Result<(Module, SourceMap), ParseError> {
     if source.len() > MAX_SOURCE_BYTES {
         let message = format!("the input is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
         return Err(fault(Span::default(), message).locate(source));
     }
-    let mut parser = Parser::new(source, Module::default());
+    let mut parser = Parser { assumed_triple, ..Parser::new(source, Module::default()) };
     let spans = parser.whole_module(keep_spans).map_err(|fault| fault.root_cause(source).locate(source))?;
     Ok((parser.module, spans))
 }
@@ -98,6 +107,7 @@ struct Parser<'s> {
     previous_end: u32,
     nesting: u32,
     module: Module,
+    assumed_triple: &'static str,
     named_types: named_types::NamedTypes,
     /// What the type that was read last points to, if it was a typed pointer.
     pointee: Option<TypeId>,
@@ -120,6 +130,7 @@ impl<'s> Parser<'s> {
             previous_end: 0,
             nesting: 0,
             module,
+            assumed_triple: "",
             named_types: Default::default(),
             pointee: None,
             attribute_groups: Default::default(),

@@ -130,7 +130,7 @@ impl Parser<'_> {
     }
 
     fn targets(&mut self, starts: &[u32], top: &mut TopLevel) -> Parsed<()> {
-        let mut layout_span = Span::default();
+        let (mut triple_span, mut layout_span) = Default::default();
         for &start in starts {
             self.seek(start);
             self.advance();
@@ -140,17 +140,23 @@ impl Parser<'_> {
             let (span, text) = (self.token.span, self.string()?);
             let text = Some(text).filter(|&text| !self.module.symbols[text].is_empty());
             if is_triple {
-                self.preamble().triple = text;
+                (self.preamble().triple, triple_span) = (text, span);
             } else {
                 (self.preamble().data_layout, layout_span) = (text, span);
             }
             top.already_read.insert(start, self.previous_end);
         }
-        let module = &self.module;
-        let stated = module.preamble.data_layout.map(|text| module.symbols.text(text));
-        let text = stated.unwrap_or_else(|| super::upgrade::layout_of_triple(&module.triple()).into());
-        let layout = DataLayout::parse(module.types.clone(), &text)
-            .map_err(|part| fault(layout_span, format!("`{part}` is not a valid part of a data layout")))?;
+        let (module, types) = (&self.module, self.module.types.clone());
+        let layout = match module.preamble.data_layout {
+            Some(stated) => DataLayout::parse(types, &module.symbols.text(stated)).map_err(|part| {
+                fault(layout_span, format!("`{part}` is not a valid part of a data layout"))
+            })?,
+            None => {
+                let triple = module.preamble.triple.map_or(self.assumed_triple.into(), |_| module.triple());
+                let message = "the data layout of this target is not known; add a `target datalayout` line";
+                DataLayout::of_triple(types, &triple).ok_or_else(|| fault(triple_span, message))?
+            }
+        };
         self.module.layout = Rc::new(layout);
         Ok(())
     }

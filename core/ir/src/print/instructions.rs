@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 
-use super::keywords::{CALLING_CONVENTIONS, FLAGS, names_in};
+use super::keywords::{FLAGS, names_in};
 use super::writer::Writer;
 use crate::*;
 
@@ -203,8 +203,8 @@ impl Writer<'_> {
         if conv == CallConv::C {
             return;
         }
-        match CALLING_CONVENTIONS.iter().find(|(_, number)| *number == conv.0) {
-            Some((name, _)) => self.word(*name),
+        match conv.keyword() {
+            Some(name) => self.word(name),
             None => {
                 self.put(" cc");
                 self.number(conv.0);

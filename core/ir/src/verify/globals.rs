@@ -144,7 +144,7 @@ fn value_attributes(module: &Module, set: &AttrSet, ty: TypeId) -> Checked {
         return Ok(());
     }
     let types = &module.types;
-    let is_pointer = types.address_space(ty).is_some();
+    let is_pointer = types.is_pointer(ty);
     let width = types.int_width(types.scalar(ty));
     let flag_fits = |flag: Flag| match flag {
         NoAlias | NonNull | ReadNone | ReadOnly | WriteOnly | Writable | DeadOnUnwind | DeadOnReturn => {
@@ -157,9 +157,8 @@ fn value_attributes(module: &Module, set: &AttrSet, ty: TypeId) -> Checked {
         Attr::Range(start, _) => width == Some(start.width()),
         Attr::Typed(TypedAttr::ElementType | TypedAttr::SRet, _) => is_pointer,
         Attr::Typed(_, pointee) => is_pointer && module.layout.is_sized(*pointee),
-        Attr::Align(_) | Attr::Dereferenceable(_) | Attr::DereferenceableOrNull(_) | Attr::Captures(_) => {
-            is_pointer
-        }
+        Attr::Align(_) => types.address_space(ty).is_some(),
+        Attr::Dereferenceable(_) | Attr::DereferenceableOrNull(_) | Attr::Captures(_) => is_pointer,
         _ => true,
     };
     let mut misfits = AttrSet::default();

@@ -160,3 +160,28 @@ fn a_missing_alignment_follows_the_layout_or_the_triple() {
         assert!(printed.contains(&format!("ptr %p, align {align}\n")), "{printed}");
     }
 }
+
+#[test]
+fn only_a_single_pointer_can_promise_not_to_be_captured() {
+    let old = "declare void @f(<2 x i8*> nocapture readonly, i8* nocapture)";
+    assert_eq!(crate::reprinted(old).trim(), "declare void @f(<2 x ptr>, ptr captures(none))");
+    assert!(crate::error("declare void @f(<2 x ptr> nonnull)").0.contains("does not suit"));
+}
+
+#[test]
+fn a_triple_gives_its_own_layout_or_an_error() {
+    for (triple, big_endian, pointer_bits, long_align) in [
+        ("m68k", true, 32, 4),
+        ("riscv64be-unknown-linux", true, 64, 8),
+        ("xtensa", false, 32, 8),
+        ("mips64el-unknown-linux-gnuabin32", false, 32, 8),
+        ("arm-unknown-netbsd", false, 32, 4),
+        ("i686-pc-windows-msvc", false, 32, 8),
+    ] {
+        let layout = crate::parsed(format!("target triple = \"{triple}\"")).layout;
+        let found =
+            (layout.big_endian, layout.pointer_bits(0), layout.abi_align(passlens_ir::TypeId::I64).bytes());
+        assert_eq!(found, (big_endian, pointer_bits, long_align), "{triple}");
+    }
+    assert!(crate::error("target triple = \"z80\"").0.contains("add a `target datalayout` line"));
+}

@@ -3,12 +3,10 @@
 mod calls;
 mod declarations;
 mod expressions;
-mod triples;
 
 pub(super) use calls::{OldCalls, add_element_type};
 pub(super) use declarations::Successors;
 pub(super) use expressions::fold_expression;
-pub(super) use triples::layout_of_triple;
 
 use super::body::Body;
 use super::{Parsed, Parser};
