@@ -1,9 +1,13 @@
 //! The steps that take one function from IR to text.
 
+use std::borrow::Cow;
+use std::rc::Rc;
+
 use passlens_analysis::{Analyses, Facts};
-use passlens_ir::{Flag, Function, Module};
+use passlens_ir::{DataLayout, Function, Module};
 
 use crate::allocate::Allocator;
+use crate::attributes::{Wishes, check_module_flags};
 use crate::emit::Body;
 use crate::error::{Result, refuse};
 use crate::frame::Frame;
@@ -27,8 +31,8 @@ impl Compiler {
     /// Leaves machine code in virtual registers.
     pub fn select(&mut self, module: &Module, func: &Function) -> Result<()> {
         check_header(module, func)?;
-        select(Facts::new(module, func, &Analyses::default()), &self.shapes, &mut self.code)?;
-        self.code.needs_frame_pointer |= asks_for_frame_pointer(module, func);
+        let wishes = Wishes::of(module, func)?;
+        select(Facts::new(module, func, &Analyses::default()), wishes, &self.shapes, &mut self.code)?;
         let usage = dead_code::remove(&mut self.code);
         fold::fold_loads(&mut self.code, &usage);
         isolate::isolate_fixed_registers(&mut self.code, &mut self.spare_insts);
@@ -54,9 +58,7 @@ impl Compiler {
 
 fn check_header(module: &Module, func: &Function) -> Result<()> {
     let header = module[func.id()].as_function().expect("a function has a header");
-    if module.attrs_of(func.id()).function.has(Flag::Naked) {
-        refuse("a `naked` function")
-    } else if header.prefix.is_some() || header.prologue.is_some() {
+    if header.prefix.is_some() || header.prologue.is_some() {
         refuse("`prefix` or `prologue` data")
     } else if header.gc.is_some() {
         refuse("a function with a garbage collector (`gc`)")
@@ -65,18 +67,22 @@ fn check_header(module: &Module, func: &Function) -> Result<()> {
     }
 }
 
-fn asks_for_frame_pointer(module: &Module, func: &Function) -> bool {
-    let value = module
-        .symbols
-        .find(b"frame-pointer")
-        .and_then(|key| module.attrs_of(func.id()).function.string(key)?);
-    value.is_some_and(|value| module.symbols[value] != *b"none")
+/// As with `llc`, a module that names no target is laid out for this one.
+pub fn for_target(module: &Module) -> Result<Cow<'_, Module>> {
+    check_target(module)?;
+    check_module_flags(module)?;
+    let mut module = Cow::Borrowed(module);
+    if module.preamble.triple.is_none() && module.preamble.data_layout.is_none() {
+        let layout = DataLayout::of_triple(module.types.clone(), crate::TRIPLE).expect("a known target");
+        module.to_mut().layout = Rc::new(layout);
+    }
+    Ok(module)
 }
 
-pub fn check_target(module: &Module) -> Result<()> {
+fn check_target(module: &Module) -> Result<()> {
     let triple = module.triple();
     let mut parts = triple.split('-');
-    let is_x86 = matches!(parts.next(), Some("" | "x86_64" | "amd64"));
+    let is_x86 = matches!(parts.next(), Some("x86_64" | "amd64")) || triple.is_empty();
     let other_systems = ["darwin", "macos", "ios", "win", "mingw", "cygwin", "uefi", "gnux32", "muslx32"];
     if !is_x86 || parts.any(|part| other_systems.iter().any(|system| part.starts_with(system))) {
         refuse(format!(

@@ -1,13 +1,13 @@
 //! The stack frame, and the code that builds and removes it.
 //!
-//! From the return address down: saved registers, large objects, small objects, spill slots, and the
+//! From the return address down: saved registers, the canary, large objects, small objects, spill slots, and the
 //! stack arguments of calls. `rbp` points into it only if the function moves `rsp` or asks for that.
 
 use cranelift_entity::SecondaryMap;
 
 use crate::allocate::Needs;
 use crate::error::{Result, refuse};
-use crate::machine::{Address, Arg, Base, Code, Inst, Op, Reg, STACK_ALIGN, Size, SlotId};
+use crate::machine::{Address, Arg, Base, Code, Cond, Inst, Op, Reg, STACK_ALIGN, Size, SlotId};
 
 const LARGEST_FRAME: u64 = (1 << 31) - (1 << 26);
 
@@ -20,6 +20,7 @@ pub struct Frame {
     spills_at: i32,
     spill_slots: u32,
     slots: SecondaryMap<SlotId, i32>,
+    probe_step: Option<u32>,
 }
 
 fn directive(op: Op, first: impl Into<Arg>, second: Arg) -> Inst {
@@ -34,7 +35,7 @@ impl Frame {
         let mut end = spills_at + 8 * u64::from(needs.spill_slots) * (1 + setjmp_calls);
         let (mut by_size, mut slots): (Vec<_>, SecondaryMap<_, _>) =
             (code.slots.iter().collect(), SecondaryMap::new());
-        by_size.sort_by_key(|(_, slot)| slot.size);
+        by_size.sort_by_key(|&(id, slot)| (code.canary == Some(id), slot.size));
         for (id, slot) in by_size {
             let start = end.next_multiple_of(slot.align);
             slots[id] = start as i32;
@@ -56,6 +57,7 @@ impl Frame {
             spills_at: spills_at as i32,
             spill_slots: needs.spill_slots,
             slots,
+            probe_step: code.probe_step,
         })
     }
 
@@ -98,10 +100,40 @@ impl Frame {
             self.state_depth(depth, out);
             out.push(directive(Op::SavedAt, reg, Arg::Imm((-depth).into())));
         }
-        if self.size > 0 {
+        let depth = self.size + Self::depth(self.saved.len());
+        if self.probe_step.is_some_and(|step| self.size as u32 >= step) {
+            // No argument arrives in `r11`. It tells a debugger where the frame is while `rsp` moves.
+            let find_frame_from =
+                |reg: Reg| (!self.has_pointer).then(|| directive(Op::Cfa, reg, Arg::Imm(depth.into())));
+            out.push(Inst::unary(
+                Op::Lea,
+                Size::Quad,
+                Reg::R11,
+                Address::new(Base::Reg(Reg::RSP), -self.size),
+            ));
+            out.extend(find_frame_from(Reg::R11));
+            self.probe(Inst::effect(Op::Probe, Size::Quad, Reg::R11, Arg::None), out);
+            out.extend(find_frame_from(Reg::RSP));
+        } else if self.size > 0 {
             out.push(Inst::binary(Op::Sub, Size::Quad, Reg::RSP, Reg::RSP, Arg::Imm(self.size.into())));
-            self.state_depth(self.size + Self::depth(self.saved.len()), out);
+            self.state_depth(depth, out);
         }
+    }
+
+    /// Spells out an [`Op::Probe`]. The stack cannot then grow past its guard page without a fault.
+    pub fn probe(&self, probe: Inst, out: &mut Vec<Inst>) {
+        let (bottom, step) = (probe.args[0], self.probe_step.expect("a function that probes"));
+        let touch = Inst::effect(Op::Test, Size::Quad, Address::new(Base::Reg(Reg::RSP), 0), Reg::RSP);
+        let steps = [
+            Inst::bare(Op::ProbeTop),
+            touch,
+            Inst::binary(Op::Sub, Size::Quad, Reg::RSP, Reg::RSP, Arg::Imm(step.into())),
+            Inst::effect(Op::Cmp, Size::Quad, Reg::RSP, bottom),
+            Inst::effect(Op::Branch(Cond::A), Size::Quad, Arg::ProbeTop, Arg::None),
+            Inst::unary(Op::Mov, Size::Quad, Reg::RSP, bottom),
+            touch,
+        ];
+        out.extend(steps.map(|inst| inst.in_place_of(&probe)));
     }
 
     /// Removes the frame, and leaves by `exit`.

@@ -3,6 +3,7 @@
 //! `compile.rs` lists the steps. What the backend cannot compile is an [`Error`], never wrong code.
 
 mod allocate;
+mod attributes;
 mod compile;
 mod dead_code;
 mod edges;
@@ -19,12 +20,15 @@ mod peephole;
 mod runtime;
 mod select;
 
-use compile::{Compiler, check_target};
+use compile::{Compiler, for_target};
 use emit::Emitter;
 pub use emit::Syntax;
 pub use error::Error;
 use error::refuse;
 use passlens_ir::{Linkage, Module};
+
+/// The target whose data layout a module gets if it names none.
+pub const TRIPLE: &str = "x86_64-unknown-linux-gnu";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -36,8 +40,8 @@ pub struct Options {
 /// The assembly for a module that the verifier accepts.
 pub fn compile(module: &Module, options: Options) -> Result<String, Error> {
     let has_assembly = !module.preamble.assembly.is_empty();
-    let checked = if has_assembly { refuse("inline assembly (`module asm`)") } else { check_target(module) };
-    checked.map_err(|unsupported| unsupported.within(None))?;
+    let checked = if has_assembly { refuse("inline assembly (`module asm`)") } else { for_target(module) };
+    let module = &*checked.map_err(|unsupported| unsupported.within(None))?;
     let (mut compiler, mut emitter) = (Compiler::default(), Emitter::new(module, options.syntax));
     let blame = |global| {
         move |unsupported: error::Unsupported| unsupported.within(Some(module.name_of(global).into()))

@@ -48,6 +48,7 @@ impl Linear {
                         setjmp_calls += 1;
                         frame.call_returning_twice(inst, setjmp_calls, &mut self.insts);
                     }
+                    (Op::Probe, Some(frame)) => frame.probe(inst, &mut self.insts),
                     _ => self.insts.push(inst),
                 }
             }

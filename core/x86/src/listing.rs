@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use passlens_ir::{BlockId, Function, InstId, Module, Value};
 
-use crate::compile::{Compiler, check_target};
+use crate::compile::{Compiler, for_target};
 use crate::emit::Emitter;
 use crate::error::Result;
 use crate::machine::{Arg, Base, Block, Inst, Op, Size};
@@ -72,7 +72,7 @@ pub fn list(
     syntax: Syntax,
     stage: Stage,
 ) -> std::result::Result<Listing, Error> {
-    check_target(module).map_err(|unsupported| unsupported.within(None))?;
+    let module = &*for_target(module).map_err(|unsupported| unsupported.within(None))?;
     build(module, func, syntax, stage)
         .map_err(|unsupported| unsupported.within(Some(module.name_of(func.id()).into())))
 }

@@ -22,7 +22,14 @@ pub fn math_function(stem: &str) -> Option<[&'static str; 2]> {
 pub fn is_runtime_name(name: &[u8]) -> bool {
     matches!(
         name,
-        b"memcpy" | b"memmove" | b"memset" | b"__divti3" | b"__modti3" | b"__udivti3" | b"__umodti3"
+        b"memcpy"
+            | b"memmove"
+            | b"memset"
+            | b"__divti3"
+            | b"__modti3"
+            | b"__udivti3"
+            | b"__umodti3"
+            | b"__stack_chk_fail"
     ) || name.starts_with(b"__fix")
         || name.starts_with(b"__float")
         || MATH.iter().flat_map(|(_, functions)| functions).any(|function| function.as_bytes() == name)

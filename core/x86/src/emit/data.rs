@@ -7,14 +7,15 @@ use passlens_ir::{
 use smallvec::SmallVec;
 
 use super::Emitter;
-use super::sections::Section;
+use crate::attributes::check_definition;
 use crate::error::{Result, refuse};
 
 const DEFAULT_PRIORITY: u64 = 65535;
 const LARGEST_VARIABLE: u64 = (1 << 31) - 1;
 
+/// An address that only the linker knows.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Anchor {
     Global(GlobalId),
     Block(GlobalId, BlockId),
 }
@@ -22,12 +23,12 @@ enum Place {
 /// `plus - minus + offset`, which is as much as a linker can work out.
 #[derive(Clone, Copy, Default)]
 struct Relocation {
-    plus: Option<Place>,
-    minus: Option<Place>,
+    plus: Option<Anchor>,
+    minus: Option<Anchor>,
     offset: i64,
 }
 
-fn either(first: Option<Place>, second: Option<Place>) -> Option<Option<Place>> {
+fn either(first: Option<Anchor>, second: Option<Anchor>) -> Option<Option<Anchor>> {
     (first.is_none() || second.is_none()).then_some(first.or(second))
 }
 
@@ -49,7 +50,7 @@ impl Emitter<'_> {
         match global.kind {
             _ if global.linkage == Linkage::AvailableExternally => {}
             _ if global.is_declaration() && global.linkage == Linkage::ExternWeak => self.bind(id),
-            GlobalKind::Variable(ir::Variable { initializer: Some(contents), constant, .. }) => match &*self
+            GlobalKind::Variable(ir::Variable { initializer: Some(contents), .. }) => match &*self
                 .module
                 .name_of(id)
             {
@@ -57,7 +58,7 @@ impl Emitter<'_> {
                 "llvm.global_dtors" => self.structors("fini_array", contents)?,
                 name if name.starts_with("llvm.") => {}
                 _ if global.section.is_some_and(|name| self.module.symbols[name] == *b"llvm.metadata") => {}
-                _ => self.variable(id, contents, constant)?,
+                _ => self.variable(id, contents)?,
             },
             GlobalKind::Alias { aliasee } => self.alias(id, aliasee, None)?,
             GlobalKind::IFunc { resolver } => self.alias(id, resolver, Some("gnu_indirect_function"))?,
@@ -66,7 +67,8 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn variable(&mut self, id: GlobalId, contents: ConstId, is_constant: bool) -> Result<()> {
+    fn variable(&mut self, id: GlobalId, contents: ConstId) -> Result<()> {
+        check_definition(self.module, id)?;
         let (global, name) = (&self.module[id], self.symbols.of(id).name.clone());
         let Some(size @ ..=LARGEST_VARIABLE) = self.module.layout.alloc_size(global.value_type) else {
             return refuse("a variable of 2 GiB or more, or without a fixed size");
@@ -77,33 +79,7 @@ impl Emitter<'_> {
             self.directive(format_args!(".comm\t{name},{},{align}", size.max(1)));
             return Ok(());
         }
-        let is_blank = self.is_blank(contents) && global.section.is_none();
-        self.enter_section(
-            id,
-            match (global.thread_local, is_constant) {
-                (Some(_), _) => {
-                    if is_blank {
-                        Section::THREAD_ZEROS
-                    } else {
-                        Section::THREAD_DATA
-                    }
-                }
-                (None, true) => {
-                    if self.holds_address(contents) {
-                        Section::RELOCATED
-                    } else {
-                        Section::READ_ONLY
-                    }
-                }
-                (None, false) => {
-                    if is_blank {
-                        Section::ZEROS
-                    } else {
-                        Section::DATA
-                    }
-                }
-            },
-        )?;
+        self.enter_section(id)?;
         if global.linkage == Linkage::Common {
             self.directive(format_args!(".weak\t{name}"));
         }
@@ -113,11 +89,11 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn is_blank(&self, constant: ConstId) -> bool {
+    pub(super) fn is_blank(&self, constant: ConstId) -> bool {
         self.module.constants.is_zero(constant) || self.module.constants.is_undef_or_poison(constant)
     }
 
-    fn holds_address(&self, constant: ConstId) -> bool {
+    pub(super) fn holds_address(&self, constant: ConstId) -> bool {
         use ConstKind::*;
         match &self.module.constants[constant].kind {
             Int(_) | Float(_) | Zero | Undef | Poison | Bytes(_) => false,
@@ -216,11 +192,11 @@ impl Emitter<'_> {
 
     fn expression(&mut self, Relocation { plus, minus, offset }: Relocation) {
         self.text += if plus.is_none() { "0" } else { "" };
-        for (sign, place) in [("", plus), ("-", minus)] {
-            self.text += if place.is_some() { sign } else { "" };
-            match place {
-                Some(Place::Global(global)) => self.text += self.symbols.reference(global),
-                Some(Place::Block(function, block)) => self.block_address(function, block),
+        for (sign, anchor) in [("", plus), ("-", minus)] {
+            self.text += if anchor.is_some() { sign } else { "" };
+            match anchor {
+                Some(Anchor::Global(global)) => self.text += self.symbols.reference(global),
+                Some(Anchor::Block(function, block)) => self.block_address(function, block),
                 None => {}
             }
         }
@@ -233,16 +209,16 @@ impl Emitter<'_> {
     }
 
     fn evaluate(&self, id: ConstId) -> Option<Relocation> {
-        let at = |place| Some(Relocation { plus: Some(place), ..Relocation::default() });
+        let at = |anchor| Some(Relocation { plus: Some(anchor), ..Relocation::default() });
         match &self.module.constants[id].kind {
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => Some(Relocation::default()),
             ConstKind::Int(int) => Some(Relocation { offset: int.to_i64()?, ..Relocation::default() }),
             &(ConstKind::Global(global)
             | ConstKind::NoCfi(global)
             | ConstKind::DsoLocalEquivalent(global)) => {
-                at(Place::Global(global)).filter(|_| self.module[global].thread_local.is_none())
+                at(Anchor::Global(global)).filter(|_| self.module[global].thread_local.is_none())
             }
-            &ConstKind::BlockAddress(function, block) => at(Place::Block(function, block)),
+            &ConstKind::BlockAddress(function, block) => at(Anchor::Block(function, block)),
             ConstKind::Expr(expr) if !self.module.types.is_vector(self.module.constants[id].ty) => {
                 self.evaluate_expr(expr)
             }
@@ -274,7 +250,7 @@ impl Emitter<'_> {
     }
 
     fn alias(&mut self, id: GlobalId, target: ConstId, kind: Option<&str>) -> Result<()> {
-        let at = |global| Relocation { plus: Some(Place::Global(global)), ..Relocation::default() };
+        let at = |global| Relocation { plus: Some(Anchor::Global(global)), ..Relocation::default() };
         let target = self
             .module
             .constants

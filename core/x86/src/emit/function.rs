@@ -4,7 +4,6 @@ use passlens_ir::{BlockId, Function};
 use rustc_hash::FxHashSet;
 
 use super::Emitter;
-use super::sections::Section;
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::linear::Linear;
@@ -29,7 +28,7 @@ impl Emitter<'_> {
         mut observe: impl FnMut(Label, Option<&Inst>, &str),
     ) -> Result<()> {
         let id = body.func.id();
-        self.enter_section(id, Section::TEXT)?;
+        self.enter_section(id)?;
         self.open_definition(
             id,
             "function",

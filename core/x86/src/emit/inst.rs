@@ -1,6 +1,7 @@
 //! One instruction, in AT&T or Intel syntax. Before allocation, registers are `v1`, `v2` and so on, and
 //! an instruction that overwrites an operand shows both its old and its new name.
 
+use passlens_ir::{Flag, GlobalId};
 use smallvec::SmallVec;
 
 use super::{Body, Emitter, Syntax, binds_locally};
@@ -37,7 +38,7 @@ fn mnemonic(inst: &Inst, syntax: Syntax) -> [&'static str; 3] {
         FloatToInt(from) => ["cvtt", float_suffix(from), "2si"],
         FloatMov | FloatAdd | FloatSub | FloatMul | FloatDiv | Sqrt | Ucomi => [stem, float_suffix(size), ""],
         Movzx(_) | Movsx(_) | Movaps | Movups | Andps | Orps | Xorps | Clear | Mfence | Prefetcht0 | Nop
-        | Int3 | Trap | Call | CallReturningTwice | Arguments | Undefined => [stem, "", ""],
+        | ProbeTop | Int3 | Trap | Call | CallReturningTwice | Arguments | Undefined => [stem, "", ""],
         op if op.is_directive() || op.leaves_function() || op.goes_to_successor() => [stem, "", ""],
         _ => [stem, sized(size), ""],
     }
@@ -99,6 +100,12 @@ impl Emitter<'_> {
 
     fn operand(&mut self, body: Body, op: Op, arg: Arg, size: Size) {
         let is_att = self.syntax == Syntax::Att;
+        let arg = match arg {
+            Arg::Function(function) if self.is_bound_at_load(function) => {
+                Address::new(Base::Got(function), 0).into()
+            }
+            _ => arg,
+        };
         let is_indirect = op.is_call() || matches!(op, Op::TailCall | Op::IndirectJump);
         if is_att && is_indirect && matches!(arg, Arg::Reg(_) | Arg::Mem(_)) {
             self.text.push('*');
@@ -118,6 +125,7 @@ impl Emitter<'_> {
                     self.intel_address(body, op, address, size)
                 }
             }
+            Arg::ProbeTop => self.text += "2b",
             Arg::Label(label) => self.label(body, label),
             Arg::Function(function) => {
                 self.text += self.symbols.reference(function);
@@ -125,6 +133,12 @@ impl Emitter<'_> {
             }
             Arg::Runtime(name) => self.text.extend([name, "@PLT"]),
         }
+    }
+
+    /// A call of a `nonlazybind` function goes through the global offset table, and not through a stub.
+    fn is_bound_at_load(&self, function: GlobalId) -> bool {
+        self.module.attrs_of(function).function.has(Flag::NonLazyBind)
+            && !binds_locally(&self.module[function])
     }
 
     fn reg(&mut self, reg: Reg, size: Size) {
@@ -157,7 +171,10 @@ impl Emitter<'_> {
 
     fn att_address(&mut self, body: Body, Address { base, index, scale, offset }: Address) {
         match base {
-            Base::ThreadPointer => return self.text += "%fs:0",
+            Base::ThreadPointer => {
+                self.text += "%fs:";
+                return self.number(offset);
+            }
             Base::Reg(_) if offset == 0 => {}
             Base::Reg(_) => self.number(offset),
             _ => {
@@ -192,7 +209,8 @@ impl Emitter<'_> {
             self.text.extend([["byte", "word", "dword", "qword", "xmmword"][size as usize], " ptr "]);
         }
         if base == Base::ThreadPointer {
-            return self.text += "fs:0";
+            self.text += "fs:";
+            return self.number(offset);
         }
         self.text += if base.is_symbol() { "[rip + " } else { "[" };
         match base {

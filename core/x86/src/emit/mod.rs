@@ -10,8 +10,8 @@ use std::fmt::{Arguments, Write};
 
 use cranelift_entity::SecondaryMap;
 pub use function::Body;
-use passlens_ir::{BlockId, GlobalId, Module};
-use rustc_hash::FxHashMap;
+use passlens_ir::{BlockId, GlobalId, Module, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
 use symbols::Symbols;
 pub use symbols::binds_locally;
 
@@ -26,6 +26,9 @@ pub struct Emitter<'a> {
     module: &'a Module,
     syntax: Syntax,
     symbols: Symbols,
+    named_sections: FxHashMap<Symbol, sections::Needs>,
+    /// Those that say `nodeduplicate`.
+    unmerged_comdats: FxHashSet<Symbol>,
     /// Labels count functions and blocks by position, so that they do not depend on how the IR was edited.
     function_numbers: SecondaryMap<GlobalId, u32>,
     addressed_numbers: FxHashMap<(GlobalId, BlockId), u32>,
@@ -44,15 +47,21 @@ impl<'a> Emitter<'a> {
             }
         }
         let symbols = Symbols::new(module, syntax);
-        Self {
+        let unmerged =
+            module.preamble.comdats.iter().filter(|it| module.symbols[it.selection] == *b"nodeduplicate");
+        let mut emitter = Self {
             module,
             syntax,
             symbols,
+            named_sections: FxHashMap::default(),
+            unmerged_comdats: unmerged.map(|comdat| comdat.name).collect(),
             function_numbers,
             addressed_numbers,
             virtual_numbers: FxHashMap::default(),
             text: String::new(),
-        }
+        };
+        emitter.survey_named_sections();
+        emitter
     }
 
     /// One indented line.

@@ -15,7 +15,7 @@ pub enum Base {
     Incoming,
     /// The lowest address above the room for the stack arguments of calls.
     AboveOutgoing,
-    /// `%fs:0`
+    /// The thread's control block, at `%fs`.
     ThreadPointer,
     Global(GlobalId),
     /// The global's entry in the global offset table.
@@ -67,6 +67,8 @@ pub enum Arg {
     Imm(i64),
     Mem(Address),
     Label(Label),
+    /// The nearest [`Op::ProbeTop`] above.
+    ProbeTop,
     Function(GlobalId),
     /// A function of the C library or of the compiler's runtime.
     Runtime(&'static str),

@@ -80,6 +80,10 @@ pub struct Code {
     /// The most bytes that a call passes on the stack.
     pub outgoing_bytes: u64,
     pub needs_frame_pointer: bool,
+    /// How far the stack may grow untouched, if that is limited.
+    pub probe_step: Option<u32>,
+    /// The stack protector's slot, which lies above all others.
+    pub canary: Option<SlotId>,
     /// The bits of floats.
     pub constants: Vec<u64>,
     pub jump_tables: Vec<Vec<Label>>,

@@ -116,6 +116,11 @@ pub enum Op {
     /// A call of `setjmp` or its like.
     #[strum(serialize = "call")]
     CallReturningTwice,
+    /// Lowers `rsp` to its operand. It becomes a loop that touches each page on the way.
+    Probe,
+    /// The label at the top of that loop.
+    #[strum(serialize = "2:")]
+    ProbeTop,
     Nop,
     Int3,
     #[strum(serialize = "ud2")]
@@ -162,7 +167,7 @@ impl Op {
         use Op::*;
         matches!(self, Add | Adc | Sub | Sbb | And | Or | Xor | Imul | Neg | Shl | Shr | Sar | Rol | Ror)
             || matches!(self, Bsf | Bsr | Cmp | Test | Bt | Mul | SignedMul | Div | Idiv | Ucomi)
-            || matches!(self, Xadd | Cmpxchg | Cmpxchg16b)
+            || matches!(self, Xadd | Cmpxchg | Cmpxchg16b | Probe)
             || self.is_call()
     }
 

@@ -7,13 +7,14 @@ use passlens_ir::{AttrSet, CallConv, Flag, Module, Type, TypeId};
 use smallvec::SmallVec;
 
 use super::shape::{Class, Kind, Leaf};
+use crate::attributes::refuse_stack_alignment;
 use crate::error::{Result, refuse};
 use crate::machine::{Reg, STACK_ALIGN};
 
 const MOST_STACK_BYTES: u64 = 1 << 24;
 
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum ArgLocation {
     /// The second is for the high word of a wide integer.
     Regs([Reg; 2]),
     /// An offset from the stack pointer at the call.
@@ -22,26 +23,29 @@ pub enum Place {
 
 /// Hands out the places of arguments, in their order.
 #[derive(Clone, Copy, Default)]
-pub struct Places {
+pub struct ArgLocations {
     pub general: usize,
     pub sse: usize,
     pub stack_bytes: u64,
 }
 
-impl Places {
-    pub fn next(&mut self, kind: Kind) -> Result<Place> {
+impl ArgLocations {
+    pub fn next(&mut self, kind: Kind) -> Result<ArgLocation> {
         let words = 1 + usize::from(kind.is_wide());
         if kind.class != Class::Int && self.sse < Reg::SSE_ARGUMENT_COUNT {
             self.sse += 1;
-            return Ok(Place::Regs([Reg::sse(self.sse - 1); 2]));
+            return Ok(ArgLocation::Regs([Reg::sse(self.sse - 1); 2]));
         }
         if kind.class == Class::Int && self.general + words <= Reg::ARGUMENTS.len() {
             self.general += words;
-            return Ok(Place::Regs([Reg::ARGUMENTS[self.general - words], Reg::ARGUMENTS[self.general - 1]]));
+            return Ok(ArgLocation::Regs([
+                Reg::ARGUMENTS[self.general - words],
+                Reg::ARGUMENTS[self.general - 1],
+            ]));
         }
         // LLVM widens a small vector to a whole SSE register, and gives it as much of the stack.
         let bytes = if kind.is_wide() || kind.class == Class::Vector { 16 } else { 8 };
-        self.reserve(bytes, bytes).map(Place::Stack)
+        self.reserve(bytes, bytes).map(ArgLocation::Stack)
     }
 
     pub fn reserve(&mut self, size: u64, align: u64) -> Result<i32> {
@@ -79,6 +83,7 @@ pub struct Passing {
 impl Passing {
     pub fn new(module: &Module, ty: TypeId, attrs: &[&AttrSet]) -> Result<Self> {
         check_vector(module, ty)?;
+        attrs.iter().try_for_each(|set| refuse_stack_alignment(module, set))?;
         let has = |flag| attrs.iter().any(|set| set.has(flag));
         let typed = |kind| attrs.iter().find_map(|set| set.typed(kind));
         let special =
@@ -117,6 +122,9 @@ pub fn check_convention(conv: CallConv) -> Result<()> {
     const X86_64_SYSV: CallConv = CallConv(78);
     match conv {
         CallConv::C | CallConv::FAST | CallConv::COLD | X86_64_SYSV => Ok(()),
-        CallConv(number) => refuse(format!("the calling convention `cc {number}`")),
+        CallConv(number) => {
+            let name = conv.keyword().map_or_else(|| format!("cc {number}"), str::to_owned);
+            refuse(format!("the calling convention `{name}`"))
+        }
     }
 }

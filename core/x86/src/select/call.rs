@@ -4,9 +4,10 @@ use passlens_ir::{self as ir, CallSite, Flag, InstId, Tail, TypeId, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
-use super::abi::{Passing, Place, Places, check_convention, result_regs};
+use super::abi::{ArgLocation, ArgLocations, Passing, check_convention, result_regs};
 use super::shape::{Class, Kind, Leaf};
 use super::values::{Scalar, Scalars, Word};
+use crate::attributes::check_call;
 use crate::error::{Result, refuse};
 use crate::machine::{Address, Arg, Base, Implicit, Inst, Op, Reg, STACK_ALIGN, Size};
 
@@ -17,7 +18,7 @@ type Implicits = SmallVec<[Implicit; 8]>;
 pub struct Entry {
     /// The caller's buffer for the result, whose address is returned as well.
     result_buffer: Option<Scalar>,
-    pub named_arguments: Places,
+    pub named_arguments: ArgLocations,
     pub saved_registers: Option<Address>,
     pub calls_setjmp: bool,
 }
@@ -25,7 +26,7 @@ pub struct Entry {
 /// A call whose arguments are being gathered.
 #[derive(Default)]
 struct Outgoing {
-    places: Places,
+    places: ArgLocations,
     /// Put into registers last, since copying a `byval` argument may itself call `memcpy`.
     in_regs: SmallVec<[(Scalar, [Reg; 2]); 6]>,
 }
@@ -73,7 +74,7 @@ impl Selector<'_> {
     pub(super) fn receive_arguments(&mut self) -> Result<()> {
         let header = self.module[self.func.id()].as_function().expect("a function has a header");
         check_convention(header.conv)?;
-        let (mut places, mut implicit) = (Places::default(), Implicits::new());
+        let (mut places, mut implicit) = (ArgLocations::default(), Implicits::new());
         if result_regs(&self.leaves(self.result_type())?).is_none() {
             places.next(Kind::POINTER)?;
             self.entry.result_buffer = Some(self.receive(Kind::POINTER, [Reg::RDI; 2], &mut implicit));
@@ -104,7 +105,7 @@ impl Selector<'_> {
         &mut self,
         ty: TypeId,
         passing: Passing,
-        places: &mut Places,
+        places: &mut ArgLocations,
         implicit: &mut Implicits,
     ) -> Result<Vec<(Kind, Arrival)>> {
         let leaves = self.leaves(ty)?;
@@ -117,8 +118,8 @@ impl Selector<'_> {
                         Word::Address(Base::Incoming, places.reserve(size, align)?),
                     )),
                     None => match places.next(leaf.kind)? {
-                        Place::Regs(regs) => Arrival::Here(self.receive(leaf.kind, regs, implicit)),
-                        Place::Stack(offset) => Arrival::OnStack(offset),
+                        ArgLocation::Regs(regs) => Arrival::Here(self.receive(leaf.kind, regs, implicit)),
+                        ArgLocation::Stack(offset) => Arrival::OnStack(offset),
                     },
                 },
             ))
@@ -127,6 +128,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn return_value(&mut self, value: Option<Value>) -> Result<()> {
+        self.check_canary();
         let (leaves, mut implicit) = (self.leaves(self.result_type())?, Implicits::new());
         let scalars = value.map_or(Ok(Scalars::new()), |value| self.value(value))?;
         if let Some(buffer) = self.entry.result_buffer {
@@ -151,6 +153,7 @@ impl Selector<'_> {
 
     pub(super) fn call_instruction(&mut self, inst: InstId) -> Result<Scalars> {
         let site = self.facts.call_site(inst).expect("a call");
+        check_call(self.module, site)?;
         if let Some(intrinsic) = site.intrinsic() {
             return self.intrinsic(intrinsic, site);
         }
@@ -233,8 +236,8 @@ impl Selector<'_> {
 
     fn pass(&mut self, value: Scalar, outgoing: &mut Outgoing) -> Result<()> {
         match outgoing.places.next(value.kind)? {
-            Place::Regs(regs) => outgoing.in_regs.push((value, regs)),
-            Place::Stack(offset) => self.store(value, Address::new(Base::Reg(Reg::RSP), offset), false),
+            ArgLocation::Regs(regs) => outgoing.in_regs.push((value, regs)),
+            ArgLocation::Stack(offset) => self.store(value, Address::new(Base::Reg(Reg::RSP), offset), false),
         }
         Ok(())
     }
@@ -273,7 +276,7 @@ impl Selector<'_> {
             return Ok(false);
         };
         let site = self.facts.call_site(inst).expect("a call");
-        if site.intrinsic().is_some() {
+        if site.intrinsic().is_some() || self.wishes.no_tail_calls && tail == Tail::Tail {
             return Ok(false);
         }
         let passings = self.passings(site)?;
@@ -285,6 +288,8 @@ impl Selector<'_> {
             };
         }
         check_convention(site.call.conv)?;
+        check_call(self.module, site)?;
+        self.check_canary();
         let (mut callee, mut implicit) = self.prepare_call(site, &passings, Outgoing::default())?;
         if let Arg::Reg(address) = callee {
             // The epilogue leaves this register alone.
@@ -302,7 +307,7 @@ impl Selector<'_> {
         let returns_result = self.func[next].op == ir::Op::Ret
             && ty == self.result_type()
             && self.func.operands(next).iter().all(|&value| value == site.inst.into());
-        let mut places = Places::default();
+        let mut places = ArgLocations::default();
         for &arg in site.args {
             self.leaves(self.facts.type_of(arg))?
                 .iter()

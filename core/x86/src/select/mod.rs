@@ -23,6 +23,7 @@ mod math;
 mod memory;
 mod order;
 mod overflow;
+mod protector;
 mod shape;
 mod stack;
 mod switch;
@@ -42,17 +43,20 @@ pub use shape::Shapes;
 use smallvec::{SmallVec, smallvec};
 use values::{Scalar, Scalars};
 
+use crate::attributes::Wishes;
 use crate::error::{Result, refuse};
 use crate::machine::{Block, Code, Label, Reg};
 
-pub fn select(facts: Facts, shapes: &Shapes, code: &mut Code) -> Result<()> {
+pub fn select(facts: Facts, wishes: Wishes, shapes: &Shapes, code: &mut Code) -> Result<()> {
     code.reset();
+    (code.needs_frame_pointer, code.probe_step) = (wishes.frame_pointer, wishes.probe_step);
     let order = order::loops_together(facts);
-    let mut selector = Selector::new(facts, shapes, code);
+    let mut selector = Selector::new(facts, wishes, shapes, code);
     selector.create_blocks(&order)?;
     selector.start_ir_block(order[0]);
     selector.receive_arguments()?;
     selector.place_allocas(&order)?;
+    selector.place_canary();
     selector.select_block(order[0])?;
     for &block in &order[1..] {
         selector.start_ir_block(block);
@@ -65,6 +69,7 @@ struct Selector<'a> {
     module: &'a Module,
     func: &'a Function,
     facts: Facts<'a>,
+    wishes: Wishes,
     loops: Rc<Loops>,
     frequencies: Rc<Frequencies>,
     shapes: &'a Shapes,
@@ -84,11 +89,12 @@ struct Selector<'a> {
 }
 
 impl<'a> Selector<'a> {
-    fn new(facts: Facts<'a>, shapes: &'a Shapes, code: &'a mut Code) -> Self {
+    fn new(facts: Facts<'a>, wishes: Wishes, shapes: &'a Shapes, code: &'a mut Code) -> Self {
         Self {
             module: facts.module,
             func: facts.func,
             facts,
+            wishes,
             loops: facts.loops(),
             frequencies: facts.frequencies(),
             shapes,

@@ -100,7 +100,7 @@ impl Selector<'_> {
         let top = self.stack_pointer();
         let bottom = self.binary(BinOp::Sub, top, bytes);
         let bottom = self.binary_imm(BinOp::And, bottom, -i128::from(STACK_ALIGN));
-        self.set_stack_pointer(bottom);
+        self.grow_stack(bottom);
         // The address depends on the stack pointer as it is now, so no user may compute it again.
         let pointer = self.aligned(Base::AboveOutgoing, align.bytes());
         let reg = self.scalar_reg(pointer);
@@ -118,11 +118,20 @@ impl Selector<'_> {
         self.push(Inst::unary(Op::Mov, Size::Quad, Reg::RSP, value));
     }
 
+    fn grow_stack(&mut self, bottom: Scalar) {
+        if self.code.probe_step.is_none() {
+            return self.set_stack_pointer(bottom);
+        }
+        self.code.needs_frame_pointer = true;
+        let bottom = self.scalar_reg(bottom);
+        self.push(Inst::effect(Op::Probe, Size::Quad, bottom, Arg::None).pin(true));
+    }
+
     /// Rounds the stack pointer down, and gives its old value.
     pub(super) fn align_stack(&mut self, align: u64) -> Scalar {
         let old = self.stack_pointer();
         let new = self.binary_imm(BinOp::And, old, -i128::from(align));
-        self.set_stack_pointer(new);
+        self.grow_stack(new);
         old
     }
 

@@ -85,7 +85,7 @@ impl Selector<'_> {
         if span(runs) < 64 && targets(runs).len() <= MOST_BIT_TESTS {
             return self.test_bits(switch, runs);
         }
-        if span(runs) < SPARSEST_TABLE * runs.len() as u128 {
+        if span(runs) < SPARSEST_TABLE * runs.len() as u128 && !self.wishes.no_jump_tables {
             return self.jump_table(switch, runs);
         }
         // Splitting at a wide gap keeps dense stretches whole, and staying near the middle bounds the depth.

@@ -33,3 +33,8 @@ fn globals_link_and_threads_share_them() {
 fn computed_jumps_and_library_math_work() {
     check("control");
 }
+
+#[test]
+fn attributes_and_named_sections_are_honoured() {
+    check("attributes");
+}

@@ -18,7 +18,7 @@ fn constructs_in_functions() {
         ("%x = addrspacecast ptr %p to ptr addrspace(256)", "addrspace(256)"),
         ("%x = alloca [4000000000 x i8]", "stack frame"),
         ("call void asm sideeffect \"nop\", \"\"()", "inline assembly"),
-        ("call win64cc void @g()", "calling convention"),
+        ("call win64cc void @g()", "calling convention `win64cc`"),
         ("call void @g() [\"deopt\"()]", "\"deopt\""),
         ("%x = call i64 @llvm.readcyclecounter()", "`llvm.readcyclecounter`"),
         (
@@ -50,4 +50,38 @@ fn other_targets_and_module_assembly() {
 #[test]
 fn an_initializer_that_no_relocation_expresses() {
     assert!(refusal("@a = global i8 0\n@b = global i32 ptrtoint (ptr @a to i32)").starts_with("in @b: "));
+}
+
+#[test]
+fn attributes_that_ask_for_other_code() {
+    for attribute in [
+        "\"stackrealign\"",
+        "\"no_caller_saved_registers\"",
+        "\"split-stack\"",
+        "\"probe-stack\"=\"mine\"",
+        "safestack",
+        "noimplicitfloat",
+    ] {
+        let message = refusal(&format!("define void @f() {attribute} {{ ret void }}"));
+        assert!(message.contains(&format!("`{attribute}`")), "{message}");
+    }
+    for (ir, construct) in [
+        ("define void @f() alignstack(32) { ret void }", "alignstack"),
+        ("define void @f() \"target-features\"=\"+cx8,-sse2\" { ret void }", "`-sse2`"),
+        ("define coldcc void @f() { ret void }", "coldcc"),
+        (
+            "declare void @g() \"no_callee_saved_registers\" define void @f() { call void @g() ret void }",
+            "no_callee",
+        ),
+        ("@g = global i8 0 \"bss-section\"=\"mine\"", "bss-section"),
+        (
+            "!llvm.module.flags = !{!0} !0 = !{i32 8, !\"cf-protection-branch\", i32 1}",
+            "cf-protection-branch",
+        ),
+        ("@a = global i8 0, section \"s\" @b = thread_local global i8 0, section \"s\"", "thread-local"),
+    ] {
+        assert!(refusal(ir).contains(construct), "{ir}");
+    }
+    let switched_off = crate::parse("define void @f() \"use-soft-float\"=\"false\" { ret void }");
+    assert!(passlens_x86::compile(&switched_off, Default::default()).is_ok());
 }
