@@ -1,9 +1,13 @@
 //! `passlens run`.
 
-use std::io::Write;
+use std::cell::Cell;
+use std::io::{BufRead, Write};
 use std::process::ExitCode;
+use std::rc::Rc;
 
-use passlens_interp::{Ending, Input, Limits, Machine, Refusal, Stream, Totals};
+use passlens_check::{Checker, Options};
+use passlens_interp::input::Conduct;
+use passlens_interp::{Ending, Input, Limits, Machine, Refusal, Stream, Terminal, Totals, is_main};
 use passlens_ir::{Function, Module};
 
 use crate::failure::{Failure, Outcome, note};
@@ -14,15 +18,14 @@ use crate::output;
 const SPENT: u8 = 124;
 const UNDEFINED: u8 = 125;
 const UNSUPPORTED: u8 = 126;
-/// As a shell reports `SIGABRT`.
-const ABORTED: u8 = 134;
+/// A shell reports this plus the number of the signal that has ended a command.
+const SIGNALLED: u8 = 128;
+const SIGABRT: u8 = 6;
 
 /// The output is written after so many steps at the latest.
 const STEPS_BETWEEN_WRITES: u64 = 1 << 22;
 const FRAMES_SHOWN: usize = 20;
 const ELEMENTS_SHOWN: usize = 32;
-/// `argc`, `argv` and `envp`.
-const MAIN_ARGUMENTS: [&str; 3] = ["1", "ptr [&name, null]\nname = \"main\"", "ptr [null]"];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -65,11 +68,14 @@ impl Command {
         let Self::Run(args) = self;
         let source = args.input.read()?;
         let mut machine = args.start(&source.parse()?, &source.name)?;
+        let trouble = Rc::new(Cell::new(None));
+        machine.attach_terminal(terminal(trouble.clone()));
         while machine.ending().is_none() {
             machine.run_until(machine.steps() + STEPS_BETWEEN_WRITES);
-            output::write(None, |out| out.write_all(&machine.take_output(Stream::Output)))?;
-            // If standard error is closed, there is nobody left to tell.
-            let _ = std::io::stderr().write_all(&machine.take_output(Stream::Error));
+            trouble.take().map_or_else(|| pass_on_output(&mut machine), Err)?;
+        }
+        if let Some(notice) = machine.invention_notice() {
+            note(format!("note: {notice}"));
         }
         if args.stats {
             let Totals { instructions, loads, stores } = machine.totals();
@@ -90,18 +96,18 @@ impl Args {
         let missing =
             || Failure::new(format!("{file} does not define {name}; --function names the function to run"));
         let func = find_function(module, name).ok_or_else(missing)?;
-        let is_program = self.function.is_none();
-        if is_program && module.find_global("llvm.global_ctors").is_some() {
-            let text =
-                "error: the interpreter does not support the constructors in @llvm.global_ctors".into();
-            return Err(Failure { text, status: UNSUPPORTED });
-        }
-        let text = match is_program && self.args.is_empty() {
-            true => MAIN_ARGUMENTS[..func.args().len().min(MAIN_ARGUMENTS.len())].join("\n"),
-            false => self.args.join("\n"),
-        };
         let bad_input = |problem| Failure::new(format!("in --args: {problem}"));
-        let input = Input::parse(&text, module, func).map_err(bad_input)?;
+        let input = match is_main(module, func.id()) && self.args.is_empty() {
+            true => Input::of_program(module, func),
+            false => Input::parse(&self.args.join("\n"), module, func),
+        };
+        let input = input.map_err(bad_input)?;
+        if input.conduct != Conduct::default() {
+            let checker = Checker::new((module, func.id()), (module, func.id()), Options::default());
+            let [_, machine] =
+                checker.map_err(Failure::new)?.machines(&input, self.max_steps).map_err(bad_input)?;
+            return Ok(machine);
+        }
         let limits = Limits { steps: self.max_steps, memory: self.max_memory << 20 };
         Machine::start(module, func.id(), &input, limits).map_err(|refusal| match refusal {
             Refusal::BadInput(problem) => bad_input(problem),
@@ -110,6 +116,30 @@ impl Args {
             }
         })
     }
+}
+
+fn pass_on_output(machine: &mut Machine) -> Result<(), Failure> {
+    output::write(None, |out| out.write_all(&machine.take_output(Stream::Output)))?;
+    // If standard error is closed, there is nobody left to tell.
+    let _ = std::io::stderr().write_all(&machine.take_output(Stream::Error));
+    Ok(())
+}
+
+/// Shows the program's prompt, and then waits for its input. A failure is left in `trouble`.
+fn terminal(trouble: Rc<Cell<Option<Failure>>>) -> Terminal {
+    let read = || -> std::io::Result<Vec<u8>> {
+        let mut stdin = std::io::stdin().lock();
+        let bytes = stdin.fill_buf()?.to_vec();
+        stdin.consume(bytes.len());
+        Ok(bytes)
+    };
+    Rc::new(move |machine| {
+        let unreadable = |error| Failure::new(format!("cannot read standard input: {error}"));
+        pass_on_output(machine).and_then(|()| read().map_err(unreadable)).unwrap_or_else(|failure| {
+            trouble.set(Some(failure));
+            Vec::new()
+        })
+    })
 }
 
 fn print_result(machine: &Machine, ending: &Ending) -> Outcome {
@@ -137,7 +167,8 @@ fn status(ending: &Ending) -> u8 {
         Ending::Undefined(_) | Ending::Returned(_) => UNDEFINED,
         Ending::Unsupported(_) => UNSUPPORTED,
         Ending::Spent(_) => SPENT,
-        _ => ABORTED,
+        Ending::Killed(signal) => SIGNALLED + signal,
+        _ => SIGNALLED + SIGABRT,
     }
 }
 

@@ -13,6 +13,8 @@ pub enum Ending {
     Exited(i32),
     /// By `abort` or a trap.
     Aborted,
+    /// By another signal that it has raised.
+    Killed(u8),
     /// Something that need not return did not; the text says what.
     Halted(String),
     /// It came back to a state that it had been in before.

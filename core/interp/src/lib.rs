@@ -14,6 +14,6 @@ pub mod value;
 
 pub use ending::{Budget, Ending, Run};
 pub use input::{Input, Refusal};
-pub use libc::{Stream, stream_named};
-pub use machine::{Choices, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, reachable};
+pub use libc::{Stream, Terminal, stream_named};
+pub use machine::{Choices, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, is_main, reachable};
 pub use value::Val;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::text::label;
 use super::{Buffer, Element, Input, Literal};
 use crate::ending::{Run, unsupported};
-use crate::machine::Layout;
+use crate::machine::{Layout, is_main};
 use crate::memory::{Byte, Kind, Life, Object, ObjectId};
 use crate::ops::float;
 use crate::{Ending, Limits, Machine, Reading, Val};
@@ -34,7 +34,7 @@ type Names = FxHashMap<String, ObjectId>;
 
 impl Machine {
     /// A run of `function` alone: a call to a function that is neither defined nor in the library
-    /// ends it.
+    /// ends it. A run of `main` is one of the whole program, with its constructors and destructors.
     pub fn start(
         module: &Module,
         function: GlobalId,
@@ -46,10 +46,16 @@ impl Machine {
         }
         let mut layout = Layout::default();
         layout.add(module, function);
+        if is_main(module, function) {
+            layout.add_program(module);
+        }
         let mut machine = Self::load_module(module, function, &layout, Reading::Concrete, limits)?;
         machine.install(input)?;
         let args = machine.arguments(function, &input.args)?;
-        machine.call_function(function, &args);
+        match is_main(module, function) {
+            true => machine.call_program(args),
+            false => machine.call_function(function, &args),
+        }
         Ok(machine)
     }
 
@@ -64,6 +70,7 @@ impl Machine {
     pub fn install(&mut self, input: &Input) -> Result<(), Refusal> {
         self.luck = fastrand::Rng::with_seed(input.conduct.seed);
         let align = if self.pointer_size() >= 4 { BUFFER_ALIGN } else { 4 };
+        input.stdin.iter().for_each(|text| self.give_standard_input(text));
         let mut last_end = None;
         for buffer in input.buffers.iter().filter(|buffer| !buffer.is_global()) {
             let size = buffer.len.saturating_mul(buffer.element.size(self.module()));

@@ -3,6 +3,7 @@
 //! An input names no types of a module, so that the same one can be given to two.
 
 mod install;
+mod quoted;
 mod text;
 
 pub use install::Refusal;
@@ -18,6 +19,8 @@ pub struct Input {
     pub args: Vec<(String, Literal)>,
     pub buffers: Vec<Buffer>,
     pub conduct: Conduct,
+    /// All of the standard input, if it is given.
+    pub stdin: Option<Vec<u8>>,
     /// The calls that come first, and may leave state behind. Only the checker makes them.
     pub earlier: Vec<Call>,
 }

@@ -7,6 +7,7 @@
 //! a = 1000 x i32 [1, 2, 3] readonly
 //! @total = i32 [7]
 //! earlier = @set [7]
+//! stdin = "3 4\n"
 //! outside = 12 write free
 //! ```
 //!
@@ -17,7 +18,7 @@ use std::fmt::{self, Display, Write};
 use num_bigint::BigInt;
 use passlens_ir::{Function, Module};
 
-use super::{Buffer, Call, Conduct, Element, Input, Literal};
+use super::{Buffer, Call, Conduct, Element, Input, Literal, quoted};
 use crate::machine::arg_names;
 
 const DEEPEST_LIST: usize = 32;
@@ -82,6 +83,9 @@ impl Display for Input {
             write!(out, "earlier = {} ", call.function)?;
             write_list(out, &call.args)?;
             out.write_char('\n')?;
+        }
+        if let Some(text) = &self.stdin {
+            writeln!(out, "stdin = \"{}\"", text.escape_ascii())?;
         }
         if self.conduct != Conduct::default() {
             write!(out, "outside = {}", self.conduct.seed)?;
@@ -161,15 +165,19 @@ impl<'a> Cursor<'a> {
         Ok(values)
     }
 
+    /// The bytes up to the closing quote.
+    fn string(&mut self) -> Result<Vec<u8>, String> {
+        quoted::read(self.0).map(|(bytes, rest)| {
+            self.0 = rest;
+            bytes
+        })
+    }
+
     /// A buffer, if one starts here.
     fn buffer(&mut self, name: &str) -> Result<Option<Buffer>, String> {
         let mut ahead = *self;
         let (element, len, values) = if ahead.eat('"') {
-            let Some((text, rest)) = ahead.0.split_once('"') else {
-                return Cursor("").expected("a closing quote");
-            };
-            ahead.0 = rest;
-            (Element::Int(8), None, text.bytes().chain([0]).map(Literal::int).collect())
+            (Element::Int(8), None, ahead.string()?.into_iter().chain([0]).map(Literal::int).collect())
         } else {
             let len = ahead.word().parse::<u64>().ok().filter(|_| ahead.eat_word("x"));
             ahead = if len.is_some() { ahead } else { *self };
@@ -227,6 +235,9 @@ impl Reader {
         *line = if name.is_some() { ahead } else { *line };
         match name {
             Some("outside") => self.conduct(line),
+            Some("stdin") if line.eat('"') => {
+                line.string().map(|text| self.input.stdin.get_or_insert_default().extend(text))
+            }
             Some("earlier") if line.0.trim_start().starts_with('@') => {
                 let function = line.word().into();
                 let args = if line.eat('[') { line.list(1)? } else { Vec::new() };
@@ -288,6 +299,12 @@ impl Reader {
 }
 
 impl Input {
+    /// What a shell gives to `main` when the command has no arguments, if it has the type for that.
+    pub fn of_program(module: &Module, main: &Function) -> Result<Self, String> {
+        let argc_argv_envp = ["1", "ptr [&name, null]\nname = \"main\"", "ptr [null]"];
+        Self::parse(&argc_argv_envp[..main.args().len().min(3)].join("\n"), module, main)
+    }
+
     /// Reads an input for `func`. The error says what is wrong, and on which line.
     pub fn parse(text: &str, module: &Module, func: &Function) -> Result<Self, String> {
         let names = argument_labels(module, func);

@@ -1,101 +1,83 @@
-//! Allocation.
+//! Allocation in C and C++.
 
-use passlens_ir::TypeId;
+use passlens_ir::{GlobalId, Module, TypeId};
 
-use crate::ending::{Run, undefined};
-use crate::memory::{Byte, Kind, ObjectId};
-use crate::value::Pointer;
-use crate::{Machine, Val};
+use super::errno::{EINVAL, ENOMEM};
+use super::{Call, NULL, Next, Task, int};
+use crate::Val;
+use crate::ending::Run;
 
-const MALLOC_ALIGN: u64 = 16;
-/// No address space has room for this much, so asking for it fails rather than spends the budget.
-const IMPOSSIBLE_SIZE: u64 = 1 << 56;
+/// The operators that C++ defines by calling another, which the program may have replaced.
+const FORWARDED: [(&str, &str); 6] = [
+    ("_Znam", "_Znwm"),
+    ("_ZnwmRKSt9nothrow_t", "_Znwm"),
+    ("_ZnamRKSt9nothrow_t", "_Znam"),
+    ("_ZdaPv", "_ZdlPv"),
+    ("_ZdlPvm", "_ZdlPv"),
+    ("_ZdaPvm", "_ZdaPv"),
+];
 
-impl Machine {
-    pub(crate) fn new_block(&mut self, size: u64, align: u64, fill: Byte) -> Run<Val> {
-        self.runtime.allocations += 1;
-        let name = format!("heap{}", self.runtime.allocations).into();
-        let object = self.memory.allocate(name, Kind::Heap, size, align.max(MALLOC_ALIGN), fill)?;
-        self.spend(size as usize);
-        if size.is_multiple_of(4) {
-            self.memory[object].element = TypeId::I32;
-        }
-        Ok(Val::Ptr(self.memory.pointer_to(object)))
+/// The program's own operator, in which a call of the library's operator `name` ends up.
+pub(crate) fn replacement(module: &Module, name: &str) -> Option<GlobalId> {
+    let (_, next) = FORWARDED.iter().find(|(operator, _)| *operator == name)?;
+    module.find_global(next).filter(|&it| module.body(it).is_some()).or_else(|| replacement(module, next))
+}
+
+fn or_out_of_memory(call: &mut Call, block: Val) -> Val {
+    if block == NULL {
+        call.set_errno(ENOMEM);
     }
+    block
+}
 
-    /// A new block, or null.
-    pub(crate) fn try_block(&mut self, size: u64, align: u64, fill: Byte) -> Run<Val> {
-        if size >= IMPOSSIBLE_SIZE
-            || !align.is_power_of_two()
-            || align > 1 << 32
-            || self.choices.allocations_fail
-        {
-            return Ok(Val::Word(0));
-        }
-        self.new_block(size, align, fill)
+pub(super) fn allocate(call: &mut Call, size: u64, align: u64) -> Run<Val> {
+    call.try_allocate(size, align, call.name == "calloc").map(|block| or_out_of_memory(call, block))
+}
+
+pub(super) fn realloc(call: &mut Call) -> Run<Val> {
+    // C leaves this case open, and glibc frees the block.
+    if call.word(1)? == 0 && call.optional(0).is_some() && !call.is_compared() {
+        return call.free(call.arg(0)).map(|_| NULL);
     }
+    call.reallocate(call.arg(0), call.word(1)?).map(|block| or_out_of_memory(call, block))
+}
 
-    /// The object that `pointer` may be used to free.
-    pub fn freeable(&self, pointer: Pointer) -> Run<ObjectId> {
-        let id = self.memory.object_of(pointer.provenance);
-        let object = &self.memory[id];
-        if object.is_dead() {
-            return undefined!("double free: {} has been freed already", object.name);
-        } else if !matches!(object.kind, Kind::Heap | Kind::Buffer)
-            || object.read_only
-            || pointer.address != object.base
-        {
-            return undefined!("{} is freed, but no allocation returned it", self.memory.show(pointer));
-        }
-        self.permits_free(pointer.provenance).map(|()| id)
+pub(super) fn posix_memalign(call: &mut Call) -> Run<Val> {
+    let align = call.word(1)?;
+    if !align.is_power_of_two() || align < call.long_bits() as u64 / 8 {
+        return Ok(int(EINVAL));
     }
-
-    pub(crate) fn free(&mut self, block: &Val) -> Run<Val> {
-        if *block != Val::Word(0) {
-            let object = self.freeable(self.pointer(block, "freeing", 0)?)?;
-            self.memory.destroy(object);
-        }
-        Ok(Val::VOID)
-    }
-
-    pub(crate) fn reallocate(&mut self, block: &Val, size: u64) -> Run<Val> {
-        let new = self.try_block(size, 1, self.fresh_byte())?;
-        if *block != Val::Word(0) && new != Val::Word(0) {
-            let old = self.freeable(self.pointer(block, "reallocating", 0)?)?;
-            let kept = self.read_bytes(block, size.min(self.memory[old].size))?;
-            self.write_bytes(&new, &kept)?;
-            self.memory.destroy(old);
-        }
-        Ok(new)
+    match call.try_allocate(call.word(2)?, align, false)? {
+        Val::Word(0) => Ok(int(ENOMEM)),
+        block => call.store(call.arg(0), 0, &block, TypeId::PTR).map(|()| int(0)),
     }
 }
 
-pub(super) fn malloc(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.try_block(machine.argument(args, 0)?, 1, machine.fresh_byte())
+pub(super) fn strdup(call: &mut Call) -> Run<Val> {
+    let text = call.string(call.arg(0), call.limit(1)?)?;
+    copy_of(call, &text)
 }
 
-pub(super) fn calloc(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.try_block(machine.argument(args, 0)?.saturating_mul(machine.argument(args, 1)?), 1, Byte::ZERO)
+/// A new block that holds the string.
+pub(super) fn copy_of(call: &mut Call, text: &[u8]) -> Run<Val> {
+    let copy = call.allocate(text.len() as u64 + 1, 1)?;
+    call.write_string(&copy, text).map(|()| copy)
 }
 
-pub(super) fn aligned_alloc(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.try_block(machine.argument(args, 1)?, machine.argument(args, 0)?, machine.fresh_byte())
+pub(super) fn operator_new(call: &mut Call) -> Run<Next> {
+    let align = if call.name.contains("align_val_t") { call.word(1)? } else { 1 };
+    Ok(match call.replacement() {
+        Some(own) => Next::Call(own, "pz", vec![call.arg(0).clone()], Task::Forward),
+        None if align > 1 || call.name.contains("nothrow") => {
+            Next::Return(call.try_allocate(call.word(0)?, align, false)?)
+        }
+        None => Next::Return(call.allocate(call.word(0)?, 1)?),
+    })
 }
 
-pub(super) fn operator_new(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.new_block(machine.argument(args, 0)?, 1, machine.fresh_byte())
-}
-
-pub(super) fn realloc(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.reallocate(&args[0], machine.argument(args, 1)?)
-}
-
-pub(super) fn strdup(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let text = machine.string(&args[0], u64::MAX)?;
-    let copy = machine.new_block(text.len() as u64 + 1, 1, Byte::ZERO)?;
-    machine.write_string(&copy, &text).map(|()| copy)
-}
-
-pub(super) fn free(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.free(&args[0])
+pub(super) fn operator_delete(call: &mut Call) -> Run<Next> {
+    match call.replacement() {
+        Some(own) => Ok(Next::Call(own, "vp", vec![call.arg(0).clone()], Task::Forward)),
+        None => call.free(call.arg(0)).map(Next::Return),
+    }
 }

@@ -1,19 +1,23 @@
 //! `math.h`, and the arithmetic of `stdlib.h`.
 
-use passlens_ir::{Access, Align, BinOp, Intrinsic, Op, Signature, TypeId};
+use passlens_ir::float::{Float, Round};
+use passlens_ir::{BinOp, Intrinsic, Module, Op, Signature, TypeId};
 
-use super::{Action, Library, int};
-use crate::ending::{Run, undefined};
+use super::errno::{EDOM, ERANGE};
+use super::{Call, float_value, int};
+use crate::Val;
+use crate::ending::{Run, undefined, unsupported};
 use crate::ops::Operation;
-use crate::{Machine, Val};
-
-pub(super) static LIBRARY: Library = Library { name: "", prototype: "", action: Action::Math };
+use crate::ops::float::from_f64;
 
 type Function = fn(&[f64]) -> f64;
 
 /// The functions whose last digits differ between libraries, with the number of their parameters.
 static INEXACT: &[(&str, usize, Function)] = &[
     ("acos", 1, |x| libm::acos(x[0])),
+    ("acosh", 1, |x| libm::acosh(x[0])),
+    ("asinh", 1, |x| libm::asinh(x[0])),
+    ("atanh", 1, |x| libm::atanh(x[0])),
     ("asin", 1, |x| libm::asin(x[0])),
     ("atan", 1, |x| libm::atan(x[0])),
     ("atan2", 2, |x| libm::atan2(x[0], x[1])),
@@ -21,16 +25,20 @@ static INEXACT: &[(&str, usize, Function)] = &[
     ("cos", 1, |x| libm::cos(x[0])),
     ("cosh", 1, |x| libm::cosh(x[0])),
     ("erf", 1, |x| libm::erf(x[0])),
+    ("erfc", 1, |x| libm::erfc(x[0])),
     ("exp", 1, |x| libm::exp(x[0])),
     ("exp2", 1, |x| libm::exp2(x[0])),
     ("exp10", 1, |x| libm::exp10(x[0])),
     ("expm1", 1, |x| libm::expm1(x[0])),
+    ("fdim", 2, |x| libm::fdim(x[0], x[1])),
     ("hypot", 2, |x| libm::hypot(x[0], x[1])),
+    ("lgamma", 1, |x| libm::lgamma(x[0])),
     ("log", 1, |x| libm::log(x[0])),
     ("log10", 1, |x| libm::log10(x[0])),
     ("log1p", 1, |x| libm::log1p(x[0])),
     ("log2", 1, |x| libm::log2(x[0])),
     ("pow", 2, |x| libm::pow(x[0], x[1])),
+    ("remainder", 2, |x| libm::remainder(x[0], x[1])),
     ("sin", 1, |x| libm::sin(x[0])),
     ("sinh", 1, |x| libm::sinh(x[0])),
     ("tan", 1, |x| libm::tan(x[0])),
@@ -59,70 +67,96 @@ pub(crate) fn math_function(name: &str) -> Option<Function> {
     INEXACT.iter().find(|entry| entry.0 == name).map(|entry| entry.2)
 }
 
-/// The name of the variant for `double`.
-fn base_name(name: &str, ty: TypeId) -> Option<&str> {
-    match ty {
-        TypeId::DOUBLE => Some(name),
-        TypeId::FLOAT => name.strip_suffix('f'),
-        _ => None,
-    }
+/// How many parameters the function of that name for `double` has.
+fn arity(name: &str) -> Option<usize> {
+    let inexact = INEXACT.iter().map(|entry| (entry.0, entry.1));
+    inexact
+        .chain(EXACT.iter().map(|entry| (entry.0, entry.1)))
+        .find(|entry| entry.0 == name)
+        .map(|entry| entry.1)
 }
 
-pub(super) fn is_math(name: &str, signature: &Signature) -> bool {
-    let mut known =
-        INEXACT.iter().map(|entry| (entry.0, entry.1)).chain(EXACT.iter().map(|entry| (entry.0, entry.1)));
-    base_name(name, signature.ret)
-        .is_some_and(|name| known.any(|entry| entry == (name, signature.params.len())))
+/// The name of the variant for `double`.
+fn base_name(name: &str) -> &str {
+    if arity(name).is_some() { name } else { name.strip_suffix(['f', 'l']).unwrap_or(name) }
+}
+
+pub(super) fn is_math(module: &Module, name: &str, signature: &Signature) -> bool {
+    arity(base_name(name)) == Some(signature.params.len())
+        && module.types.float_kind(module.types.scalar(signature.ret)).is_some()
         && signature.params.iter().all(|&param| param == signature.ret)
 }
 
-impl Machine {
-    pub(super) fn math(&mut self, name: &str, call: Operation) -> Run<Val> {
-        let name = base_name(name, call.result).expect("it is a math function");
+pub(super) fn evaluate(call: &mut Call) -> Run<Val> {
+    let name = base_name(call.name);
+    let result =
         match (math_function(name), EXACT.iter().find(|entry| entry.0 == name).and_then(|entry| entry.2)) {
-            (Some(function), _) => self.through_double(call, false, function),
-            (_, Some(intrinsic)) => self.compute_intrinsic(intrinsic, name, call),
-            _ => self.compute(Op::Binary(BinOp::FRem), call),
-        }
+            (Some(function), _) => call.through_double(&function),
+            (_, Some(intrinsic)) => call.intrinsic(intrinsic, call.operation),
+            _ => call.compute(Op::Binary(BinOp::FRem), call.operation),
+        }?;
+    let float = |value| call.float(value, call.operation.result).ok();
+    let args: Vec<Float> = call.operation.operands.iter().filter_map(float).collect();
+    if let Some(error) = float(&result).and_then(|result| error(name, &args, result)) {
+        call.set_errno(error);
     }
+    Ok(result)
+}
 
-    /// Stores the second part of a split number through the second argument, and returns the first.
-    fn split(&mut self, args: &[Val], ty: TypeId, split: fn(f64) -> (f64, u64)) -> Run<Val> {
-        let (first, second) = split(f64::from_bits(self.argument(args, 0)?));
-        self.store_value((&args[1], TypeId::PTR), &Val::Word(second), ty, Access::plain(Align::ONE))?;
-        Ok(Val::Word(first.to_bits()))
+fn error(name: &str, args: &[Float], result: Float) -> Option<i32> {
+    let vanishes = matches!(name, "exp" | "exp2" | "exp10" | "pow") && args.iter().all(|arg| !arg.is_zero());
+    match result {
+        _ if args.iter().any(|arg| arg.is_nan()) => None,
+        _ if result.is_nan() => Some(EDOM),
+        _ if args.iter().any(|arg| arg.is_infinite()) => None,
+        _ => (result.is_infinite() || result.is_zero() && vanishes).then_some(ERANGE),
     }
 }
 
-pub(super) fn absolute(machine: &mut Machine, call: Operation) -> Run<Val> {
-    let (operands, types) = (&[call.operands[0].clone(), Val::Word(1)], &[call.result, TypeId::I1]);
-    match machine.compute_intrinsic(Intrinsic::Abs, "abs", Operation { operands, types, ..call })? {
-        Val::Poison if call.operands[0].word().is_some() => undefined!("abs of the smallest integer"),
+pub(super) fn absolute(call: &mut Call) -> Run<Val> {
+    let (operands, types) = (&[call.arg(0).clone(), Val::Word(1)], &[call.operation.result, TypeId::I1]);
+    match call.intrinsic(Intrinsic::Abs, Operation { operands, types, ..call.operation })? {
+        Val::Poison if call.arg(0).word().is_some() => undefined!("abs of the smallest integer"),
         result => Ok(result),
     }
 }
 
-pub(super) fn ldexp(machine: &mut Machine, call: Operation) -> Run<Val> {
-    machine.compute_intrinsic(Intrinsic::Ldexp, "ldexp", call)
+/// `div` returns its two `int`s in one register, and `ldiv` a pair.
+pub(super) fn divide(call: &mut Call) -> Run<Val> {
+    let operation = Operation { result: call.operation.types[0], ..call.operation };
+    let mut part = |op| call.compute(Op::Binary(op), operation);
+    let (quotient, remainder) = (part(BinOp::SDiv)?, part(BinOp::SRem)?);
+    match call.module().types.member_count(call.operation.result) {
+        Some(2) => Ok(Val::Members([quotient, remainder].into())),
+        None if call.name == "div" => Ok(Val::Word(call.number(&quotient)? | call.number(&remainder)? << 32)),
+        _ => unsupported!("@{} on this target", call.name),
+    }
 }
 
-pub(super) fn frexp(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.split(args, TypeId::I32, |x| (libm::frexp(x).0, (libm::frexp(x).1 as u32).into()))
+pub(super) fn first_set(call: &mut Call) -> Run<Val> {
+    call.word(0).map(|word| int(if word == 0 { 0 } else { word.trailing_zeros() + 1 }))
 }
 
-pub(super) fn modf(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.split(args, TypeId::DOUBLE, |x| (libm::modf(x).0, libm::modf(x).1.to_bits()))
-}
-
-/// C leaves the sequence to the library, so this is not that of any other.
-pub(super) fn rand(machine: &mut Machine, _: &[Val]) -> Run<Val> {
-    let mut random = fastrand::Rng::with_seed(machine.runtime.random);
-    let value = random.i32(0..);
-    machine.runtime.random = random.get_seed();
-    Ok(int(value))
-}
-
-pub(super) fn srand(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.runtime.random = machine.argument(args, 0)?;
-    Ok(Val::VOID)
+/// `frexp` and `modf`. The function stores the second part, and the intrinsic returns both.
+pub(super) fn split(call: &mut Call) -> Run<Val> {
+    let (ty, is_frexp) = (call.operation.types[0], call.name.starts_with("frexp"));
+    let value = call.float(call.arg(0), ty)?;
+    let (first, second, second_ty) = if is_frexp && value.kind().bits() <= 64 {
+        let (fraction, exponent) = libm::frexp(value.to_f64());
+        (from_f64(value.kind(), fraction), int(exponent as u32), TypeId::I32)
+    } else if is_frexp {
+        return unsupported!("frexp of a long double");
+    } else {
+        let whole = value.round(Round::TowardZero);
+        let rest =
+            if value.is_infinite() { from_f64(value.kind(), 0.0) } else { value.binary(BinOp::FSub, whole) };
+        (rest.with_sign(value.is_negative()), float_value(whole), ty)
+    };
+    match call.operation.operands.get(1) {
+        Some(target) => call.store(target, 0, &second, second_ty).map(|()| float_value(first)),
+        None if call.module().types.member(call.operation.result, 1) == Some(second_ty) => {
+            Ok(Val::Members([float_value(first), second].into()))
+        }
+        None => unsupported!("this variant of {}", call.name),
+    }
 }

@@ -1,115 +1,188 @@
-//! The part of the C library that small programs use, and what C++ needs to throw.
+//! The C library as glibc has it on x86-64 Linux, and the runtime of C++.
+//!
+//! `table` names the functions. Each is given a [`Call`], which is all that it can reach of the machine.
 
+mod call;
+mod classes;
+mod complex;
+mod ctype;
+mod digits;
+mod errno;
+mod exceptions;
 mod format;
 mod heap;
-mod jumps;
 mod math;
+mod numbers;
+mod process;
+mod random;
+mod scan;
+mod sort;
+mod specifier;
 mod streams;
 mod strings;
 mod table;
+mod time;
 
+use std::collections::BTreeMap;
+
+pub(crate) use call::Call;
+pub(crate) use exceptions::selector;
+pub(crate) use heap::replacement;
 pub(crate) use math::math_function;
-use passlens_ir::{ApInt, GlobalId, MemoryKind, Module, Type, TypeId};
-pub use streams::{Stream, stream_named};
+use passlens_ir::float::Float;
+use passlens_ir::{ApInt, GlobalId, Module, TypeId};
+pub use streams::{Stream, Terminal, stream_named};
 pub(crate) use table::is_unmodelled;
 
-use crate::ending::{Run, undefined};
-use crate::machine::Invocation;
-use crate::ops::Operation;
-use crate::{Machine, Val};
+use crate::ending::Run;
+use crate::machine::Mark;
+use crate::{Ending, Val};
+
+const NULL: Val = Val::Word(0);
+const EOF: i32 = -1;
 
 /// The state of the library.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Runtime {
     /// By [`Stream`], what has been printed and not yet taken.
     pub printed: [Vec<u8>; 2],
     pub allocations: u64,
-    /// The exception that is in flight.
-    pub exception: Val,
-    jumps: jumps::Jumps,
-    random: u64,
+    pub input: streams::StandardInput,
+    pub process: process::Process,
+    exceptions: exceptions::Exceptions,
+    random: random::Random,
+    /// Where `strtok` goes on.
+    tokens: Option<Val>,
+    /// In nanoseconds.
+    slept: u64,
+    /// The library's own objects, by name.
+    objects: BTreeMap<String, Val>,
 }
 
-impl Default for Runtime {
-    fn default() -> Self {
-        Self {
-            printed: Default::default(),
-            allocations: 0,
-            exception: Val::VOID,
-            jumps: Default::default(),
-            random: 1,
-        }
-    }
-}
-
+#[derive(Clone, Copy)]
 pub(crate) struct Library {
-    name: &'static str,
-    /// The result, then the parameters: `v` void, `i` int, `l` long or long long, `z` size_t,
-    /// `p` a pointer, `d` double, and `.` for more arguments.
-    prototype: &'static str,
     action: Action,
+    pub needs: Needs,
+}
+
+/// What a function needs besides the run itself. Where that is missing, the outside plays the function.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Needs {
+    Nothing,
+    StandardInput,
+    /// A clock, signals or an exit: these are not the same for two runs that are compared.
+    Process,
 }
 
 #[derive(Clone, Copy)]
 enum Action {
-    Returns(fn(&mut Machine, &[Val]) -> Run<Val>),
-    /// It needs the types of its arguments.
-    Formats(fn(&mut Machine, Operation) -> Run<Val>),
-    /// Control goes on somewhere else, or nowhere.
-    Leaves(fn(&mut Machine, &[Val]) -> Run<()>),
-    Math,
+    Returns(fn(&mut Call) -> Run<Val>),
+    Steers(fn(&mut Call) -> Run<Next>),
+}
+
+/// How the run goes on after a piece of a library function.
+pub(crate) enum Next {
+    Return(Val),
+    /// Calls a function of the program that has this prototype. The task gets its result.
+    Call(Val, &'static str, Vec<Val>, Task),
+    Throw(Val),
+    Jump(Mark, Val),
+    End(Ending),
+    /// Calls `main`.
+    Begin(Vec<Val>),
+}
+
+/// The rest of a library function that is waiting for a function of the program.
+#[derive(Clone)]
+pub(crate) enum Task {
+    /// The constructors that are left, last first, and the arguments of `main`.
+    Start(Vec<Val>, Vec<Val>),
+    Exit(Ending),
+    Abort,
+    /// A signal handler is under way; these signals were blocked before.
+    Handle {
+        blocked: u128,
+        then: Option<Ending>,
+    },
+    Sort(Box<sort::Sort>),
+    Search(sort::Search),
+    /// The program's function does all the work.
+    Forward,
+    /// An exception is being destroyed.
+    Release(Val),
+}
+
+impl Task {
+    pub fn resume(self, call: &mut Call, result: Val) -> Run<Next> {
+        match self {
+            Self::Start(mut constructors, args) => Ok(match constructors.pop() {
+                Some(constructor) => {
+                    Next::Call(constructor, "v", Vec::new(), Self::Start(constructors, args))
+                }
+                None => Next::Begin(args),
+            }),
+            Self::Exit(ending) => Ok(process::exit(call, ending)),
+            Self::Abort => process::abort(call),
+            Self::Handle { blocked, then } => Ok(process::handled(call, blocked, then)),
+            Self::Sort(sort) => call.number(&result).and_then(|order| sort.compared(call, order as i32)),
+            Self::Search(search) => {
+                call.number(&result).and_then(|order| search.compared(call, order as i32))
+            }
+            Self::Forward => Ok(Next::Return(result)),
+            Self::Release(exception) => exceptions::release(call, &exception),
+        }
+    }
 }
 
 impl Library {
     /// The library function that a declaration names, if it has that function's type.
-    pub fn find(module: &Module, function: GlobalId) -> Option<&'static Self> {
+    pub fn find(module: &Module, function: GlobalId) -> Option<Self> {
         let name = module.name_of(function);
-        let signature = module.types.signature(module[function].value_type);
-        let types = || std::iter::once(&signature.ret).chain(&signature.params).copied();
-        let fits = |library: &&Self| {
-            let letters = library.prototype.trim_end_matches('.');
-            signature.variadic == library.prototype.ends_with('.')
+        let (name, signature) = (plain_name(&name), module.types.signature(module[function].value_type));
+        let fits = |prototype: &str| {
+            let letters = prototype.trim_end_matches('.');
+            let types = std::iter::once(&signature.ret).chain(&signature.params);
+            signature.variadic == prototype.ends_with('.')
                 && letters.len() == signature.params.len() + 1
-                && letters.bytes().zip(types()).all(|(letter, ty)| is_of_type(module, letter, ty))
+                && letters.bytes().zip(types).all(|(letter, &ty)| is_of_type(module, letter, ty))
         };
-        let listed = table::FUNCTIONS.iter().filter(|library| library.name == name).find(fits);
-        let found = listed.or_else(|| math::is_math(&name, signature).then_some(&math::LIBRARY));
+        let listed = table::rows(name).find(|(row, _)| fits(row.prototype));
+        let listed = listed.map(|(row, needs)| Self { action: row.action, needs });
+        let math = Self { action: Action::Returns(math::evaluate), needs: Needs::Nothing };
+        let found = listed.or_else(|| math::is_math(module, name, signature).then_some(math));
         found.filter(|_| module[function].is_declaration())
+    }
+
+    pub fn run(self, call: &mut Call) -> Run<Next> {
+        match self.action {
+            Action::Returns(function) => function(call).map(Next::Return),
+            Action::Steers(function) => function(call),
+        }
     }
 }
 
-fn is_of_type(module: &Module, letter: u8, ty: TypeId) -> bool {
+/// The name without what glibc's headers add to it, and without the types of an intrinsic.
+fn plain_name(name: &str) -> &str {
+    match name.strip_prefix("llvm.").and_then(|rest| rest.split_once('.')) {
+        Some((intrinsic, _)) => intrinsic,
+        None => {
+            name.trim_start_matches("__isoc99_").trim_start_matches("__isoc23_").trim_end_matches("_unlocked")
+        }
+    }
+}
+
+/// A prototype is the result, then the parameters: `v` void, `b` bool, `i` int, `l` long or long long,
+/// `z` size_t, `p` a pointer, `d` double, `r` any float, `a` anything, and `.` for more arguments.
+pub(crate) fn is_of_type(module: &Module, letter: u8, ty: TypeId) -> bool {
     match letter {
         b'v' => ty == TypeId::VOID,
+        b'b' => ty == TypeId::I1,
         b'i' => ty == TypeId::I32,
         b'l' | b'z' => ty == TypeId::I64 || ty == TypeId::I32,
         b'd' => ty == TypeId::DOUBLE,
-        _ => matches!(module.types[ty], Type::Ptr { .. }),
-    }
-}
-
-impl Machine {
-    /// `None` if the function does not return to its call.
-    pub(crate) fn call_library(&mut self, library: &Library, call: Invocation) -> Run<Option<Val>> {
-        let (operation, printed) = (call.operation, self.runtime.printed_length());
-        let result = match library.action {
-            Action::Returns(function) => function(self, operation.operands)?,
-            Action::Formats(function) => function(self, operation)?,
-            Action::Leaves(function) => return function(self, operation.operands).map(|()| None),
-            Action::Math => self.math(&call.name[1..], operation)?,
-        };
-        let hidden = call.site.memory().without(MemoryKind::Argument).overall();
-        if self.runtime.printed_length() > printed && !hidden.writes() {
-            return undefined!("{} prints, which its memory attribute forbids", call.name);
-        }
-        Ok(Some(match (result, self.module().types.int_width(operation.result)) {
-            (Val::Word(word), Some(width)) => Val::int(ApInt::new(width, word)),
-            (result, _) => result,
-        }))
-    }
-
-    fn argument(&self, args: &[Val], index: usize) -> Run<u64> {
-        self.number(&args[index], "an argument of a library function")
+        b'r' => module.types.float_kind(ty).is_some(),
+        b'p' => module.types.is_pointer(ty),
+        _ => true,
     }
 }
 
@@ -119,4 +192,8 @@ fn int(value: impl Into<i64>) -> Val {
 
 fn size(value: usize) -> Val {
     Val::Word(value as u64)
+}
+
+fn float_value(value: Float) -> Val {
+    Val::int(ApInt::from_u128(value.kind().bits(), value.bits()))
 }

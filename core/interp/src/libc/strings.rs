@@ -1,202 +1,181 @@
-//! `string.h` and `ctype.h`.
+//! `string.h`.
 
-use std::cmp::Ordering;
+use passlens_ir::{ApInt, CastOp, Flags, Op, TypeId};
 
-use passlens_ir::{ApInt, CastOp, Flags, ModRef, Op, TypeId};
-
-use super::{int, size};
-use crate::ending::{Run, undefined};
-use crate::memory::Byte;
+use super::{Call, NULL, int, size};
+use crate::Val;
+use crate::ending::Run;
 use crate::ops::Operation;
-use crate::{Machine, Reading, Val};
 
-const NULL: Val = Val::Word(0);
+/// How many bytes at `start` pass the test, and at most `limit`. It reads no further than it must.
+fn count_while(call: &mut Call, start: &Val, limit: u64, test: &dyn Fn(u8) -> bool) -> Run<usize> {
+    call.bytes_while(start, limit, test).map(|bytes| bytes.len())
+}
 
-impl Machine {
-    fn advanced(&self, address: &Val, offset: usize) -> Run<Val> {
-        Ok(Val::Ptr(self.pointer(address, "a read of", 0)?.plus(offset as u64)))
-    }
+/// How many bytes at `start` are in the set or, unless `inside`, are not.
+fn span_of(call: &mut Call, start: &Val, set: &[u8], inside: bool) -> Run<usize> {
+    count_while(call, start, u64::MAX, &|byte| byte != 0 && set.contains(&byte) == inside)
+}
 
-    /// The value of a byte on which a library function depends.
-    pub(super) fn character(&self, byte: Byte) -> Run<u8> {
-        // A concrete run only claims what is sure, and one more read of undef may change nothing.
-        let tolerated = self.outside.is_some() && self.reading() == Reading::Concrete && !byte.poison;
-        if byte.is_known() || tolerated {
-            return Ok(byte.value);
+/// The address that is `offset` bytes into the first argument, or null.
+fn found(call: &Call, offset: Option<usize>) -> Run<Val> {
+    offset.map_or(Ok(NULL), |offset| call.advanced(call.arg(0), offset as u64))
+}
+
+/// The result of a comparison. It is glibc's difference of two bytes, but C specifies only the sign.
+fn order(call: &Call, difference: i64) -> Val {
+    let open = if difference == 0 { ApInt::zero(32) } else { ApInt::signed_max(32) };
+    call.either(ApInt::signed(32, difference), open)
+}
+
+fn compare_blocks(call: &mut Call) -> Run<i64> {
+    let length = call.word(2)?;
+    for (left, right) in call.read(call.arg(0), length)?.into_iter().zip(call.read(call.arg(1), length)?) {
+        let (left, right) = (call.character(left)?, call.character(right)?);
+        if left != right {
+            return Ok(i64::from(left) - i64::from(right));
         }
-        undefined!(
-            "a library function depends on a byte that is {}",
-            if byte.poison { "poison" } else { "undef" }
-        )
     }
-
-    fn character_at(&mut self, address: &Val, offset: usize) -> Run<u8> {
-        let region = self.region(&self.advanced(address, offset)?, 1, ModRef::REF)?;
-        self.steps += u64::from(offset % 4 == 3);
-        self.readable_bytes(&region).and_then(|bytes| self.character(bytes[0]))
-    }
-
-    /// The bytes before the first that is `end`, and at most `limit` of them.
-    fn bytes_before(&mut self, address: &Val, end: u8, limit: u64) -> Run<Vec<u8>> {
-        let mut text = Vec::new();
-        while (text.len() as u64) < limit {
-            match self.character_at(address, text.len())? {
-                byte if byte == end => break,
-                byte => text.push(byte),
-            }
-        }
-        Ok(text)
-    }
-
-    pub(super) fn string(&mut self, address: &Val, limit: u64) -> Run<Vec<u8>> {
-        self.bytes_before(address, 0, limit)
-    }
-
-    /// Writes the text and a terminator.
-    pub(super) fn write_string(&mut self, address: &Val, text: &[u8]) -> Run<()> {
-        self.write_bytes(address, &text.iter().chain(&[0]).copied().map(Byte::known).collect::<Vec<_>>())
-    }
-
-    /// The argument at `index` of the variant that has a limit.
-    fn limit(&self, args: &[Val], index: usize) -> Run<u64> {
-        if index < args.len() { self.argument(args, index) } else { Ok(u64::MAX) }
-    }
-
-    fn found(&self, address: &Val, offset: Option<usize>) -> Run<Val> {
-        offset.map_or(Ok(NULL), |offset| self.advanced(address, offset))
-    }
-
-    /// The result of a comparison, of which only the sign is specified.
-    fn order(&self, order: Ordering) -> Val {
-        let open = if order.is_eq() { ApInt::zero(32) } else { ApInt::signed_max(32) };
-        self.either(ApInt::signed(32, order as i64), open)
-    }
-
-    fn compare_blocks(&mut self, args: &[Val]) -> Run<Ordering> {
-        let length = self.argument(args, 2)?;
-        for (left, right) in
-            self.read_bytes(&args[0], length)?.into_iter().zip(self.read_bytes(&args[1], length)?)
-        {
-            match self.character(left)?.cmp(&self.character(right)?) {
-                Ordering::Equal => {}
-                order => return Ok(order),
-            }
-        }
-        Ok(Ordering::Equal)
-    }
+    Ok(0)
 }
 
-pub(super) fn memset(machine: &mut Machine, args: &[Val]) -> Run<()> {
-    let narrowing =
-        Operation { flags: Flags::empty(), operands: &args[1..2], types: &[TypeId::I32], result: TypeId::I8 };
-    let byte = machine.compute(Op::Cast(CastOp::Trunc), narrowing)?;
-    machine.set_bytes(&[args[0].clone(), byte, args[2].clone()])
+pub(super) fn copy(call: &mut Call, may_overlap: bool) -> Run<Val> {
+    call.copy(call.arg(0), call.arg(1), call.word(2)?, may_overlap).map(|()| call.arg(0).clone())
 }
 
-pub(super) fn bzero(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.set_bytes(&[args[0].clone(), Val::Word(0), args[1].clone()]).map(|()| Val::VOID)
+pub(super) fn mempcpy(call: &mut Call) -> Run<Val> {
+    let start = copy(call, false)?;
+    call.advanced(&start, call.word(2)?)
 }
 
-pub(super) fn memcmp(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    machine.compare_blocks(args).map(|order| machine.order(order))
+pub(super) fn bcopy(call: &mut Call) -> Run<Val> {
+    call.copy(call.arg(1), call.arg(0), call.word(2)?, true).map(|()| Val::VOID)
 }
 
-pub(super) fn bcmp(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let differs = machine.compare_blocks(args)?.is_ne();
-    Ok(machine.either(ApInt::new(32, differs.into()), ApInt::signed(32, -i64::from(differs))))
+pub(super) fn memset(call: &mut Call) -> Run<Val> {
+    let operands = std::slice::from_ref(call.arg(1));
+    let narrowing = Operation { flags: Flags::empty(), operands, types: &[TypeId::I32], result: TypeId::I8 };
+    let byte = call.compute(Op::Cast(CastOp::Trunc), narrowing)?;
+    call.fill(call.arg(0), byte, call.word(2)?).map(|()| call.arg(0).clone())
 }
 
-pub(super) fn memchr(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let limit = machine.argument(args, 2)?;
-    let skipped = machine.bytes_before(&args[0], machine.argument(args, 1)? as u8, limit)?.len();
-    machine.found(&args[0], ((skipped as u64) < limit).then_some(skipped))
+pub(super) fn bzero(call: &mut Call) -> Run<Val> {
+    call.fill(call.arg(0), int(0), call.word(1)?).map(|()| Val::VOID)
 }
 
-pub(super) fn strlen(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    Ok(size(machine.string(&args[0], machine.limit(args, 1)?)?.len()))
+pub(super) fn memcmp(call: &mut Call) -> Run<Val> {
+    compare_blocks(call).map(|difference| order(call, difference))
 }
 
-pub(super) fn strcmp(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    for offset in 0..machine.limit(args, 2)? {
-        let left = machine.character_at(&args[0], offset as usize)?;
-        let right = machine.character_at(&args[1], offset as usize)?;
+pub(super) fn bcmp(call: &mut Call) -> Run<Val> {
+    let differs = compare_blocks(call)? != 0;
+    Ok(call.either(ApInt::new(32, differs.into()), ApInt::signed(32, -i64::from(differs))))
+}
+
+pub(super) fn memchr(call: &mut Call) -> Run<Val> {
+    let (wanted, limit) = (call.word(1)? as u8, call.word(2)?);
+    let skipped = count_while(call, call.arg(0), limit, &|byte| byte != wanted)?;
+    found(call, ((skipped as u64) < limit).then_some(skipped))
+}
+
+pub(super) fn strlen(call: &mut Call) -> Run<Val> {
+    Ok(size(call.string(call.arg(0), call.limit(1)?)?.len()))
+}
+
+pub(super) fn strcmp(call: &mut Call) -> Run<Val> {
+    let ignores_case = call.name.contains("case");
+    let fold = |byte: u8| i64::from(if ignores_case { byte.to_ascii_lowercase() } else { byte });
+    for offset in 0..call.limit(2)? {
+        let (left, right) = (fold(call.byte(call.arg(0), offset)?), fold(call.byte(call.arg(1), offset)?));
         if left != right || left == 0 {
-            return Ok(machine.order(left.cmp(&right)));
+            return Ok(order(call, left - right));
         }
     }
     Ok(int(0))
 }
 
-pub(super) fn stpcpy(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let length = machine.string(&args[1], u64::MAX)?.len();
-    machine.copy_bytes(&[args[0].clone(), args[1].clone(), size(length + 1)], false)?;
-    machine.advanced(&args[0], length)
+pub(super) fn stpcpy(call: &mut Call) -> Run<Val> {
+    let length = call.text(1)?.len();
+    call.copy(call.arg(0), call.arg(1), length as u64 + 1, false)?;
+    found(call, Some(length))
 }
 
-pub(super) fn strncpy(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let text = machine.string(&args[1], machine.argument(args, 2)?)?;
-    machine.set_bytes(&[args[0].clone(), Val::Word(0), args[2].clone()])?;
-    machine.write_bytes(&args[0], &text.into_iter().map(Byte::known).collect::<Vec<_>>())?;
-    Ok(args[0].clone())
+pub(super) fn strncpy(call: &mut Call) -> Run<Val> {
+    let text = call.string(call.arg(1), call.word(2)?)?;
+    call.fill(call.arg(0), int(0), call.word(2)?)?;
+    call.write(call.arg(0), &text).map(|()| call.arg(0).clone())
 }
 
-pub(super) fn strcat(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let length = machine.string(&args[0], u64::MAX)?.len();
-    let text = machine.string(&args[1], machine.limit(args, 2)?)?;
-    machine.write_string(&machine.advanced(&args[0], length)?, &text).map(|()| args[0].clone())
+pub(super) fn strcat(call: &mut Call) -> Run<Val> {
+    let (length, text) = (call.text(0)?.len(), call.string(call.arg(1), call.limit(2)?)?);
+    call.write_string(&found(call, Some(length))?, &text).map(|()| call.arg(0).clone())
 }
 
-/// The string with its terminator, and the character to look for in it.
-fn search(machine: &mut Machine, args: &[Val]) -> Run<(Vec<u8>, u8)> {
-    let mut text = machine.string(&args[0], u64::MAX)?;
+pub(super) fn strchr(call: &mut Call) -> Run<Val> {
+    let wanted = call.word(1)? as u8;
+    let skipped = span_of(call, call.arg(0), &[wanted], false)?;
+    let is_there = call.byte(call.arg(0), skipped as u64)? == wanted;
+    found(call, is_there.then_some(skipped))
+}
+
+pub(super) fn strrchr(call: &mut Call) -> Run<Val> {
+    let (mut text, wanted) = (call.text(0)?, call.word(1)? as u8);
     text.push(0);
-    Ok((text, machine.argument(args, 1)? as u8))
+    found(call, text.iter().rposition(|&byte| byte == wanted))
 }
 
-pub(super) fn strchr(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let (text, wanted) = search(machine, args)?;
-    machine.found(&args[0], text.iter().position(|&byte| byte == wanted))
+pub(super) fn strstr(call: &mut Call) -> Run<Val> {
+    let (text, wanted) = (call.text(0)?, call.text(1)?);
+    found(call, (0..=text.len()).find(|&start| text[start..].starts_with(&wanted)))
 }
 
-pub(super) fn strrchr(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let (text, wanted) = search(machine, args)?;
-    machine.found(&args[0], text.iter().rposition(|&byte| byte == wanted))
+pub(super) fn span(call: &mut Call, inside: bool) -> Run<usize> {
+    let set = call.text(1)?;
+    span_of(call, call.arg(0), &set, inside)
 }
 
-pub(super) fn strstr(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let (text, wanted) = (machine.string(&args[0], u64::MAX)?, machine.string(&args[1], u64::MAX)?);
-    machine.found(&args[0], (0..=text.len()).find(|&start| text[start..].starts_with(&wanted)))
+pub(super) fn strpbrk(call: &mut Call) -> Run<Val> {
+    let skipped = span(call, false)?;
+    let is_there = call.byte(call.arg(0), skipped as u64)? != 0;
+    found(call, is_there.then_some(skipped))
 }
 
-/// How many bytes at the start of the first string are in the second or, unless `inside`, are not.
-pub(super) fn span(machine: &mut Machine, args: &[Val], inside: bool) -> Run<usize> {
-    let (text, set) = (machine.string(&args[0], u64::MAX)?, machine.string(&args[1], u64::MAX)?);
-    Ok(text.iter().take_while(|byte| set.contains(byte) == inside).count())
+/// Ends the token at `start`. Returns its end, and whether a separator stood there.
+fn cut_token(call: &mut Call, start: &Val, separators: &[u8]) -> Run<(Val, bool)> {
+    let length = span_of(call, start, separators, false)?;
+    let end = call.advanced(start, length as u64)?;
+    if call.byte(&end, 0)? == 0 {
+        return Ok((end, false));
+    }
+    call.write(&end, &[0])?;
+    Ok((call.advanced(&end, 1)?, true))
 }
 
-pub(super) fn strpbrk(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let skipped = span(machine, args, false)?;
-    let found = machine.character_at(&args[0], skipped)? != 0;
-    machine.found(&args[0], found.then_some(skipped))
+/// Also `strtok_r`, whose third argument says where the rest of the text is kept.
+pub(super) fn strtok(call: &mut Call) -> Run<Val> {
+    let cell = call.optional(2);
+    let rest = match (call.arg(0), cell) {
+        (&Val::Word(0), Some(cell)) => call.load(cell, 0, TypeId::PTR)?,
+        (&Val::Word(0), None) => call.state().tokens.clone().unwrap_or(NULL),
+        (text, _) => text.clone(),
+    };
+    let separators = call.text(1)?;
+    let skipped = span_of(call, &rest, &separators, true)?;
+    let token = call.advanced(&rest, skipped as u64)?;
+    let (rest, _) = cut_token(call, &token, &separators)?;
+    let is_empty = rest == token;
+    match cell {
+        Some(cell) => call.store(cell, 0, &rest, TypeId::PTR)?,
+        None => call.state().tokens = Some(rest),
+    }
+    Ok(if is_empty { NULL } else { token })
 }
 
-pub(super) fn is_space(byte: &u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
-}
-
-pub(super) fn atoi(machine: &mut Machine, args: &[Val]) -> Run<Val> {
-    let mut text = machine.string(&args[0], u64::MAX)?.into_iter().skip_while(is_space).peekable();
-    let negative = text.next_if(|sign| b"+-".contains(sign)) == Some(b'-');
-    let digits = text.take_while(u8::is_ascii_digit);
-    let value = digits.fold(0i64, |value, digit| value.wrapping_mul(10).wrapping_add((digit - b'0').into()));
-    Ok(int(if negative { value.wrapping_neg() } else { value }))
-}
-
-pub(super) fn classify(machine: &Machine, args: &[Val], test: fn(&u8) -> bool) -> Run<Val> {
-    Ok(int(u8::try_from(machine.argument(args, 0)?).is_ok_and(|byte| test(&byte))))
-}
-
-pub(super) fn convert(machine: &Machine, args: &[Val], change: fn(&u8) -> u8) -> Run<Val> {
-    let character = machine.argument(args, 0)?;
-    Ok(Val::Word(u8::try_from(character).map_or(character, |byte| change(&byte).into())))
+pub(super) fn strsep(call: &mut Call) -> Run<Val> {
+    let (token, separators) = (call.load(call.arg(0), 0, TypeId::PTR)?, call.text(1)?);
+    if token != NULL {
+        let (rest, goes_on) = cut_token(call, &token, &separators)?;
+        call.store(call.arg(0), 0, if goes_on { &rest } else { &NULL }, TypeId::PTR)?;
+    }
+    Ok(token)
 }

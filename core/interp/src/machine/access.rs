@@ -128,7 +128,7 @@ impl Machine {
         self.meet(value, step.ty, std::iter::once(&**expectation), &|| "the loaded value".into())
     }
 
-    pub(super) fn load_value(&mut self, address: (&Val, TypeId), ty: TypeId, access: Access) -> Run<Val> {
+    pub(crate) fn load_value(&mut self, address: (&Val, TypeId), ty: TypeId, access: Access) -> Run<Val> {
         if self.store_size(ty)? == 0 {
             return self.decode(&[], ty);
         }

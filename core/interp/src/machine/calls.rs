@@ -10,7 +10,7 @@ use super::Frame;
 use super::annotations::Contract;
 use super::code::{Code, Plan, Step};
 use crate::ending::{Budget, Ending, Run, end, undefined, unsupported};
-use crate::libc::Library;
+use crate::libc::{Library, Needs, Task};
 use crate::memory::{Byte, Kind};
 use crate::ops::Operation;
 use crate::{Machine, Val};
@@ -21,9 +21,9 @@ const REGISTER_COST: u64 = 2;
 
 /// What is known of a function, wherever it is called.
 pub(crate) struct Callee {
-    name: Rc<str>,
+    pub(super) name: Rc<str>,
     contract: Contract,
-    library: Option<&'static Library>,
+    pub(super) library: Option<Library>,
 }
 
 /// A call of a function without a body.
@@ -39,7 +39,7 @@ pub struct Invocation<'a> {
 }
 
 impl Machine {
-    fn callee(&self, function: GlobalId) -> Rc<Callee> {
+    pub(super) fn callee(&self, function: GlobalId) -> Rc<Callee> {
         let module = self.module();
         let make = || Callee {
             name: format!("@{}", module.name_of(function)).into(),
@@ -78,7 +78,7 @@ impl Machine {
             return self.enter(body, &mut args, types, site.attr_lists(), promising, copying);
         }
         let library = callee.as_ref().and_then(|callee| callee.library);
-        let library = library.filter(|_| self.outside.is_none() || self.is_builtin(&site));
+        let library = library.filter(|library| self.outside.is_none() || self.can_compare(library, &site));
         let watched = library.is_some() && promising && self.outside.is_some();
         if watched {
             self.watch(self.frames.len() + 1, name, &mut args, site.attr_lists(), self.memory.next_address());
@@ -86,13 +86,15 @@ impl Machine {
         let operation = Operation { operands: &args, types, ..operation };
         let invocation = Invocation { name, site, inst: &code.func[step.inst], operation, bundle_operands };
         let result = match (site.intrinsic(), library) {
+            (None | Some(Intrinsic::Other | Intrinsic::Frexp), Some(library)) => {
+                self.call_library(library, invocation)
+            }
             (Some(intrinsic), _) => self.intrinsic(intrinsic, invocation).map(Some),
-            (_, Some(library)) => self.call_library(library, invocation),
-            _ if self.outside.is_some() => self.call_outside(invocation),
-            _ => unsupported!("a call to {name}, which is declared but not defined"),
+            _ if site.inline_asm().is_some() => self.assembly(invocation),
+            _ => self.call_unknown(invocation),
         };
         self.end_watches(self.frames.len());
-        // Without a result it has thrown or jumped.
+        // Without a result it has thrown, jumped or called back.
         let Some(result) = result? else { return Ok(()) };
         if site.has(Flag::NoReturn) {
             return undefined!("{name} returns, but is marked noreturn");
@@ -112,11 +114,7 @@ impl Machine {
     ) -> Run<Option<Rc<str>>> {
         let module = self.module();
         if let Some(asm) = site.inline_asm() {
-            let text = module.symbols.text(asm.template);
-            return match self.outside {
-                Some(_) => Ok(Some(format!("the assembly {text:?}").into())),
-                None => unsupported!("inline assembly"),
-            };
+            return Ok(Some(format!("the assembly {:?}", module.symbols.text(asm.template)).into()));
         } else if site.function.is_none() {
             let pointer = self.pointer(target, "a call to", 0)?;
             let object = &self.memory[self.memory.object_of(pointer.provenance)];
@@ -148,6 +146,24 @@ impl Machine {
                 undefined!("a call with the wrong calling convention")
             }
             _ => Ok(None),
+        }
+    }
+
+    /// The outside plays it, if there is one.
+    pub(super) fn call_unknown(&mut self, call: Invocation) -> Run<Option<Val>> {
+        let Some(site) = self.site().filter(|_| self.outside.is_some()) else {
+            return unsupported!("a call to {}, which is declared but not defined", call.name);
+        };
+        self.invented.insert((site.function, site.inst), call.name.clone());
+        self.call_outside(call)
+    }
+
+    /// Whether a run that is compared with another leaves the call to the library, and not to the outside.
+    fn can_compare(&self, library: &Library, site: &CallSite) -> bool {
+        match library.needs {
+            Needs::Nothing => site.intrinsic().is_some() || self.is_builtin(site),
+            Needs::StandardInput => self.runtime.input.is_given,
+            Needs::Process => false,
         }
     }
 
@@ -183,15 +199,21 @@ impl Machine {
 
     /// Calls a function from outside. Any calls that were under way never go on.
     pub(crate) fn enter_first(&mut self, func: &Rc<Function>, args: &[Val]) -> Run<()> {
-        let (program, callee) = (self.program.clone(), self.callee(func.id()));
-        let types: Vec<TypeId> = func.args().map(|arg| func[arg].ty).collect();
-        let attrs = [&program.module[AttrListId::EMPTY], program.module.attrs_of(func.id())];
         (self.entry, self.ending) = (func.id(), None);
         self.frames.clear();
         self.registers.clear();
+        self.tasks.clear();
         self.counts.fill(0);
         self.end_watches(0);
         self.doubt_unusual_entry(args);
+        self.enter_uncalled(func, args)
+    }
+
+    /// Enters a function for which the module has no call.
+    pub(super) fn enter_uncalled(&mut self, func: &Rc<Function>, args: &[Val]) -> Run<()> {
+        let (program, callee) = (self.program.clone(), self.callee(func.id()));
+        let types: Vec<TypeId> = func.args().map(|arg| func[arg].ty).collect();
+        let attrs = [&program.module[AttrListId::EMPTY], program.module.attrs_of(func.id())];
         let mut args = self.pass(args, &types, std::iter::once(&callee.contract), &callee.name)?;
         self.enter(func, &mut args, &types, attrs, callee.contract.makes_promises, true)
     }
@@ -261,7 +283,8 @@ impl Machine {
         let frame = self.frame().clone();
         let (function, caller) = (frame.code.func.id(), self.frames.iter().nth_back(1).cloned());
         let callee = self.callee(function);
-        let call = caller.as_ref().map(Frame::step);
+        let is_callback = self.tasks.last().is_some_and(|(depth, _)| depth + 1 == self.frames.len());
+        let call = caller.as_ref().map(Frame::step).filter(|_| !is_callback);
         let stated = call.and_then(|step| step.op.call()).map(|call| call.attrs).into_iter();
         if stated
             .chain([self.module()[function].attrs])
@@ -281,16 +304,22 @@ impl Machine {
         let ty = frame.step().types.first().copied().unwrap_or(TypeId::VOID);
         let role = || format!("the result of {}", callee.name);
         let result = self.meet(result, ty, contracts.map(|contract| &contract.ret), &role)?;
-        self.pop_frame();
-        if self.frames.is_empty() { end(Ending::Returned(result)) } else { self.complete(result) }
+        match self.pop_frame() {
+            Some(task) => self.resume(task, result),
+            None if !self.frames.is_empty() => self.complete(result),
+            None if self.is_program => self.resume(Task::Exit(Ending::Returned(result)), Val::VOID),
+            None => end(Ending::Returned(result)),
+        }
     }
 
-    pub(crate) fn pop_frame(&mut self) {
+    /// Returns the library's task that was waiting for the frame, if any was.
+    pub(super) fn pop_frame(&mut self) -> Option<Task> {
         let frame = self.frames.pop().expect("there is a frame to leave");
         self.pop_locals(frame.first_local);
         self.registers.truncate(frame.first_register);
         self.memory.release(frame.code.frame_size * REGISTER_COST);
         self.end_watches(self.frames.len());
+        self.tasks.pop_if(|(depth, _)| *depth == self.frames.len()).map(|(_, task)| task)
     }
 }
 

@@ -2,14 +2,24 @@
 
 use passlens_ir::{BlockId, Flag, Function, MdKind, Module, Op};
 
+use super::Frame;
 use super::code::{Code, Plan, Step};
 use crate::ending::{Ending, Run, end, undefined, unsupported};
+use crate::libc::{Call, selector};
 use crate::ops::Operation;
 use crate::value::Bits;
 use crate::{Machine, Val};
 
 /// How many steps a cycle may have, to be recognized as endless.
 const LONGEST_CYCLE: u64 = 256;
+
+/// A call of `setjmp`.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    depth: usize,
+    entered_at: u64,
+    pc: usize,
+}
 
 /// A `blockaddress`. It goes by the name, where there is one, to be the same in two modules.
 pub(super) fn block_address(module: &Module, func: &Function, block: BlockId) -> u64 {
@@ -65,7 +75,7 @@ impl Machine {
 
     /// Throws from the current step, a call or a `resume`, to the nearest `invoke`.
     pub(crate) fn unwind(&mut self, exception: Val) -> Run<()> {
-        self.runtime.exception = exception;
+        self.exception = exception;
         loop {
             let (module, frame) = (self.module(), self.frame());
             let function = frame.code.func.id();
@@ -88,14 +98,55 @@ impl Machine {
     }
 
     pub(super) fn land(&mut self, cleanup: bool, operation: Operation) -> Run<()> {
-        let exception = self.runtime.exception.clone();
-        let selector = match self.selector(&exception, operation)? {
+        let exception = self.exception.clone();
+        let selector = match selector(&mut Call::bare(self), &exception, operation.operands)? {
             None if !cleanup => return self.unwind(exception),
             selector => selector.unwrap_or(0),
         };
         let is_pointer = |ty| self.module().types.is_pointer(ty);
         let part = &mut |ty| Ok(if is_pointer(ty) { exception.clone() } else { Val::Word(selector) });
         self.complete(self.build(operation.result, part)?)
+    }
+
+    /// In a whole program, the clauses of each `landingpad` that an exception would meet.
+    pub(crate) fn landing_pads(&mut self) -> Option<Vec<Vec<Val>>> {
+        let clauses = |frame: &Frame| {
+            let code = &frame.code;
+            let first = code.edges[frame.step().first_edge + 1].target;
+            let pad =
+                code.steps[first..].iter().find(|step| !step.op.is_phi()).expect("a block has a terminator");
+            pad.operands.iter().map(|&slot| self.read(code, frame.first_register, slot).clone()).collect()
+        };
+        let invoking = self.frames.iter().rev().filter(|frame| matches!(frame.step().op, Op::Invoke(_)));
+        let pads = self.is_program.then(|| invoking.map(clauses).collect())?;
+        self.spend(self.frames.len());
+        Some(pads)
+    }
+
+    /// The selector by which a `landingpad` reports that it has caught this type.
+    pub(crate) fn type_id(&self, type_info: &Val) -> u64 {
+        self.memory
+            .resolve(type_info)
+            .map_or(1, |pointer| u64::from(self.memory.object_of(pointer.provenance).as_u32()) + 2)
+    }
+
+    /// `None` if no call of the program is under way.
+    pub(crate) fn mark(&self) -> Option<Mark> {
+        let &Frame { entered_at, pc, .. } = self.frames.last()?;
+        Some(Mark { depth: self.frames.len(), entered_at, pc })
+    }
+
+    /// Returns from the marked call once more.
+    pub(super) fn jump(&mut self, Mark { depth, entered_at, pc }: Mark, result: Val) -> Run<()> {
+        if self.frames.get(depth - 1).is_none_or(|frame| frame.entered_at != entered_at) {
+            return undefined!("a longjmp into a function that has returned");
+        }
+        self.doubt("after a longjmp, the values that changed since the setjmp are indeterminate");
+        while self.frames.len() > depth {
+            self.pop_frame();
+        }
+        self.frame_mut().pc = pc;
+        self.complete(result)
     }
 
     /// Whether a function or a call that is under way has the attribute.
@@ -109,7 +160,7 @@ impl Machine {
     }
 
     pub fn is_in_speculatable_callee(&self) -> bool {
-        let attrs = |frame: &super::Frame| &self.module().attrs_of(frame.code.func.id()).function;
+        let attrs = |frame: &Frame| &self.module().attrs_of(frame.code.func.id()).function;
         self.frames.iter().skip(1).any(|frame| attrs(frame).has(Flag::Speculatable))
     }
 

@@ -118,6 +118,7 @@ impl Machine {
             (Ending::Threw, _) => "throws an exception".into(),
             (Ending::Exited(status), _) => format!("exits with status {status}"),
             (Ending::Aborted, _) => "aborts".into(),
+            (Ending::Killed(signal), _) => format!("is ended by signal {signal}"),
             (Ending::Halted(reason), _) => format!("goes no further, as {reason}"),
             (Ending::Endless, _) => "loops for ever".into(),
             (Ending::Undefined(cause), _) => format!("has undefined behaviour: {cause}"),

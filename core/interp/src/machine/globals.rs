@@ -5,17 +5,20 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use passlens_ir::{ConstId, ConstKind, GlobalId, GlobalKind, Module};
+use passlens_ir::{ConstId, ConstKind, GlobalId, GlobalKind, Module, TypeId};
 use rustc_hash::FxHashSet;
 
 use super::calls::Callee;
 use super::{Code, Limits, Reading};
 use crate::ending::{Run, unsupported};
+use crate::libc::{replacement, stream_named};
 use crate::memory::{Byte, Kind, Life, Memory, ObjectId};
 use crate::{Machine, Val};
 
 /// The size of a declared global whose type does not tell, such as `[0 x i8]`.
 const UNSTATED_SIZE: u64 = 64;
+
+const ERRNO: &str = "errno";
 
 /// What all runs of one module share.
 pub(crate) struct Program {
@@ -23,6 +26,7 @@ pub(crate) struct Program {
     pub reading: Reading,
     pub pointer_size: usize,
     pub wide_indices: bool,
+    pub errno: Option<ObjectId>,
     pub objects: SecondaryMap<GlobalId, Option<ObjectId>>,
     pub(super) codes: RefCell<SecondaryMap<GlobalId, Option<Rc<Code>>>>,
     pub(super) callees: RefCell<SecondaryMap<GlobalId, Option<Rc<Callee>>>>,
@@ -38,6 +42,9 @@ impl Layout {
     pub fn add(&mut self, module: &Module, entry: GlobalId) {
         for id in reachable(module, entry) {
             let global = &module[id];
+            if matches!(&*module.name_of(id), "__errno_location" | "perror") {
+                self.0.entry(ERRNO.into()).or_insert((4, 4));
+            }
             let (size, natural) = match global.kind {
                 GlobalKind::Variable(_) => match module.layout.alloc_size(global.value_type) {
                     Some(0) | None if global.is_declaration() => (UNSTATED_SIZE, 16),
@@ -70,7 +77,8 @@ pub fn reachable(module: &Module, entry: GlobalId) -> Vec<GlobalId> {
                 match &module[global].kind {
                     GlobalKind::Variable(variable) => pending.extend(variable.initializer),
                     GlobalKind::Alias { aliasee } => pending.push(*aliasee),
-                    _ => {}
+                    _ => pending
+                        .extend(replacement(module, &module.name_of(global)).map(|it| module.address_of(it))),
                 }
                 if let Some(func) = module.body(global) {
                     pending.extend(
@@ -100,6 +108,7 @@ impl Machine {
             return unsupported!("pointers of {pointer_bits} bits");
         }
         let (mut memory, mut objects) = (Memory::new(pointer_bits, limits.memory), SecondaryMap::new());
+        let mut errno = None;
         for (name, &(size, align)) in &layout.0 {
             let global = module.find_global(name);
             let kind = global
@@ -112,6 +121,8 @@ impl Machine {
             memory.expose(memory.pointer_to(object).provenance);
             if let Some(global) = global {
                 objects[global] = Some(object);
+            } else if name == ERRNO {
+                (errno, memory[object].element) = (Some(object), TypeId::I32);
             }
         }
         let program = Rc::new(Program {
@@ -119,6 +130,7 @@ impl Machine {
             reading,
             pointer_size: pointer_bits as usize / 8,
             wide_indices: module.layout.index_bits(0) == 64,
+            errno,
             objects,
             codes: RefCell::default(),
             callees: RefCell::default(),
@@ -140,9 +152,8 @@ impl Machine {
         match variable.initializer {
             Some(initializer) => self.initialize(object, 0, initializer)?,
             // A stream is known by the address of the variable that holds it.
-            None if crate::libc::stream_named(&self.memory[object].name).is_some() => {
-                let bytes =
-                    self.encode(&Val::Ptr(self.memory.pointer_to(object)), passlens_ir::TypeId::PTR)?;
+            None if stream_named(&self.memory[object].name).is_some() => {
+                let bytes = self.encode(&Val::Ptr(self.memory.pointer_to(object)), TypeId::PTR)?;
                 self.memory[object].overwrite(0, &bytes);
             }
             None => self.memory[object].life = Life::Elsewhere,

@@ -1,5 +1,7 @@
 //! The state of a run as a debugger shows it.
 
+use std::collections::BTreeSet;
+
 use passlens_ir::{Function, GlobalId, InstId, Op, TypeId, Value};
 
 use super::{Frame, Site};
@@ -60,7 +62,7 @@ impl Machine {
         let is_shown = |kind, life, read_only: bool| match kind {
             Kind::Global => !read_only && life == Life::Live,
             Kind::Stack => !matches!(life, Life::Dead { .. }),
-            kind => !matches!(kind, Kind::Function(_)),
+            kind => !matches!(kind, Kind::Function(_) | Kind::Library),
         };
         self.memory.objects().filter(move |(_, it)| is_shown(it.kind, it.life, it.read_only)).map(
             move |(_, object)| {
@@ -93,6 +95,18 @@ impl Machine {
         let Some(code) = self.program.codes.borrow()[function].clone() else { return Vec::new() };
         let count = |index: usize| self.counts.get(code.first_count + index).copied().unwrap_or(0);
         code.steps.iter().enumerate().map(|(index, step)| (step.inst, count(index))).collect()
+    }
+
+    /// The calls whose results and effects the outside has made up so far, each with its callee.
+    pub fn invented(&self) -> impl Iterator<Item = (Site, &str)> {
+        self.invented.iter().map(|(&(function, inst), name)| (Site { function, inst }, &**name))
+    }
+
+    /// What to tell whoever looks at the run, if anything in it is made up.
+    pub fn invention_notice(&self) -> Option<String> {
+        let names: BTreeSet<&str> = self.invented().map(|(_, name)| name).collect();
+        let (verb, list) = (if names.len() == 1 { "does" } else { "do" }, Vec::from_iter(names).join(", "));
+        (!list.is_empty()).then(|| format!("what {list} {verb} is invented, not computed"))
     }
 
     pub fn totals(&self) -> Totals {

@@ -5,6 +5,7 @@
 
 mod access;
 mod annotations;
+mod assembly;
 mod calls;
 mod code;
 mod constants;
@@ -12,26 +13,32 @@ mod control;
 mod describe;
 mod effects;
 mod globals;
+mod heap;
 mod inspect;
+mod library;
 mod promises;
 mod shortcut;
+mod startup;
 mod varargs;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use calls::Invocation;
 pub(crate) use code::{Code, Plan, Step};
+pub(crate) use control::Mark;
 pub use describe::Site;
 pub(crate) use describe::arg_names;
 pub(crate) use globals::Program;
 pub use globals::{Layout, reachable};
 pub use inspect::{ObjectState, Totals};
-use passlens_ir::{GlobalId, Module, Op};
+use passlens_ir::{GlobalId, InstId, Module, Op};
 pub(crate) use promises::allowed_access;
 use smallvec::SmallVec;
+pub use startup::is_main;
 
 use crate::ending::{Budget, Ending, Run, end, unsupported};
-use crate::libc::Runtime;
+use crate::libc::{Runtime, Task};
 use crate::memory::{Memory, ObjectId};
 use crate::ops::Operation;
 use crate::outside::Outside;
@@ -99,6 +106,14 @@ pub struct Machine {
     /// An access to an object below this address has more to check than the object itself.
     watched_below: u64,
     pub(crate) runtime: Runtime,
+    /// The library functions that wait for a function of the program, each with the depth of its call.
+    tasks: Vec<(usize, Task)>,
+    /// The exception that is in flight.
+    exception: Val,
+    /// Whether this is a whole program, which ends by `exit`.
+    is_program: bool,
+    /// The calls that the outside has played, with the name of each callee.
+    invented: BTreeMap<(GlobalId, InstId), Rc<str>>,
     /// Plays the functions that are only declared. Without it, calling one ends the run.
     pub(crate) outside: Option<Box<dyn Outside>>,
     pub(crate) choices: Choices,
@@ -123,6 +138,10 @@ impl Machine {
             watches: Vec::new(),
             watched_below: 0,
             runtime: Runtime::default(),
+            tasks: Vec::new(),
+            exception: Val::VOID,
+            is_program: false,
+            invented: BTreeMap::new(),
             outside: None,
             choices: Choices::default(),
             luck: fastrand::Rng::with_seed(0),
@@ -136,6 +155,14 @@ impl Machine {
 
     pub fn module(&self) -> &Module {
         &self.program.module
+    }
+
+    pub(crate) fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    pub(crate) fn has_outside(&self) -> bool {
+        self.outside.is_some()
     }
 
     pub fn reading(&self) -> Reading {

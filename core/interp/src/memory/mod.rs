@@ -51,6 +51,8 @@ pub enum Kind {
     Buffer,
     Stack,
     Heap,
+    /// What the C library keeps for itself, such as the tables of `ctype.h`.
+    Library,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +87,7 @@ pub struct Object {
 impl Object {
     /// Whether the run made it. All other objects have the same id and address in every run.
     pub fn is_local(&self) -> bool {
-        matches!(self.kind, Kind::Stack | Kind::Heap)
+        matches!(self.kind, Kind::Stack | Kind::Heap | Kind::Library)
     }
 
     pub fn is_dead(&self) -> bool {

@@ -1,0 +1,62 @@
+//! A whole program: its constructors run before `main`, and its destructors when it exits.
+
+use passlens_ir::{ConstId, ConstKind, GlobalId, Module};
+
+use super::Layout;
+use crate::ending::Run;
+use crate::libc::Task;
+use crate::{Machine, Val};
+
+const CONSTRUCTORS: &str = "llvm.global_ctors";
+const DESTRUCTORS: &str = "llvm.global_dtors";
+
+/// The functions of such a list, by rising priority.
+fn listed(module: &Module, list: &str) -> Vec<ConstId> {
+    let members = |constant: ConstId| match &module.constants[constant].kind {
+        ConstKind::Aggregate(members) => &members[..],
+        _ => &[],
+    };
+    let entry = |&entry: &ConstId| match *members(entry) {
+        [priority, function, ..] if !module.constants.is_zero(function) => {
+            Some((module.constants.as_int(priority)?.to_u64()?, function))
+        }
+        _ => None,
+    };
+    let entries = module.find_global(list).and_then(|list| module[list].as_variable()?.initializer);
+    let mut entries: Vec<_> = entries.into_iter().flat_map(members).filter_map(entry).collect();
+    entries.sort_by_key(|(priority, _)| *priority);
+    entries.into_iter().map(|(_, function)| function).collect()
+}
+
+/// Whether a run of the function is a run of the whole program.
+pub fn is_main(module: &Module, function: GlobalId) -> bool {
+    module.name_of(function) == "main"
+}
+
+impl Layout {
+    /// Adds what the constructors and destructors need.
+    pub(crate) fn add_program(&mut self, module: &Module) {
+        for list in [CONSTRUCTORS, DESTRUCTORS].into_iter().filter_map(|list| module.find_global(list)) {
+            self.add(module, list);
+        }
+    }
+}
+
+impl Machine {
+    /// Puts the machine at the first step of the first constructor, or else of `main`.
+    pub(crate) fn call_program(&mut self, args: Vec<Val>) {
+        self.is_program = true;
+        self.ending = self.start_up(args).err().map(|ending| *ending);
+        self.steps = 0;
+    }
+
+    fn start_up(&mut self, args: Vec<Val>) -> Run<()> {
+        for destructor in listed(self.module(), DESTRUCTORS) {
+            let destructor = self.constant(destructor)?;
+            self.runtime.process.call_at_exit(destructor, Vec::new());
+        }
+        let constructors = listed(self.module(), CONSTRUCTORS).into_iter().rev();
+        let constructors = constructors.map(|function| self.constant(function)).collect::<Run<_>>()?;
+        self.resume(Task::Start(constructors, args), Val::VOID)
+    }
+}
