@@ -41,7 +41,7 @@ pub struct Args {
 
 struct Entry {
     place: Place,
-    pass: &'static str,
+    pass: String,
     decision: Decision,
     what_ifs: Vec<WhatIf>,
 }
@@ -82,7 +82,7 @@ impl Args {
             } else {
                 Vec::new()
             };
-            Ok(Entry { place: place.clone(), pass: session.step_name(place.step), decision, what_ifs })
+            Ok(Entry { place: place.clone(), pass: session.step_name(place.step).into(), decision, what_ifs })
         };
         decisions.into_iter().filter(|decision| self.all || !decision.routine).map(entry).collect()
     }

@@ -70,7 +70,7 @@ impl Args {
 
     fn watch_each_pass(
         &self,
-        passes: &[&'static Pass],
+        passes: &[Pass],
         runner: &mut Runner,
         module: &mut Module,
     ) -> Result<(), Failure> {
@@ -84,7 +84,7 @@ impl Args {
                     .map_err(|error| Failure::internal(format!("after {}: {error}", pass.name)))?;
             }
             let before = before.as_mut().map(|before| std::mem::replace(before, after.clone()));
-            before.map_or(Ok(()), |before| self.check.check(pass.name, &before, after))
+            before.map_or(Ok(()), |before| self.check.check(&pass.name, &before, after))
         })
     }
 }

@@ -27,7 +27,7 @@ impl PipelineArgs {
         Ok(Source { passes: self.passes.clone().or(source.passes), ..source })
     }
 
-    pub fn load(&self, input: &InputArgs) -> Result<(Module, Vec<&'static Pass>), Failure> {
+    pub fn load(&self, input: &InputArgs) -> Result<(Module, Vec<Pass>), Failure> {
         let source = self.read(input)?;
         Ok((source.parse()?, parse(source.passes.as_deref())?))
     }
@@ -37,12 +37,12 @@ impl PipelineArgs {
     }
 }
 
-fn parse(list: Option<&str>) -> Result<Vec<&'static Pass>, Failure> {
+fn parse(list: Option<&str>) -> Result<Vec<Pass>, Failure> {
     parse_pipeline(list.unwrap_or_default()).map_err(|error| Failure::new(format!("in -passes: {error}")))
 }
 
 /// What the passes print, and the notice about `optnone`, go to standard error.
-pub fn run(passes: &[&'static Pass], runner: &mut Runner, module: &mut Module) -> Result<(), Failure> {
+pub fn run(passes: &[Pass], runner: &mut Runner, module: &mut Module) -> Result<(), Failure> {
     let skipped = tell(runner.run_all(passes, module))?;
     note_skipped(skipped.into_iter().collect(), module);
     Ok(())
@@ -50,7 +50,7 @@ pub fn run(passes: &[&'static Pass], runner: &mut Runner, module: &mut Module) -
 
 /// As [`run`], with a look at the whole module after each pass.
 pub fn run_one_by_one(
-    passes: &[&'static Pass],
+    passes: &[Pass],
     runner: &mut Runner,
     module: &mut Module,
     mut after_each: impl FnMut(&Pass, &Module) -> Result<(), Failure>,

@@ -1,7 +1,7 @@
 //! The list of functions, and the timeline of one of them.
 
 use passlens_ir::{Function, GlobalId, Module};
-use passlens_passes::{Verdict, all_passes};
+use passlens_passes::{Ruling, all_passes};
 use passlens_views::Problem;
 use passlens_views::overview::{FunctionEntry, Overview, PassEntry, Request, Response, Step, Tally};
 use rustc_hash::FxHashSet;
@@ -18,7 +18,8 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 
 pub(crate) fn catalog() -> Vec<PassEntry> {
     let default = PassEntry { name: "default".into(), summary: "The standard pipeline".into() };
-    let passes = all_passes().map(|pass| PassEntry { name: pass.name.into(), summary: pass.summary.into() });
+    let passes =
+        all_passes().map(|pass| PassEntry { name: pass.name.to_string(), summary: pass.summary.to_string() });
     [default].into_iter().chain(passes).collect()
 }
 
@@ -69,8 +70,8 @@ fn step(session: &Session, index: usize, function: Option<GlobalId>) -> Step {
         step.changed |= headers > 0;
     }
     for (_, explanation) in why::explanations(session, index, function) {
-        step.forced |= explanation.verdict == Verdict::Forced;
-        step.refused += usize::from(why::verdict(explanation.verdict).is_refusal() && !explanation.routine);
+        step.forced |= explanation.ruling == Ruling::Forced;
+        step.refused += usize::from(why::verdict(explanation.ruling).is_refusal() && !explanation.routine);
     }
     step
 }

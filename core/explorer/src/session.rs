@@ -22,7 +22,7 @@ const MOST_VARIANTS: usize = 64;
 
 pub struct Session {
     input: Rc<Input>,
-    pipeline: Vec<&'static Pass>,
+    pipeline: Vec<Pass>,
     /// The input, then the module after each pass that ran.
     modules: Vec<Module>,
     /// One for each module; the input's is empty.
@@ -75,8 +75,8 @@ impl Session {
     }
 
     /// The names of the passes, with `default` spelled out.
-    pub(crate) fn pass_names(&self) -> Vec<&'static str> {
-        self.pipeline.iter().map(|pass| pass.name).collect()
+    pub(crate) fn pass_names(&self) -> Vec<&str> {
+        self.pipeline.iter().map(Pass::spelling).collect()
     }
 
     /// Stops short of the pass that `halt` names. If `earlier` ran on the same text, it is not read again.
@@ -114,8 +114,7 @@ impl Session {
                     session.records.push(report.into());
                 }
                 Err(PassError { pass, message }) => {
-                    session.halt =
-                        Some(Halt { step, pass: pass.into(), cause: format!("failed: {message}") });
+                    session.halt = Some(Halt { step, pass, cause: format!("failed: {message}") });
                     break;
                 }
             }
@@ -135,7 +134,7 @@ impl Session {
     /// Each step has a runner of its own, so its edits are numbered from 1.
     fn run_step(&self, step: usize, options: Options) -> Result<(Module, PassReport), PassError> {
         let mut module = self.modules[step - 1].clone();
-        let report = Runner::new(options).run(self.pipeline[step - 1], &mut module)?;
+        let report = Runner::new(options).run(&self.pipeline[step - 1], &mut module)?;
         Ok((module, report))
     }
 
@@ -148,8 +147,8 @@ impl Session {
         &self.modules
     }
 
-    pub fn step_name(&self, step: usize) -> &'static str {
-        step.checked_sub(1).map_or("input", |index| self.pipeline[index].name)
+    pub fn step_name(&self, step: usize) -> &str {
+        step.checked_sub(1).map_or("input", |index| self.pipeline[index].spelling())
     }
 
     /// The `optnone` functions that were left alone, once for each pass.

@@ -9,7 +9,7 @@ use std::mem::discriminant;
 
 use passlens_ir::GlobalId;
 use passlens_ir::parse::{SourceMap, parse_module_with_spans};
-use passlens_passes::{Explanation, Prose, Remedy, Subject, Verdict, parse_pipeline, prose};
+use passlens_passes::{Explanation, Prose, Remedy, Ruling, Subject, parse_pipeline, prose};
 use passlens_views::why::{Patch, WhatIf};
 use passlens_views::{Document, Input, Place, Problem};
 
@@ -80,7 +80,11 @@ impl Refusal<'_> {
         let mut document = Document { input: self.session.input().clone(), c: None };
         patch.apply(&mut document);
         // The passes after the step cannot change what it does.
-        let names = parse_pipeline(&document.input.passes).ok()?.into_iter().take(step).map(|pass| pass.name);
+        let names = parse_pipeline(&document.input.passes)
+            .ok()?
+            .into_iter()
+            .take(step)
+            .map(|pass| pass.spelling().to_owned());
         let passes = names.collect::<Vec<_>>().join(",");
         let rerun = self.session.variant(Input { passes, ..(*document.input).clone() }).ok()?;
         if rerun.modules().len() <= step || !self.has_same_subject(&rerun, step) {
@@ -149,7 +153,7 @@ impl Refusal<'_> {
             {
                 let explanation = why::explain(session, step, self.function, decision);
                 match decision.edit_number {
-                    Some(_) if explanation.verdict == Verdict::Done => action = action.or(Some(explanation)),
+                    Some(_) if explanation.ruling == Ruling::Done => action = action.or(Some(explanation)),
                     None if !explanation.routine => refusals.push(explanation),
                     _ => {}
                 }

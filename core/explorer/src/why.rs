@@ -53,7 +53,7 @@ pub(crate) fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision
             index,
             subject: subject(decision.subject),
             touched: touched(events).map(|inst| Item::Inst(inst.as_u32())).collect(),
-            verdict: verdict(explanation.verdict),
+            verdict: verdict(explanation.ruling),
             headline: printer.prose(&explanation.headline),
             checks: explanation.checks.iter().map(check).collect(),
             blockers: explanation.blockers.iter().filter_map(|span| item_of_span(module, span)).collect(),
@@ -89,14 +89,14 @@ pub(crate) fn subject(subject: Subject) -> Item {
     }
 }
 
-pub(crate) fn verdict(verdict: passes::Verdict) -> Verdict {
+pub(crate) fn verdict(verdict: passes::Ruling) -> Verdict {
     match verdict {
-        passes::Verdict::Done => Verdict::Done,
-        passes::Verdict::Forced => Verdict::Forced,
-        passes::Verdict::Illegal => Verdict::Illegal,
-        passes::Verdict::NotProven => Verdict::NotProven,
-        passes::Verdict::NotWorthIt => Verdict::NotWorthIt,
-        passes::Verdict::OutOfBudget => Verdict::OutOfBudget,
+        passes::Ruling::Done => Verdict::Done,
+        passes::Ruling::Forced => Verdict::Forced,
+        passes::Ruling::Illegal => Verdict::Illegal,
+        passes::Ruling::NotProven => Verdict::NotProven,
+        passes::Ruling::NotWorthIt => Verdict::NotWorthIt,
+        passes::Ruling::OutOfBudget => Verdict::OutOfBudget,
     }
 }
 

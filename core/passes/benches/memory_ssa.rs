@@ -7,8 +7,7 @@ use std::fmt::Write;
 use criterion::{BatchSize, BenchmarkId, Criterion, criterion_group, criterion_main};
 use passlens_ir::Module;
 use passlens_ir::parse::parse_module;
-use passlens_passes::memory::gvn_hoist::hoist_to_fixed_point;
-use passlens_passes::{Editor, Kind, Pass, Runner};
+use passlens_passes::{Editor, Pass, Runner, hoist_to_fixed_point};
 
 const LINKS: usize = 8;
 
@@ -37,7 +36,7 @@ fn compare(criterion: &mut Criterion) {
     for count in [10, 100] {
         let module = branches(count);
         for (name, run) in [("maintained", maintained), ("rebuilt", rebuilt)] {
-            let pass = Pass { name, summary: "", kind: Kind::Function(run), reasons: &[] };
+            let pass = Pass::function(name, run);
             group.bench_function(BenchmarkId::new(name, count), |bencher| {
                 let run = |module: &mut Module| Runner::default().run(&pass, module).unwrap();
                 bencher.iter_batched_ref(|| module.clone(), run, BatchSize::SmallInput);

@@ -4,24 +4,24 @@
 //! [`Editor::commit`], the only place where edits are allowed, and a blocker to
 //! [`Editor::refuse`]. Both are [`Reason`]s, which become prose only when somebody asks.
 
+mod calls;
+mod control_flow;
+mod dead_code;
 mod editor;
-pub mod evidence;
-mod licm;
 mod loops;
-mod mem2reg;
-pub mod memory;
+mod motion;
 mod pipeline;
-mod printers;
+mod print;
 mod reason;
 mod runner;
-mod scalar;
-mod sink_invariant_load;
-mod ssa_builder;
+mod ssa;
 mod table;
+mod values;
 
 pub use editor::{Decision, Edit, Editor, Event, Subject};
-pub use pipeline::{PipelineError, parse_pipeline};
-pub use reason::{Check, Explanation, Namer, Prose, Reason, Remedy, Span, Status, Verdict};
+pub use motion::gvn_hoist::hoist_to_fixed_point;
+pub use pipeline::{Kind, Pass, PipelineError, Registry, parse_pipeline};
+pub use reason::{Check, Explanation, Namer, Prose, Reason, Remedy, Ruling, Span, Status, evidence};
 pub use runner::{FunctionReport, ModuleEditor, Options, PassError, PassReport, Runner};
-pub use ssa_builder::SsaBuilder;
-pub use table::{DEFAULT_PIPELINE, Kind, Pass, all_passes, find_pass};
+pub use ssa::builder::SsaBuilder;
+pub use table::{DEFAULT_PIPELINE, all_passes, find_pass};

@@ -9,6 +9,9 @@ use passlens_ir::{AttrList, Flag, GlobalId, InstId, Module};
 
 use crate::{Decision, Editor, Event, Kind, Pass, Reason, Subject};
 
+/// In a debug build, and so in every test, the verifier sees whatever a pass has changed.
+pub(crate) const VERIFY_EACH: bool = cfg!(debug_assertions);
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Keeps decisions and lineage. The resulting IR is the same either way.
@@ -29,10 +32,10 @@ pub struct Runner {
     /// May be changed between passes.
     pub options: Options,
     /// By pass and counter.
-    pub stats: BTreeMap<(&'static str, String), u64>,
+    pub stats: BTreeMap<(Rc<str>, String), u64>,
     edits: u64,
-    pub(crate) pass: &'static str,
-    failure: Option<(&'static str, Option<GlobalId>, String)>,
+    pub(crate) pass: Option<Pass>,
+    failure: Option<(Rc<str>, Option<GlobalId>, String)>,
 }
 
 /// What one pass did to the module.
@@ -63,7 +66,7 @@ impl FunctionReport {
 /// A fault of passlens itself, found by one of its own checks.
 #[derive(Debug)]
 pub struct PassError {
-    pub pass: &'static str,
+    pub pass: String,
     pub message: String,
 }
 
@@ -80,11 +83,16 @@ impl Runner {
 
     /// Clone the module first to keep a snapshot: only the functions that change are copied.
     pub fn run(&mut self, pass: &Pass, module: &mut Module) -> Result<PassReport, PassError> {
-        self.pass = pass.name;
+        self.pass = Some(pass.clone());
         let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
-        match pass.kind {
-            Kind::Module(run) => run(&mut editor),
-            Kind::Function(run) => editor.edit_each_function(run),
+        match &pass.kind {
+            Kind::Module(run) => {
+                run(&mut editor);
+                if VERIFY_EACH && editor.report.functions.iter().any(|function| function.changed) {
+                    editor.verify();
+                }
+            }
+            Kind::Function(run) => editor.edit_each_function(|editor| editor.run_pass(pass, &**run)),
             Kind::Print(print) => {
                 for func in editor.module.functions() {
                     print(Facts::new(editor.module, func, &Analyses::default()), &mut editor.report.printed);
@@ -96,7 +104,7 @@ impl Runner {
 
     /// Gives the same module as running each pass in turn, but sooner: function passes that follow one
     /// another finish one function before the next, which keeps it in the cache and its dominators known.
-    pub fn run_all(&mut self, passes: &[&Pass], module: &mut Module) -> Result<PassReport, PassError> {
+    pub fn run_all(&mut self, passes: &[Pass], module: &mut Module) -> Result<PassReport, PassError> {
         // The limit counts edits in the order of the passes.
         let may_interleave = self.options.bisect_limit.is_none();
         let is_local = |pass: &Pass| may_interleave && matches!(pass.kind, Kind::Function(_));
@@ -113,13 +121,12 @@ impl Runner {
         Ok(whole)
     }
 
-    fn run_interleaved(&mut self, passes: &[&Pass], module: &mut Module) -> Result<PassReport, PassError> {
+    fn run_interleaved(&mut self, passes: &[Pass], module: &mut Module) -> Result<PassReport, PassError> {
         let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
         editor.edit_each_function(|editor| {
             for pass in passes {
-                if let Kind::Function(run) = pass.kind {
-                    editor.begin_pass(pass.name);
-                    run(editor);
+                if let Kind::Function(run) = &pass.kind {
+                    editor.run_pass(pass, &**run);
                 }
             }
         });
@@ -138,12 +145,17 @@ impl Runner {
 
     pub(crate) fn count(&mut self, counter: &str, amount: u64) {
         if self.options.count_stats && amount > 0 {
-            *self.stats.entry((self.pass, counter.into())).or_default() += amount;
+            *self.stats.entry((self.pass_name(), counter.into())).or_default() += amount;
         }
     }
 
     pub(crate) fn fail(&mut self, function: GlobalId, message: String) {
-        self.failure.get_or_insert((self.pass, Some(function), message));
+        let pass = self.pass_name();
+        self.failure.get_or_insert((pass, Some(function), message));
+    }
+
+    fn pass_name(&self) -> Rc<str> {
+        self.pass.as_ref().map(|pass| pass.name.clone()).unwrap_or_default()
     }
 }
 
@@ -157,6 +169,10 @@ pub struct ModuleEditor<'a> {
 impl ModuleEditor<'_> {
     pub fn module(&self) -> &Module {
         self.module
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.runner.options
     }
 
     pub fn is_skipped(&self, function: GlobalId) -> bool {
@@ -198,7 +214,7 @@ impl ModuleEditor<'_> {
     fn finish(self) -> Result<PassReport, PassError> {
         let Some((pass, function, message)) = self.runner.failure.take() else { return Ok(self.report) };
         let place = function.map(|function| format!("in @{}: ", self.module.name_of(function)));
-        Err(PassError { pass, message: place.unwrap_or_default() + &message })
+        Err(PassError { pass: pass.to_string(), message: place.unwrap_or_default() + &message })
     }
 
     /// As [`Editor::commit`], for a change to `function` outside its body: its attributes, or its removal.
@@ -231,7 +247,7 @@ impl ModuleEditor<'_> {
 
     pub(crate) fn verify(&mut self) {
         if let Err(error) = passlens_ir::verify::verify_module(self.module) {
-            self.runner.failure = Some((self.runner.pass, None, error.to_string()));
+            self.runner.failure = Some((self.runner.pass_name(), None, error.to_string()));
         }
     }
 }

@@ -1,28 +1,16 @@
-//! Every pass, as a row of one table.
-
-use passlens_analysis::Facts;
+//! Every pass, as a row of one table. The headings are those of docs/passes.md, and each is a folder.
 
 use strum::VariantNames;
 
-use crate::loops::{lcssa, simplify};
-use crate::{Editor, ModuleEditor, licm, mem2reg, memory, printers, scalar, sink_invariant_load};
-
-pub struct Pass {
-    pub name: &'static str,
-    /// One line, for `passlens passes` and the page.
-    pub summary: &'static str,
-    pub kind: Kind,
-    /// The variant names of each enum of reasons that the pass records.
-    pub reasons: &'static [&'static [&'static str]],
-}
-
-pub enum Kind {
-    /// Runs on each function that is not `optnone`.
-    Function(fn(&mut Editor)),
-    Module(fn(&mut ModuleEditor)),
-    /// Describes each function, and changes nothing.
-    Print(fn(Facts, &mut String)),
-}
+use crate::Pass;
+use crate::calls::{function_attrs, infer_attrs, inline};
+use crate::control_flow::simplifycfg;
+use crate::dead_code::{adce, dce, dse};
+use crate::loops::{lcssa, rotate, simplify};
+use crate::motion::{gvn_hoist, licm, sink_invariant_load};
+use crate::print::{control_flow, memory};
+use crate::ssa::{mem2reg, sroa};
+use crate::values::{gvn, instsimplify, sccp};
 
 /// What `default` stands for.
 pub const DEFAULT_PIPELINE: &[&str] = &[
@@ -50,74 +38,94 @@ pub const DEFAULT_PIPELINE: &[&str] = &[
     "sink-invariant-load",
 ];
 
-const LOOP_PASSES: &[Pass] = &[
-    Pass {
-        name: "mem2reg",
-        summary: "Turns stack slots that are only loaded and stored into SSA values",
-        kind: Kind::Function(mem2reg::run),
-        reasons: &[mem2reg::Plan::VARIANTS, mem2reg::Blocker::VARIANTS],
-    },
-    Pass {
-        name: "loop-simplify",
-        summary: "Gives each loop a preheader, one latch and exits of its own",
-        kind: Kind::Function(simplify::run),
-        reasons: &[simplify::Plan::VARIANTS, simplify::Blocker::VARIANTS],
-    },
-    Pass {
-        name: "lcssa",
-        summary: "Routes each value that outlives its loop through a phi at the exit",
-        kind: Kind::Function(lcssa::run),
-        reasons: &[lcssa::Plan::VARIANTS],
-    },
-    Pass {
-        name: "licm",
-        summary: "Hoists and sinks code out of loops, and keeps looped-over memory in registers",
-        kind: Kind::Function(licm::run),
-        reasons: licm::REASONS,
-    },
-    Pass {
-        name: "sink-invariant-load",
-        summary: "Moves loads of unchanging memory to the coldest block that needs them",
-        kind: Kind::Function(sink_invariant_load::run),
-        reasons: &[sink_invariant_load::Plan::VARIANTS, sink_invariant_load::Blocker::VARIANTS],
-    },
-];
-
-const INSPECTORS: &[Pass] = &[
-    Pass::printer("print<domtree>", "Prints the dominator tree", printers::dominator_tree),
-    Pass::printer("print<loops>", "Prints the loops, with their latches and exiting blocks", printers::loops),
-    Pass::printer(
-        "print<block-freq>",
-        "Prints how often each block is expected to run",
-        printers::block_frequencies,
-    ),
-    Pass::printer(
-        "print-mustexecute",
-        "Prints the loops whose first iteration is sure to run each instruction",
-        printers::must_execute,
-    ),
-    Pass {
-        name: "verify",
-        summary: "Checks types, dominance and phis",
-        kind: Kind::Module(|editor| editor.verify()),
-        reasons: &[],
-    },
-];
-
-impl Pass {
-    pub(crate) const fn printer(
-        name: &'static str,
-        summary: &'static str,
-        print: fn(Facts, &mut String),
-    ) -> Self {
-        Self { name, summary, kind: Kind::Print(print), reasons: &[] }
-    }
+pub fn all_passes() -> impl Iterator<Item = Pass> {
+    [
+        // Into SSA form
+        Pass::function("mem2reg", mem2reg::run)
+            .about("Turns stack slots that are only loaded and stored into SSA values")
+            .giving(&[mem2reg::Plan::VARIANTS, mem2reg::Blocker::VARIANTS]),
+        Pass::function("sroa", sroa::run)
+            .about("Splits structs and arrays on the stack into scalars, and puts those into SSA form")
+            .accepting(&["modify-cfg", "preserve-cfg"])
+            .giving(&[sroa::Plan::VARIANTS, sroa::Blocker::VARIANTS]),
+        // Values
+        Pass::function("instsimplify", instsimplify::run)
+            .about("Folds constants, and replaces instructions by values that already exist")
+            .giving(&[instsimplify::Simplification::VARIANTS, dce::Dead::VARIANTS]),
+        Pass::function("sccp", sccp::run)
+            .about("Propagates constants along the edges that can be taken, and removes the other edges")
+            .giving(&[sccp::Finding::VARIANTS]),
+        Pass::function("early-cse", gvn::early_cse)
+            .about("Reuses the computations and loads that dominate an equal one")
+            .accepting(&["memssa"])
+            .giving(&[gvn::Redundant::VARIANTS, gvn::LoadStays::VARIANTS]),
+        Pass::function("gvn", gvn::gvn)
+            .about("Reuses equal values, and replaces loads by what each path stored or loaded")
+            .giving(&[gvn::AcrossPaths::VARIANTS]),
+        // Dead code
+        Pass::function("dce", dce::run)
+            .about("Erases instructions that have no user and no side effect")
+            .giving(&[dce::Dead::VARIANTS, dce::Kept::VARIANTS]),
+        Pass::function("adce", adce::run)
+            .about("Erases all that no side effect depends on, including cycles of phis and whole branches")
+            .giving(&[adce::Liveness::VARIANTS]),
+        Pass::function("dse", dse::run)
+            .about("Removes stores that are overwritten, never read, or change nothing")
+            .giving(&[dse::Dead::VARIANTS, dse::Live::VARIANTS]),
+        // Control flow
+        Pass::function("simplifycfg", simplifycfg::run)
+            .about("Folds branches, joins blocks, removes empty ones, and turns small diamonds into selects")
+            .giving(&[simplifycfg::Cleanup::VARIANTS, simplifycfg::Kept::VARIANTS]),
+        // Loops
+        Pass::function("loop-simplify", simplify::run)
+            .about("Gives each loop a preheader, one latch and exits of its own")
+            .giving(&[simplify::Plan::VARIANTS, simplify::Blocker::VARIANTS]),
+        Pass::function("lcssa", lcssa::run)
+            .about("Routes each value that outlives its loop through a phi at the exit")
+            .giving(&[lcssa::Plan::VARIANTS]),
+        Pass::function("loop-rotate", rotate::run)
+            .about("Moves a loop's test to the bottom, so that its body is sure to run")
+            .accepting(&["header-duplication", "no-prepare-for-lto"])
+            .giving(&[rotate::Plan::VARIANTS, rotate::Blocker::VARIANTS]),
+        // Code motion
+        Pass::function("licm", licm::run)
+            .about("Hoists and sinks code out of loops, and keeps looped-over memory in registers")
+            .accepting(&["allowspeculation", "no-allowspeculation"])
+            .giving(licm::REASONS),
+        Pass::function("gvn-hoist", gvn_hoist::run)
+            .about("Moves what every path from a branch does to before the branch")
+            .giving(&[gvn_hoist::Merger::VARIANTS, gvn_hoist::Blocker::VARIANTS]),
+        Pass::function("sink-invariant-load", sink_invariant_load::run)
+            .about("Moves loads of unchanging memory to the coldest block that needs them")
+            .giving(&[sink_invariant_load::Plan::VARIANTS, sink_invariant_load::Blocker::VARIANTS]),
+        // Across functions
+        Pass::module("inferattrs", infer_attrs::run)
+            .about("Gives the declarations of known library functions their attributes")
+            .giving(&[infer_attrs::Inference::VARIANTS]),
+        Pass::module("function-attrs", function_attrs::run)
+            .about(
+                "Infers from each function's body what it may do to memory, to pointers and to control flow",
+            )
+            .giving(&[function_attrs::Inferred::VARIANTS, function_attrs::NotInferred::VARIANTS]),
+        Pass::module("inline", inline::run)
+            .about("Replaces calls to small functions by their bodies")
+            .giving(&[inline::Plan::VARIANTS, inline::Preparation::VARIANTS, inline::Blocker::VARIANTS]),
+        // Checking and printing
+        Pass::module("verify", |editor| editor.verify()).about("Checks types, dominance and phis"),
+        Pass::printer("print<domtree>", control_flow::dominator_tree).about("Prints the dominator tree"),
+        Pass::printer("print<loops>", control_flow::loops)
+            .about("Prints the loops, with their latches and exiting blocks"),
+        Pass::printer("print<block-freq>", control_flow::block_frequencies)
+            .about("Prints how often each block is expected to run"),
+        Pass::printer("print-mustexecute", control_flow::must_execute)
+            .about("Prints the loops whose first iteration is sure to run each instruction"),
+        Pass::printer("print<memoryssa>", memory::memory_ssa)
+            .about("Prints each function with its MemorySSA"),
+        Pass::printer("print-alias-sets", memory::alias_sets).about("Prints the alias sets of each function"),
+    ]
+    .into_iter()
 }
 
-pub fn all_passes() -> impl Iterator<Item = &'static Pass> {
-    [scalar::PASSES, LOOP_PASSES, memory::PASSES, INSPECTORS].into_iter().flatten()
-}
-
-pub fn find_pass(name: &str) -> Option<&'static Pass> {
-    all_passes().find(|pass| pass.name == name)
+pub fn find_pass(name: &str) -> Option<Pass> {
+    all_passes().find(|pass| *pass.name == *name)
 }

@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 use libtest_mimic::{Arguments, Failed, Trial};
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::{FunctionPrinter, module_to_string};
-use passlens_ir::verify::verify_module;
 use passlens_ir::{Function, GlobalId, InstId, Module};
 use passlens_passes::{Namer, Options, PassReport, Remedy, Runner, all_passes, parse_pipeline};
 
@@ -78,10 +77,10 @@ fn run(path: &Path, record: bool) -> Result<Outcome, Failed> {
     let mut outcome = Outcome { is_brief: written.contains(REPEAT), ..Outcome::default() };
     for pass in passes {
         let before = module.clone();
-        let report = runner.run(pass, &mut module)?;
-        verify_module(&module)
-            .map_err(|error| format!("after {}: {error}\n{}", pass.name, module_to_string(&module)))?;
-        describe(pass.name, &report, (&before, &module), &mut outcome)?;
+        let report = runner
+            .run(&pass, &mut module)
+            .map_err(|error| format!("{error}\n{}", module_to_string(&module)))?;
+        describe(&pass.name, &report, (&before, &module), &mut outcome)?;
     }
     outcome.ir = module_to_string(&module);
     parse_module(outcome.ir.as_bytes()).map_err(|error| error.render("result", outcome.ir.as_bytes()))?;

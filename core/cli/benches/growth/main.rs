@@ -20,8 +20,8 @@ fn main() {
             names.iter().copied().filter(|name| wanted.iter().any(|wanted| wanted == name)).collect();
         if picked.is_empty() { names } else { picked }
     };
-    let transforms =
-        passlens_passes::all_passes().filter(|pass| !pass.reasons.is_empty()).map(|pass| pass.name);
+    let passes = Vec::from_iter(passlens_passes::all_passes()).leak();
+    let transforms = passes.iter().filter(|pass| !pass.reasons.is_empty()).map(|pass| &*pass.name);
     let stages = pick(["parse"].into_iter().chain(transforms).chain(["default", "asm"]).collect());
     let chosen = pick(shapes::ALL.iter().map(|shape| shape.name).collect());
 

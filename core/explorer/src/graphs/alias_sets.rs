@@ -2,7 +2,7 @@
 
 use passlens_analysis::memory::{AliasKind, AliasSet, AliasSets, Member, Relation, Size};
 use passlens_ir::ModRef;
-use passlens_passes::memory::prose::{alias, effect};
+use passlens_passes::evidence::memory::{alias, effect};
 use passlens_passes::{Prose, prose};
 use passlens_views::Item;
 use passlens_views::graphs::{self, Edge, EdgeKind, Extent, Graph, Group, GroupKind, Kind, Node, NodeKind};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use passlens_analysis::memory::{AccessKind, Clobber, MemoryAccess, MemorySsa, StepOutcome, WalkStep};
 use passlens_ir::{BlockId, InstId};
-use passlens_passes::memory::prose::effect;
+use passlens_passes::evidence::memory::effect;
 use passlens_passes::{Prose, prose};
 use passlens_views::graphs::{Edge, EdgeKind, Extent, Graph, Group, GroupKind, Kind, Node, NodeKind};
 use passlens_views::graphs::{Note, Remark, Row, Tone};

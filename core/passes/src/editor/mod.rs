@@ -5,15 +5,19 @@
 
 mod blocks;
 mod insts;
+mod memory_ssa;
+pub(crate) mod records;
 mod split;
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use passlens_analysis::{Analyses, Facts};
+use passlens_ir::verify::verify_function;
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module, Symbol, Value};
 
-use crate::{FunctionReport, Options, Reason, Runner};
+use crate::runner::VERIFY_EACH;
+use crate::{FunctionReport, Options, Pass, Reason, Runner};
 
 /// What a decision is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,15 +109,23 @@ impl<'a> Editor<'a> {
         Self { module, func, analyses: Analyses::default(), runner, report, committing: false }
     }
 
-    /// Hands the function to the next pass. Like a pass that starts afresh, it gets a MemorySSA of its own.
-    pub(crate) fn begin_pass(&mut self, name: &'static str) {
-        crate::memory::count_builds(self);
+    /// Like a pass that starts afresh, the next one gets a MemorySSA of its own.
+    pub(crate) fn run_pass(&mut self, pass: &Pass, run: &dyn Fn(&mut Editor)) {
+        self.runner.pass = Some(pass.clone());
+        let epoch = self.func.epoch();
+        run(self);
+        memory_ssa::count_builds(self);
         self.analyses.memory = Default::default();
-        self.runner.pass = name;
+        if VERIFY_EACH
+            && self.func.epoch() != epoch
+            && let Err(error) = verify_function(self.module, &self.func)
+        {
+            self.fail(error.to_string());
+        }
     }
 
     pub(crate) fn finish(mut self) -> (Rc<Function>, FunctionReport) {
-        crate::memory::count_builds(&mut self);
+        memory_ssa::count_builds(&mut self);
         (self.func, self.report)
     }
 
@@ -127,6 +139,11 @@ impl<'a> Editor<'a> {
 
     pub fn options(&self) -> &Options {
         &self.runner.options
+    }
+
+    /// See [`Pass::switch`].
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        self.runner.pass.as_ref()?.switch(name)
     }
 
     /// Makes one change for `reason`. Past `-opt-bisect-limit` it makes none, and gives `None`.
@@ -210,7 +227,7 @@ impl<'a> Editor<'a> {
     fn edit(&mut self, change: impl FnOnce(&mut Self) -> Edit) {
         let epoch_before = self.func.epoch();
         let edit = change(self);
-        crate::memory::after_edit(self, epoch_before, edit);
+        memory_ssa::after_edit(self, epoch_before, edit);
     }
 
     fn log(&mut self, event: Event) {

@@ -1,4 +1,5 @@
-//! The canonical forms that loop passes start from.
+//! Loops: the canonical forms that code motion starts from.
 
 pub(crate) mod lcssa;
+pub(crate) mod rotate;
 pub(crate) mod simplify;

@@ -8,7 +8,7 @@ use passlens_ir::{BlockId, Function, MdKind, Module};
 use rustc_hash::FxHashSet;
 use strum::{AsRefStr, VariantNames};
 
-use crate::{Editor, Explanation, Prose, Reason, Verdict, prose};
+use crate::{Editor, Explanation, Prose, Reason, Ruling, prose};
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Plan {
@@ -140,7 +140,7 @@ impl Reason for Plan {
 impl Reason for Blocker {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
         let Blocker::EdgesCannotBeSplit { header, block } = *self;
-        Explanation::new(Verdict::Illegal, prose!("loop {} cannot be given its simple form", header))
+        Explanation::new(Ruling::Illegal, prose!("loop {} cannot be given its simple form", header))
             .failed(
                 prose!("a new block can stand on the edges into {}", block),
                 "they come from an `indirectbr`, or unwind into a funclet",

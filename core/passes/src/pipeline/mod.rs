@@ -1,28 +1,20 @@
 //! Reads a list of passes, flat or in LLVM's nested spelling.
 
 mod nearest;
+mod pass;
+mod registry;
 
 use std::fmt;
 use std::ops::Range;
 
-use crate::table::DEFAULT_PIPELINE;
-use crate::{Pass, find_pass};
+pub use pass::{Kind, Pass};
+pub use registry::Registry;
+
+use crate::DEFAULT_PIPELINE;
 
 /// Each pass arranges its own prerequisites, so these only group.
 const ADAPTORS: [&str; 5] = ["module", "cgscc", "function", "loop", "loop-mssa"];
-/// Options that spell out, for LLVM, what the passes here always do.
-const IMPLIED_OPTIONS: [&str; 10] = [
-    "allowspeculation",
-    "eager-inv",
-    "header-duplication",
-    "memssa",
-    "modify-cfg",
-    "no-prepare-for-lto",
-    "preserve-cfg",
-    "O1",
-    "O2",
-    "O3",
-];
+const DEFAULT: &str = "default";
 const MOST_PASSES: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,69 +30,98 @@ impl fmt::Display for PipelineError {
     }
 }
 
-/// The passes to run, with `default` spelled out.
-pub fn parse_pipeline(text: &str) -> Result<Vec<&'static Pass>, PipelineError> {
-    let mut passes = Vec::new();
-    let mut open = Vec::new();
-    let mut start = 0;
-    for piece in text.split_inclusive([',', '(', ')']) {
-        let end = start + piece.len();
-        let word = piece.trim_end_matches([',', '(', ')']).trim();
-        let word_start = start + piece.find(word).unwrap_or(0);
-        let error = |message: String| PipelineError { message, span: word_start..word_start + word.len() };
-        if piece.ends_with('(') {
-            if !ADAPTORS.contains(&without_options(word).map_err(error)?) {
-                return Err(error(format!("only {} can stand before `(`", ADAPTORS.join(", "))));
+/// Reads a pipeline that names only passes of the table.
+pub fn parse_pipeline(text: &str) -> Result<Vec<Pass>, PipelineError> {
+    Registry::default().parse(text)
+}
+
+impl Registry {
+    /// The passes to run, with `default` spelled out.
+    pub fn parse(&self, text: &str) -> Result<Vec<Pass>, PipelineError> {
+        let mut passes = Vec::new();
+        let mut open = Vec::new();
+        let mut start = 0;
+        for piece in text.split_inclusive([',', '(', ')']) {
+            let end = start + piece.len();
+            let word = piece.trim_end_matches([',', '(', ')']).trim();
+            let word_start = start + piece.find(word).unwrap_or(0);
+            let error =
+                |message: String| PipelineError { message, span: word_start..word_start + word.len() };
+            if piece.ends_with('(') {
+                if !ADAPTORS.contains(&bare_name(word)) {
+                    return Err(error(format!("only {} can stand before `(`", ADAPTORS.join(", "))));
+                }
+                spelled_out(word, &["eager-inv"]).map_err(error)?;
+                open.push(end - 1);
+            } else {
+                passes.extend(self.resolve(word).map_err(error)?);
             }
-            open.push(end - 1);
-        } else {
-            passes.extend(resolve(word).map_err(error)?);
+            if piece.ends_with(')') && open.pop().is_none() {
+                return Err(PipelineError { message: "this `)` closes nothing".into(), span: end - 1..end });
+            }
+            if passes.len() > MOST_PASSES {
+                return Err(error(format!("a pipeline may have at most {MOST_PASSES} passes")));
+            }
+            start = end;
         }
-        if piece.ends_with(')') && open.pop().is_none() {
-            return Err(PipelineError { message: "this `)` closes nothing".into(), span: end - 1..end });
+        match open.pop() {
+            Some(at) => Err(PipelineError { message: "this `(` is never closed".into(), span: at..at + 1 }),
+            None => Ok(passes),
         }
-        if passes.len() > MOST_PASSES {
-            return Err(error(format!("a pipeline may have at most {MOST_PASSES} passes")));
-        }
-        start = end;
     }
-    match open.pop() {
-        Some(at) => Err(PipelineError { message: "this `(` is never closed".into(), span: at..at + 1 }),
-        None => Ok(passes),
+
+    fn resolve(&self, word: &str) -> Result<Vec<Pass>, String> {
+        // Analyses are built when they are needed and go stale by themselves.
+        if word.is_empty() || word.starts_with("require<") || word.starts_with("invalidate<") {
+            return Ok(Vec::new());
+        }
+        if let Some(pass) = self.find(word) {
+            return Ok(vec![pass.clone()]);
+        }
+        if bare_name(word) == DEFAULT {
+            if spelled_out(word, &["O0", "O1", "O2", "O3", "Os", "Oz"])? == "default<O0>" {
+                return Ok(Vec::new());
+            }
+            return Ok(DEFAULT_PIPELINE.iter().filter_map(|name| self.find(name)).cloned().collect());
+        }
+        let pass = self.find(bare_name(word)).ok_or_else(|| nearest::unknown_pass(self, word))?;
+        Ok(vec![Pass { spelling: spelled_out(word, pass.accepted)?.into(), ..pass.clone() }])
     }
 }
 
-fn resolve(word: &str) -> Result<Vec<&'static Pass>, String> {
-    // Analyses are built when they are needed and go stale by themselves.
-    if word.is_empty() || word.starts_with("require<") || word.starts_with("invalidate<") {
-        return Ok(Vec::new());
-    }
-    if let Some(pass) = find_pass(word) {
-        return Ok(vec![pass]);
-    }
-    let name = word.split('<').next().unwrap_or(word);
-    let passes: Vec<_> = match name {
-        "default" => DEFAULT_PIPELINE.iter().filter_map(|name| find_pass(name)).collect(),
-        _ => vec![find_pass(name).ok_or_else(|| nearest::unknown_pass(word))?],
-    };
-    without_options(word).map(|_| passes)
+fn bare_name(word: &str) -> &str {
+    word.split('<').next().unwrap_or(word).trim_end()
 }
 
-fn without_options(word: &str) -> Result<&str, String> {
-    let Some((name, options)) = word.split_once('<') else { return Ok(word) };
+/// `word` with no needless spaces, if each of its options is one of `accepted`.
+fn spelled_out(word: &str, accepted: &[&str]) -> Result<String, String> {
+    let (name, Some((_, options))) = (bare_name(word), word.split_once('<')) else { return Ok(word.into()) };
     let options = options.strip_suffix('>').ok_or_else(|| format!("`{word}` lacks a closing `>`"))?;
-    match options.split(';').find(|option| !option.is_empty() && !IMPLIED_OPTIONS.contains(option)) {
-        Some(option) => Err(format!("`{name}` has no option `{option}` in passlens; write `{name}` alone")),
-        None => Ok(name),
+    let options: Vec<&str> = options.split(';').map(str::trim).filter(|option| !option.is_empty()).collect();
+    match options.iter().find(|option| !accepted.contains(option)) {
+        Some(option) if accepted.is_empty() => {
+            Err(format!("`{name}` has no option `{option}` in passlens; write `{name}` alone"))
+        }
+        Some(option) => {
+            Err(format!("`{name}` has no option `{option}` in passlens, only `{}`", accepted.join("`, `")))
+        }
+        None if options.is_empty() => Ok(name.into()),
+        None => Ok(format!("{name}<{}>", options.join(";"))),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use std::cell::RefCell;
+    use std::rc::Rc;
 
-    fn names(text: &str) -> Vec<&'static str> {
-        parse_pipeline(text).unwrap().iter().map(|pass| pass.name).collect()
+    use passlens_ir::parse::parse_module;
+
+    use super::*;
+    use crate::{Editor, Runner};
+
+    fn names(text: &str) -> Vec<String> {
+        parse_pipeline(text).unwrap().iter().map(|pass| pass.spelling().into()).collect()
     }
 
     fn error(text: &str) -> (String, &str) {
@@ -111,8 +132,9 @@ mod tests {
     #[test]
     fn nesting_and_spacing_only_group() {
         let nested = "function(mem2reg, require<aa>, loop-mssa(licm<allowspeculation>)),\tprint<loops>,";
-        assert_eq!(names(nested), ["mem2reg", "licm", "print<loops>"]);
+        assert_eq!(names(nested), ["mem2reg", "licm<allowspeculation>", "print<loops>"]);
         assert_eq!(names("default<O2>"), DEFAULT_PIPELINE);
+        assert_eq!(names("default<O0>,dce"), ["dce"]);
     }
 
     #[test]
@@ -121,7 +143,36 @@ mod tests {
         assert_eq!(error("loop(licm").1, "(");
         assert_eq!(error("licm)").1, ")");
         assert_eq!(error("licm(lcssa)").1, "licm");
-        assert!(error("licm<no-allowspeculation>").0.contains("no option `no-allowspeculation`"));
+        assert!(error("gvn<no-allowspeculation>").0.starts_with("`gvn` has no option `no-allowspeculation`"));
+        assert!(error("licm<O2>").0.ends_with("only `allowspeculation`, `no-allowspeculation`"));
+    }
+
+    #[test]
+    fn an_entry_keeps_its_options_and_the_last_one_counts() {
+        let text = "licm<>, licm < allowspeculation ; no-allowspeculation >, licm<allowspeculation>";
+        let spelled = names(text);
+        assert_eq!(spelled, ["licm", "licm<allowspeculation;no-allowspeculation>", "licm<allowspeculation>"]);
+        let again = parse_pipeline(&spelled.join(",")).unwrap();
+        let switches: Vec<_> = again.iter().map(|pass| pass.switch("allowspeculation")).collect();
+        assert_eq!(switches, [None, Some(false), Some(true)]);
+    }
+
+    #[test]
+    fn a_pass_can_be_added_at_run_time() {
+        let (mut registry, sizes) = (Registry::default(), Rc::new(RefCell::new(Vec::new())));
+        let seen = sizes.clone();
+        let counter = move |editor: &mut Editor| seen.borrow_mut().push(editor.func().all_insts().count());
+        registry.add(Pass::function(&format!("count-{}", "insts"), counter)).unwrap();
+        for unfit in ["count-insts", "licm", "default", "loop", "a,b", ""] {
+            assert!(registry.add(Pass::function(unfit, |_| {})).is_err(), "{unfit}");
+        }
+        let mut module = parse_module(b"define void @f() { %unused = add i8 1, 2\n ret void }").unwrap();
+        Runner::default()
+            .run_all(&registry.parse("count-insts,dce,count-insts").unwrap(), &mut module)
+            .unwrap();
+        assert_eq!(*sizes.borrow(), [2, 1]);
+        assert!(registry.parse("count-inst").err().unwrap().message.contains("did you mean `count-insts`"));
+        assert!(parse_pipeline("count-insts").is_err());
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What to say of a pass that passlens does not have.
 
-use crate::all_passes;
+use super::{DEFAULT, Registry, bare_name};
 
 /// Our pass, and the passes of LLVM whose work is most like its own.
 const NEAREST: &[(&str, &str)] = &[
@@ -44,15 +44,15 @@ const NEAREST: &[(&str, &str)] = &[
 /// How alike two names must be, from 0 to 1, for one to be taken as a slip for the other.
 const TYPO_LIKENESS: f64 = 0.6;
 
-pub(super) fn unknown_pass(word: &str) -> String {
-    let bare = word.split('<').next().unwrap_or(word);
+pub(super) fn unknown_pass(registry: &Registry, word: &str) -> String {
+    let bare = bare_name(word);
     let lists = |theirs: &str| theirs.split(' ').any(|name| name == word || name == bare);
     if let Some((ours, _)) = NEAREST.iter().find(|(_, theirs)| lists(theirs)) {
         return format!("passlens lacks LLVM's `{word}`; the nearest is `{ours}`");
     }
     let word: String = word.chars().take(60).collect();
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(name, word.trim_start_matches('-'));
-    let names = all_passes().map(|pass| pass.name).chain(["default"]);
+    let names = registry.passes().iter().map(|pass| &*pass.name).chain([DEFAULT]);
     match names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(name) if likeness(name) >= TYPO_LIKENESS => {
             format!("there is no pass `{word}`; did you mean `{name}`?")

@@ -1,5 +1,6 @@
 //! Why a pass did something, or did not.
 
+pub mod evidence;
 mod prose;
 mod render;
 
@@ -17,8 +18,9 @@ pub trait Reason: AsRef<str> + 'static {
     fn explain(&self, module: &Module, func: &Function) -> Explanation;
 }
 
+/// What a pass decided about one change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Ruling {
     Done,
     /// Made on request, although it was refused.
     Forced,
@@ -30,15 +32,15 @@ pub enum Verdict {
     OutOfBudget,
 }
 
-impl Verdict {
+impl Ruling {
     pub fn label(self) -> &'static str {
         match self {
-            Verdict::Done => "done",
-            Verdict::Forced => "forced",
-            Verdict::Illegal => "illegal",
-            Verdict::NotProven => "not proven",
-            Verdict::NotWorthIt => "not worth it",
-            Verdict::OutOfBudget => "out of budget",
+            Ruling::Done => "done",
+            Ruling::Forced => "forced",
+            Ruling::Illegal => "illegal",
+            Ruling::NotProven => "not proven",
+            Ruling::NotWorthIt => "not worth it",
+            Ruling::OutOfBudget => "out of budget",
         }
     }
 }
@@ -72,7 +74,7 @@ pub enum Remedy {
 
 #[derive(Clone, Debug)]
 pub struct Explanation {
-    pub verdict: Verdict,
+    pub ruling: Ruling,
     pub headline: Prose,
     pub checks: Vec<Check>,
     /// The instructions and blocks that stand in the way.
@@ -85,10 +87,10 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub fn new(verdict: Verdict, headline: impl Into<Prose>) -> Self {
+    pub fn new(ruling: Ruling, headline: impl Into<Prose>) -> Self {
         let (checks, blockers, remedies) = Default::default();
         Self {
-            verdict,
+            ruling,
             headline: headline.into(),
             checks,
             blockers,
@@ -99,7 +101,7 @@ impl Explanation {
     }
 
     pub fn done(headline: impl Into<Prose>) -> Self {
-        Self::new(Verdict::Done, headline)
+        Self::new(Ruling::Done, headline)
     }
 
     pub fn check(mut self, status: Status, claim: impl Into<Prose>, evidence: impl Into<Prose>) -> Self {
@@ -146,7 +148,7 @@ impl Explanation {
     /// The explanation of a refusal, for a move that was made in spite of it.
     pub fn overruled(self, headline: Prose) -> Self {
         Self {
-            verdict: Verdict::Forced,
+            ruling: Ruling::Forced,
             headline,
             remedies: Vec::new(),
             forcible: false,

@@ -71,7 +71,7 @@ impl<'a> Namer<'a> {
 
     /// The headline, and under it one line for each check that was made.
     pub fn explanation(&self, explanation: &Explanation) -> String {
-        let mut text = format!("{}: {}\n", explanation.verdict.label(), self.prose(&explanation.headline));
+        let mut text = format!("{}: {}\n", explanation.ruling.label(), self.prose(&explanation.headline));
         for check in explanation.checks.iter().filter(|check| check.status != Status::NotChecked) {
             let answer = if check.status == Status::Held { "yes" } else { "NO " };
             let separator = if check.evidence.0.is_empty() { "" } else { ": " };

@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use passlens_check::{Checker, Options, Verdict};
 use passlens_ir::print::module_to_string;
-use passlens_ir::verify::verify_module;
 use passlens_passes::{Runner, parse_pipeline};
 
 use crate::{parse, random_cfg};
@@ -37,8 +36,7 @@ fn random_programs_give_the_same_results() {
         let (before, pipeline) = (parse(&text), PIPELINES[seed as usize % PIPELINES.len()]);
         let mut after = before.clone();
         for pass in parse_pipeline(pipeline).unwrap() {
-            Runner::default().run(pass, &mut after).unwrap();
-            verify_module(&after).unwrap_or_else(|error| panic!("seed {seed}, {}: {error}", pass.name));
+            Runner::default().run(&pass, &mut after).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         }
         let driver = before.find_global("driver").unwrap();
         let options = Options { seed, runs: 40, ..Options::default() };

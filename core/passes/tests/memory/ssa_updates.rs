@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use passlens_ir::{Access, Align, Function, Inst, InstId, Module, Op, Place, TypeId, Value};
-use passlens_passes::{Editor, Explanation, Kind, Options, Pass, Reason, Runner, parse_pipeline};
+use passlens_passes::{Editor, Explanation, ModuleEditor, Options, Pass, Reason, Runner, parse_pipeline};
 
 use crate::{parse, random_cfg};
 
@@ -16,7 +16,7 @@ fn random_module() -> Module {
 fn verifying_runner(module: &mut Module) -> Runner {
     let mut runner =
         Runner::new(Options { verify_memory_ssa: true, count_stats: true, ..Options::default() });
-    runner.run(parse_pipeline("mem2reg").unwrap()[0], module).unwrap();
+    runner.run(&parse_pipeline("mem2reg").unwrap()[0], module).unwrap();
     runner
 }
 
@@ -65,14 +65,41 @@ fn any_edit_keeps_it_equal_to_a_rebuilt_one() {
         for _ in 0..60 {
             editor.commit(editor.func().entry(), Whim::Edit, |editor, _| edit_at_random(editor, &mut rng));
         }
+        // Accesses now stand where their operands and users do not expect them, which the verifier would refuse.
+        editor.commit(editor.func().entry(), Whim::Edit, |editor, _| {
+            for inst in editor.func().all_insts().collect::<Vec<_>>() {
+                if editor.func()[inst].op.access().is_some() {
+                    editor.replace(inst, editor.module.constants.poison(editor.func()[inst].ty).into());
+                }
+            }
+        });
         editor.facts().memory_ssa();
     };
     let mut module = random_module();
     let mut runner = verifying_runner(&mut module);
-    runner
-        .run(&Pass { name: "shuffle", summary: "", kind: Kind::Function(shuffle), reasons: &[] }, &mut module)
-        .unwrap();
-    assert_eq!(runner.stats[&("shuffle", "MemorySSA builds".into())], FUNCTIONS);
+    runner.run(&Pass::function("shuffle", shuffle), &mut module).unwrap();
+    assert_eq!(runner.stats[&("shuffle".into(), "MemorySSA builds".into())], FUNCTIONS);
+}
+
+#[test]
+fn the_verifier_sees_what_any_pass_leaves() {
+    let erase_return = |editor: &mut Editor| {
+        let ret = editor.func().terminator(editor.func().entry());
+        editor.commit(ret, Whim::Edit, |editor, _| editor.erase(ret));
+    };
+    let across_module = move |editor: &mut ModuleEditor| {
+        editor.edit_function(editor.module().find_global("f").unwrap(), erase_return);
+    };
+    let broken = Pass::function("broken", erase_return);
+    let harmless = Pass::function("harmless", |_| {});
+    for passes in [
+        vec![broken.clone()],
+        vec![harmless.clone(), broken, harmless],
+        vec![Pass::module("broken", across_module)],
+    ] {
+        let outcome = Runner::default().run_all(&passes, &mut parse("define void @f() { ret void }"));
+        assert_eq!(outcome.err().unwrap().pass, "broken");
+    }
 }
 
 #[test]
@@ -80,8 +107,8 @@ fn passes_build_it_once_a_function() {
     for name in ["gvn-hoist", "gvn", "dse"] {
         let mut module = random_module();
         let mut runner = verifying_runner(&mut module);
-        runner.run(parse_pipeline(name).unwrap()[0], &mut module).unwrap();
-        let builds = runner.stats[&(name, "MemorySSA builds".into())];
+        runner.run(&parse_pipeline(name).unwrap()[0], &mut module).unwrap();
+        let builds = runner.stats[&(name.into(), "MemorySSA builds".into())];
         assert!((1..=FUNCTIONS).contains(&builds), "{name} built it {builds} times");
     }
 }

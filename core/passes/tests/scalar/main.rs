@@ -6,7 +6,6 @@ use passlens_check::{Checker, Verdict};
 use passlens_ir::Module;
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::module_to_string;
-use passlens_ir::verify::verify_module;
 use passlens_passes::{Kind, Options, Pass, Runner, all_passes};
 
 const PASSES_PER_RUN: usize = 10;
@@ -16,10 +15,11 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("SEEDS").map_or(usual, |count| count.parse().expect("SEEDS is a number"))
 }
 
-fn random_order(seed: u64) -> Vec<&'static Pass> {
+fn random_order(seed: u64) -> Vec<Pass> {
     let mut random = fastrand::Rng::with_seed(seed);
     let passes: Vec<_> = all_passes().filter(|pass| !matches!(pass.kind, Kind::Print(_))).collect();
-    let mut order: Vec<_> = (0..PASSES_PER_RUN).map(|_| passes[random.usize(..passes.len())]).collect();
+    let mut order: Vec<_> =
+        (0..PASSES_PER_RUN).map(|_| passes[random.usize(..passes.len())].clone()).collect();
     // Most passes find little to do until the variables are in SSA form.
     order[random.usize(..4)] = passlens_passes::find_pass("sroa").unwrap();
     order
@@ -31,8 +31,8 @@ fn check_run(seed: u64, options: Options) {
     let (mut runner, mut names) = (Runner::new(options), Vec::new());
     for pass in random_order(seed) {
         let before = module.clone();
-        names.push(pass.name);
-        let outcome = runner.run(pass, &mut module).map_err(|error| error.to_string());
+        names.push(pass.name.to_string());
+        let outcome = runner.run(&pass, &mut module).map_err(|error| error.to_string());
         if let Err(fault) = outcome.and_then(|_| judge(&before, &module)) {
             panic!(
                 "seed {seed}, {}: {fault}\nbefore the last pass:\n{}",
@@ -45,7 +45,6 @@ fn check_run(seed: u64, options: Options) {
 
 /// Judges each function with all that it calls, and `main` with the whole module.
 fn judge(before: &Module, after: &Module) -> Result<(), String> {
-    verify_module(after).map_err(|error| error.to_string())?;
     for function in before.functions().map(|func| func.id()) {
         let (name, options) = (before.name_of(function), passlens_check::Options::default());
         let options = passlens_check::Options { runs: if name == "main" { 1 } else { 3 }, ..options };

@@ -47,12 +47,15 @@ fn no_pass_breaks_a_random_loop() {
                     verdict => decided += u32::from(matches!(verdict, check::Verdict::NoneFound { .. })),
                 }
                 steps += 1;
-                active.insert(pass);
+                active.insert(pass.to_owned());
             }
         }
     }
     assert!(decided * 10 >= steps * 8, "only {decided} of {steps} steps were decided");
-    assert!(active.is_superset(&["licm", "gvn-hoist", "sink-invariant-load"].into()), "{active:?}");
+    assert!(
+        active.is_superset(&["licm", "gvn-hoist", "sink-invariant-load"].map(String::from).into()),
+        "{active:?}"
+    );
 }
 
 const SUM: &str = "

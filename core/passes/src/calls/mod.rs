@@ -1,0 +1,6 @@
+//! Across functions: what a callee does, and its body in place of the call.
+
+mod call_graph;
+pub(crate) mod function_attrs;
+pub(crate) mod infer_attrs;
+pub(crate) mod inline;

@@ -1,0 +1,3 @@
+//! Control flow: the shape of the graph.
+
+pub(crate) mod simplifycfg;

@@ -1,0 +1,99 @@
+//! If-conversion: runs both sides of a small `if`, and lets a `select` pick the result.
+
+use cranelift_entity::EntitySet;
+use passlens_ir::{BlockId, Function, Inst, InstId, MdKind, Op, Place, Value};
+
+use super::{Cleanup, jump_target};
+use crate::Editor;
+use crate::dead_code::dce::erase_dead;
+
+/// How many instructions may run in vain, and how many selects may be added, to save one branch.
+const MOST_SPECULATED: usize = 2;
+const MOST_SELECTS: usize = 2;
+
+struct Diamond {
+    head: BlockId,
+    /// The block from which each side enters `join`. A side without a block of its own has `head`.
+    sides: [BlockId; 2],
+    join: BlockId,
+    speculated: Vec<InstId>,
+    /// The phis of `join` that tell the sides apart, with the value of each side.
+    choices: Vec<(InstId, [Value; 2])>,
+}
+
+pub(super) fn convert(editor: &mut Editor, head: BlockId, headers: &EntitySet<BlockId>) {
+    let Some(diamond) = find_diamond(editor.func(), head).filter(|found| !headers.contains(found.join))
+    else {
+        return;
+    };
+    let branch = editor.func().terminator(head);
+    let condition = editor.func().operands(branch)[0];
+    let reason = Cleanup::Selected {
+        head,
+        join: diamond.join,
+        speculated: diamond.speculated.clone(),
+        phis: diamond.choices.iter().map(|&(phi, _)| phi).collect(),
+    };
+    editor.commit(branch, reason, |editor, _| flatten(editor, &diamond));
+    erase_dead(editor, [condition]);
+}
+
+fn find_diamond(func: &Function, head: BlockId) -> Option<Diamond> {
+    let (Op::CondBr, &[yes, no]) = (func[func.terminator(head)].op, func.successors(head)) else {
+        return None;
+    };
+    let past = |side: BlockId| {
+        jump_target(func, side).filter(|_| func.predecessors(side).len() == 1 && !func[side].address_taken)
+    };
+    let (sides, join) = match (past(yes), past(no)) {
+        (Some(join), Some(other)) if join == other => ([yes, no], join),
+        (Some(join), _) if join == no => ([yes, head], join),
+        (_, Some(join)) if join == yes => ([head, no], join),
+        _ => return None,
+    };
+    let insts = sides.iter().filter(|&&side| side != head).flat_map(|&side| func.insts(side));
+    let speculated: Vec<InstId> =
+        insts.filter(|&inst| func[inst].op != Op::Br).take(MOST_SPECULATED + 1).collect();
+    if speculated.len() > MOST_SPECULATED
+        || !speculated.iter().all(|&inst| is_cheap_and_harmless(func[inst].op))
+    {
+        return None;
+    }
+    let values = |phi| Some((phi, [func.incoming_from(phi, sides[0])?, func.incoming_from(phi, sides[1])?]));
+    let choices: Vec<_> = func.phis(join).filter_map(values).filter(|(_, [yes, no])| yes != no).collect();
+    (choices.len() <= MOST_SELECTS).then_some(Diamond { head, sides, join, speculated, choices })
+}
+
+fn is_cheap_and_harmless(op: Op) -> bool {
+    op.is_computation() && !matches!(op, Op::Binary(op) if op.is_division() || op.is_float())
+}
+
+/// Flags may stay: a `select` is not poisoned by the value that it does not pick.
+fn flatten(editor: &mut Editor, diamond: &Diamond) {
+    let Diamond { head, sides, join, .. } = *diamond;
+    let branch = editor.func().terminator(head);
+    let Inst { location, metadata, .. } = editor.func()[branch];
+    let metadata = editor
+        .module
+        .metadata
+        .filtered(metadata, |kind| matches!(kind, MdKind::Prof | MdKind::Unpredictable));
+    diamond.speculated.iter().for_each(|&inst| editor.move_to(inst, Place::Before(branch)));
+    let kept = if sides[1] == head { head } else { sides[0] };
+    for &(phi, [yes, no]) in &diamond.choices {
+        let func = editor.func();
+        let name = editor.derived_name(func[phi].name, ".sel");
+        let select = Inst { name, location, metadata, ..Inst::new(Op::Select, func[phi].ty) };
+        let index =
+            func.named_blocks(phi).iter().position(|&from| from == kept).expect("it is a predecessor");
+        let select = editor.insert(select, &[func.operands(branch)[0], yes, no], Place::Before(branch));
+        editor.set_operand(phi, index, select.into());
+    }
+    editor.jump_to(head, if kept == head { join } else { kept });
+    let dropped = if kept == sides[0] { sides[1] } else { sides[0] };
+    editor.erase_unreachable(&[dropped]);
+    if kept != head {
+        // Its debug records describe one side only.
+        editor.take_records(editor.func().terminator(kept));
+        editor.absorb_successor(head);
+    }
+}

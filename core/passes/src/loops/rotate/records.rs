@@ -1,0 +1,60 @@
+//! Keeps debug records true through a rotation.
+
+use std::rc::Rc;
+
+use passlens_analysis::Loops;
+use passlens_ir::{BlockId, DebugRecord, Function, InstId, Value};
+use rustc_hash::FxHashMap;
+
+use super::Rotation;
+use super::rewrite::Substitution;
+use crate::Editor;
+use crate::editor::records::{described_values, map_record};
+
+/// Copies of the records before `inst`, with other values.
+pub(super) fn substituted(func: &Function, inst: InstId, values: &Substitution) -> Vec<Rc<DebugRecord>> {
+    let substitute = |value| func.described_value(value).map_or(value, |value| values.of(value));
+    func.records_before(inst).iter().map(|record| Rc::new(map_record(record, substitute))).collect()
+}
+
+pub(super) fn substitute_in(editor: &mut Editor, block: BlockId, values: &Substitution) {
+    for inst in editor.func().insts(block).collect::<Vec<_>>() {
+        let records = substituted(editor.func(), inst, values);
+        if !records.is_empty() {
+            editor.take_records(inst);
+            records.into_iter().for_each(|record| editor.add_record(inst, record));
+        }
+    }
+}
+
+/// For each loop header, the other blocks with a record that describes one of its values.
+pub(super) struct FarRecords(FxHashMap<BlockId, Vec<BlockId>>);
+
+impl FarRecords {
+    pub fn find(func: &Function, loops: &Loops) -> Self {
+        let mut blocks = FxHashMap::<_, Vec<_>>::default();
+        for inst in func.all_insts().take_while(|_| func.has_records()) {
+            let values = func.records_before(inst).iter().flat_map(|record| described_values(record));
+            let homes =
+                values.filter_map(|value| Some(func.block_of(func.described_value(value)?.as_inst()?)));
+            for header in
+                homes.filter(|&home| home != func.block_of(inst) && loops.with_header(home).is_some())
+            {
+                blocks.entry(header).or_default().push(func.block_of(inst));
+            }
+        }
+        blocks.values_mut().for_each(Vec::dedup);
+        Self(blocks)
+    }
+
+    /// Only a phi, and only inside the loop, still means after the rotation what it meant before.
+    pub fn forget_stale(&mut self, editor: &mut Editor, loops: &Loops, rotation: &Rotation) {
+        for block in self.0.remove(&rotation.header).unwrap_or_default() {
+            let func = editor.func();
+            let is_stale = |&inst: &InstId| !func[inst].op.is_phi() || !loops.contains(rotation.id, block);
+            let unknown = |inst: InstId| (inst, Value::from(editor.module.constants.poison(func[inst].ty)));
+            let stale = Substitution(func.insts(rotation.header).filter(is_stale).map(unknown).collect());
+            substitute_in(editor, block, &stale);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The first proof: the location can be loaded before the loop without a trap.
+
+use passlens_analysis::Voucher;
+use passlens_ir::{Align, Function, InstId, Value};
+
+use super::{Blocker, Candidate};
+
+#[derive(Clone, Copy)]
+pub(in crate::motion::licm) enum LoadProof {
+    /// The first iteration is sure to make this access.
+    SureToAccess(InstId),
+    EveryPathAccesses,
+    /// A store comes before every load and every exit, so no load is needed.
+    Unneeded,
+    Dereferenceable(Voucher),
+}
+
+impl LoadProof {
+    /// Whether some access of the original loop has run by the time that it exits.
+    pub(super) fn shows_an_access(self) -> bool {
+        !matches!(self, LoadProof::Dereferenceable(_))
+    }
+}
+
+impl Candidate<'_> {
+    /// Also gives the pointer and the alignment that the proof is good for.
+    pub(super) fn can_speculate_load(&self) -> Result<(LoadProof, Value, Align), Blocker> {
+        let (facts, must_execute) = (self.facts, self.nest.must_execute(self.facts));
+        let sure = self.accesses.iter().rev().filter(|&&inst| must_execute.reaches(facts, inst).is_ok());
+        if let Some(&access) = sure.max_by_key(|&&inst| self.access_of(inst).align) {
+            return Ok((
+                LoadProof::SureToAccess(access),
+                self.pointer_of(access),
+                self.access_of(access).align,
+            ));
+        }
+
+        // Equal addresses may be computed differently, and one of the ways may give poison.
+        let (pointer, align) = (self.pointer(), self.least_align());
+        let alike: Vec<InstId> = self
+            .accesses
+            .iter()
+            .copied()
+            .filter(|&inst| computed_alike(facts.func, pointer, self.pointer_of(inst), 4))
+            .collect();
+        let Err(doubt) = must_execute.reaches_one_of(facts, &alike) else {
+            return Ok((LoadProof::EveryPathAccesses, pointer, align));
+        };
+        let unstored = self.before_any_store();
+        if !unstored.reaches_load && !unstored.reaches_exit && alike.len() == self.accesses.len() {
+            return Ok((LoadProof::Unneeded, pointer, align));
+        }
+        let doubt = self.doubt_about_store().unwrap_or(doubt);
+        if !self.nest.may_speculate {
+            return Err(Blocker::LoadSpeculationOff(doubt));
+        }
+        let ty = self.type_of(self.accesses[0]);
+        match facts.can_speculate_load(pointer, ty, align, self.nest.entry(facts.func)) {
+            Ok(voucher) => Ok((LoadProof::Dereferenceable(voucher), pointer, align)),
+            Err(hazard) => Err(Blocker::LoadMayTrap { doubt, hazard }),
+        }
+    }
+}
+
+fn computed_alike(func: &Function, a: Value, b: Value, depth: u32) -> bool {
+    let (Value::Inst(first), Value::Inst(second), true) = (a, b, a != b && depth > 0) else { return a == b };
+    let (left, right) = (func.operands(first), func.operands(second));
+    func[first].op.is_computation()
+        && (func[first].op, func[first].flags, left.len())
+            == (func[second].op, func[second].flags, right.len())
+        && left.iter().zip(right).all(|(&a, &b)| computed_alike(func, a, b, depth - 1))
+}

@@ -1,0 +1,95 @@
+//! Carries out a promotion: SSA construction for one location, inside one loop.
+
+use passlens_ir::{Attachments, BlockId, Inst, InstId, Op, Place, TypeId, Value};
+use rustc_hash::FxHashMap;
+
+use super::{Plan, Promotion, is_store};
+use crate::loops::lcssa::Closer;
+use crate::motion::licm::Loop;
+use crate::{Editor, SsaBuilder};
+
+/// Gives the stores that it has put at the exits.
+pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &Plan) -> Vec<InstId> {
+    let (Plan::Promoted(promotion, ..)
+    | Plan::PromotedLoadsOnly(promotion, ..)
+    | Plan::PromotedByForce(promotion, _)) = plan;
+    let Promotion { ref accesses, pointer, ty, access, .. } = *promotion;
+    let (stores, loads): (Vec<InstId>, Vec<InstId>) =
+        accesses.iter().partition(|&&inst| is_store(editor.func(), inst));
+    let metadata = promotion.tags.attach(editor.module, Attachments::NONE);
+    let base_name = pointer_name(editor, pointer);
+
+    let mut first_load = None;
+    let mut ssa = SsaBuilder::new(ty, editor.derived_name(base_name, ".value"));
+    let initial = if promotion.needs_first_load {
+        let (name, location) =
+            (editor.derived_name(base_name, ".promoted"), editor.func()[accesses[0]].location);
+        let load = Inst { name, location, metadata, ..Inst::new(Op::Load(access), ty) };
+        (*first_load.insert(editor.insert(load, &[pointer], Place::Before(nest.entry(editor.func()))))).into()
+    } else {
+        editor.module.constants.poison(ty).into()
+    };
+    ssa.define(nest.preheader, initial);
+    for &store in &stores {
+        ssa.define(editor.func().block_of(store), editor.func().operands(store)[0]);
+    }
+
+    // Loads are replaced last, because a store may store what a load has loaded.
+    let loaded = values_of_loads(editor, &mut ssa, accesses);
+    let mut exit_stores = Vec::new();
+    for &exit in exits.iter().filter(|_| !matches!(plan, Plan::PromotedLoadsOnly(..))) {
+        let value = ssa.value_on_entry(editor, exit);
+        let store = Inst {
+            metadata,
+            location: editor.func()[stores[0]].location,
+            ..Inst::new(Op::Store(access), TypeId::VOID)
+        };
+        let place = editor.func().insertion_point(exit).expect("the plan has checked the exits");
+        exit_stores.push(editor.insert(store, &[value, pointer], place));
+    }
+    for &load in &loads {
+        let chain =
+            std::iter::successors(Some(loaded[&load]), |value| loaded.get(&value.as_inst()?).copied());
+        editor.replace(load, chain.last().expect("the chain has a first link"));
+    }
+
+    let stored = stores.iter().map(|&store| editor.func().operands(store)[0]);
+    let now_used_further: Vec<InstId> =
+        stored.chain([pointer]).filter_map(Value::as_inst).chain(first_load).chain(ssa.phis).collect();
+    if let Some(&exit_store) = exit_stores.first() {
+        stores.iter().for_each(|&store| editor.merge(store, exit_store));
+    }
+    Closer::default().close(editor, now_used_further);
+    exit_stores
+}
+
+/// Each load gives the value of the store before it in its block, or else what enters the block.
+fn values_of_loads(
+    editor: &mut Editor,
+    ssa: &mut SsaBuilder,
+    accesses: &[InstId],
+) -> FxHashMap<InstId, Value> {
+    let mut loaded = FxHashMap::default();
+    let mut latest: Option<(BlockId, Value)> = None;
+    for &inst in accesses {
+        let block = editor.func().block_of(inst);
+        if is_store(editor.func(), inst) {
+            latest = Some((block, editor.func().operands(inst)[0]));
+        } else {
+            let in_block = latest.filter(|&(stored_in, _)| stored_in == block).map(|(_, value)| value);
+            loaded.insert(inst, in_block.unwrap_or_else(|| ssa.value_on_entry(editor, block)));
+        }
+    }
+    loaded
+}
+
+fn pointer_name(editor: &Editor, pointer: Value) -> Option<passlens_ir::Symbol> {
+    match pointer {
+        Value::Inst(inst) => editor.func()[inst].name,
+        Value::Arg(arg) => editor.func()[arg].name,
+        Value::Const(constant) => match editor.module[editor.module.constants.as_global(constant)?].name {
+            passlens_ir::Name::Text(name) => Some(name),
+            passlens_ir::Name::Number(_) => None,
+        },
+    }
+}

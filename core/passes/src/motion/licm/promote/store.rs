@@ -1,0 +1,195 @@
+//! The second proof: the loop's stores can give way to one store at each exit.
+//!
+//! Nobody may look at the location while it is out of date. And a run that stored nothing must not
+//! gain a store, unless the memory is writable and no other thread can reach it: writing back the
+//! same value is still a data race.
+
+use passlens_analysis::memory::{Effect, Iteration, Location, Moment, ObjectKind};
+use passlens_analysis::{Doubt, Obstacle};
+use passlens_ir::attributes::{Captured, TypedAttr};
+use passlens_ir::{Flag, InstId, Intrinsic, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Blocker, Candidate, LoadProof};
+
+#[derive(Clone, Copy)]
+pub(in crate::motion::licm) enum StoreProof {
+    /// The first iteration is sure to run this store.
+    SureToStore(InstId),
+    EveryPathStores,
+    ThreadLocal {
+        object: Value,
+        kind: ObjectKind,
+    },
+}
+
+impl Candidate<'_> {
+    pub(super) fn can_introduce_store(
+        &self,
+        reader: Option<(InstId, Effect)>,
+        load: LoadProof,
+        pointer: Value,
+    ) -> Result<StoreProof, Blocker> {
+        let (facts, object) = (self.facts, self.facts.underlying_object(pointer));
+        if let Some((by, effect)) = reader {
+            return Err(Blocker::OtherReader { by, effect });
+        }
+        self.is_unseen_by_caller(object)?;
+        self.is_unseen_after_sync(
+            object,
+            self.effects.iter().copied().find(|&inst| facts.may_synchronize(inst)),
+        )?;
+        self.has_place_for_stores()?;
+        self.is_last_write()?;
+
+        let (stores, must_execute) = (self.stores().collect::<Vec<_>>(), self.nest.must_execute(facts));
+        if let Some(&store) = stores.iter().find(|&&store| must_execute.reaches(facts, store).is_ok()) {
+            return Ok(StoreProof::SureToStore(store));
+        }
+        let doubt = match must_execute.reaches_one_of(facts, &stores) {
+            Err(doubt) if self.before_any_store().reaches_exit => self.doubt_about_store().unwrap_or(doubt),
+            _ => return Ok(StoreProof::EveryPathStores),
+        };
+        self.is_thread_local(object, doubt)?;
+        self.is_writable(object, pointer, doubt)?;
+        // In a run that makes none of the accesses their tags promise nothing, and the store at
+        // the exit would undo a write that the tags had ruled out.
+        if !load.shows_an_access() {
+            self.other_accesses(self.effects, Location::without_tags)?;
+            self.other_accesses(&self.nest.sunk_stores, Location::without_tags)?;
+        }
+        Ok(StoreProof::ThreadLocal { object, kind: facts.object_kind(object) })
+    }
+
+    pub(super) fn has_place_for_stores(&self) -> Result<(), Blocker> {
+        let (func, nest) = (self.facts.func, self.nest);
+        let unfit = |&exit: &_| {
+            !nest.loops.is_dedicated_exit(func, nest.id, exit) || func.insertion_point(exit).is_none()
+        };
+        // When a coroutine leaves the loop by suspending, its frame may be gone already.
+        let exit = self.exits.iter().copied().find(|exit| unfit(exit) || nest.suspend.is_some());
+        if exit.is_some() || self.exits.is_empty() { Err(Blocker::NoPlaceForStore { exit }) } else { Ok(()) }
+    }
+
+    /// A write of another type may share the memory, unless one of the accesses follows it in the loop.
+    fn is_last_write(&self) -> Result<(), Blocker> {
+        let (facts, func) = (self.facts, self.facts.func);
+        let mut tagged: Vec<InstId> =
+            self.stores().filter(|&store| facts.tags(store).tbaa.is_some()).collect();
+        tagged.dedup_by_key(|store| facts.tags(*store));
+        if tagged.is_empty() {
+            return Ok(());
+        }
+        let last_access: FxHashMap<_, _> =
+            self.accesses.iter().map(|&inst| (func.block_of(inst), inst)).collect();
+        // The blocks from whose end an exit can be reached with no further access.
+        let (mut leaving, mut work) = (FxHashSet::default(), self.exits.to_vec());
+        while let Some(block) = work.pop() {
+            for &from in func.predecessors(block) {
+                if self.nest.contains(from) && leaving.insert(from) && !last_access.contains_key(&from) {
+                    work.push(from);
+                }
+            }
+        }
+        let may_be_last = |&write: &InstId| {
+            let block = func.block_of(write);
+            facts.memory_access(write).writes()
+                && leaving.contains(&block)
+                && last_access.get(&block).is_none_or(|&access| func.comes_before(access, write))
+        };
+        for by in self.effects.iter().copied().filter(may_be_last) {
+            let overlap =
+                |&store: &InstId| facts.overlap_if_retyped(by, store, Iteration::Across(self.nest.header));
+            if let Some(effect) = tagged.iter().find_map(overlap) {
+                return Err(Blocker::ReusedAfterStore { by, effect });
+            }
+        }
+        Ok(())
+    }
+
+    /// An exception or a `longjmp` leaves the loop with no exit block to store in.
+    fn is_unseen_by_caller(&self, object: Value) -> Result<(), Blocker> {
+        let facts = self.facts;
+        let leaves = |&inst: &InstId| Some((inst, facts.abrupt_exit(inst)?));
+        let Some((after, how)) = self.effects.iter().find_map(leaves) else { return Ok(()) };
+        let is_fresh = matches!(facts.object_kind(object), ObjectKind::Allocation | ObjectKind::NoaliasCall);
+        let is_unseen = facts.is_gone_on_unwind(object) || is_fresh && self.capture_so_far(object).is_none();
+        if is_unseen { Ok(()) } else { Err(Blocker::SeenByCaller { after, how }) }
+    }
+
+    /// A thread that gets the pointer later, even by a relaxed store, may count on `sync` to have
+    /// ordered all earlier writes. A store that comes after `sync` instead would race with it.
+    fn is_unseen_after_sync(&self, object: Value, sync: Option<InstId>) -> Result<(), Blocker> {
+        let Some(sync) = sync else { return Ok(()) };
+        let kind = self.facts.object_kind(object);
+        if !kind.is_local() || kind == ObjectKind::NoaliasArgument {
+            return Err(Blocker::PublishedAfterSync { sync, capture: None });
+        }
+        let capture = self.facts.capture(object, Captured::PROVENANCE, Moment::Ever);
+        capture.map_or(Ok(()), |_| Err(Blocker::PublishedAfterSync { sync, capture }))
+    }
+
+    fn capture_so_far(&self, object: Value) -> Option<passlens_analysis::memory::Capture> {
+        self.facts.capture(object, Captured::PROVENANCE, Moment::BeforeOrIn(self.nest.header))
+    }
+
+    fn is_thread_local(&self, object: Value, doubt: Doubt) -> Result<(), Blocker> {
+        let facts = self.facts;
+        if !facts.object_kind(object).is_local() {
+            return Err(Blocker::MayBeShared { doubt, object, capture: None });
+        }
+        if let capture @ Some(_) = self.capture_so_far(object) {
+            return Err(Blocker::MayBeShared { doubt, object, capture });
+        }
+        let Value::Inst(birth) = object else { return Ok(()) };
+        let sync = facts.search_between(Some(birth), self.nest.entry(facts.func), |inst| {
+            facts.may_synchronize(inst).then_some(())
+        });
+        match sync {
+            Ok(()) => Ok(()),
+            Err(Obstacle::Found(sync, ())) => self.is_unseen_after_sync(object, Some(sync)),
+            Err(Obstacle::OutOfBudget) => {
+                self.is_unseen_after_sync(object, Some(birth)).map_err(|_| Blocker::PromotionOutOfBudget)
+            }
+        }
+    }
+
+    fn is_writable(&self, object: Value, pointer: Value, doubt: Doubt) -> Result<(), Blocker> {
+        if self.facts.is_writable(object) {
+            return self.is_alive(object, doubt);
+        }
+        let is_covered = || {
+            let attrs = self.facts.attrs().param(object.as_arg()?.as_u32() as usize);
+            let layout = &self.facts.module.layout;
+            let stated = attrs.typed(TypedAttr::SRet).and_then(|ty| layout.store_size(ty)).unwrap_or(0);
+            let (base, offset) = self.facts.constant_offset(pointer);
+            let end = u64::try_from(offset)
+                .ok()?
+                .checked_add(layout.store_size(self.type_of(self.accesses[0]))?)?;
+            Some(attrs.has(Flag::Writable) && base == object && end <= attrs.dereferenceable().max(stated))
+        };
+        if is_covered() == Some(true) { Ok(()) } else { Err(Blocker::MayBeReadOnly { doubt, object }) }
+    }
+
+    /// A slot may be read outside its lifetime, but not written.
+    fn is_alive(&self, object: Value, doubt: Doubt) -> Result<(), Blocker> {
+        let (facts, entry) = (self.facts, self.nest.entry(self.facts.func));
+        let markers =
+            |kind| facts.func.users(object).filter(move |&user| facts.intrinsic(user) == Some(kind));
+        let start = markers(Intrinsic::LifetimeStart)
+            .find(|&start| facts.dominators().precedes(facts.func, start, entry));
+        if let (None, Some(marker)) = (start, markers(Intrinsic::LifetimeStart).next()) {
+            return Err(Blocker::SlotMayBeDead { doubt, marker });
+        }
+        let ends: Vec<InstId> = markers(Intrinsic::LifetimeEnd).collect();
+        if ends.is_empty() {
+            return Ok(());
+        }
+        facts
+            .search_between(start.or(object.as_inst()), entry, |inst| ends.contains(&inst).then_some(()))
+            .map_err(|obstacle| match obstacle {
+                Obstacle::Found(marker, ()) => Blocker::SlotMayBeDead { doubt, marker },
+                Obstacle::OutOfBudget => Blocker::PromotionOutOfBudget,
+            })
+    }
+}

@@ -1,0 +1,122 @@
+//! The walk down the dominator tree, with a table of what the dominating instructions computed.
+
+use passlens_analysis::Facts;
+use passlens_analysis::memory::{AccessKind, Clobber};
+use passlens_ir::{Flag, Inst, InstId, Op, TypeId, Value};
+use rustc_hash::FxHashMap;
+
+use super::conditions::Conditions;
+use super::loads::{Loads, Query, is_unchanged_since};
+use super::reasons::Redundant;
+use crate::Editor;
+use crate::values::expression::Expression;
+use crate::values::merge::{Position, merged};
+
+#[derive(Default)]
+pub(super) struct Walk {
+    /// The latest instruction with each expression. The walk never comes back to a subtree that it
+    /// has left, so an entry that does not dominate the current instruction is of no more use.
+    latest: FxHashMap<Expression, InstId>,
+    conditions: Conditions,
+    pub loads: Loads,
+    /// The loads that no dominating instruction gives a value.
+    pub remaining: Vec<(InstId, Clobber)>,
+}
+
+pub(super) fn walk(editor: &mut Editor) -> Walk {
+    let mut walk = Walk::default();
+    for &block in editor.facts().dominators().preorder() {
+        walk.conditions.enter(editor.facts(), block);
+        let mut next = editor.func().first_inst(block);
+        while let Some(inst) = next {
+            next = editor.func().next_inst(inst);
+            walk.visit(editor, inst);
+        }
+    }
+    walk
+}
+
+impl Walk {
+    fn visit(&mut self, editor: &mut Editor, inst: InstId) {
+        if editor.facts().is_dead(inst) {
+            editor.commit(inst, Redundant::Unused(inst), |editor, _| editor.erase(inst));
+            return;
+        }
+        self.conditions.substitute_operands(editor, inst);
+        let facts = editor.facts();
+        if let Some((value, reason)) = self.known_value(facts, inst) {
+            editor.commit(inst, reason, |editor, _| editor.replace(inst, value));
+        } else if matches!(facts.func[inst].op, Op::Load(access) if access.is_simple()) {
+            self.visit_load(editor, inst);
+        } else if let Some((earlier, weakened)) = self.earlier_twin(facts, inst) {
+            editor.commit(inst, Redundant::SameAsEarlier { inst, earlier }, |editor, _| {
+                editor.update(earlier, |earlier| *earlier = weakened);
+                editor.merge(inst, earlier);
+            });
+        }
+    }
+
+    fn known_value(&self, facts: Facts, inst: InstId) -> Option<(Value, Redundant)> {
+        let simplified = facts.simplify(inst).filter(|_| facts.is_removable(inst));
+        (simplified.map(|(value, rule)| (value, Redundant::Simplified { inst, value, rule }))).or_else(|| {
+            let (truth, branch) = self.conditions.decide(facts, inst)?;
+            let value = facts.module.constants.bool(truth).into();
+            Some((value, Redundant::DecidedByBranch { inst, value, branch }))
+        })
+    }
+
+    fn visit_load(&mut self, editor: &mut Editor, load: InstId) {
+        let facts = editor.facts();
+        let query = Query::of(facts, load);
+        match self.loads.source_before(facts, query) {
+            Ok(source) => {
+                editor.commit(load, Redundant::of_load(load, source), |editor, _| {
+                    let value = source.materialize(editor, load);
+                    editor.replace(load, value);
+                });
+            }
+            Err(clobber) => {
+                self.loads.record(facts, query);
+                self.remaining.push((load, clobber));
+            }
+        }
+    }
+
+    /// A dominating instruction that gives the same value, and what it must become to stand for both.
+    fn earlier_twin(&mut self, facts: Facts, inst: InstId) -> Option<(InstId, Inst)> {
+        if !is_repeatable(facts, inst) {
+            return None;
+        }
+        let func = facts.func;
+        let latest = self.latest.entry(Expression::of(func, inst, |operand| operand)).or_insert(inst);
+        let earlier = *latest;
+        let is_twin = earlier != inst
+            && facts.dominators().precedes(func, earlier, inst)
+            && (!func[inst].op.is_phi() || func.block_of(earlier) == func.block_of(inst))
+            && (facts.access_kind(inst) != Some(AccessKind::Use)
+                || is_unchanged_since(facts, facts.clobber(inst), earlier));
+        let weakened = is_twin.then(|| merged(facts, earlier, inst, Position::Stays)).flatten();
+        if weakened.is_none() {
+            *latest = inst;
+        }
+        Some((earlier, weakened?))
+    }
+}
+
+/// Whether a second run with the same operands and the same memory only gives the same value again.
+fn is_repeatable(facts: Facts, inst: InstId) -> bool {
+    let Inst { op, ty, .. } = facts.func[inst];
+    let is_function_of_inputs = match (op, facts.call_site(inst)) {
+        // The first call did return, so it does not matter that such a call might not.
+        (Op::Call(_), Some(site)) => {
+            !facts.memory_access(inst).writes()
+                && !site.has(Flag::Convergent)
+                && !site.ret_has(Flag::NoAlias)
+                && !site.inline_asm().is_some_and(|asm| asm.side_effect)
+        }
+        _ => op.is_computation() || matches!(op, Op::Phi | Op::Freeze),
+    };
+    let may_change_thread =
+        || facts.attrs().function.has(Flag::PresplitCoroutine) && facts.is_thread_bound(inst);
+    is_function_of_inputs && ty != TypeId::TOKEN && ty != TypeId::VOID && !may_change_thread()
+}

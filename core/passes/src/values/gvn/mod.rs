@@ -1,0 +1,38 @@
+//! `early-cse` and `gvn`: do not compute or load again what is known already.
+//!
+//! `early-cse` is one walk down the dominator tree, so it reuses only what dominates an instruction.
+//! `gvn` adds loads whose value differs from path to path, and repeats both until nothing is left.
+
+mod conditions;
+mod dominating;
+mod joins;
+mod loads;
+mod reasons;
+
+pub(crate) use loads::is_unchanged_since;
+pub(crate) use reasons::{AcrossPaths, LoadStays, Redundant};
+
+use crate::Editor;
+
+/// Each round takes linear time, and few functions need more than three.
+const MOST_ROUNDS: usize = 6;
+
+pub(crate) fn early_cse(editor: &mut Editor) {
+    for (load, clobber) in dominating::walk(editor).remaining {
+        editor.refuse(load, LoadStays::new(load, clobber));
+    }
+}
+
+pub(crate) fn gvn(editor: &mut Editor) {
+    let mut rounds = 0;
+    editor.repeat_until_stable(|editor| {
+        rounds += 1;
+        let epoch = editor.func().epoch();
+        let walk = dominating::walk(editor);
+        let critical_edges = joins::eliminate_loads(editor, &walk.loads, walk.remaining);
+        if rounds < MOST_ROUNDS {
+            joins::split_edges(editor, critical_edges);
+        }
+        rounds < MOST_ROUNDS && editor.func().epoch() != epoch
+    });
+}
