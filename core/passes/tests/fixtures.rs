@@ -13,7 +13,9 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::{FunctionPrinter, module_to_string};
 use passlens_ir::{Function, GlobalId, InstId, Module};
-use passlens_passes::{Namer, Options, PassReport, Remedy, Runner, all_passes, parse_pipeline};
+use passlens_passes::{
+    Explanation, Namer, Options, PassReport, Remedy, Ruling, Runner, Status, all_passes, parse_pipeline,
+};
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
@@ -106,12 +108,21 @@ fn find(module: &Module, target: &str) -> Option<(GlobalId, InstId)> {
     Some((func.id(), func.all_insts().find(|&inst| printer.inst(inst).contains(text))?))
 }
 
+/// A change that was made shows no failed check. A refusal shows one, even if it was overruled.
+fn agrees_with_ruling(explanation: &Explanation) -> bool {
+    let mut statuses = explanation.checks.iter().map(|check| check.status);
+    match explanation.ruling {
+        Ruling::Done => statuses.all(|status| status == Status::Held),
+        _ => statuses.any(|status| status == Status::Failed),
+    }
+}
+
 fn describe(
     pass: &str,
     report: &PassReport,
     (before, after): (&Module, &Module),
     outcome: &mut Outcome,
-) -> std::fmt::Result {
+) -> Result<(), Failed> {
     outcome.reasons += &report.printed;
     for function in report.functions.iter().filter(|function| !function.decisions.is_empty()) {
         let bodiless = Function::new(function.function, []);
@@ -122,6 +133,9 @@ fn describe(
         for decision in &function.decisions {
             let is_first = outcome.kinds.insert(format!("{pass} {}", (*decision.reason).as_ref()));
             let explanation = decision.reason.explain(after, new);
+            if !agrees_with_ruling(&explanation) {
+                return Err(format!("the checklist contradicts\n{}", namer.explanation(&explanation)).into());
+            }
             if explanation.routine || outcome.is_brief && !is_first {
                 continue;
             }

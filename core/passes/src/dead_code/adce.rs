@@ -187,6 +187,8 @@ fn explain_live(func: &Function, inst: InstId, cause: Cause) -> Explanation {
         }
         Cause::Controls(other) => (prose!("it decides whether {} runs", other), Some(other)),
     };
-    let explanation = Explanation::new(Ruling::NotProven, prose!("{} is live: {}", inst, why)).routine();
+    let explanation = Explanation::new(Ruling::NotProven, prose!("{} is live: {}", inst, why))
+        .failed("no side effect depends on it", "")
+        .routine();
     needed_by.into_iter().fold(explanation, Explanation::blocked_by)
 }

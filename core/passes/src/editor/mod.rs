@@ -17,7 +17,7 @@ use passlens_ir::verify::verify_function;
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module, Symbol, Value};
 
 use crate::runner::VERIFY_EACH;
-use crate::{FunctionReport, Options, Pass, Reason, Runner};
+use crate::{Checklist, FunctionReport, Options, Pass, Reason, Runner};
 
 /// What a decision is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +139,11 @@ impl<'a> Editor<'a> {
 
     pub fn options(&self) -> &Options {
         &self.runner.options
+    }
+
+    /// An empty record for a legality function whose conditions are `C`.
+    pub fn checklist<C: strum::VariantNames>(&self) -> Checklist {
+        Checklist::of::<C>(self.options().record)
     }
 
     /// See [`Pass::switch`].

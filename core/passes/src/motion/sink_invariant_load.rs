@@ -5,15 +5,30 @@
 
 use passlens_analysis::{Facts, Freeing, Heuristic, Obstacle};
 use passlens_ir::{BlockId, Function, InstId, MdKind, Module, Op, Place};
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
-use crate::{Editor, Explanation, Prose, Reason, Ruling, evidence, prose};
+use crate::{
+    Checked, Checklist, Editor, Explanation, Prose, Reason, Ruling, Witness, evidence, prose, require,
+};
 
 /// A block must be colder than this share of the load's own, so that rounding decides nothing.
 const CLEARLY_COLDER: f64 = 0.99;
 /// How many of the colder blocks are tried, and how far up the dominator tree they are sought.
 const ATTEMPTS: usize = 4;
 const CANDIDATES: usize = 256;
+
+/// What sinking to one block needs.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+enum Condition {
+    #[strum(serialize = "a later block dominates all its uses")]
+    DominatesUses,
+    #[strum(serialize = "that block runs less often")]
+    Colder,
+    #[strum(serialize = "it is an ordinary load of memory that never changes")]
+    PlainLoad,
+    #[strum(serialize = "the memory is still there when that block runs")]
+    StillAlive,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Target {
@@ -25,6 +40,10 @@ pub(crate) struct Target {
     /// What the odds of the last branch on the way rest on.
     heuristic: Option<Heuristic>,
 }
+
+/// A target that is clearly colder than the load's own block.
+#[derive(Clone, Copy)]
+struct Colder(Target);
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
 pub(crate) enum Plan {
@@ -65,30 +84,55 @@ pub(crate) fn run(editor: &mut Editor) {
     // Users go first, so that the load of a pointer can follow the load through it.
     loads.sort_by_key(|&load| facts.dominators().rpo_index(func.block_of(load)));
     for load in loads.into_iter().rev() {
-        let plan = can_sink(editor.facts(), load).or_else(|blocker| {
+        let (checks, outcome) = choose_target(editor, load);
+        let plan = outcome.or_else(|blocker| {
             let target = blocker.target().filter(|_| editor.is_forced(load));
             target.map(|target| Plan::SunkByForce(target, blocker)).ok_or(blocker)
         });
         match plan {
             Ok(plan @ (Plan::Sunk(target) | Plan::SunkByForce(target, _))) => {
-                editor.commit(load, plan, |editor, _| editor.move_to(load, Place::Before(target.before)));
+                editor.commit(load, checks.with(plan), |editor, _| {
+                    editor.move_to(load, Place::Before(target.before))
+                });
             }
-            Err(blocker) => editor.refuse(load, blocker),
+            Err(blocker) => editor.refuse(load, checks.with(blocker)),
         }
     }
 }
 
-fn can_sink(facts: Facts, load: InstId) -> Result<Plan, Blocker> {
-    let targets = targets(facts, load)?;
-    let mut colder =
-        targets.iter().filter(|target| target.to.1 < CLEARLY_COLDER * target.from.1).take(ATTEMPTS);
-    let coldest = *colder.next().ok_or(Blocker::NoColderBlock(targets[0]))?;
-    if facts.func[load].op.access().is_some_and(|access| !access.is_unordered()) {
-        return Err(Blocker::VolatileOrOrdered(coldest));
+/// When something stands in the way to the coldest block, one before the obstacle may still do.
+fn choose_target(editor: &Editor, load: InstId) -> (Checklist, Result<Plan, Blocker>) {
+    let attempt = |target| {
+        let mut checks = editor.checklist::<Condition>();
+        let outcome = can_sink(editor.facts(), target, &mut checks);
+        (checks, outcome)
+    };
+    match targets(editor.facts(), load) {
+        Ok(targets) => {
+            let mut attempts = targets.iter().take(ATTEMPTS).map(|&target| attempt(Ok(target)));
+            attempts.find(|(_, outcome)| outcome.is_ok()).unwrap_or_else(|| attempt(Ok(targets[0])))
+        }
+        Err(blocker) => attempt(Err(blocker)),
     }
-    // When something stands in the way to the coldest block, one before the obstacle may still do.
-    can_reach(facts, coldest)
-        .or_else(|blocker| colder.find_map(|&target| can_reach(facts, target).ok()).ok_or(blocker))
+}
+
+fn can_sink(facts: Facts, target: Result<Target, Blocker>, checks: &mut Checklist) -> Result<Plan, Blocker> {
+    let target = checks.prove(Condition::DominatesUses, target)?;
+    checks.prove(Condition::Colder, is_colder(target))?;
+    checks.prove(Condition::PlainLoad, is_plain(facts, target))?;
+    checks.prove(Condition::StillAlive, can_reach(facts, target))?;
+    Ok(Plan::Sunk(target))
+}
+
+fn is_colder(target: Target) -> Result<Colder, Blocker> {
+    require(target.to.1 < CLEARLY_COLDER * target.from.1, Blocker::NoColderBlock(target))?;
+    Ok(Colder(target))
+}
+
+fn is_plain(facts: Facts, target: Target) -> Result<&'static str, Blocker> {
+    let is_unordered = facts.func[target.load].op.access().is_none_or(|access| access.is_unordered());
+    require(is_unordered, Blocker::VolatileOrOrdered(target))?;
+    Ok("it has `!invariant.load`, so no store is in its way")
 }
 
 /// The blocks below the load's own that dominate all its uses: coldest first, then nearest the uses.
@@ -124,7 +168,7 @@ fn targets(facts: Facts, load: InstId) -> Result<Vec<Target>, Blocker> {
 }
 
 /// The load itself shows that the memory was there, so it is enough that nothing frees it on the way.
-fn can_reach(facts: Facts, target: Target) -> Result<Plan, Blocker> {
+fn can_reach(facts: Facts, target: Target) -> Result<&'static str, Blocker> {
     let Target { load, before, .. } = target;
     facts.not_freed_between(facts.func.operands(load)[0], Some(load), before).map_err(|obstacle| {
         match obstacle {
@@ -139,15 +183,20 @@ fn can_reach(facts: Facts, target: Target) -> Result<Plan, Blocker> {
             Obstacle::OutOfBudget => Blocker::OutOfBudget(target),
         })?;
     }
-    Ok(Plan::Sunk(target))
+    Ok("the load shows that it was there, and nothing on any path can free it")
 }
 
-const CLAIMS: [&str; 4] = [
-    "a later block comes before all its uses",
-    "that block runs less often",
-    "it is an ordinary load of memory that never changes",
-    "the memory is still there when that block runs",
-];
+impl Witness for Target {
+    fn evidence(&self) -> Prose {
+        prose!("{} comes before them on every path", self.to.0)
+    }
+}
+
+impl Witness for Colder {
+    fn evidence(&self) -> Prose {
+        self.0.frequencies()
+    }
+}
 
 impl Target {
     fn frequencies(self) -> Prose {
@@ -165,65 +214,51 @@ impl Target {
     }
 }
 
-impl Reason for Plan {
+impl Reason for Checked<Plan> {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        match *self {
-            Plan::Sunk(target) => Explanation::done(prose!("{} sinks to {}", target.load, target.to.0))
-                .held(CLAIMS[0], prose!("{} dominates them", target.to.0))
-                .held(CLAIMS[1], target.frequencies())
-                .held(CLAIMS[2], "it has `!invariant.load`, so no store is in its way")
-                .held(CLAIMS[3], "the load shows that it was there, and nothing on any path can free it"),
-            Plan::SunkByForce(target, blocker) => blocker.explain(module, func).overruled(prose!(
-                "{} is forced down to {}",
-                target.load,
-                target.to.0
-            )),
+        match self.reason {
+            Plan::Sunk(target) => self.checks.done(prose!("{} sinks to {}", target.load, target.to.0)),
+            Plan::SunkByForce(target, blocker) => (self.checks.clone().with(blocker).explain(module, func))
+                .overruled(prose!("{} is forced down to {}", target.load, target.to.0)),
         }
     }
 }
 
-impl Reason for Blocker {
+impl Reason for Checked<Blocker> {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        let stays = |load: InstId, ruling, failed, evidence: Prose| {
-            Explanation::new(ruling, prose!("{} stays where it is", load))
-                .stopped_at(CLAIMS, failed, evidence)
+        let stays = |load: InstId, ruling, objection: Prose| {
+            self.checks.refused(ruling, prose!("{} stays where it is", load), objection)
         };
-        let mut explanation = match *self {
-            Blocker::Unused { load } => stays(load, Ruling::NotWorthIt, 0, "it has no use".into()),
+        let explanation = match self.reason {
+            Blocker::Unused { load } => stays(load, Ruling::NotWorthIt, "it has no use".into()),
             Blocker::NeededInOwnBlock { load, block } => stays(
                 load,
                 Ruling::NotWorthIt,
-                0,
                 prose!("no block below {} with room for it dominates them all", block),
             ),
             Blocker::NoColderBlock(target) => {
-                stays(target.load, Ruling::NotWorthIt, 1, target.frequencies()).blocked_by(target.to.0)
+                stays(target.load, Ruling::NotWorthIt, target.frequencies()).blocked_by(target.to.0)
             }
             Blocker::VolatileOrOrdered(target) => stays(
                 target.load,
                 Ruling::Illegal,
-                2,
                 "a volatile or ordered load must run on every path that it ran on".into(),
             ),
             Blocker::MayBeFreed { target, by, how } => {
                 let evidence = prose!("on a path to {}, {}", target.to.0, evidence::freeing(by, how));
-                stays(target.load, Ruling::NotProven, 3, evidence)
+                stays(target.load, Ruling::NotProven, evidence)
                     .blocked_by(by)
                     .with_remedies(evidence::freeing_remedies(module, func, by))
             }
             Blocker::CrossesSuspend { target, suspend } => {
                 let evidence =
                     prose!("it is thread-local, and after {} another thread may be running", suspend);
-                stays(target.load, Ruling::Illegal, 3, evidence).blocked_by(suspend)
+                stays(target.load, Ruling::Illegal, evidence).blocked_by(suspend)
             }
             Blocker::OutOfBudget(target) => {
-                stays(target.load, Ruling::OutOfBudget, 3, evidence::TOO_MUCH_CODE.into())
+                stays(target.load, Ruling::OutOfBudget, evidence::TOO_MUCH_CODE.into())
             }
         };
-        if let Some(target) = self.target() {
-            explanation.checks[0].evidence = prose!("{} dominates them", target.to.0);
-            explanation.checks[1].evidence = target.frequencies();
-        }
-        explanation.forcible(self.target().is_some())
+        explanation.forcible(self.reason.target().is_some())
     }
 }

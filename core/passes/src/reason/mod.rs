@@ -1,9 +1,12 @@
 //! Why a pass did something, or did not.
 
+mod checklist;
 pub mod evidence;
 mod prose;
 mod render;
 
+pub(crate) use checklist::{Checked, require};
+pub use checklist::{Checklist, Witness};
 use passlens_ir::{ArgId, Function, GlobalId, Module};
 pub use prose::{Prose, Span};
 pub use render::Namer;
@@ -115,24 +118,6 @@ impl Explanation {
 
     pub fn failed(self, claim: impl Into<Prose>, evidence: impl Into<Prose>) -> Self {
         self.check(Status::Failed, claim, evidence)
-    }
-
-    /// Adds `claims` as they are checked, in order, up to the one at `failed` and its evidence.
-    pub fn stopped_at(
-        mut self,
-        claims: impl IntoIterator<Item = impl Into<Prose>>,
-        failed: usize,
-        evidence: impl Into<Prose>,
-    ) -> Self {
-        let mut evidence = evidence.into();
-        for (index, claim) in claims.into_iter().enumerate() {
-            self = match index.cmp(&failed) {
-                std::cmp::Ordering::Less => self.held(claim, ""),
-                std::cmp::Ordering::Equal => self.failed(claim, std::mem::take(&mut evidence)),
-                std::cmp::Ordering::Greater => self.check(Status::NotChecked, claim, ""),
-            };
-        }
-        self
     }
 
     pub fn blocked_by(mut self, blocker: impl Into<Span>) -> Self {

@@ -101,7 +101,7 @@ fn a_use_tells_the_walk_to_its_clobber() {
     expect![[r#"
         The clobber of the load %x is 2 = MemoryPhi: the store to %sum lies on a path into it.
         2 = MemoryPhi: the walk follows each path into it
-        1 = MemoryDef: the store to %sum may write it: nothing shows that %sum and %a point into different objects
+        1 = MemoryDef: the store to %sum may write it: they may alias, since nothing shows that %sum and %a point into different objects
         2 = MemoryPhi: 1. clobber
         MemoryUse(2): start
         1 = MemoryDef(2): 2. may write

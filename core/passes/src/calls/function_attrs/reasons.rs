@@ -102,6 +102,7 @@ impl Reason for NotInferred {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
         let illegal = |function: GlobalId, why| {
             Explanation::new(Ruling::Illegal, prose!("{} gains no attributes: {}", function, why))
+                .failed("its body shows all that a call of it does", "")
         };
         match *self {
             NotInferred::Replaceable(function) => {
@@ -113,15 +114,17 @@ impl Reason for NotInferred {
             ),
             NotInferred::Broken { function, promise, culprit } => {
                 let headline = prose!("{} does not become `{}`", function, promise.keyword());
-                blame(function, headline, culprit, promise.wording().1)
+                blame(function, headline, culprit, promise.wording().1).failed(promise.wording().0, "")
             }
             NotInferred::AnyMemory { function, culprit } => {
                 let deed = "may synchronize with other threads, or touch any memory";
                 blame(function, prose!("{} gains no `memory` attribute", function), culprit, deed)
+                    .failed("there is memory that it leaves alone", "")
             }
             NotInferred::Captured { arg, capture } => {
                 let evidence = memory::capture(module, func, arg.into(), capture);
                 Explanation::new(Ruling::NotProven, prose!("{} gains no `captures`: {}", arg, evidence))
+                    .failed("no use of it lets the pointer out", "")
                     .blocked_by(capture.by)
             }
         }

@@ -6,7 +6,9 @@ use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{Attr, AttrSet, Bundles, CallSite, Flag, Function, GlobalId, Module, Op, Tail, TypeId};
 
 use super::callee::{Callee, pad_type};
+use super::reasons::{Condition, Cost};
 use super::{Blocker, Inlining};
+use crate::{Checklist, require};
 
 /// The sizes, in instructions, up to which a callee is worth inlining.
 const SMALL: usize = 50;
@@ -49,26 +51,26 @@ impl<'a> Caller<'a> {
         module: &Module,
         site: CallSite,
         callee: Option<&Rc<Callee>>,
+        checks: &mut Checklist,
     ) -> Result<Inlining, Blocker> {
         let call = site.inst;
-        if site.has(Flag::NoInline) {
-            return Err(Blocker::Forbidden { call });
-        }
-        let callee = callee.filter(|callee| !callee.calls_itself).ok_or(Blocker::Recursive { call })?;
-        if module[callee.id].is_interposable() {
-            return Err(Blocker::Replaceable { call });
-        }
-        if let Some(why) = callee.obstacle.or_else(|| self.mismatch(module, site, callee)) {
-            return Err(Blocker::Unsupported { call, why });
-        }
-        let limit = (!site.has(Flag::AlwaysInline))
-            .then(|| if site.has(Flag::InlineHint) { SMALL_WITH_HINT } else { SMALL });
-        if let Some(limit) = limit.filter(|&limit| callee.size > limit) {
-            return Err(Blocker::TooLarge { call, size: callee.size, limit });
-        }
-        self.allowance = self.allowance.checked_sub(callee.size).ok_or(Blocker::CallerFull { call })?;
+        checks.check(Condition::Allowed, require(!site.has(Flag::NoInline), Blocker::Forbidden { call }))?;
+        let callee = callee.filter(|callee| !callee.calls_itself).ok_or(Blocker::Recursive { call });
+        let callee = checks.check(Condition::NotRecursive, callee)?;
+        checks.check(
+            Condition::Definitive,
+            require(!module[callee.id].is_interposable(), Blocker::Replaceable { call }),
+        )?;
+        let misfit = callee.obstacle.or_else(|| self.mismatch(module, site, callee));
+        checks.check(
+            Condition::FitsFrame,
+            misfit.map_or(Ok(()), |why| Err(Blocker::Unsupported { call, why })),
+        )?;
+        checks.prove(Condition::Small, is_small(site, callee))?;
+        let rest = self.allowance.checked_sub(callee.size).ok_or(Blocker::CallerFull { call });
+        self.allowance = checks.check(Condition::RoomToGrow, rest)?;
         self.pad_type = self.pad_type.or(callee.pad_type);
-        Ok(Inlining { call, callee: callee.clone(), limit })
+        Ok(Inlining { call, callee: callee.clone() })
     }
 
     fn mismatch(&self, module: &Module, site: CallSite, callee: &Callee) -> Option<&'static str> {
@@ -102,6 +104,13 @@ impl<'a> Caller<'a> {
         };
         has_plain_edges && site.call.bundles == Bundles::NONE && site.call.tail != Tail::MustTail
     }
+}
+
+fn is_small(site: CallSite, callee: &Callee) -> Result<Cost, Blocker> {
+    let limit = if site.has(Flag::InlineHint) { SMALL_WITH_HINT } else { SMALL };
+    let cost = Cost { size: callee.size, limit: (!site.has(Flag::AlwaysInline)).then_some(limit) };
+    require(cost.limit.is_none_or(|limit| cost.size <= limit), Blocker::TooLarge { call: site.inst, cost })?;
+    Ok(cost)
 }
 
 fn have_same_modes(module: &Module, first: GlobalId, second: GlobalId) -> bool {

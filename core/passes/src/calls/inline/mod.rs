@@ -18,17 +18,16 @@ use std::rc::Rc;
 use callee::Callee;
 use legality::Caller;
 use passlens_ir::{Flag, GlobalId, GlobalKind, InstId, cfg};
+use reasons::Condition;
 pub(crate) use reasons::{Blocker, Plan, Preparation};
 use rustc_hash::FxHashMap;
 
 use super::call_graph;
-use crate::ModuleEditor;
+use crate::{Checklist, ModuleEditor};
 
 pub(crate) struct Inlining {
     call: InstId,
     callee: Rc<Callee>,
-    /// The size up to which this call is worth inlining; none for `alwaysinline`.
-    limit: Option<usize>,
 }
 
 pub(crate) fn run(editor: &mut ModuleEditor) {
@@ -54,17 +53,21 @@ fn inline_into(editor: &mut ModuleEditor, function: GlobalId, callees: &FxHashMa
         let module = editor.module();
         let Some(site) = module.call_site(&body, call) else { continue };
         let Some(callee) = site.function.filter(|&callee| module.body(callee).is_some()) else { continue };
-        match caller.can_inline(module, site, callees.get(&callee)) {
-            Ok(inlining) => plans.extend(prepare(editor, function, &inlining.callee).map(|()| inlining)),
-            Err(blocker) => refusals.push((call, blocker)),
+        let mut checks = Checklist::of::<Condition>(editor.options().record);
+        match caller.can_inline(module, site, callees.get(&callee), &mut checks) {
+            Ok(inlining) => {
+                plans.extend(prepare(editor, function, &inlining.callee).map(|()| (inlining, checks)))
+            }
+            Err(blocker) => refusals.push((call, checks.with(blocker))),
         }
     }
     drop(body);
     editor.edit_function(function, |editor| {
         // Last first, so that splitting a block at each of its calls moves no instruction twice.
-        for inlining in plans.into_iter().rev() {
-            editor.commit(inlining.call, Plan::Inline(inlining), |editor, Plan::Inline(inlining)| {
-                splice::inline(editor, inlining.call, &inlining.callee);
+        for (inlining, checks) in plans.into_iter().rev() {
+            let (call, callee) = (inlining.call, inlining.callee.clone());
+            editor.commit(call, checks.with(Plan::Inline(inlining)), |editor, _| {
+                splice::inline(editor, call, &callee)
             });
         }
         refusals.into_iter().for_each(|(call, blocker)| editor.refuse(call, blocker));

@@ -1,39 +1,55 @@
 //! Why a call was inlined, or was not.
 
 use passlens_ir::{Function, GlobalId, InstId, Module};
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use super::Inlining;
 use super::intrinsics::Helper;
-use crate::{Explanation, Prose, Reason, Ruling, prose};
+use crate::{Checked, Explanation, Prose, Reason, Ruling, Witness, prose};
 
-const CLAIMS: [&str; 6] = [
-    "it is not marked `noinline`",
-    "the callee is not recursive",
-    "this body is the one that will run",
-    "the body can run in the caller's frame",
-    "the callee is small",
-    "the caller has room to grow",
-];
+/// What inlining needs.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+pub(super) enum Condition {
+    #[strum(serialize = "it is not marked `noinline`")]
+    Allowed,
+    #[strum(serialize = "the callee is not recursive")]
+    NotRecursive,
+    #[strum(serialize = "this body is the one that will run")]
+    Definitive,
+    #[strum(serialize = "the body can run in the caller's frame")]
+    FitsFrame,
+    #[strum(serialize = "the callee is small, or marked `alwaysinline`")]
+    Small,
+    #[strum(serialize = "the caller has room to grow")]
+    RoomToGrow,
+}
+
+/// The callee's size in instructions, and the size up to which the call is worth inlining.
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub size: usize,
+    /// There is none for `alwaysinline`.
+    pub limit: Option<usize>,
+}
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Plan {
     Inline(Inlining),
 }
 
-fn size_against(size: usize, limit: usize) -> Prose {
-    prose!("its size is {}, of at most {}", size, limit)
+impl Witness for Cost {
+    fn evidence(&self) -> Prose {
+        match self.limit {
+            Some(limit) => prose!("its size is {}, of at most {}", self.size, limit),
+            None => "it is marked `alwaysinline`".into(),
+        }
+    }
 }
 
-impl Reason for Plan {
+impl Reason for Checked<Plan> {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
-        let Plan::Inline(Inlining { call, callee, limit }) = self;
-        let done = Explanation::done(prose!("{} is replaced by a copy of the body", *call));
-        let done = CLAIMS[..4].iter().fold(done, |done, &claim| done.held(claim, ""));
-        let done = match *limit {
-            Some(limit) => done.held(CLAIMS[4], size_against(callee.size, limit)),
-            None => done.held("it is marked `alwaysinline`", ""),
-        };
+        let Plan::Inline(Inlining { call, callee }) = &self.reason;
+        let done = self.checks.done(prose!("{} is replaced by a copy of the body", *call));
         match callee.restrictions.args.len() {
             0 => done,
             count => done.held("what `noalias` promised is kept", prose!("new alias scopes: {}", count)),
@@ -75,28 +91,26 @@ pub(crate) enum Blocker {
     Recursive { call: InstId },
     Replaceable { call: InstId },
     Unsupported { call: InstId, why: &'static str },
-    TooLarge { call: InstId, size: usize, limit: usize },
+    TooLarge { call: InstId, cost: Cost },
     CallerFull { call: InstId },
 }
 
-impl Reason for Blocker {
+impl Reason for Checked<Blocker> {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
-        let (call, ruling, failed, evidence) = match *self {
-            Blocker::Forbidden { call } => (call, Ruling::Illegal, 0, Prose::default()),
+        let (call, ruling, objection) = match self.reason {
+            Blocker::Forbidden { call } => (call, Ruling::Illegal, Prose::default()),
             Blocker::Recursive { call } => {
-                (call, Ruling::NotWorthIt, 1, prose!("a copy would lead to another call of it"))
+                (call, Ruling::NotWorthIt, prose!("a copy would lead to another call of it"))
             }
             Blocker::Replaceable { call } => {
-                (call, Ruling::Illegal, 2, prose!("the linker or the loader may put another in its place"))
+                (call, Ruling::Illegal, prose!("the linker or the loader may put another in its place"))
             }
-            Blocker::Unsupported { call, why } => (call, Ruling::NotProven, 3, why.into()),
-            Blocker::TooLarge { call, size, limit } => {
-                (call, Ruling::NotWorthIt, 4, size_against(size, limit))
-            }
+            Blocker::Unsupported { call, why } => (call, Ruling::NotProven, why.into()),
+            Blocker::TooLarge { call, cost } => (call, Ruling::NotWorthIt, cost.evidence()),
             Blocker::CallerFull { call } => {
-                (call, Ruling::OutOfBudget, 5, prose!("other calls have used up its allowance"))
+                (call, Ruling::OutOfBudget, prose!("other calls have used up its allowance"))
             }
         };
-        Explanation::new(ruling, prose!("{} is not inlined", call)).stopped_at(CLAIMS, failed, evidence)
+        self.checks.refused(ruling, prose!("{} is not inlined", call), objection)
     }
 }

@@ -97,6 +97,7 @@ impl Reason for Kept {
                 Ruling::NotWorthIt,
                 prose!("{} is empty, but stays: loop passes want it as a preheader, header or latch", block),
             )
+            .failed("no loop needs it", "")
             .routine(),
             Kept::PhiNeedsEdge { block, source, phi } => Explanation::new(
                 Ruling::Illegal,
@@ -107,6 +108,7 @@ impl Reason for Kept {
                     source
                 ),
             )
+            .failed("the phis after it can do without it", "")
             .blocked_by(phi),
         }
     }

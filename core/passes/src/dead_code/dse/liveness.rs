@@ -8,7 +8,7 @@ use passlens_ir::attributes::Captured;
 use passlens_ir::{Flag, InstId, Intrinsic, Op, Value};
 use rustc_hash::FxHashMap;
 
-use super::reasons::{End, Live};
+use super::reasons::{End, Ends, Live};
 use super::{is_plain, written_location};
 
 /// How many instructions are looked at for one write.
@@ -22,7 +22,7 @@ struct Search<'a> {
 }
 
 /// Where the written bytes stop mattering on each path, unless something may read them first.
-pub(super) fn find_ends(facts: Facts, write: InstId, location: Location) -> Result<Vec<End>, Live> {
+pub(super) fn find_ends(facts: Facts, write: InstId, location: Location) -> Result<Ends, Live> {
     let (func, ssa) = (facts.func, facts.memory_ssa());
     let search = Search { facts, ssa: &ssa, location, object: facts.underlying_object(location.pointer) };
     let (mut ends, mut budget, mut visited) =
@@ -45,11 +45,14 @@ pub(super) fn find_ends(facts: Facts, write: InstId, location: Location) -> Resu
             }
         }
     }
-    // A write that only an endless loop or a trap follows is kept, for whoever watches that memory.
-    if ends.iter().all(|&end| end == End::Overwritten(write)) && !search.is_private() {
-        return Err(Live::NeverOverwritten);
-    }
-    Ok(ends)
+    Ok(Ends { write, ends })
+}
+
+/// A write that only an endless loop or a trap follows is kept, for whoever watches that memory.
+pub(super) fn is_finished_with(facts: Facts, ends: Ends, location: Location) -> Result<Ends, Live> {
+    let is_finished = ends.ends.iter().any(|&end| end != End::Overwritten(ends.write))
+        || is_private(facts, facts.underlying_object(location.pointer));
+    if is_finished { Ok(ends) } else { Err(Live::NeverOverwritten) }
 }
 
 impl Search<'_> {
@@ -78,12 +81,14 @@ impl Search<'_> {
         }
         if let Some(how) = facts.abrupt_exit(inst)
             && !facts.is_gone_on_unwind(self.object)
-            && !self.is_private()
+            && !is_private(facts, self.object)
         {
             return Err(Live::SeenByCaller { after: inst, how });
         }
         match facts.func[inst].op {
-            Op::Ret if !self.is_private() && !self.is_dead_on_return() => Err(Live::VisibleAfterReturn(inst)),
+            Op::Ret if !is_private(facts, self.object) && !self.is_dead_on_return() => {
+                Err(Live::VisibleAfterReturn(inst))
+            }
             Op::Ret | Op::Resume => Ok(Break(End::FunctionEnds(inst))),
             _ => Ok(Continue(())),
         }
@@ -114,20 +119,18 @@ impl Search<'_> {
         skip.and_then(|skip| skip.checked_add(size)).is_some_and(|end| end <= later_size)
     }
 
-    /// Whether nothing can reach the object once the function is left.
-    fn is_private(&self) -> bool {
-        let is_private = |object| match self.facts.object_kind(object) {
-            ObjectKind::Alloca | ObjectKind::ByVal => true,
-            ObjectKind::Allocation => {
-                self.facts.capture(object, Captured::PROVENANCE, Moment::Ever).is_none()
-            }
-            _ => false,
-        };
-        self.facts.underlying_objects(self.object).is_some_and(|objects| objects.into_iter().all(is_private))
-    }
-
     fn is_dead_on_return(&self) -> bool {
         let attrs = |arg: passlens_ir::ArgId| self.facts.attrs().param(arg.as_u32() as usize);
         self.object.as_arg().is_some_and(|arg| attrs(arg).has(Flag::DeadOnReturn))
     }
+}
+
+/// Whether nothing can reach the object once the function is left.
+fn is_private(facts: Facts, object: Value) -> bool {
+    let is_private = |object| match facts.object_kind(object) {
+        ObjectKind::Alloca | ObjectKind::ByVal => true,
+        ObjectKind::Allocation => facts.capture(object, Captured::PROVENANCE, Moment::Ever).is_none(),
+        _ => false,
+    };
+    facts.underlying_objects(object).is_some_and(|objects| objects.into_iter().all(is_private))
 }

@@ -6,15 +6,15 @@
 mod liveness;
 mod reasons;
 
-use liveness::find_ends;
+use liveness::{find_ends, is_finished_with};
 use passlens_analysis::Facts;
 use passlens_analysis::memory::{Initial, Location, MemoryAccess};
 use passlens_ir::{InstId, Intrinsic, Op, Value};
-use reasons::Refusal;
 pub(crate) use reasons::{Dead, Live};
+use reasons::{DeadStore, HeldSince, NeedlessStore, Refusal};
 
-use crate::Editor;
 use crate::values::gvn::is_unchanged_since;
+use crate::{Checklist, Editor, require};
 
 /// Bottom up, so that a load which only fed a dead store is gone before it keeps another alive.
 pub(crate) fn run(editor: &mut Editor) {
@@ -27,9 +27,17 @@ pub(crate) fn run(editor: &mut Editor) {
             else {
                 continue;
             };
-            match can_remove(facts, write, location) {
-                Ok(dead) => _ = editor.commit(write, dead, |editor, _| erase_with_operands(editor, write)),
-                Err(live) => editor.refuse(write, Refusal { write, live }),
+            let mut checks = editor.checklist::<NeedlessStore>();
+            let outcome = changes_nothing(facts, write, location, &mut checks).or_else(|()| {
+                checks = editor.checklist::<DeadStore>();
+                is_dead(facts, write, location, &mut checks)
+            });
+            match outcome {
+                Ok(dead) => {
+                    _ = editor
+                        .commit(write, checks.with(dead), |editor, _| erase_with_operands(editor, write))
+                }
+                Err(live) => editor.refuse(write, checks.with(Refusal { write, live })),
             }
         }
     }
@@ -63,14 +71,25 @@ fn is_plain(facts: Facts, inst: InstId) -> bool {
     !facts.is_volatile(inst) && facts.func[inst].op.access().is_none_or(|access| access.is_simple())
 }
 
-fn can_remove(facts: Facts, write: InstId, location: Location) -> Result<Dead, Live> {
-    if !is_plain(facts, write) {
-        return Err(Live::VolatileOrAtomic);
-    }
-    if let Some(since) = holds_value_since(facts, write, location) {
-        return Ok(Dead::ChangesNothing { write, since });
-    }
-    find_ends(facts, write, location).map(|ends| Dead::NeverRead { write, ends })
+fn changes_nothing(
+    facts: Facts,
+    write: InstId,
+    location: Location,
+    checks: &mut Checklist,
+) -> Result<Dead, ()> {
+    checks.check(NeedlessStore::Plain, require(is_plain(facts, write), ()))?;
+    checks.prove(
+        NeedlessStore::SameValue,
+        holds_value_since(facts, write, location).map(HeldSince).ok_or(()),
+    )?;
+    Ok(Dead::ChangesNothing(write))
+}
+
+fn is_dead(facts: Facts, write: InstId, location: Location, checks: &mut Checklist) -> Result<Dead, Live> {
+    checks.check(DeadStore::Plain, require(is_plain(facts, write), Live::VolatileOrAtomic))?;
+    let ends = checks.check(DeadStore::NeverRead, find_ends(facts, write, location))?;
+    checks.prove(DeadStore::Killed, is_finished_with(facts, ends, location))?;
+    Ok(Dead::NeverRead(write))
 }
 
 /// The instruction since which the memory has held what `store` writes.

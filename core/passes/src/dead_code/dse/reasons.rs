@@ -3,20 +3,43 @@
 use passlens_analysis::Interruption;
 use passlens_analysis::memory::{Effect, EffectRule};
 use passlens_ir::{Function, InstId, ModRef, Module};
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use crate::evidence::memory::{callee_remedies, effect, effect_remedies, ruling_of};
-use crate::{Explanation, Prose, Reason, Ruling, evidence, prose};
+use crate::{Checked, Explanation, Prose, Reason, Ruling, Witness, evidence, prose};
 
-const CLAIMS: [&str; 3] = [
-    "it is neither volatile nor atomic",
-    "nothing may read what it writes",
-    "on every path the bytes are overwritten or cease to exist",
-];
+/// What makes a write dead.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+pub(super) enum DeadStore {
+    #[strum(serialize = "it is neither volatile nor atomic")]
+    Plain,
+    #[strum(serialize = "nothing may read what it writes")]
+    NeverRead,
+    #[strum(serialize = "on every path the bytes are overwritten or cease to exist")]
+    Killed,
+}
+
+/// What makes a write needless, even if it is read.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+pub(super) enum NeedlessStore {
+    #[strum(serialize = "it is neither volatile nor atomic")]
+    Plain,
+    #[strum(serialize = "the memory already holds that value")]
+    SameValue,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct HeldSince(pub InstId);
+
+#[derive(Clone)]
+pub(super) struct Ends {
+    pub write: InstId,
+    pub ends: Vec<End>,
+}
 
 /// Where one path stops caring for the written bytes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum End {
+pub(super) enum End {
     Overwritten(InstId),
     ObjectDies(InstId),
     FunctionEnds(InstId),
@@ -24,8 +47,8 @@ pub(crate) enum End {
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Dead {
-    NeverRead { write: InstId, ends: Vec<End> },
-    ChangesNothing { write: InstId, since: InstId },
+    NeverRead(InstId),
+    ChangesNothing(InstId),
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
@@ -58,55 +81,55 @@ impl AsRef<str> for Refusal {
     }
 }
 
-impl Reason for Dead {
-    fn explain(&self, _: &Module, _: &Function) -> Explanation {
-        match *self {
-            Self::NeverRead { write, ref ends } => {
-                let ends = Prose::list(ends.iter().map(|&end| match end {
-                    End::Overwritten(by) if by == write => prose!("its own next run overwrites them"),
-                    End::Overwritten(by) => prose!("{} overwrites them", by),
-                    End::ObjectDies(by) => prose!("{} ends their object's life", by),
-                    End::FunctionEnds(at) => prose!("nobody can see them after {}", at),
-                }));
-                Explanation::done(prose!("{} is dead, and is removed", write))
-                    .held(CLAIMS[0], "")
-                    .held(CLAIMS[1], "")
-                    .held(CLAIMS[2], ends)
-            }
-            Self::ChangesNothing { write, since } => {
-                Explanation::done(prose!("{} changes nothing, and is removed", write))
-                    .held(CLAIMS[0], "")
-                    .held("the memory already holds that value", prose!("it has done so since {}", since))
-            }
-        }
+impl Witness for HeldSince {
+    fn evidence(&self) -> Prose {
+        prose!("it has done so since {}", self.0)
     }
 }
 
-impl Reason for Refusal {
+impl Witness for Ends {
+    fn evidence(&self) -> Prose {
+        Prose::list(self.ends.iter().map(|&end| match end {
+            End::Overwritten(by) if by == self.write => prose!("its own next run overwrites them"),
+            End::Overwritten(by) => prose!("{} overwrites them", by),
+            End::ObjectDies(by) => prose!("{} ends their object's life", by),
+            End::FunctionEnds(at) => prose!("nobody can see them after {}", at),
+        }))
+    }
+}
+
+impl Reason for Checked<Dead> {
+    fn explain(&self, _: &Module, _: &Function) -> Explanation {
+        self.checks.done(match self.reason {
+            Dead::NeverRead(write) => prose!("{} is dead, and is removed", write),
+            Dead::ChangesNothing(write) => prose!("{} changes nothing, and is removed", write),
+        })
+    }
+}
+
+impl Reason for Checked<Refusal> {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        let stays = |ruling, failed, evidence: Prose| {
-            Explanation::new(ruling, prose!("{} stays", self.write)).stopped_at(CLAIMS, failed, evidence)
+        let stays = |ruling, objection: Prose| {
+            self.checks.refused(ruling, prose!("{} stays", self.reason.write), objection)
         };
-        match self.live {
-            Live::VolatileOrAtomic => {
-                stays(Ruling::Illegal, 0, prose!("a device or another thread may see it"))
-            }
-            Live::MayBeRead { by, effect: what } => stays(ruling_of(what), 1, effect(module, func, by, what))
+        match self.reason.live {
+            Live::VolatileOrAtomic => stays(Ruling::Illegal, prose!("a device or another thread may see it")),
+            Live::MayBeRead { by, effect: what } => stays(ruling_of(what), effect(module, func, by, what))
                 .blocked_by(by)
                 .with_remedies(effect_remedies(module, func, by, what)),
             Live::SeenByCaller { after, how } => {
-                stays(Ruling::NotProven, 1, evidence::seen_by_caller(after, how))
+                stays(Ruling::NotProven, evidence::seen_by_caller(after, how))
                     .blocked_by(after)
                     .with_remedies(callee_remedies(module, func, after, &["nounwind willreturn"]))
             }
             Live::VisibleAfterReturn(by) => {
-                stays(Ruling::NotProven, 1, prose!("the caller may read it after {}", by)).blocked_by(by)
+                stays(Ruling::NotProven, prose!("the caller may read it after {}", by)).blocked_by(by)
             }
             Live::NeverOverwritten => {
-                stays(Ruling::NotProven, 2, prose!("every path from it loops for ever or stops the program"))
+                stays(Ruling::NotProven, prose!("every path from it loops for ever or stops the program"))
             }
             Live::TooFarToFollow => {
-                stays(Ruling::OutOfBudget, 1, prose!("too much code follows it to search it all"))
+                stays(Ruling::OutOfBudget, prose!("too much code follows it to search it all"))
             }
         }
     }

@@ -4,12 +4,43 @@ use passlens_analysis::memory::{Effect, Iteration, MemoryAccess};
 use passlens_analysis::{Facts, Interruption, Obstacle};
 use passlens_ir::{BlockId, Flag, Inst, InstId, Op, Value};
 use smallvec::SmallVec;
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use super::Branch;
+use crate::Checklist;
 use crate::values::merge::{Position, weakened};
 
 type Members = [(usize, InstId)];
+
+/// What hoisting needs.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+pub(super) enum Condition {
+    #[strum(serialize = "its operands are available at the branch")]
+    OperandsAvailable,
+    #[strum(serialize = "it is anticipated (every path from the branch does the same)")]
+    Anticipated,
+    #[strum(serialize = "one instruction can stand for them all")]
+    Mergeable,
+    #[strum(
+        serialize = "it is guaranteed to execute, or safe to speculate (running it earlier does no harm)"
+    )]
+    SafeToExecute,
+    #[strum(serialize = "no access on the way that may alias it interferes")]
+    NoClobber,
+}
+
+/// The equal instructions on the other paths.
+#[derive(Clone)]
+pub(super) struct OtherPaths(pub SmallVec<[InstId; 4]>);
+
+#[derive(Clone, Copy)]
+pub(super) enum Execution {
+    Guaranteed,
+    /// `past` may keep one of them from running, but they are harmless in any case.
+    Speculated {
+        past: InstId,
+    },
+}
 
 pub(crate) struct Plan {
     /// The block whose branch they rise above.
@@ -21,8 +52,6 @@ pub(crate) struct Plan {
     pub operands: SmallVec<[Value; 3]>,
     /// Whether `merged` promises less than one of them did.
     pub weakened: bool,
-    /// What may keep one of them from running. The instruction is then harmless in any case.
-    pub passes: Option<InstId>,
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
@@ -55,24 +84,43 @@ pub(crate) enum Blocker {
 }
 
 impl Branch<'_> {
-    pub(super) fn can_hoist(&self, facts: Facts, members: &Members) -> Result<Plan, Blocker> {
-        self.available_operands(facts, members[0].1)?;
+    pub(super) fn can_hoist(
+        &self,
+        facts: Facts,
+        members: &Members,
+        checks: &mut Checklist,
+    ) -> Result<Plan, Blocker> {
+        checks.check(Condition::OperandsAvailable, self.available_operands(facts, members[0].1))?;
+        checks.prove(Condition::Anticipated, self.is_on_every_path(members))?;
+        let mergeable = members.iter().try_for_each(|&(_, member)| can_merge(facts, member));
+        let mut plan =
+            checks.check(Condition::Mergeable, mergeable.and_then(|()| self.plan(facts, members)))?;
+        checks.prove(Condition::SafeToExecute, self.can_run_early(facts, members, &mut plan))?;
+        checks.prove(Condition::NoClobber, self.has_clear_way(facts, members))?;
+        Ok(plan)
+    }
+
+    fn is_on_every_path(&self, members: &Members) -> Result<OtherPaths, Blocker> {
         let is_covered = |index: usize| members.get(index).is_some_and(|&(arm, _)| arm == index);
-        if let Some(bare) = (0..self.arms.len()).find(|&index| !is_covered(index)) {
-            return Err(Blocker::NotOnEveryPath(self.arms[bare].entry));
+        match (0..self.arms.len()).find(|&index| !is_covered(index)) {
+            Some(bare) => Err(Blocker::NotOnEveryPath(self.arms[bare].entry)),
+            None => Ok(OtherPaths(members[1..].iter().map(|&(_, twin)| twin).collect())),
         }
-        members.iter().try_for_each(|&(_, member)| can_merge(facts, member))?;
-        let mut plan = self.plan(facts, members)?;
-        self.can_run_early(facts, members, &mut plan)?;
+    }
+
+    fn has_clear_way(&self, facts: Facts, members: &Members) -> Result<&'static str, Blocker> {
+        let mut evidence = "it depends on its operands alone";
         for &(_, member) in members {
-            match facts.func[member].op {
-                Op::Store(_) => self.can_store_early(facts, members, member)?,
-                _ if facts.access_kind(member).is_some() => self.sees_same_memory(facts, member)?,
-                _ => {}
+            if matches!(facts.func[member].op, Op::Store(_)) {
+                self.can_store_early(facts, members, member)?;
+                evidence = "nothing on the way reads or writes its memory";
+            } else if facts.access_kind(member).is_some() {
+                self.sees_same_memory(facts, member)?;
+                evidence = "in MemorySSA, the clobber of each lies above the branch";
             }
             self.stays_in_thread(facts, member)?;
         }
-        Ok(plan)
+        Ok(evidence)
     }
 
     /// The edit alone. It gives valid IR, whether or not that means the same.
@@ -89,7 +137,7 @@ impl Branch<'_> {
         let promises = |inst: Inst| (inst.op.access(), inst.op.call(), inst.flags, inst.metadata);
         let weakened = members.iter().any(|&(_, member)| promises(func[member]) != promises(merged));
         let others = members[1..].iter().map(|&(_, other)| other).collect();
-        Ok(Plan { block: self.block, keep, others, merged, operands, weakened, passes: None })
+        Ok(Plan { block: self.block, keep, others, merged, operands, weakened })
     }
 
     /// The branch itself, which may be an `invoke` with effects of its own.
@@ -107,20 +155,20 @@ impl Branch<'_> {
     }
 
     /// Either each member is sure to run once the branch is reached, or running it does no harm.
-    fn can_run_early(&self, facts: Facts, members: &Members, plan: &mut Plan) -> Result<(), Blocker> {
+    fn can_run_early(&self, facts: Facts, members: &Members, plan: &mut Plan) -> Result<Execution, Blocker> {
         let point = self.point(facts);
         let at_branch = facts.interruption(point).map(|how| (point, how));
         let in_doubt = members.iter().find_map(|&(arm, member)| {
             Some((member, at_branch.or_else(|| self.arms[arm].interruption_before(facts, member))?))
         });
-        let Some((member, (by, how))) = in_doubt else { return Ok(()) };
+        let Some((member, (by, how))) = in_doubt else { return Ok(Execution::Guaranteed) };
         facts.can_speculate(plan.keep, point).map_err(|_| Blocker::MayNotRun { member, by, how })?;
         let unguarded = facts.without_guarded_promises(plan.keep);
         let merged = weakened(facts, plan.merged, &unguarded, Position::Moves)
             .ok_or(Blocker::CallsCannotMerge(member))?;
         plan.weakened |= merged != plan.merged;
-        (plan.merged, plan.passes) = (merged, Some(by));
-        Ok(())
+        plan.merged = merged;
+        Ok(Execution::Speculated { past: by })
     }
 
     /// A read may rise to any point that its clobber dominates.

@@ -10,7 +10,7 @@ mod reasons;
 
 use arms::Arm;
 pub(crate) use legality::Blocker;
-use legality::Plan;
+use legality::{Condition, Plan};
 use numbering::{Number, Numbering};
 use passlens_ir::{BlockId, InstId, Place};
 pub(crate) use reasons::Merger;
@@ -18,7 +18,7 @@ use reasons::Refusal;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Editor;
+use crate::{Checked, Editor};
 
 /// Instructions with one number, each with the index of its arm.
 type Twins = SmallVec<[(usize, InstId); 2]>;
@@ -117,9 +117,9 @@ impl Branch<'_> {
     }
 
     fn decide(&mut self, editor: &mut Editor, members: &[(usize, InstId)]) -> bool {
-        let (facts, block) = (editor.facts(), self.block);
-        let blocker = match self.can_hoist(facts, members) {
-            Ok(plan) => return self.apply(editor, Merger::new(plan)),
+        let (facts, block, mut checks) = (editor.facts(), self.block, editor.checklist::<Condition>());
+        let blocker = match self.can_hoist(facts, members, &mut checks) {
+            Ok(plan) => return self.apply(editor, checks.with(Merger::new(plan))),
             Err(blocker) => blocker,
         };
         let wanted = members.iter().any(|(_, inst)| editor.is_forced(*inst) && !self.forced.contains(inst));
@@ -127,22 +127,22 @@ impl Branch<'_> {
         let forcible = plan.is_some();
         if let Some(plan) = plan.filter(|_| wanted) {
             self.forced.extend(members.iter().map(|&(_, inst)| inst));
-            return self.apply(editor, Merger::Forced(plan, blocker));
+            return self.apply(editor, checks.with(Merger::Forced(plan, blocker)));
         }
         let alone = members.len() == 1;
         for &(arm, inst) in members {
             if !alone || editor.func().block_of(inst) == self.arms[arm].entry {
-                editor.refuse(inst, Refusal { inst, block, blocker, alone, forcible });
+                editor.refuse(inst, checks.clone().with(Refusal { inst, block, blocker, alone, forcible }));
             }
         }
         false
     }
 
-    fn apply(&mut self, editor: &mut Editor, reason: Merger) -> bool {
-        let Plan { keep, ref others, .. } = *reason.plan();
+    fn apply(&mut self, editor: &mut Editor, checked: Checked<Merger>) -> bool {
+        let Plan { keep, ref others, .. } = *checked.reason.plan();
         let users: Vec<InstId> = others.iter().flat_map(|&other| editor.func().users(other)).collect();
-        let done = editor.commit(keep, reason, |editor, reason| {
-            let plan = reason.plan();
+        let done = editor.commit(keep, checked, |editor, checked| {
+            let plan = checked.reason.plan();
             for (index, &operand) in plan.operands.iter().enumerate() {
                 if editor.func().operands(keep)[index] != operand {
                     editor.set_operand(keep, index, operand);

@@ -1,12 +1,12 @@
-//! The checklist of `gvn-hoist`.
+//! Why `gvn-hoist` merges instructions above a branch, or leaves them below it.
 
 use passlens_ir::{BlockId, Function, InstId, Module, Op};
 use strum::{AsRefStr, VariantNames};
 
-use super::legality::{Blocker, Plan};
+use super::legality::{Blocker, Execution, OtherPaths, Plan};
 use crate::evidence::interruption;
 use crate::evidence::memory::{callee_remedies, effect, effect_remedies, ruling_of};
-use crate::{Explanation, Prose, Reason, Remedy, Ruling, Span, prose};
+use crate::{Checked, Checklist, Explanation, Prose, Reason, Remedy, Ruling, Span, Witness, prose};
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Merger {
@@ -53,85 +53,79 @@ impl AsRef<str> for Refusal {
     }
 }
 
-/// In the order in which they are checked.
-fn claims(func: &Function, inst: InstId, block: BlockId) -> [Prose; 5] {
-    [
-        prose!("its operands are available at the end of {}", block),
-        prose!("every path from {} does the same", block),
-        prose!("one instruction can stand for them all"),
-        prose!("running it earlier does no harm"),
-        prose!(match func[inst].op {
-            Op::Load(_) => "nothing on the way changes what it reads",
-            Op::Store(_) => "nothing on the way reads or writes its memory",
-            _ => "nothing on the way changes its result",
-        }),
-    ]
-}
-
-impl Reason for Merger {
-    fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        let &Plan { block, keep, ref others, weakened, passes, .. } = self.plan();
-        if let Self::Forced(_, blocker) = *self {
-            let headline =
-                prose!("{} moves up to {} on request, which may change what the program does", keep, block);
-            let refusal = Refusal { inst: keep, block, blocker, alone: false, forcible: false };
-            return refusal.explain(module, func).overruled(headline);
-        }
-        let twins = match func[keep].op {
-            Op::Store(_) | Op::Call(_) => prose!("each of the {} paths has one", others.len() + 1),
-            _ => prose!("the other paths have {}", Prose::list(others.iter().copied())),
-        };
-        let evidence = [
-            Prose::default(),
-            twins,
-            prose!(if weakened {
-                "it keeps only the flags, alignment, attributes and metadata that hold for all"
-            } else {
-                ""
-            }),
-            passes.map_or(prose!("whichever way the branch goes, one of them was sure to run"), |by| {
-                prose!("{} may keep one of them from running, but it can be run at any time", by)
-            }),
-            prose!(match self {
-                Self::LoadsHoisted(_) => "in MemorySSA, the clobber of each lies above the branch",
-                Self::ScalarsHoisted(_) => "it depends on its operands alone",
-                _ => "",
-            }),
-        ];
-        let headline =
-            prose!("{} moves up to {}, and does the work of all {} paths", keep, block, others.len() + 1);
-        let checks = claims(func, keep, block).into_iter().zip(evidence);
-        checks.fold(Explanation::done(headline), |explanation, (claim, evidence)| {
-            explanation.held(claim, evidence)
-        })
+impl Witness for OtherPaths {
+    fn evidence(&self) -> Prose {
+        prose!("the other paths have {}", Prose::list(self.0.iter().copied()))
     }
 }
 
-impl Reason for Refusal {
+impl Witness for Execution {
+    fn evidence(&self) -> Prose {
+        match *self {
+            Self::Guaranteed => "whichever way the branch goes, one of them was sure to run".into(),
+            Self::Speculated { past } => {
+                prose!("{} may keep one of them from running, but it can be run at any time", past)
+            }
+        }
+    }
+}
+
+impl Reason for Checked<Merger> {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        let (failed, ruling, culprit) = self.blocker.classify();
+        let &Plan { block, keep, ref others, weakened, .. } = self.reason.plan();
+        if let Merger::Forced(_, blocker) = self.reason {
+            let headline =
+                prose!("{} moves up to {} on request, which may change what the program does", keep, block);
+            let refusal = Refusal { inst: keep, block, blocker, alone: false, forcible: false };
+            return refusal.explain(module, func, &self.checks).overruled(headline);
+        }
+        let done = self.checks.done(prose!(
+            "{} moves up to {}, and does the work of all {} paths",
+            keep,
+            block,
+            others.len() + 1
+        ));
+        match weakened {
+            true => {
+                done.held("it keeps only the flags, alignment, attributes and metadata that hold for all", "")
+            }
+            false => done,
+        }
+    }
+}
+
+impl Reason for Checked<Refusal> {
+    fn explain(&self, module: &Module, func: &Function) -> Explanation {
+        self.reason.explain(module, func, &self.checks)
+    }
+}
+
+impl Refusal {
+    fn explain(&self, module: &Module, func: &Function, checks: &Checklist) -> Explanation {
+        let (ruling, culprit) = self.blocker.classify();
         let headline = prose!("{} stays below the branch in {}", self.inst, self.block);
-        let explanation = Explanation::new(ruling, headline)
-            .stopped_at(claims(func, self.inst, self.block), failed, self.blocker.evidence(module, func))
+        let explanation = checks
+            .refused(ruling, headline, self.blocker.evidence(module, func))
+            .blocked_by_any(culprit)
             .with_remedies(self.blocker.remedies(module, func))
             .forcible(self.forcible);
-        Explanation { routine: self.alone, blockers: Vec::from_iter(culprit), ..explanation }
+        Explanation { routine: self.alone, ..explanation }
     }
 }
 
 impl Blocker {
-    /// The claim that failed, how badly, and what stands in the way.
-    fn classify(self) -> (usize, Ruling, Option<Span>) {
+    /// How badly it fails, and what stands in the way.
+    fn classify(self) -> (Ruling, Option<Span>) {
         use Blocker::*;
         match self {
-            OperandNotAvailable(operand) => (0, Ruling::Illegal, operand.as_inst().map(Span::Inst)),
-            NotOnEveryPath(entry) => (1, Ruling::NotWorthIt, Some(entry.into())),
-            VolatileOrAtomic(member) | HasSideEffects(member) => (2, Ruling::NotProven, Some(member.into())),
-            Convergent(member) | CallsCannotMerge(member) => (2, Ruling::Illegal, Some(member.into())),
-            MayNotRun { by, .. } => (3, Ruling::NotProven, Some(by.into())),
-            Clobbered { by, effect } | MemoryInUse { by, effect } => (4, ruling_of(effect), Some(by.into())),
-            CrossesSuspend { suspend, .. } => (4, Ruling::Illegal, Some(suspend.into())),
-            TooFar(_) => (4, Ruling::OutOfBudget, None),
+            OperandNotAvailable(operand) => (Ruling::Illegal, operand.as_inst().map(Span::Inst)),
+            NotOnEveryPath(entry) => (Ruling::NotWorthIt, Some(entry.into())),
+            VolatileOrAtomic(member) | HasSideEffects(member) => (Ruling::NotProven, Some(member.into())),
+            Convergent(member) | CallsCannotMerge(member) => (Ruling::Illegal, Some(member.into())),
+            MayNotRun { by, .. } => (Ruling::NotProven, Some(by.into())),
+            Clobbered { by, effect } | MemoryInUse { by, effect } => (ruling_of(effect), Some(by.into())),
+            CrossesSuspend { suspend, .. } => (Ruling::Illegal, Some(suspend.into())),
+            TooFar(_) => (Ruling::OutOfBudget, None),
         }
     }
 

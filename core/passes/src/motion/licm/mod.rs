@@ -18,9 +18,9 @@ use cranelift_entity::SecondaryMap;
 use passlens_analysis::{Facts, LoopId, Loops, MustExecute};
 use passlens_ir::{BlockId, Flag, Function, InstId, Value};
 use rustc_hash::FxHashSet;
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
-use crate::{Editor, loops};
+use crate::{Checklist, Editor, loops, require};
 
 pub(crate) const REASONS: &[&[&str]] = &[
     LoopBlocker::VARIANTS,
@@ -35,6 +35,17 @@ pub(crate) const REASONS: &[&[&str]] = &[
 
 /// How many levels of loops a loop may hold. Each level looks at all the code inside it again.
 const DEEPEST_NEST: u32 = 32;
+
+/// What a loop must be for anything to leave it.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+enum LoopCondition {
+    #[strum(serialize = "it can be looked at within the budget")]
+    Shallow,
+    #[strum(serialize = "it has a preheader to move code to")]
+    HasPreheader,
+    #[strum(serialize = "the program lets `licm` work on it")]
+    Enabled,
+}
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
 enum LoopBlocker {
@@ -71,10 +82,11 @@ pub(crate) fn run(editor: &mut Editor) {
             levels_inside[outer] = levels_inside[outer].max(levels_inside[id] + 1);
         }
         let header = loops.header(id);
-        let mut nest = match Loop::new(editor.facts(), header, levels_inside[id], may_speculate) {
-            Ok(nest) => nest,
+        let mut checks = editor.checklist::<LoopCondition>();
+        let mut nest = match can_optimize(editor.facts(), header, levels_inside[id], &mut checks) {
+            Ok(preheader) => Loop::new(editor.facts(), header, preheader, may_speculate),
             Err(blocker) => {
-                editor.refuse(header, blocker);
+                editor.refuse(header, checks.with(blocker));
                 continue;
             }
         };
@@ -84,6 +96,26 @@ pub(crate) fn run(editor: &mut Editor) {
             hoist::run(editor, &mut nest, &mut forced) || promote::run(editor, &mut nest, &mut forced)
         });
     }
+}
+
+/// Gives the loop's preheader.
+fn can_optimize(
+    facts: Facts,
+    header: BlockId,
+    levels_inside: u32,
+    checks: &mut Checklist,
+) -> Result<BlockId, LoopBlocker> {
+    let loops = facts.loops();
+    let id = loops.with_header(header).expect("moving code keeps the loop");
+    checks.check(
+        LoopCondition::Shallow,
+        require(levels_inside <= DEEPEST_NEST, LoopBlocker::NestTooDeep { header }),
+    )?;
+    let preheader = loops.preheader(facts.func, id).ok_or(LoopBlocker::NoPreheader { header });
+    let preheader = checks.check(LoopCondition::HasPreheader, preheader)?;
+    let is_disabled = facts.loop_is_marked(&loops, id, "llvm.licm.disable");
+    checks.check(LoopCondition::Enabled, require(!is_disabled, LoopBlocker::Disabled { header }))?;
+    Ok(preheader)
 }
 
 /// Makes sure that an instruction is forced past one refusal only, not out of every loop.
@@ -117,21 +149,9 @@ struct Loop {
 }
 
 impl Loop {
-    fn new(
-        facts: Facts,
-        header: BlockId,
-        levels_inside: u32,
-        may_speculate: bool,
-    ) -> Result<Self, LoopBlocker> {
-        if levels_inside > DEEPEST_NEST {
-            return Err(LoopBlocker::NestTooDeep { header });
-        }
+    fn new(facts: Facts, header: BlockId, preheader: BlockId, may_speculate: bool) -> Self {
         let loops = facts.loops();
         let id = loops.with_header(header).expect("moving code keeps the loop");
-        let preheader = loops.preheader(facts.func, id).ok_or(LoopBlocker::NoPreheader { header })?;
-        if facts.loop_is_marked(&loops, id, "llvm.licm.disable") {
-            return Err(LoopBlocker::Disabled { header });
-        }
         let (mut returns_twice, mut suspend) = (None, None);
         for site in loops
             .blocks(id)
@@ -142,7 +162,7 @@ impl Loop {
             returns_twice = returns_twice.or(site.has(Flag::ReturnsTwice).then_some(site.inst));
             suspend = suspend.or(facts.is_suspend(site.inst).then_some(site.inst));
         }
-        Ok(Self {
+        Self {
             loops,
             id,
             header,
@@ -153,7 +173,7 @@ impl Loop {
             suspend,
             sunk_stores: Vec::new(),
             promotion_budget: None,
-        })
+        }
     }
 
     /// To be called when an edge has been split, or an interruption has left the loop.

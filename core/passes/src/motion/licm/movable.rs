@@ -1,4 +1,4 @@
-//! What ties an instruction to its place, whichever way it would move.
+//! What pins an instruction to its place, whichever way it would move.
 
 use passlens_analysis::Facts;
 use passlens_ir::{Flag, InstId, Op, TypeId};
@@ -6,7 +6,7 @@ use passlens_ir::{Flag, InstId, Op, TypeId};
 use super::Loop;
 
 #[derive(Clone, Copy)]
-pub(super) enum Tie {
+pub(super) enum Pin {
     Volatile,
     /// An atomic access that is ordered against other accesses.
     Ordered,
@@ -23,28 +23,28 @@ pub(super) enum Tie {
     },
 }
 
-pub(super) fn check(facts: Facts, nest: &Loop, inst: InstId) -> Result<(), Tie> {
+pub(super) fn check(facts: Facts, nest: &Loop, inst: InstId) -> Result<(), Pin> {
     let op = facts.func[inst].op;
     let site = facts.call_site(inst);
     if op.is_pad() || facts.func[inst].ty == TypeId::TOKEN {
-        return Err(Tie::Structural);
+        return Err(Pin::Structural);
     }
     if facts.is_volatile(inst) || site.and_then(|site| site.inline_asm()).is_some_and(|asm| asm.side_effect) {
-        return Err(Tie::Volatile);
+        return Err(Pin::Volatile);
     }
     if op.access().is_some_and(|access| !access.is_unordered()) {
-        return Err(Tie::Ordered);
+        return Err(Pin::Ordered);
     }
     if matches!(op, Op::Alloca { .. }) {
-        return Err(Tie::Allocates);
+        return Err(Pin::Allocates);
     }
     if site.is_some_and(|site| site.has(Flag::Convergent)) {
-        return Err(Tie::Convergent);
+        return Err(Pin::Convergent);
     }
     match (nest.suspend, nest.returns_twice) {
-        (Some(suspend), _) if facts.is_thread_bound(inst) => Err(Tie::ThreadBound { suspend }),
+        (Some(suspend), _) if facts.is_thread_bound(inst) => Err(Pin::ThreadBound { suspend }),
         (_, Some(call)) if call == inst || !facts.memory_access(inst).is_empty() => {
-            Err(Tie::ReturnsTwice { call })
+            Err(Pin::ReturnsTwice { call })
         }
         _ => Ok(()),
     }

@@ -6,22 +6,39 @@
 use passlens_analysis::memory::{Effect, Iteration};
 use passlens_analysis::{Facts, Freeing, Obstacle};
 use passlens_ir::{BlockId, Bundles, Flag, Function, InstId, Op, Value};
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
-use super::{Forced, InLoop, Loop, movable};
-use crate::Editor;
+use super::{Forced, Loop, movable};
+use crate::{Checklist, Editor, require};
 
-#[derive(AsRefStr, VariantNames)]
+/// What sinking needs.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+enum Condition {
+    #[strum(serialize = "it is used only after the loop, at exits that have a place for it")]
+    PlaceAtExits,
+    #[strum(serialize = "it is not pinned (nothing ties it to its place)")]
+    Movable,
+    #[strum(serialize = "it has no effect besides its value")]
+    NoEffect,
+    #[strum(serialize = "what it reads, if anything, is the same at the exit")]
+    SameMemory,
+}
+
+/// The exits at which the value is needed.
+#[derive(Clone)]
+pub(super) struct Exits(pub Vec<BlockId>);
+
+#[derive(Clone, Copy, AsRefStr, VariantNames)]
 pub(super) enum Plan {
     ErasedUnused,
-    Sunk { exits: Vec<BlockId> },
+    Sunk,
     SunkByForce(Blocker),
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
 pub(super) enum Blocker {
     NoPlaceAtExit { exit: BlockId },
-    TiedToLoop(movable::Tie),
+    PinnedToLoop(movable::Pin),
     HasEffect,
     OverwrittenBeforeExit { by: InstId, effect: Effect },
     FreedBeforeExit { by: InstId, how: Freeing },
@@ -30,20 +47,20 @@ pub(super) enum Blocker {
 
 impl Blocker {
     pub(super) fn is_forcible(self) -> bool {
-        !matches!(self, Blocker::NoPlaceAtExit { .. } | Blocker::TiedToLoop(movable::Tie::Structural))
+        !matches!(self, Blocker::NoPlaceAtExit { .. } | Blocker::PinnedToLoop(movable::Pin::Structural))
     }
 }
 
 /// Goes backward, so that an instruction can follow its user out of the loop.
 pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) {
     for inst in nest.candidates(editor.func()).into_iter().rev() {
-        let facts = editor.facts();
+        let (facts, mut checks) = (editor.facts(), editor.checklist::<Condition>());
         let plan = if facts.is_dead(inst) {
             Plan::ErasedUnused
         } else if !is_used_only_afterwards(facts, nest, inst) {
             continue;
         } else {
-            match can_sink(facts, nest, inst) {
+            match can_sink(facts, nest, inst, &mut checks) {
                 Ok(plan) => plan,
                 // With invariant operands it is a candidate for hoisting, which gives its own answer.
                 Err(_) if nest.varying_operand(facts.func, inst).is_none() => continue,
@@ -51,12 +68,12 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) {
                     Plan::SunkByForce(blocker)
                 }
                 Err(blocker) => {
-                    editor.refuse(inst, nest.about(inst, blocker));
+                    editor.refuse(inst, checks.with(nest.about(inst, blocker)));
                     continue;
                 }
             }
         };
-        editor.commit(inst, nest.about(inst, plan), |editor, plan| apply(editor, nest, plan));
+        editor.commit(inst, checks.with(nest.about(inst, plan)), |editor, _| apply(editor, nest, inst));
     }
     nest.refresh(editor.facts());
 }
@@ -73,22 +90,32 @@ fn exit_phis(func: &Function, nest: &Loop, inst: InstId) -> impl Iterator<Item =
     func.uses(inst).filter(|&site| nest.contains(func.block_of_use(site))).map(|site| site.user)
 }
 
-fn can_sink(facts: Facts, nest: &Loop, inst: InstId) -> Result<Plan, Blocker> {
-    let func = facts.func;
-    let mut exits: Vec<BlockId> = exit_phis(func, nest, inst).map(|phi| func.block_of(phi)).collect();
+fn can_sink(facts: Facts, nest: &Loop, inst: InstId, checks: &mut Checklist) -> Result<Plan, Blocker> {
+    let Exits(exits) = checks.prove(Condition::PlaceAtExits, has_place_at_exits(facts, nest, inst))?;
+    checks.check(Condition::Movable, movable::check(facts, nest, inst).map_err(Blocker::PinnedToLoop))?;
+    let is_unique = facts.call_site(inst).is_some_and(|site| site.has(Flag::NoDuplicate));
+    checks.check(
+        Condition::NoEffect,
+        require(!facts.has_side_effects(inst) && !is_unique, Blocker::HasEffect),
+    )?;
+    let mut read_at = exits.into_iter().filter(|_| facts.memory_access(inst).reads());
+    checks.check(
+        Condition::SameMemory,
+        read_at.try_for_each(|exit| reads_the_same_at(facts, nest, inst, exit)),
+    )?;
+    Ok(Plan::Sunk)
+}
+
+fn has_place_at_exits(facts: Facts, nest: &Loop, inst: InstId) -> Result<Exits, Blocker> {
+    let mut exits = Vec::new();
+    for phi in exit_phis(facts.func, nest, inst) {
+        let exit = facts.func.block_of(phi);
+        require(has_place(facts, nest, inst, phi), Blocker::NoPlaceAtExit { exit })?;
+        exits.push(exit);
+    }
     exits.sort();
     exits.dedup();
-    if let Some(phi) = exit_phis(func, nest, inst).find(|&phi| !has_place(facts, nest, inst, phi)) {
-        return Err(Blocker::NoPlaceAtExit { exit: func.block_of(phi) });
-    }
-    movable::check(facts, nest, inst).map_err(Blocker::TiedToLoop)?;
-    if facts.has_side_effects(inst) || facts.call_site(inst).is_some_and(|site| site.has(Flag::NoDuplicate)) {
-        return Err(Blocker::HasEffect);
-    }
-    if facts.memory_access(inst).reads() {
-        exits.iter().try_for_each(|&exit| reads_the_same_at(facts, nest, inst, exit))?;
-    }
-    Ok(Plan::Sunk { exits })
+    Ok(Exits(exits))
 }
 
 /// Whether there is, or can be made, a block that runs exactly when `phi` takes the value of `inst`.
@@ -146,8 +173,7 @@ fn reads_the_same_at(facts: Facts, nest: &Loop, reader: InstId, exit: BlockId) -
     Ok(())
 }
 
-fn apply(editor: &mut Editor, nest: &mut Loop, plan: &InLoop<Plan>) {
-    let inst = plan.inst;
+fn apply(editor: &mut Editor, nest: &mut Loop, inst: InstId) {
     let mut copies: Vec<InstId> = Vec::new();
     while let Some(phi) = { exit_phis(editor.func(), nest, inst).next() } {
         let (func, exit) = (editor.func(), editor.func().block_of(phi));

@@ -120,7 +120,11 @@ pub fn effect(module: &Module, func: &Function, inst: InstId, effect: Effect) ->
 fn effect_rule(module: &Module, func: &Function, inst: InstId, effect: Effect) -> Prose {
     let actor = |other: InstId| if other == inst { prose!("it") } else { other.into() };
     match effect.rule {
-        EffectRule::Address(answer) => alias(module, func, answer),
+        EffectRule::Address(answer) => match answer.kind {
+            AliasKind::May => prose!("they may alias, since {}", alias(module, func, answer)),
+            AliasKind::Must => prose!("they must alias, since {}", alias(module, func, answer)),
+            AliasKind::No | AliasKind::Partial => alias(module, func, answer),
+        },
         EffectRule::Argument { call, pointer, alias: answer } => {
             prose!("{} is given {}, and {}", actor(call), pointer, alias(module, func, answer))
         }

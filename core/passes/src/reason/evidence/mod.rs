@@ -56,7 +56,7 @@ pub(crate) fn doubt_remedies(module: &Module, func: &Function, doubt: Doubt) -> 
 /// Why the first iteration reaches something, given the edges before it that it cannot take.
 pub(crate) fn sure_to_run(ruled_out: &[RuledOut]) -> Prose {
     if ruled_out.is_empty() {
-        return "every path from the header reaches it, and nothing before it can stop".into();
+        return "it dominates all exits: every path from the header reaches it, and nothing before it can stop".into();
     }
     let edge = |edge: &RuledOut| {
         let grounds = Prose::list(edge.grounds.iter().copied());

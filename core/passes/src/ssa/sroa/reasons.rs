@@ -1,30 +1,36 @@
 //! How a slot was cut, or why it stays whole.
 
 use passlens_ir::{Function, InstId, Module, Op, Value};
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use super::Split;
 use super::parts::Home;
-use crate::{Explanation, Prose, Reason, Remedy, Ruling, Status, prose};
+use crate::{Checked, Explanation, Prose, Reason, Remedy, Ruling, prose};
 
 /// How many parts of a slot are listed.
 const MOST_PARTS: usize = 12;
 
-const CLAIMS: [&str; 4] = [
-    "its address is used only to read and write it",
-    "every access is at a known place inside it",
-    "no access is volatile or atomic",
-    "some part of it fits in a value",
-];
+/// What splitting needs.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+pub(super) enum Condition {
+    #[strum(serialize = "its address is used only to read and write it")]
+    OnlyAccessed,
+    #[strum(serialize = "every access is at a known place inside it")]
+    KnownPlaces,
+    #[strum(serialize = "no access is volatile or atomic")]
+    Plain,
+    #[strum(serialize = "some part of it fits in a value, or nothing reads it")]
+    FitsValue,
+}
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Plan {
     Split(Split),
 }
 
-impl Reason for Plan {
+impl Reason for Checked<Plan> {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
-        let Plan::Split(Split { slot, parts, .. }) = self;
+        let Plan::Split(Split { slot, parts, .. }) = &self.reason;
         let headline = match parts.iter().filter(|part| part.home != Home::Nowhere).count() {
             0 => prose!("the slot {} is removed: nothing reads it", Value::Inst(*slot)),
             1 => {
@@ -32,19 +38,16 @@ impl Reason for Plan {
             }
             count => prose!("the slot {} is split into {} slots", Value::Inst(*slot), count),
         };
-        let mut explanation =
-            CLAIMS[..3].iter().fold(Explanation::done(headline), |all, &claim| all.held(claim, ""));
-        for part in parts.iter().take(MOST_PARTS) {
-            let (status, fate) = match part.home {
-                Home::Value(ty) => (Status::Held, prose!("a value of type {} is enough", ty)),
+        parts.iter().take(MOST_PARTS).fold(self.checks.done(headline), |done, part| {
+            let fate = match part.home {
+                Home::Value(ty) => prose!("a value of type {} is enough", ty),
                 Home::Memory => {
-                    (Status::Failed, prose!("no value can stand for this part, so it stays in memory"))
+                    prose!("no value can stand for this part, so it gets a slot that stays in memory")
                 }
-                Home::Nowhere => (Status::Held, prose!("nothing reads this part, so it is dropped")),
+                Home::Nowhere => prose!("nothing reads this part, so it is dropped"),
             };
-            explanation = explanation.check(status, byte_range(part.bytes.start, part.bytes.end), fate);
-        }
-        explanation
+            done.held(byte_range(part.bytes.start, part.bytes.end), fate)
+        })
     }
 }
 
@@ -66,56 +69,52 @@ pub(crate) enum Blocker {
     TooManyParts { slot: InstId },
 }
 
-impl Reason for Blocker {
+impl Reason for Checked<Blocker> {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
         use Ruling::{NotProven, OutOfBudget};
-        let stays = |slot, ruling, claim: usize, evidence: Prose| {
-            Explanation::new(ruling, prose!("the slot {} stays in memory", Value::Inst(slot)))
-                .failed(CLAIMS[claim], evidence)
+        let stays = |slot, ruling, objection: Prose| {
+            self.checks.refused(ruling, prose!("the slot {} stays in memory", Value::Inst(slot)), objection)
         };
-        let because_of = |slot, ruling, claim, by: InstId, what| {
-            stays(slot, ruling, claim, prose!(what, by)).blocked_by(by)
-        };
-        match *self {
+        let because_of =
+            |slot, ruling, by: InstId, what| stays(slot, ruling, prose!(what, by)).blocked_by(by);
+        match self.reason {
             Blocker::AddressEscapes { slot, by } if matches!(func[by].op, Op::Phi | Op::Select) => {
-                because_of(slot, NotProven, 0, by, "{} mixes its address with others")
+                because_of(slot, NotProven, by, "{} mixes its address with others")
             }
             Blocker::AddressEscapes { slot, by } => {
                 let callee = module.call_site(func, by).and_then(|site| site.function);
                 let can_be_inlined = callee.is_some_and(|callee| !module[callee].is_declaration());
-                because_of(slot, NotProven, 0, by, "{} uses the address itself")
+                because_of(slot, NotProven, by, "{} uses the address itself")
                     .with_remedies(can_be_inlined.then_some(Remedy::RunFirst("inline")))
             }
-            Blocker::SizeUnknown { slot } => stays(slot, NotProven, 1, prose!("its size is not a constant")),
+            Blocker::SizeUnknown { slot } => stays(slot, NotProven, prose!("its size is not a constant")),
             Blocker::VariableOffset { slot, by } => {
-                because_of(slot, NotProven, 1, by, "{} has an index or a length that is not a constant")
+                because_of(slot, NotProven, by, "{} has an index or a length that is not a constant")
             }
-            Blocker::OutOfBounds { slot, by } => because_of(slot, NotProven, 1, by, "{} reaches outside it"),
-            Blocker::VolatileOrAtomic { slot, by } => because_of(slot, NotProven, 2, by, "{} is one"),
+            Blocker::OutOfBounds { slot, by } => because_of(slot, NotProven, by, "{} reaches outside it"),
+            Blocker::VolatileOrAtomic { slot, by } => because_of(slot, NotProven, by, "{} is one"),
             Blocker::CopiedOntoItself { slot, by } => {
-                because_of(slot, NotProven, 3, by, "{} copies within the slot")
+                because_of(slot, NotProven, by, "{} copies within the slot")
             }
             Blocker::CopiedThrough { slot, copy_in, copy_out } => {
                 let evidence = prose!(
                     "bytes are copied in and out again, and a value would let one poison byte spoil the rest"
                 );
-                stays(slot, NotProven, 3, evidence).blocked_by(copy_in).blocked_by(copy_out)
+                stays(slot, NotProven, evidence).blocked_by(copy_in).blocked_by(copy_out)
             }
             Blocker::CutInside { slot, by } => because_of(
                 slot,
                 NotProven,
-                3,
                 by,
                 "another access covers only some bytes of {}, whose type cannot be cut",
             ),
             Blocker::NoCommonType { slot, start, end } => stays(
                 slot,
                 NotProven,
-                3,
                 prose!("no one type can stand for all that is kept in {}", byte_range(start, end)),
             ),
             Blocker::TooManyParts { slot } => {
-                stays(slot, OutOfBudget, 3, prose!("it would fall into too many parts"))
+                stays(slot, OutOfBudget, prose!("it would fall into too many parts"))
             }
         }
     }

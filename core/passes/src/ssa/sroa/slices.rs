@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use passlens_analysis::Facts;
-use passlens_ir::{CastOp, InstId, Intrinsic, Module, Op, TypeId, Use, Value};
-use rustc_hash::FxHashSet;
+use passlens_ir::{CastOp, InstId, Intrinsic, Module, Op, TypeId, Use};
 
 use super::Blocker;
 
@@ -46,6 +45,25 @@ impl Uses {
         let ends = copies.flat_map(|copy| &facts.func.operands(copy.inst)[1..3]);
         ends.filter_map(|&end| facts.underlying_object(end).as_inst()).collect()
     }
+
+    pub fn are_plain(&self, facts: Facts, slot: InstId) -> Result<(), Blocker> {
+        let is_special = |&inst: &InstId| {
+            facts.is_volatile(inst) || facts.func[inst].op.access().is_some_and(|access| !access.is_simple())
+        };
+        let special = self.accesses.iter().map(|access| access.inst).find(is_special);
+        special.map_or(Ok(()), |by| Err(Blocker::VolatileOrAtomic { slot, by }))
+    }
+
+    /// Fills in `slices`.
+    pub fn cut_into_scalars(&mut self, facts: Facts, slot: InstId) -> Result<(), Blocker> {
+        if let Some([twice, _]) = self.accesses.windows(2).find(|pair| pair[0].inst == pair[1].inst) {
+            return Err(Blocker::CopiedOntoItself { slot, by: twice.inst });
+        }
+        for access in &self.accesses {
+            self.slices.extend(scalar_slices(facts.module, access).ok_or(Blocker::TooManyParts { slot })?);
+        }
+        Ok(())
+    }
 }
 
 fn is_marker(facts: Facts, inst: InstId) -> bool {
@@ -62,30 +80,54 @@ pub(super) fn is_used_whole(facts: Facts, slot: InstId) -> bool {
     })
 }
 
-pub(super) fn find(facts: Facts, slot: InstId) -> Result<Uses, Blocker> {
-    let size = size_of(facts, slot).ok_or(Blocker::SizeUnknown { slot })?;
-    let (mut uses, mut seen) = (Uses::default(), FxHashSet::default());
-    let mut pointers = vec![(slot, 0)];
+/// All that the address of a slot leads to, before the accesses are given their bytes.
+#[derive(Default)]
+pub(super) struct Reached {
+    uses: Uses,
+    /// Each with its offset.
+    accesses: Vec<(InstId, Kind, i64)>,
+    /// An address whose offset is not a constant. With one, the offsets above mean nothing.
+    variable: Option<InstId>,
+}
+
+pub(super) fn follow(facts: Facts, slot: InstId) -> Result<Reached, Blocker> {
+    let (mut reached, mut pointers) = (Reached::default(), vec![(slot, 0)]);
     while let Some((pointer, offset)) = pointers.pop() {
         for site in facts.func.uses(pointer) {
             let by = site.user;
             if is_marker(facts, by) {
-                uses.markers.push(by);
+                reached.uses.markers.push(by);
             } else if let Some(step) = address_step(facts, by) {
                 let offset = step.and_then(|step| step.checked_add(offset));
-                pointers.push((by, offset.ok_or(Blocker::VariableOffset { slot, by })?));
-                uses.addresses.push(by);
-            } else if seen.insert(by) {
-                uses.accesses.push(access(facts, slot, site, offset, size)?);
+                reached.variable = reached.variable.or(offset.is_none().then_some(by));
+                pointers.push((by, offset.unwrap_or(0)));
+                reached.uses.addresses.push(by);
             } else {
-                return Err(Blocker::CopiedOntoItself { slot, by });
+                let kind = kind_of(facts, site).ok_or(Blocker::AddressEscapes { slot, by })?;
+                reached.accesses.push((by, kind, offset));
             }
         }
     }
-    uses.accesses.sort_by_key(|access| access.inst);
-    for access in &uses.accesses {
-        uses.slices.extend(scalar_slices(facts.module, access).ok_or(Blocker::TooManyParts { slot })?);
+    Ok(reached)
+}
+
+pub(super) fn locate(facts: Facts, slot: InstId, reached: Reached) -> Result<Uses, Blocker> {
+    let size = size_of(facts, slot).ok_or(Blocker::SizeUnknown { slot })?;
+    let Reached { mut uses, accesses, variable } = reached;
+    if let Some(by) = variable {
+        return Err(Blocker::VariableOffset { slot, by });
     }
+    for (by, kind, offset) in accesses {
+        let length = match kind {
+            Kind::Load(ty) | Kind::Store(ty) => facts.module.layout.store_size(ty),
+            _ => facts.module.constants.as_int(facts.func.operands(by)[3]).and_then(|length| length.to_u64()),
+        };
+        let length = length.ok_or(Blocker::VariableOffset { slot, by })?;
+        let bytes = u64::try_from(offset).ok().and_then(|start| Some(start..start.checked_add(length)?));
+        let bytes = bytes.filter(|bytes| bytes.end <= size).ok_or(Blocker::OutOfBounds { slot, by })?;
+        uses.accesses.push(Slice { inst: by, bytes, kind });
+    }
+    uses.accesses.sort_by_key(|access| access.inst);
     Ok(uses)
 }
 
@@ -118,23 +160,6 @@ fn kind_of(facts: Facts, Use { user, index }: Use) -> Option<Kind> {
         (Op::Call(_), Some(Memcpy | MemcpyInline | Memmove), 2) => Kind::CopyOut,
         _ => return None,
     })
-}
-
-fn access(facts: Facts, slot: InstId, site: Use, offset: i64, size: u64) -> Result<Slice, Blocker> {
-    let by = site.user;
-    let kind = kind_of(facts, site).ok_or(Blocker::AddressEscapes { slot, by })?;
-    if facts.is_volatile(by) || facts.func[by].op.access().is_some_and(|access| !access.is_simple()) {
-        return Err(Blocker::VolatileOrAtomic { slot, by });
-    }
-    let constant = |value: Value| facts.module.constants.as_int(value)?.to_u64();
-    let length = match kind {
-        Kind::Load(ty) | Kind::Store(ty) => facts.module.layout.store_size(ty),
-        _ => constant(facts.func.operands(by)[3]),
-    };
-    let length = length.ok_or(Blocker::VariableOffset { slot, by })?;
-    let bytes = u64::try_from(offset).ok().and_then(|start| Some(start..start.checked_add(length)?));
-    let bytes = bytes.filter(|bytes| bytes.end <= size).ok_or(Blocker::OutOfBounds { slot, by })?;
-    Ok(Slice { inst: by, bytes, kind })
 }
 
 fn scalar_slices(module: &Module, access: &Slice) -> Option<Vec<Slice>> {

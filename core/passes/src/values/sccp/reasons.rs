@@ -10,6 +10,8 @@ use crate::{Explanation, Prose, Reason, Ruling, Status, prose};
 /// How many inputs of a wide phi are listed.
 const MOST_INPUTS: usize = 8;
 
+const IS_CONSTANT: &str = "its lattice value is a constant";
+
 pub(crate) struct Input {
     pub value: Value,
     /// For a phi, the block that brings it.
@@ -33,8 +35,7 @@ impl Reason for Finding {
                 let headline = prose!("{} is always {}, and is replaced by it", Value::Inst(inst), value);
                 let descent =
                     prose!("it fell from ⊤ (no value yet) to {}, and not on to ⊥ (any value)", value);
-                with_inputs(Explanation::done(headline), inputs, Status::Held)
-                    .held("its lattice value is a constant", descent)
+                with_inputs(Explanation::done(headline), inputs, Status::Held).held(IS_CONSTANT, descent)
             }
             Finding::Varies { inst, ref inputs } => explain_varying(func, inst, inputs),
             Finding::OneWay { block, target, condition, value, .. } => {
@@ -56,7 +57,7 @@ fn explain_varying(func: &Function, inst: InstId, inputs: &[Input]) -> Explanati
         )
     };
     let has_varying_input = inputs.iter().any(|input| input.state == Some(Lattice::Varying));
-    match op {
+    let explanation = match op {
         Op::Phi if !has_varying_input => {
             with_inputs(varies("different constants meet in it"), inputs, Status::Failed)
         }
@@ -65,7 +66,8 @@ fn explain_varying(func: &Function, inst: InstId, inputs: &[Input]) -> Explanati
         }
         _ if has_varying_input => with_inputs(varies("an operand is ⊥"), inputs, Status::Failed).routine(),
         _ => varies("its operands are constants, but it cannot be folded"),
-    }
+    };
+    explanation.failed(IS_CONSTANT, "")
 }
 
 fn described(value: Value, state: Lattice) -> Prose {

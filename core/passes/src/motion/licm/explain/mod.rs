@@ -1,4 +1,4 @@
-//! The checklists of `licm`, in a student's words.
+//! The witnesses and blockers of `licm`, in a student's words.
 
 mod hoist;
 mod promote;
@@ -6,55 +6,44 @@ mod sink;
 
 use passlens_ir::{Function, Module, Value};
 
-use super::movable::Tie;
+use super::movable::Pin;
 use super::reassociate::Plan;
 use super::{InLoop, LoopBlocker};
-use crate::{Explanation, Prose, Reason, Ruling, Span, prose};
+use crate::{Checked, Explanation, Prose, Reason, Ruling, Span, prose};
 
 const SPECULATION_OFF: &str = "the option `no-allowspeculation` turns speculation off";
 
-impl Reason for LoopBlocker {
+impl Reason for Checked<LoopBlocker> {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
-        let (header, ruling, claim, evidence) = match *self {
-            LoopBlocker::NoPreheader { header } => (
-                header,
-                Ruling::Illegal,
-                "it has a preheader to move code to",
-                "none can be put on the edges that enter it",
-            ),
-            LoopBlocker::Disabled { header } => (
-                header,
-                Ruling::NotWorthIt,
-                "the program lets `licm` work on it",
-                "it is marked `llvm.licm.disable`",
-            ),
-            LoopBlocker::NestTooDeep { header } => (
-                header,
-                Ruling::OutOfBudget,
-                "it can be looked at within the budget",
-                "the loops inside it are nested too deeply",
-            ),
+        let (header, ruling, objection) = match self.reason {
+            LoopBlocker::NestTooDeep { header } => {
+                (header, Ruling::OutOfBudget, "the loops inside it are nested too deeply")
+            }
+            LoopBlocker::NoPreheader { header } => {
+                (header, Ruling::Illegal, "none can be put on the edges that enter it")
+            }
+            LoopBlocker::Disabled { header } => {
+                (header, Ruling::NotWorthIt, "it is marked `llvm.licm.disable`")
+            }
         };
-        Explanation::new(ruling, prose!("loop {} is left as it is", header))
-            .failed(claim, evidence)
-            .blocked_by(header)
+        self.checks.refused(ruling, prose!("loop {} is left as it is", header), objection).blocked_by(header)
     }
 }
 
-impl Tie {
+impl Pin {
     fn evidence(self) -> Prose {
         match self {
-            Tie::Volatile => "it is volatile, so every one of its executions counts".into(),
-            Tie::Ordered => "it is an ordered atomic access, which other threads may watch".into(),
-            Tie::Allocates => "it makes a new stack slot each time that it runs".into(),
-            Tie::Convergent => {
+            Pin::Volatile => "it is volatile, so every one of its executions counts".into(),
+            Pin::Ordered => "it is an ordered atomic access, which other threads may watch".into(),
+            Pin::Allocates => "it makes a new stack slot each time that it runs".into(),
+            Pin::Convergent => {
                 "it is `convergent`: its result depends on which threads run it together".into()
             }
-            Tie::Structural => "pads and tokens are part of the shape of the control flow".into(),
-            Tie::ThreadBound { suspend } => {
+            Pin::Structural => "pads and tokens are part of the shape of the control flow".into(),
+            Pin::ThreadBound { suspend } => {
                 prose!("it may depend on the thread, and after {} another may be running", suspend)
             }
-            Tie::ReturnsTwice { call } => {
+            Pin::ReturnsTwice { call } => {
                 prose!("{} may return a second time, with memory changed in any way", call)
             }
         }
@@ -62,7 +51,7 @@ impl Tie {
 
     fn blocker(self) -> Option<Span> {
         match self {
-            Tie::ThreadBound { suspend: inst } | Tie::ReturnsTwice { call: inst } => Some(inst.into()),
+            Pin::ThreadBound { suspend: inst } | Pin::ReturnsTwice { call: inst } => Some(inst.into()),
             _ => None,
         }
     }

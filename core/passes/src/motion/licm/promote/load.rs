@@ -1,4 +1,4 @@
-//! The first proof: the location can be loaded before the loop without a trap.
+//! The third condition: the location can be loaded before the loop without a trap.
 
 use passlens_analysis::Voucher;
 use passlens_ir::{Align, Function, InstId, Value};
@@ -15,6 +15,14 @@ pub(in crate::motion::licm) enum LoadProof {
     Dereferenceable(Voucher),
 }
 
+/// A load that is safe in the preheader: the pointer and the alignment that the proof is good for.
+#[derive(Clone, Copy)]
+pub(in crate::motion::licm) struct Load {
+    pub proof: LoadProof,
+    pub pointer: Value,
+    pub align: Align,
+}
+
 impl LoadProof {
     /// Whether some access of the original loop has run by the time that it exits.
     pub(super) fn shows_an_access(self) -> bool {
@@ -23,16 +31,15 @@ impl LoadProof {
 }
 
 impl Candidate<'_> {
-    /// Also gives the pointer and the alignment that the proof is good for.
-    pub(super) fn can_speculate_load(&self) -> Result<(LoadProof, Value, Align), Blocker> {
+    pub(super) fn can_load_before_loop(&self) -> Result<Load, Blocker> {
         let (facts, must_execute) = (self.facts, self.nest.must_execute(self.facts));
         let sure = self.accesses.iter().rev().filter(|&&inst| must_execute.reaches(facts, inst).is_ok());
         if let Some(&access) = sure.max_by_key(|&&inst| self.access_of(inst).align) {
-            return Ok((
-                LoadProof::SureToAccess(access),
-                self.pointer_of(access),
-                self.access_of(access).align,
-            ));
+            return Ok(Load {
+                proof: LoadProof::SureToAccess(access),
+                pointer: self.pointer_of(access),
+                align: self.access_of(access).align,
+            });
         }
 
         // Equal addresses may be computed differently, and one of the ways may give poison.
@@ -44,11 +51,11 @@ impl Candidate<'_> {
             .filter(|&inst| computed_alike(facts.func, pointer, self.pointer_of(inst), 4))
             .collect();
         let Err(doubt) = must_execute.reaches_one_of(facts, &alike) else {
-            return Ok((LoadProof::EveryPathAccesses, pointer, align));
+            return Ok(Load { proof: LoadProof::EveryPathAccesses, pointer, align });
         };
         let unstored = self.before_any_store();
         if !unstored.reaches_load && !unstored.reaches_exit && alike.len() == self.accesses.len() {
-            return Ok((LoadProof::Unneeded, pointer, align));
+            return Ok(Load { proof: LoadProof::Unneeded, pointer, align });
         }
         let doubt = self.doubt_about_store().unwrap_or(doubt);
         if !self.nest.may_speculate {
@@ -56,7 +63,7 @@ impl Candidate<'_> {
         }
         let ty = self.type_of(self.accesses[0]);
         match facts.can_speculate_load(pointer, ty, align, self.nest.entry(facts.func)) {
-            Ok(voucher) => Ok((LoadProof::Dereferenceable(voucher), pointer, align)),
+            Ok(voucher) => Ok(Load { proof: LoadProof::Dereferenceable(voucher), pointer, align }),
             Err(hazard) => Err(Blocker::LoadMayTrap { doubt, hazard }),
         }
     }

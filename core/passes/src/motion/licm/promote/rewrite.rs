@@ -3,15 +3,16 @@
 use passlens_ir::{Attachments, BlockId, Inst, InstId, Op, Place, TypeId, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Plan, Promotion, is_store};
+use super::plan::Promotion;
+use super::{Plan, is_store};
 use crate::loops::lcssa::Closer;
 use crate::motion::licm::Loop;
 use crate::{Editor, SsaBuilder};
 
 /// Gives the stores that it has put at the exits.
 pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &Plan) -> Vec<InstId> {
-    let (Plan::Promoted(promotion, ..)
-    | Plan::PromotedLoadsOnly(promotion, ..)
+    let (Plan::Promoted(promotion)
+    | Plan::PromotedLoadsOnly(promotion)
     | Plan::PromotedByForce(promotion, _)) = plan;
     let Promotion { ref accesses, pointer, ty, access, .. } = *promotion;
     let (stores, loads): (Vec<InstId>, Vec<InstId>) =

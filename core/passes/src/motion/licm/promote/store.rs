@@ -1,16 +1,15 @@
-//! The second proof: the loop's stores can give way to one store at each exit.
+//! The fifth condition: the loop's stores can give way to one store at each exit.
 //!
-//! Nobody may look at the location while it is out of date. And a run that stored nothing must not
-//! gain a store, unless the memory is writable and no other thread can reach it: writing back the
-//! same value is still a data race.
+//! A run that stored nothing must not gain a store, unless the memory is writable and no other thread
+//! can reach it: writing back the same value is still a data race.
 
-use passlens_analysis::memory::{Effect, Iteration, Location, Moment, ObjectKind};
+use passlens_analysis::memory::{Iteration, Location, ObjectKind};
 use passlens_analysis::{Doubt, Obstacle};
-use passlens_ir::attributes::{Captured, TypedAttr};
+use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{Flag, InstId, Intrinsic, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Blocker, Candidate, LoadProof};
+use super::{Blocker, Candidate, Load};
 
 #[derive(Clone, Copy)]
 pub(in crate::motion::licm) enum StoreProof {
@@ -24,21 +23,8 @@ pub(in crate::motion::licm) enum StoreProof {
 }
 
 impl Candidate<'_> {
-    pub(super) fn can_introduce_store(
-        &self,
-        reader: Option<(InstId, Effect)>,
-        load: LoadProof,
-        pointer: Value,
-    ) -> Result<StoreProof, Blocker> {
-        let (facts, object) = (self.facts, self.facts.underlying_object(pointer));
-        if let Some((by, effect)) = reader {
-            return Err(Blocker::OtherReader { by, effect });
-        }
-        self.is_unseen_by_caller(object)?;
-        self.is_unseen_after_sync(
-            object,
-            self.effects.iter().copied().find(|&inst| facts.may_synchronize(inst)),
-        )?;
+    pub(super) fn can_store_after_loop(&self, load: Load) -> Result<StoreProof, Blocker> {
+        let (facts, object) = (self.facts, self.facts.underlying_object(load.pointer));
         self.has_place_for_stores()?;
         self.is_last_write()?;
 
@@ -51,10 +37,10 @@ impl Candidate<'_> {
             _ => return Ok(StoreProof::EveryPathStores),
         };
         self.is_thread_local(object, doubt)?;
-        self.is_writable(object, pointer, doubt)?;
+        self.is_writable(object, load.pointer, doubt)?;
         // In a run that makes none of the accesses their tags promise nothing, and the store at
         // the exit would undo a write that the tags had ruled out.
-        if !load.shows_an_access() {
+        if !load.proof.shows_an_access() {
             self.other_accesses(self.effects, Location::without_tags)?;
             self.other_accesses(&self.nest.sunk_stores, Location::without_tags)?;
         }
@@ -105,32 +91,6 @@ impl Candidate<'_> {
             }
         }
         Ok(())
-    }
-
-    /// An exception or a `longjmp` leaves the loop with no exit block to store in.
-    fn is_unseen_by_caller(&self, object: Value) -> Result<(), Blocker> {
-        let facts = self.facts;
-        let leaves = |&inst: &InstId| Some((inst, facts.abrupt_exit(inst)?));
-        let Some((after, how)) = self.effects.iter().find_map(leaves) else { return Ok(()) };
-        let is_fresh = matches!(facts.object_kind(object), ObjectKind::Allocation | ObjectKind::NoaliasCall);
-        let is_unseen = facts.is_gone_on_unwind(object) || is_fresh && self.capture_so_far(object).is_none();
-        if is_unseen { Ok(()) } else { Err(Blocker::SeenByCaller { after, how }) }
-    }
-
-    /// A thread that gets the pointer later, even by a relaxed store, may count on `sync` to have
-    /// ordered all earlier writes. A store that comes after `sync` instead would race with it.
-    fn is_unseen_after_sync(&self, object: Value, sync: Option<InstId>) -> Result<(), Blocker> {
-        let Some(sync) = sync else { return Ok(()) };
-        let kind = self.facts.object_kind(object);
-        if !kind.is_local() || kind == ObjectKind::NoaliasArgument {
-            return Err(Blocker::PublishedAfterSync { sync, capture: None });
-        }
-        let capture = self.facts.capture(object, Captured::PROVENANCE, Moment::Ever);
-        capture.map_or(Ok(()), |_| Err(Blocker::PublishedAfterSync { sync, capture }))
-    }
-
-    fn capture_so_far(&self, object: Value) -> Option<passlens_analysis::memory::Capture> {
-        self.facts.capture(object, Captured::PROVENANCE, Moment::BeforeOrIn(self.nest.header))
     }
 
     fn is_thread_local(&self, object: Value, doubt: Doubt) -> Result<(), Blocker> {

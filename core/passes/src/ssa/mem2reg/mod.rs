@@ -4,24 +4,18 @@
 //! dominance frontier of the stores, where the variable is live. Each load then takes the value of
 //! the nearest store or phi that dominates it.
 
-use std::rc::Rc;
+mod declarations;
+mod reasons;
 
 use cranelift_entity::EntitySet;
+pub(crate) use declarations::Declarations;
+use declarations::describe;
 use passlens_analysis::Facts;
-use passlens_ir::{
-    BlockId, DebugRecord, DomTree, Function, Inst, InstId, Intrinsic, Module, Op, Place, RecordKind,
-    RecordOperand, TypeId, Use, Value,
-};
-use rustc_hash::FxHashMap;
+use passlens_ir::{BlockId, DomTree, Function, Inst, InstId, Intrinsic, Op, Place, TypeId, Use, Value};
+pub(crate) use reasons::{Blocker, Condition, Plan};
 use smallvec::SmallVec;
-use strum::{AsRefStr, VariantNames};
 
-use crate::{Editor, Explanation, Prose, Reason, Ruling, Span, prose};
-
-#[derive(AsRefStr, VariantNames)]
-pub(crate) enum Plan {
-    Promote(Variable),
-}
+use crate::{Checklist, Editor};
 
 pub(crate) struct Variable {
     slot: InstId,
@@ -34,13 +28,6 @@ pub(crate) struct Variable {
     phis: Vec<(BlockId, BlockId)>,
 }
 
-#[derive(Clone, Copy, AsRefStr, VariantNames)]
-pub(crate) enum Blocker {
-    AddressUsed { slot: InstId, by: InstId },
-    OtherType { slot: InstId, by: InstId },
-    Volatile { slot: InstId, by: InstId },
-}
-
 pub(crate) fn run(editor: &mut Editor) {
     let mut declarations = Declarations::find(editor.func());
     // Promoting a slot that held the address of another may free that one in turn.
@@ -50,45 +37,33 @@ pub(crate) fn run(editor: &mut Editor) {
             func.insts(func.entry()).filter(|&inst| matches!(func[inst].op, Op::Alloca { .. })).collect();
         let mut changed = false;
         for slot in slots {
-            match can_promote(editor.facts(), slot) {
-                Ok(variable) => {
-                    let apply = |editor: &mut Editor, Plan::Promote(variable): &Plan| {
-                        promote(editor, variable, &mut declarations);
-                    };
-                    changed |= editor.commit(slot, Plan::Promote(variable), apply).is_some();
-                }
-                Err(blocker) => editor.refuse(slot, blocker),
+            let mut checks = editor.checklist::<Condition>();
+            match can_promote(editor.facts(), slot, &mut checks) {
+                Ok(variable) => changed |= promote(editor, variable, checks, &mut declarations),
+                Err(blocker) => editor.refuse(slot, checks.with(blocker)),
             }
         }
         changed
     });
 }
 
-pub(crate) fn can_promote(facts: Facts, slot: InstId) -> Result<Variable, Blocker> {
+/// The users of a slot, with the first that is volatile and the first that has another type.
+#[derive(Default)]
+struct Users {
+    accesses: Vec<InstId>,
+    lifetime_ends: SmallVec<[InstId; 4]>,
+    volatile: Option<InstId>,
+    other_type: Option<InstId>,
+}
+
+pub(crate) fn can_promote(facts: Facts, slot: InstId, checks: &mut Checklist) -> Result<Variable, Blocker> {
     let func = facts.func;
     let Op::Alloca { allocated: ty, .. } = func[slot].op else { unreachable!("only an alloca is a slot") };
-    let (mut accesses, mut lifetime_ends) = (Vec::with_capacity(16), SmallVec::new());
-    for Use { user, index } in func.uses(slot) {
-        let (access, accessed) = match (func[user].op, index) {
-            (Op::Load(access), _) => (access, func[user].ty),
-            (Op::Store(access), 1) => (access, facts.type_of(func.operands(user)[0])),
-            _ => {
-                match facts.intrinsic(user) {
-                    Some(Intrinsic::LifetimeStart) => accesses.push(user),
-                    Some(Intrinsic::LifetimeEnd) => lifetime_ends.push(user),
-                    _ => return Err(Blocker::AddressUsed { slot, by: user }),
-                }
-                continue;
-            }
-        };
-        if access.volatile {
-            return Err(Blocker::Volatile { slot, by: user });
-        }
-        if accessed != ty {
-            return Err(Blocker::OtherType { slot, by: user });
-        }
-        accesses.push(user);
-    }
+    let Users { mut accesses, lifetime_ends, volatile, other_type } =
+        checks.check(Condition::OnlyAccessed, users(facts, slot, ty))?;
+    checks
+        .check(Condition::NotVolatile, volatile.map_or(Ok(()), |by| Err(Blocker::Volatile { slot, by })))?;
+    checks.check(Condition::OwnType, other_type.map_or(Ok(()), |by| Err(Blocker::OtherType { slot, by })))?;
 
     let dominators = facts.dominators();
     // Uses are listed newest first, so this is nearly the order already.
@@ -96,6 +71,28 @@ pub(crate) fn can_promote(facts: Facts, slot: InstId) -> Result<Variable, Blocke
     accesses.sort_by_cached_key(|&inst| (walk_order(&dominators, func.block_of(inst)), func.rank(inst)));
     let phis = place_phis(func, &dominators, &accesses);
     Ok(Variable { slot, ty, accesses, lifetime_ends, phis })
+}
+
+fn users(facts: Facts, slot: InstId, ty: TypeId) -> Result<Users, Blocker> {
+    let (func, mut users) = (facts.func, Users { accesses: Vec::with_capacity(16), ..Users::default() });
+    for Use { user, index } in func.uses(slot) {
+        let (access, accessed) = match (func[user].op, index) {
+            (Op::Load(access), _) => (access, func[user].ty),
+            (Op::Store(access), 1) => (access, facts.type_of(func.operands(user)[0])),
+            _ => {
+                match facts.intrinsic(user) {
+                    Some(Intrinsic::LifetimeStart) => users.accesses.push(user),
+                    Some(Intrinsic::LifetimeEnd) => users.lifetime_ends.push(user),
+                    _ => return Err(Blocker::AddressUsed { slot, by: user }),
+                }
+                continue;
+            }
+        };
+        users.volatile = users.volatile.or(access.volatile.then_some(user));
+        users.other_type = users.other_type.or((accessed != ty).then_some(user));
+        users.accesses.push(user);
+    }
+    Ok(users)
 }
 
 /// Preorder in the dominator tree, and then the blocks that are not in it.
@@ -145,7 +142,21 @@ enum Step {
     },
 }
 
-pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &mut Declarations) {
+/// Gives whether the change was made.
+pub(crate) fn promote(
+    editor: &mut Editor,
+    variable: Variable,
+    checks: Checklist,
+    declarations: &mut Declarations,
+) -> bool {
+    let done = editor.commit(variable.slot, checks.with(Plan::Promote(variable)), |editor, checked| {
+        let Plan::Promote(variable) = &checked.reason;
+        rename(editor, variable, declarations);
+    });
+    done.is_some()
+}
+
+fn rename(editor: &mut Editor, variable: &Variable, declarations: &mut Declarations) {
     let dominators = editor.facts().dominators();
     let Variable { slot, ty, .. } = *variable;
     // Memory that was never written reads as undef.
@@ -205,108 +216,5 @@ pub(crate) fn promote(editor: &mut Editor, variable: &Variable, declarations: &m
     }
     for &inst in variable.lifetime_ends.iter().chain([&slot]) {
         editor.erase(inst);
-    }
-}
-
-/// Tells a debugger that the source variables which lived in the slot now hold `value`.
-fn describe(editor: &mut Editor, declarations: &[Rc<DebugRecord>], value: Value, before: InstId) {
-    for declaration in declarations {
-        let mut operands = declaration.operands.clone();
-        operands[0] = RecordOperand::Value(value);
-        editor.add_record(before, Rc::new(DebugRecord { kind: RecordKind::Value, operands }));
-    }
-}
-
-/// The `#dbg_declare` records of a function, by the slot that they describe.
-pub(crate) struct Declarations {
-    blocks: FxHashMap<InstId, Vec<BlockId>>,
-}
-
-fn declared_slot(record: &DebugRecord) -> Option<InstId> {
-    match record.operands.first()? {
-        RecordOperand::Value(value) if record.kind == RecordKind::Declare => value.as_inst(),
-        _ => None,
-    }
-}
-
-impl Declarations {
-    pub(crate) fn find(func: &Function) -> Self {
-        let mut blocks = FxHashMap::<_, Vec<_>>::default();
-        for inst in func.all_insts().take_while(|_| func.has_records()) {
-            for slot in func.records_before(inst).iter().filter_map(|record| declared_slot(record)) {
-                blocks.entry(slot).or_default().push(func.block_of(inst));
-            }
-        }
-        Self { blocks }
-    }
-
-    /// Removes the declarations of `slot` from the function.
-    pub(crate) fn take(&mut self, editor: &mut Editor, slot: InstId) -> Vec<Rc<DebugRecord>> {
-        let declares_slot = |record: &Rc<DebugRecord>| declared_slot(record) == Some(slot);
-        let mut taken = Vec::new();
-        for block in self.blocks.remove(&slot).unwrap_or_default() {
-            let func = editor.func();
-            let Some(inst) =
-                func.insts(block).find(|&inst| func.records_before(inst).iter().any(declares_slot))
-            else {
-                continue;
-            };
-            for record in editor.take_records(inst) {
-                if declares_slot(&record) { taken.push(record) } else { editor.add_record(inst, record) }
-            }
-        }
-        taken
-    }
-}
-
-const CLAIMS: [&str; 3] = [
-    "its address is only used to load and to store",
-    "no access is volatile",
-    "every access has the slot's own type",
-];
-
-impl Reason for Plan {
-    fn explain(&self, _: &Module, func: &Function) -> Explanation {
-        let Plan::Promote(Variable { slot, ty, accesses, phis, .. }) = self;
-        let stores = accesses.iter().filter(|&&inst| matches!(func[inst].op, Op::Store(_))).count();
-        let loads = accesses.iter().filter(|&&inst| matches!(func[inst].op, Op::Load(_))).count();
-        let mut explanation = Explanation::done(prose!("the slot {} becomes SSA values", Value::from(*slot)))
-            .held(CLAIMS[0], prose!("loads: {}, stores: {}", loads, stores))
-            .held(CLAIMS[1], "")
-            .held(CLAIMS[2], Prose::from(*ty));
-        for &(block, cause) in phis {
-            let has_phi = phis.iter().any(|&(other, _)| other == cause);
-            let origin = Prose::from(if has_phi { "has a phi for it" } else { "defines it" });
-            explanation = explanation.held(
-                prose!("{} needs a phi", block),
-                prose!(
-                    "it is in the dominance frontier of {}, which {}, and the variable is live there",
-                    cause,
-                    origin
-                ),
-            );
-        }
-        if phis.is_empty() {
-            explanation
-                .held("no phi is needed", "the variable is not live on the dominance frontier of any store")
-        } else {
-            explanation
-        }
-    }
-}
-
-impl Reason for Blocker {
-    fn explain(&self, _: &Module, _: &Function) -> Explanation {
-        let (Blocker::AddressUsed { slot, by }
-        | Blocker::Volatile { slot, by }
-        | Blocker::OtherType { slot, by }) = *self;
-        let (ruling, claim, evidence) = match self {
-            Blocker::AddressUsed { .. } => (Ruling::NotProven, 0, prose!("{} uses the address itself", by)),
-            Blocker::Volatile { .. } => (Ruling::Illegal, 1, prose!("{} is volatile", by)),
-            Blocker::OtherType { .. } => (Ruling::NotProven, 2, prose!("{} accesses it as another type", by)),
-        };
-        Explanation::new(ruling, prose!("the slot {} stays in memory", Value::from(slot)))
-            .failed(CLAIMS[claim], evidence)
-            .blocked_by(Span::Inst(by))
     }
 }
