@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 
 import * as esbuild from "esbuild";
 
-import { copyClang } from "./clang.mjs";
+import { copyClang, packHeaders } from "./clang.mjs";
 import { smallFonts } from "./fonts.mjs";
 import { writeNotices } from "./notices.mjs";
 import { writeServiceWorker } from "./offline.mjs";
@@ -66,7 +66,11 @@ function bundleScripts() {
   return esbuild.build({
     entryPoints: filesIn("web/js", ".ts"),
     external: Object.values(CRATES).map((name) => `./${name}.js`),
-    define: { WITH_CLANG: String(!options["without-clang"]), IS_PACKED: String(isPacked) },
+    define: {
+      WITH_CLANG: String(!options["without-clang"]),
+      C_HEADERS: JSON.stringify(packHeaders().name),
+      IS_PACKED: String(isPacked),
+    },
     outdir: assets,
     bundle: true,
     splitting: true,

@@ -3,12 +3,22 @@
 // Its files are gzipped here and unpacked in the browser, since few static hosts compress files this large.
 // They do not end in .gz, which some hosts would take as a request to unpack them on the way.
 
+import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 
 const PACKAGE = "node_modules/@yowasp/clang";
 const ENTRY = "bundle.js";
+const HEADERS = "web/c-headers";
+
+/** All our headers as one file. Browsers keep it with clang, so its name changes with its contents. */
+export function packHeaders() {
+  const names = readdirSync(HEADERS, { recursive: true }).filter((name) => name.endsWith(".h"));
+  const entries = names.sort().map((name) => [name.replaceAll(sep, "/"), readFileSync(join(HEADERS, name), "utf8")]);
+  const json = JSON.stringify(entries);
+  return { name: `headers-${createHash("sha256").update(json).digest("hex").slice(0, 16)}.json`, json };
+}
 
 /** The manifest is written last, so that a folder that has one is complete. */
 function pack(folder) {
@@ -28,4 +38,6 @@ export function copyClang(site) {
   const packed = join("target", "clang", version);
   if (!existsSync(join(packed, "manifest.json"))) pack(packed);
   cpSync(packed, join(site, "clang", version), { recursive: true });
+  const headers = packHeaders();
+  writeFileSync(join(site, "clang", version, headers.name), headers.json);
 }

@@ -16,34 +16,50 @@ export type Report =
   | { state: "finished"; ir: string | null; log: string }
   | { state: "failed"; problem: string };
 
-/** This clang has only WASI's headers, and is told to make IR for Linux with them. */
-const TARGET = "--target=x86_64-linux-gnu -isystem /usr/include/wasm32-wasip1 -fno-caret-diagnostics";
+const HEADERS = "libc";
+/** This clang comes with WASI's headers. It is told to make IR for Linux, with ours in their place. */
+const TARGET = `--target=x86_64-linux-gnu -nostdlibinc -idirafter ${HEADERS} -fno-caret-diagnostics`;
 const OUTPUT = "output.ll";
 
-let loading: Promise<typeof Yowasp> | undefined;
+interface Loaded {
+  clang: typeof Yowasp;
+  headers: Yowasp.Tree;
+}
+
+let loading: Promise<Loaded> | undefined;
 
 function report(news: Report): void {
   self.postMessage(news);
 }
 
-async function load(): Promise<typeof Yowasp> {
-  const { entry, unpacked } = await fetchClang((done, total) => report({ state: "downloading", done, total }));
+function treeOf(files: [string, string][]): Yowasp.Tree {
+  const root: Yowasp.Tree = {};
+  for (const [path, text] of files) {
+    const names = path.split("/");
+    const name = names.pop() ?? path;
+    names.reduce((folder, name) => (folder[name] ??= {}) as Yowasp.Tree, root)[name] = text;
+  }
+  return root;
+}
+
+async function load(): Promise<Loaded> {
+  const { entry, unpacked, headers } = await fetchClang((done, total) => report({ state: "downloading", done, total }));
   // The module asks for its own files with `fetch`, and has no other way to be given them.
   globalThis.fetch = (address): Promise<Response> => Promise.resolve(unpacked(String(address)));
   const clang = (await import(entry)) as typeof Yowasp;
   await clang.runLLVM(undefined, {}, { fetchProgress: () => {} });
-  return clang;
+  return { clang, headers: treeOf(headers) };
 }
 
 async function compile({ fileName, source, flags }: Job): Promise<Report> {
-  const clang = await (loading ??= load());
+  const { clang, headers } = await (loading ??= load());
   report({ state: "compiling" });
   const output: BlobPart[] = [];
   const stderr = (bytes: Uint8Array | null): number => output.push(bytes?.slice() ?? "");
   const command = [...`${TARGET} ${flags}`.split(" "), fileName, "-o", OUTPUT];
   let ir = null;
   try {
-    const files = await clang.commands.clang(command, { [fileName]: source }, { stderr, decodeASCII: false });
+    const files = await clang.commands.clang(command, { [fileName]: source, [HEADERS]: headers }, { stderr, decodeASCII: false });
     ir = new TextDecoder().decode(files?.[OUTPUT] as Uint8Array);
   } catch (error) {
     if (!(error instanceof clang.Exit)) return { state: "failed", problem: `clang crashed: ${String(error)}` };

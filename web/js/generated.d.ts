@@ -13,5 +13,8 @@ declare module "*/core.js" {
 /** Whether this build of the site includes clang. The build fills it in. */
 declare const WITH_CLANG: boolean;
 
+/** The name of the file that holds the headers of C. The build fills it in. */
+declare const C_HEADERS: string;
+
 /** Whether the WebAssembly is packed. The build fills it in. */
 declare const IS_PACKED: boolean;

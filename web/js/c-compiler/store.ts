@@ -46,6 +46,8 @@ export interface Clang {
   /** The address of its JavaScript module. */
   entry: string;
   unpacked: (address: string) => Response;
+  /** The path and the text of each header. */
+  headers: [string, string][];
 }
 
 /** To be called in a worker in assets/. `progress` is not called if everything is in the cache. */
@@ -70,10 +72,11 @@ export async function fetchClang(progress: (done: number, total: number) => void
   const packed = new Map(await Promise.all(pairs));
   // The service worker answers from this cache, so that the module can be imported offline.
   await obtain(ENTRY);
+  const headers = JSON.parse(await (await obtain(C_HEADERS)).text()) as Clang["headers"];
 
   const unpacked = (address: string): Response => {
     const contents = packed.get(address)?.stream().pipeThrough(new DecompressionStream("gzip"));
     return new Response(contents, { headers: { "Content-Type": "application/wasm" } });
   };
-  return { entry: addressOf(ENTRY), unpacked };
+  return { entry: addressOf(ENTRY), unpacked, headers };
 }

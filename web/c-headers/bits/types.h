@@ -1,0 +1,20 @@
+#pragma once
+#define __need_size_t
+#define __need_wchar_t
+#define __need_NULL
+#include <stddef.h>
+
+#define __NORETURN __attribute__((__noreturn__))
+#define __CONST __attribute__((__const__))
+
+typedef long ssize_t;
+typedef long off_t;
+typedef long time_t;
+typedef long clock_t;
+typedef int clockid_t;
+typedef int pid_t;
+typedef unsigned mode_t;
+typedef struct _IO_FILE FILE;
+
+struct timespec { time_t tv_sec; long tv_nsec; };
+struct timeval { time_t tv_sec; long tv_usec; };

@@ -1,0 +1,4 @@
+#pragma once
+#include <bits/types.h>
+
+int gettimeofday(struct timeval *, void *);

@@ -1,0 +1,3 @@
+#pragma once
+#include <bits/types.h>
+#include <stdint.h>
