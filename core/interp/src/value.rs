@@ -114,7 +114,7 @@ impl Val {
     }
 
     /// The members, or the scalar alone.
-    pub(crate) fn lanes(&self) -> &[Val] {
+    pub fn lanes(&self) -> &[Val] {
         if let Self::Members(members) = self { members } else { std::slice::from_ref(self) }
     }
 

@@ -1,5 +1,6 @@
 //! The interpreter, from the outside.
 
+mod folding;
 mod inputs;
 mod library;
 mod running;
