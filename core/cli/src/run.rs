@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use passlens_check::{Checker, Options};
-use passlens_interp::input::Conduct;
 use passlens_interp::{Ending, Input, Limits, Machine, Refusal, Stream, Terminal, Totals, is_main};
 use passlens_ir::{Function, Module};
 
@@ -102,7 +101,7 @@ impl Args {
             false => Input::parse(&self.args.join("\n"), module, func),
         };
         let input = input.map_err(bad_input)?;
-        if input.conduct != Conduct::default() {
+        if input.needs_outside() {
             let checker = Checker::new((module, func.id()), (module, func.id()), Options::default());
             let [_, machine] =
                 checker.map_err(Failure::new)?.machines(&input, self.max_steps).map_err(bad_input)?;

@@ -14,6 +14,6 @@ pub mod value;
 
 pub use ending::{Budget, Ending, Run};
 pub use input::{Input, Refusal};
-pub use libc::{Stream, Terminal, stream_named};
+pub use libc::{Stream, Terminal, reads_standard_input, stream_named};
 pub use machine::{Choices, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, is_main, reachable};
 pub use value::Val;

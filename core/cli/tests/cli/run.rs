@@ -1,5 +1,8 @@
 //! `passlens run`, `passlens check` and `passlens opt --check`.
 
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+
 use crate::{Run, passlens};
 
 const PROGRAM: &str = r#"
@@ -42,6 +45,30 @@ fn undefined_behaviour_comes_with_its_call_stack() {
         passlens(&["run", "--function", "divide"], PROGRAM).err,
         "error: in --args: %p has no value\n"
     );
+}
+
+#[test]
+fn a_program_reads_standard_input_after_its_prompt_has_shown() {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    let program = "declare i32 @putchar(i32)\ndeclare i32 @getchar()\n\
+                   define i32 @main() {\ncall i32 @putchar(i32 63)\n%c = call i32 @getchar()\nret i32 %c\n}";
+    file.write_all(program.as_bytes()).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_passlens"));
+    let mut child =
+        command.arg("run").arg(file.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut prompt = [0];
+    child.stdout.as_mut().unwrap().read_exact(&mut prompt).unwrap();
+    child.stdin.as_mut().unwrap().write_all(b"A").unwrap();
+    assert_eq!((&prompt, child.wait().unwrap().code()), (b"?", Some(65)));
+}
+
+#[test]
+fn an_unknown_callee_stops_the_run_or_is_said_to_be_invented() {
+    let ir = "declare i32 @g()\ndefine i32 @f() {\n%r = call i32 @g()\nret i32 %r\n}";
+    let stopped = passlens(&["run", "--function", "f"], ir);
+    assert!(stopped.status == 126 && stopped.err.contains("a call to @g"), "{}", stopped.err);
+    let modelled = passlens(&["run", "--function", "f", "--args", "outside = 1"], ir);
+    assert_eq!((modelled.status, &*modelled.err), (0, "note: what @g does is invented, not computed\n"));
 }
 
 fn pair(source: &str, target: &str) -> String {

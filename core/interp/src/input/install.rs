@@ -45,9 +45,9 @@ impl Machine {
             return Err(Refusal::BadInput("only the checker makes earlier calls".into()));
         }
         let mut layout = Layout::default();
-        layout.add(module, function);
-        if is_main(module, function) {
-            layout.add_program(module);
+        match is_main(module, function) {
+            true => layout.add_program(module, function),
+            false => layout.add(module, function),
         }
         let mut machine = Self::load_module(module, function, &layout, Reading::Concrete, limits)?;
         machine.install(input)?;

@@ -88,6 +88,13 @@ pub enum Act {
     Callback,
 }
 
+impl Input {
+    /// Whether it says how a model of the outside is to behave.
+    pub fn needs_outside(&self) -> bool {
+        self.conduct != Conduct::default() || !self.earlier.is_empty()
+    }
+}
+
 impl Conduct {
     pub fn does(&self, act: Act) -> bool {
         self.acts.contains(&act)

@@ -89,6 +89,15 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// An argument of any width.
+    pub(super) fn integer(&self, index: usize) -> Run<ApInt> {
+        let bits = self.arg(index).bits(self.machine.width(self.operation.types[index])?);
+        bits.map_or_else(
+            || unsupported!("the exceptions that a conversion of poison raises"),
+            |bits| Ok(bits.value),
+        )
+    }
+
     pub(super) fn next_vararg(&mut self, list: &Val, ty: TypeId) -> Run<Val> {
         if !self.machine.passes_lists_by_address() {
             return unsupported!("{} on this target", self.name);
@@ -351,6 +360,11 @@ impl Call<'_> {
     pub(super) fn replacement(&mut self) -> Option<Val> {
         let own = self.module().address_of(super::replacement(self.module(), self.name)?);
         self.machine.constant(own).ok()
+    }
+
+    /// An address that stands for the frame of a call under way, or for the place that it returns to.
+    pub(super) fn frame_address(&mut self, of_return: bool) -> Run<Val> {
+        self.machine.frame_address(self.word(0)?, of_return)
     }
 
     pub(super) fn mark(&self) -> Run<Mark> {

@@ -4,7 +4,7 @@ use passlens_ir::TypeId;
 
 use super::{Call, EOF, int};
 use crate::Val;
-use crate::ending::Run;
+use crate::ending::{Run, unsupported};
 
 /// The tables start here, so that a `char` of either signedness is an index.
 const LOWEST: i32 = -128;
@@ -53,6 +53,13 @@ pub(super) fn classify(call: &mut Call) -> Run<Val> {
 
 pub(super) fn convert(call: &mut Call) -> Run<Val> {
     Ok(int(converted(call.int(0)?, call.name)))
+}
+
+pub(super) fn setlocale(call: &mut Call) -> Run<Val> {
+    match &if call.optional(1).is_some() { call.text(1)? } else { Vec::new() }[..] {
+        b"" | b"C" | b"POSIX" => call.own_string("C"),
+        name => unsupported!("the locale {}", name.escape_ascii()),
+    }
 }
 
 /// The address of a pointer to the entry of character 0.

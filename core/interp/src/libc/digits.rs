@@ -15,20 +15,26 @@ fn fraction(value: BigUint, twos: i64, tens: i64) -> (BigUint, BigUint) {
 }
 
 /// The magnitude of a finite number is `significand * 2^exponent`.
-fn decompose(value: Float) -> (u128, i64) {
+pub(super) fn decompose(value: Float) -> (u128, i64) {
     let bits = value.with_sign(false).convert(FloatKind::Fp128).expect("fp128 is supported").bits();
     let biased = (bits >> FRACTION) as i64;
     (bits & ((1 << FRACTION) - 1) | u128::from(biased > 0) << FRACTION, biased.max(1) - BIAS - FRACTION)
 }
 
-/// The digits of `|value| * 10^tens`, rounded to the nearest integer, ties to even.
+/// The digits of `|value| * 10^tens`, rounded to an integer.
 fn scaled(value: Float, tens: i64) -> String {
     let (significand, twos) = decompose(value);
     let (above, below) = fraction(significand.into(), twos, tens);
-    let quotient = &above / &below;
-    let twice_left = (above - &quotient * &below) << 1usize;
-    let is_up = twice_left > below || twice_left == below && quotient.bit(0);
-    (quotient + BigUint::from(u8::from(is_up))).to_string()
+    divided(above, &below, None).0.to_string()
+}
+
+/// The quotient, and whether it is inexact. Unless told whether to round up, it is the nearest, ties to even.
+pub(super) fn divided(above: BigUint, below: &BigUint, rounds_up: Option<bool>) -> (BigUint, bool) {
+    let quotient = &above / below;
+    let twice_left = (above - &quotient * below) << 1usize;
+    let is_inexact = twice_left.bits() > 0;
+    let is_up = rounds_up.unwrap_or_else(|| twice_left > *below || twice_left == *below && quotient.bit(0));
+    (quotient + BigUint::from(u8::from(is_inexact && is_up)), is_inexact)
 }
 
 fn with_point(digits: &str, precision: usize) -> String {
@@ -63,10 +69,9 @@ pub(super) fn scientific(value: Float, precision: usize) -> (String, i64) {
 pub(super) fn nearest(kind: FloatKind, digits: BigUint, twos: i64, tens: i64) -> (Float, bool) {
     let (above, below) = fraction(digits, twos, tens);
     // The quotient fits fp128. Its last bit notes a remainder, so that only the last step rounds.
-    let shift = FRACTION - 2 + below.bits() as i64 - above.bits() as i64;
+    let shift = FRACTION + below.bits() as i64 - above.bits() as i64;
     let (above, below) = (above << shift.max(0) as usize, below << (-shift).max(0) as usize);
-    let quotient = &above / &below;
-    let has_remainder = &quotient * &below != above;
+    let (quotient, has_remainder) = divided(above, &below, Some(false));
     let quotient = u128::try_from(quotient).expect("the shift makes it fit") | u128::from(has_remainder);
     let wide = Float::from_int(FloatKind::Fp128, &ApInt::from_u128(128, quotient), false).expect("it fits");
     let power =

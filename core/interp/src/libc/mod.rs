@@ -9,6 +9,7 @@ mod ctype;
 mod digits;
 mod errno;
 mod exceptions;
+pub(crate) mod fenv;
 mod format;
 mod heap;
 mod math;
@@ -50,6 +51,7 @@ pub(crate) struct Runtime {
     pub input: streams::StandardInput,
     pub process: process::Process,
     exceptions: exceptions::Exceptions,
+    floats: fenv::Environment,
     random: random::Random,
     /// Where `strtok` goes on.
     tokens: Option<Val>,
@@ -137,6 +139,7 @@ impl Task {
 impl Library {
     /// The library function that a declaration names, if it has that function's type.
     pub fn find(module: &Module, function: GlobalId) -> Option<Self> {
+        module[function].as_function().filter(|_| module[function].is_declaration())?;
         let name = module.name_of(function);
         let (name, signature) = (plain_name(&name), module.types.signature(module[function].value_type));
         let fits = |prototype: &str| {
@@ -149,8 +152,7 @@ impl Library {
         let listed = table::rows(name).find(|(row, _)| fits(row.prototype));
         let listed = listed.map(|(row, needs)| Self { action: row.action, needs });
         let math = Self { action: Action::Returns(math::evaluate), needs: Needs::Nothing };
-        let found = listed.or_else(|| math::is_math(module, name, signature).then_some(math));
-        found.filter(|_| module[function].is_declaration())
+        listed.or_else(|| math::is_math(module, name, signature).then_some(math))
     }
 
     pub fn run(self, call: &mut Call) -> Run<Next> {
@@ -161,9 +163,19 @@ impl Library {
     }
 }
 
+/// Whether a run of the function may read the standard input.
+pub fn reads_standard_input(module: &Module, function: GlobalId) -> bool {
+    let reads = |global| Library::find(module, global).is_some_and(|it| it.needs == Needs::StandardInput);
+    crate::reachable(module, function).into_iter().any(reads)
+}
+
 /// The name without what glibc's headers add to it, and without the types of an intrinsic.
 fn plain_name(name: &str) -> &str {
-    match name.strip_prefix("llvm.").and_then(|rest| rest.split_once('.')) {
+    match name
+        .strip_prefix("llvm.")
+        .filter(|rest| !rest.starts_with("eh."))
+        .and_then(|rest| rest.split_once('.'))
+    {
         Some((intrinsic, _)) => intrinsic,
         None => {
             name.trim_start_matches("__isoc99_").trim_start_matches("__isoc23_").trim_end_matches("_unlocked")

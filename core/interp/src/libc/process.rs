@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use passlens_ir::TypeId;
+
 use super::errno::EINVAL;
 use super::{Call, Next, Stream, Task, int};
 use crate::ending::{Run, undefined, unsupported};
@@ -13,6 +15,9 @@ const SIG_IGN: Val = Val::Word(1);
 const SIGABRT: u8 = 6;
 const SIGKILL: u8 = 9;
 const SIGSTOP: u8 = 19;
+const SA_RESTART: u64 = 0x1000_0000;
+/// Where a `struct sigaction` has its flags.
+const SA_FLAGS: u64 = 136;
 
 #[derive(Clone, Default)]
 pub(crate) struct Process {
@@ -78,6 +83,30 @@ pub(super) fn signal(call: &mut Call) -> Run<Val> {
     Ok(call.state().process.handlers.insert(number.into(), handler).map_or(SIG_DFL, |(old, _)| old))
 }
 
+pub(super) fn sigaction(call: &mut Call) -> Run<Val> {
+    let (old, new) = (call.optional(2), call.optional(1));
+    let is_fixed = |number: &u8| *number == 0 || new.is_some() && [SIGKILL, SIGSTOP].contains(number);
+    let Some(number) = signal_number(call)?.filter(|number| !is_fixed(number)) else {
+        call.set_errno(EINVAL);
+        return Ok(int(-1));
+    };
+    let (handler, _) = call.state().process.handlers.get(&number.into()).cloned().unwrap_or((SIG_DFL, false));
+    if let Some(new) = new {
+        let (mask, flags) =
+            (call.load_word(new, 8, TypeId::I64)?, call.load_word(new, SA_FLAGS, TypeId::I32)?);
+        if mask != 0 || flags & !SA_RESTART != 0 || call.long_bits() != 64 {
+            return unsupported!("sigaction with a mask or flags");
+        }
+        let handler = call.load(new, 0, TypeId::PTR)?;
+        call.state().process.handlers.insert(number.into(), (handler, false));
+    }
+    if let Some(old) = old {
+        call.write(old, &[0; SA_FLAGS as usize + 4])?;
+        call.store(old, 0, &handler, TypeId::PTR)?;
+    }
+    Ok(int(0))
+}
+
 /// `None` if the program has no handler that can be called now. `then` is what follows its return.
 fn call_handler(call: &mut Call, number: u8, then: Option<Ending>) -> Option<Next> {
     let process = &mut call.state().process;
@@ -121,7 +150,8 @@ pub(super) fn raise(call: &mut Call) -> Run<Next> {
 
 /// Also `sigsetjmp`, whose second argument says whether to save the blocked signals.
 pub(super) fn setjmp(call: &mut Call) -> Run<Val> {
-    call.write(call.arg(0), &[0])?;
+    // `__builtin_setjmp` has filled the first words itself.
+    call.write(&call.advanced(call.arg(0), call.long_bits() as u64 / 8)?, &[0])?;
     let (address, mark, saves) = (call.word(0)?, call.mark()?, call.optional(1).is_some());
     let process = &mut call.state().process;
     process.jumps.insert(address, (mark, saves.then_some(process.blocked)));
@@ -130,11 +160,11 @@ pub(super) fn setjmp(call: &mut Call) -> Run<Val> {
 
 pub(super) fn longjmp(call: &mut Call) -> Run<Next> {
     call.read(call.arg(0), 1)?;
-    let (address, code) = (call.word(0)?, call.word(1)?);
+    let (address, code) = (call.word(0)?, call.optional(1).map_or(Ok(1), |code| call.number(code))?);
     let process = &mut call.state().process;
     let Some(&(mark, blocked)) = process.jumps.get(&address) else {
         return undefined!("a longjmp to a buffer that no setjmp of this run has filled");
     };
     process.blocked = blocked.unwrap_or(process.blocked);
-    Ok(Next::Jump(mark, Val::Word(code.max(1))))
+    Ok(Next::Jump(mark, Val::Word(code)))
 }

@@ -82,6 +82,14 @@ pub(super) fn strlen(call: &mut Call) -> Run<Val> {
     Ok(size(call.string(call.arg(0), call.limit(1)?)?.len()))
 }
 
+pub(super) fn wcslen(call: &mut Call) -> Run<Val> {
+    let mut length = 0;
+    while call.load_word(call.arg(0), 4 * length, TypeId::I32)? != 0 {
+        length += 1;
+    }
+    Ok(Val::Word(length))
+}
+
 pub(super) fn strcmp(call: &mut Call) -> Run<Val> {
     let ignores_case = call.name.contains("case");
     let fold = |byte: u8| i64::from(if ignores_case { byte.to_ascii_lowercase() } else { byte });

@@ -5,8 +5,8 @@ use passlens_ir::Intrinsic;
 use super::Action::{self, Returns, Steers};
 use super::time::SECOND;
 use super::{
-    NULL, Needs, Next, classes, complex, ctype, errno, exceptions, format, heap, int, math, numbers, process,
-    random, scan, size, sort, streams, strings, time,
+    NULL, Needs, Next, classes, complex, ctype, errno, exceptions, fenv, format, heap, int, math, numbers,
+    process, random, scan, size, sort, streams, strings, time,
 };
 use crate::{Ending, Val};
 
@@ -187,6 +187,19 @@ static PROCESS: &[Row] = &[
     c("_ZNSt8ios_base4InitC1Ev _ZNSt8ios_base4InitD1Ev", "vp", SUCCEEDS),
     c("signal __sysv_signal", "pip", Returns(process::signal)),
     c("raise", "ii", Steers(process::raise)),
+    c("sigaction", "iipp", Returns(process::sigaction)),
+    c("sigemptyset", "ip", Returns(|call| call.write(call.arg(0), &[0; 8]).map(|()| int(0)))),
+    c("llvm.eh.sjlj.setjmp", "ip", Returns(process::setjmp)),
+    c("llvm.eh.sjlj.longjmp", "vp", Steers(process::longjmp)),
+    c("frameaddress", "pi", Returns(|call| call.frame_address(false))),
+    c("fetestexcept", "ii", Returns(fenv::fetestexcept)),
+    c("feclearexcept feraiseexcept", "ii", Returns(fenv::feclearexcept)),
+    c("fegetround", "i", Returns(fenv::fegetround)),
+    c("fesetround", "ii", Returns(fenv::fesetround)),
+    c("llvm.returnaddress returnaddress", "pi", Returns(|call| call.frame_address(true))),
+    // The environment is empty, so the only locale is C.
+    c("setlocale", "pip", Returns(ctype::setlocale)),
+    c("wcslen", "zp", Returns(strings::wcslen)),
     c("getenv", "pp", Returns(|call| call.text(0).map(|_| NULL))),
     c("write", "lipz", Returns(streams::write)),
     c("setbuf", "vpp", SUCCEEDS),
@@ -216,13 +229,14 @@ pub(super) fn rows(name: &str) -> impl Iterator<Item = (&'static Row, Needs)> {
 
 /// More functions of the standard libraries. An optimizer may know what they do, and we do not.
 const UNMODELLED: &str = "fclose fls flsl flsll fopen memccpy memrchr reallocf stpncpy strlcat strlcpy toascii \
-    valloc wcslen";
+    valloc";
 
 /// Whether an optimizer may know more of a function than its attributes say.
 pub(crate) fn is_unmodelled(name: &str) -> bool {
     UNMODELLED.split(' ').any(|known| known == name)
-        || rows(name)
-            .any(|(_, needs)| needs != Needs::Process || matches!(name, "atexit" | "__cxa_atexit" | "getenv"))
+        || rows(name).any(|(_, needs)| {
+            needs != Needs::Process || matches!(name, "atexit" | "__cxa_atexit" | "getenv" | "wcslen")
+        })
         || ["_Znw", "_Zna", "_Zdl", "_Zda", "objc_"].iter().any(|prefix| name.starts_with(prefix))
         || name.starts_with("__") && name.ends_with("_chk")
 }

@@ -85,8 +85,10 @@ impl Machine {
         }
         let operation = Operation { operands: &args, types, ..operation };
         let invocation = Invocation { name, site, inst: &code.func[step.inst], operation, bundle_operands };
+        self.note_float_call(invocation)?;
+        use Intrinsic::{Frameaddress, Frexp, Other, Returnaddress};
         let result = match (site.intrinsic(), library) {
-            (None | Some(Intrinsic::Other | Intrinsic::Frexp), Some(library)) => {
+            (None | Some(Other | Frexp | Frameaddress | Returnaddress), Some(library)) => {
                 self.call_library(library, invocation)
             }
             (Some(intrinsic), _) => self.intrinsic(intrinsic, invocation).map(Some),

@@ -59,6 +59,7 @@ impl Machine {
     fn address_at(&mut self, global: GlobalId, depth: u32) -> Run<Val> {
         match (&self.module()[global].kind, self.program.objects[global]) {
             (&GlobalKind::Alias { aliasee }, _) => self.constant_at(aliasee, depth + 1),
+            _ if self.program.unresolved.contains(&global) => Ok(Val::Word(0)),
             (GlobalKind::Variable(_) | GlobalKind::Function(_), Some(object)) => {
                 Ok(Val::Ptr(self.memory.pointer_to(object)))
             }

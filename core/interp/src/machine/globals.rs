@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::calls::Callee;
 use super::{Code, Limits, Reading};
 use crate::ending::{Run, unsupported};
-use crate::libc::{replacement, stream_named};
+use crate::libc::{fenv, replacement, stream_named};
 use crate::memory::{Byte, Kind, Life, Memory, ObjectId};
 use crate::{Machine, Val};
 
@@ -26,6 +26,10 @@ pub(crate) struct Program {
     pub reading: Reading,
     pub pointer_size: usize,
     pub wide_indices: bool,
+    /// Whether it can set the rounding mode or see the exception flags.
+    pub has_float_environment: bool,
+    /// The weak globals that a whole program leaves undefined. Their address is null.
+    pub unresolved: Vec<GlobalId>,
     pub errno: Option<ObjectId>,
     pub objects: SecondaryMap<GlobalId, Option<ObjectId>>,
     pub(super) codes: RefCell<SecondaryMap<GlobalId, Option<Rc<Code>>>>,
@@ -36,14 +40,17 @@ pub(crate) struct Program {
 /// The size and alignment of each global, by name. Modules that are loaded with one layout have
 /// their globals in the same objects at the same addresses.
 #[derive(Default)]
-pub struct Layout(BTreeMap<String, (u64, u64)>);
+pub struct Layout {
+    shapes: BTreeMap<String, (u64, u64)>,
+    pub(super) unresolved: Vec<GlobalId>,
+}
 
 impl Layout {
     pub fn add(&mut self, module: &Module, entry: GlobalId) {
         for id in reachable(module, entry) {
             let global = &module[id];
             if matches!(&*module.name_of(id), "__errno_location" | "perror") {
-                self.0.entry(ERRNO.into()).or_insert((4, 4));
+                self.shapes.entry(ERRNO.into()).or_insert((4, 4));
             }
             let (size, natural) = match global.kind {
                 GlobalKind::Variable(_) => match module.layout.alloc_size(global.value_type) {
@@ -53,7 +60,7 @@ impl Layout {
                 GlobalKind::Function(_) => (0, 16),
                 _ => continue,
             };
-            let known = self.0.entry(module.name_of(id).into()).or_default();
+            let known = self.shapes.entry(module.name_of(id).into()).or_default();
             *known = (known.0.max(size), known.1.max(global.align.map_or(natural, |align| align.bytes())));
         }
     }
@@ -109,7 +116,7 @@ impl Machine {
         }
         let (mut memory, mut objects) = (Memory::new(pointer_bits, limits.memory), SecondaryMap::new());
         let mut errno = None;
-        for (name, &(size, align)) in &layout.0 {
+        for (name, &(size, align)) in &layout.shapes {
             let global = module.find_global(name);
             let kind = global
                 .filter(|&global| module[global].as_function().is_some())
@@ -130,6 +137,8 @@ impl Machine {
             reading,
             pointer_size: pointer_bits as usize / 8,
             wide_indices: module.layout.index_bits(0) == 64,
+            has_float_environment: fenv::FUNCTIONS.iter().any(|&name| layout.shapes.contains_key(name)),
+            unresolved: layout.unresolved.clone(),
             errno,
             objects,
             codes: RefCell::default(),

@@ -3,12 +3,12 @@
 //! A library function that calls the program leaves a task behind. The function gets a frame like
 //! any other, so that a run can stop inside it, and its result resumes the task.
 
-use passlens_ir::{ApInt, GlobalId, MemoryEffects, TypeId};
+use passlens_ir::{ApInt, GlobalId, Intrinsic, MemoryEffects, Op, TypeId};
 
 use super::Invocation;
 use crate::ending::{Budget, Ending, Run, end, undefined, unsupported};
-use crate::libc::{Call, Library, Next, Runtime, Stream, Task, Terminal, is_of_type};
-use crate::memory::{Kind, ObjectId};
+use crate::libc::{Call, Library, Next, Runtime, Stream, Task, Terminal, fenv, is_of_type};
+use crate::memory::{Byte, Kind, ObjectId};
 use crate::ops::Operation;
 use crate::{Machine, Val};
 
@@ -36,6 +36,49 @@ impl Machine {
 
     pub(crate) fn errno(&self) -> Option<ObjectId> {
         self.program.errno
+    }
+
+    /// An address that stands for the frame `level` calls up, or for the place that it returns to.
+    pub(crate) fn frame_address(&mut self, level: u64, of_return: bool) -> Run<Val> {
+        const FRAME: &str = "the frame";
+        let caller =
+            usize::try_from(level).ok().and_then(|level| self.frames.iter().rev().skip(1).nth(level));
+        let object = match (caller.filter(|_| of_return), level) {
+            (Some(caller), _) => {
+                let function = self.program.objects[caller.code.func.id()].expect("it has been called");
+                return Ok(Val::Ptr(self.memory.pointer_to(function).plus(caller.pc as u64 + 1)));
+            }
+            (None, 0) if !of_return => {
+                self.own_locals().iter().copied().find(|&it| &*self.memory[it].name == FRAME)
+            }
+            _ => return unsupported!("the address of a frame or a call so far up the stack"),
+        };
+        let object = object.map_or_else(|| self.push_local(FRAME.into(), 0, 16, Byte::UNDEF), Ok)?;
+        Ok(Val::Ptr(self.memory.pointer_to(object)))
+    }
+
+    /// Computes in the floating-point environment, if the program looks at that.
+    pub(super) fn compute_instruction(&mut self, op: Op, operation: Operation) -> Run<Val> {
+        let result = self.compute(op, operation)?;
+        if !self.program.has_float_environment || self.has_outside() {
+            return Ok(result);
+        }
+        fenv::observe(&mut Call::new(self, "", operation, MemoryEffects::ANY), op, result)
+    }
+
+    /// The floating-point environment does not model what a function without a body does with floats.
+    pub(super) fn note_float_call(&mut self, call: Invocation) -> Run<()> {
+        let types = &self.module().types;
+        let is_float = |&ty: &TypeId| types.float_kind(types.scalar(ty)).is_some();
+        let is_exact = matches!(
+            call.site.intrinsic(),
+            Some(Intrinsic::Fabs | Intrinsic::Copysign | Intrinsic::IsFpclass)
+        );
+        let mut used = call.operation.types.iter().chain([&call.operation.result]);
+        if self.program.has_float_environment && !is_exact && used.any(is_float) {
+            return fenv::lose_track(&mut Call::bare(self));
+        }
+        Ok(())
     }
 
     /// `None` if the function does not return to its call at once.

@@ -250,7 +250,7 @@ impl Machine {
             (_, Op::Freeze) => self.freeze(&operands[0], step.ty)?,
             (_, Op::Phi) => self.obey_fast_math(operands[0].clone(), operation)?,
             (_, Op::VaArg) => self.next_vararg(&operands[0], step.ty)?,
-            (_, op) if op.is_computation() => self.compute(op, operation)?,
+            (_, op) if op.is_computation() => self.compute_instruction(op, operation)?,
             (_, op) => return unsupported!("the instruction {}", op.mnemonic()),
         };
         self.complete(result)

@@ -1,10 +1,10 @@
 //! A whole program: its constructors run before `main`, and its destructors when it exits.
 
-use passlens_ir::{ConstId, ConstKind, GlobalId, Module};
+use passlens_ir::{ConstId, ConstKind, GlobalId, Linkage, Module};
 
-use super::Layout;
+use super::{Layout, reachable};
 use crate::ending::Run;
-use crate::libc::Task;
+use crate::libc::{Library, Task};
 use crate::{Machine, Val};
 
 const CONSTRUCTORS: &str = "llvm.global_ctors";
@@ -34,10 +34,15 @@ pub fn is_main(module: &Module, function: GlobalId) -> bool {
 }
 
 impl Layout {
-    /// Adds what the constructors and destructors need.
-    pub(crate) fn add_program(&mut self, module: &Module) {
-        for list in [CONSTRUCTORS, DESTRUCTORS].into_iter().filter_map(|list| module.find_global(list)) {
-            self.add(module, list);
+    /// Adds what the program of this `main` needs, with its constructors and destructors.
+    pub(crate) fn add_program(&mut self, module: &Module, main: GlobalId) {
+        let lists = [CONSTRUCTORS, DESTRUCTORS].into_iter().filter_map(|list| module.find_global(list));
+        let is_unresolved = |&global: &GlobalId| {
+            module[global].linkage == Linkage::ExternWeak && Library::find(module, global).is_none()
+        };
+        for root in lists.chain([main]) {
+            self.add(module, root);
+            self.unresolved.extend(reachable(module, root).into_iter().filter(is_unresolved));
         }
     }
 }

@@ -32,13 +32,19 @@ pub(super) fn is_surely_nan(bits: &Bits, kind: FloatKind) -> bool {
 }
 
 /// The result of arithmetic. If it is a NaN, its sign and payload are open, and it may be
-/// signaling if an operand was.
+/// signaling if an operand was. It is given the sign that it has on x86.
 pub(super) fn rounded(result: Float, operands: &[Float]) -> Lane {
     let lane = Lane::from(result);
     match lane {
         Lane::Value { .. } if !result.is_nan() => lane,
         _ if operands.iter().any(|operand| operand.is_signaling()) => lane.loosened(),
-        _ => Lane::Value { value: quiet_nan(result.kind()), open: quiet_nan(result.kind()).not() },
+        _ => {
+            let (kind, quiet) = (result.kind(), quiet_nan(result.kind()));
+            let is_negative =
+                operands.iter().find(|operand| operand.is_nan()).is_none_or(|nan| nan.is_negative());
+            let value = ApInt::from_u128(kind.bits(), from_bits(kind, &quiet).with_sign(is_negative).bits());
+            Lane::Value { value, open: quiet.not() }
+        }
     }
 }
 

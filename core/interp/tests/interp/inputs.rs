@@ -27,6 +27,8 @@ fn a_bad_input_is_explained() {
         ("%x = 1", "line 1: the function has no argument %x"),
         ("p = 1", "line 1: the argument is called %p"),
         ("null; [1, 2", "line 2: expected `,` or `]` at the end of the line"),
+        (r#""C:\qux""#, r"line 1: `\q` is no escape; a backslash is written \\"),
+        (r#""a\""#, "line 1: expected a closing quote at the end of the line"),
         ("&b; null; 1", "%p: there is no buffer b"),
         ("null; [1, 256]; 1", "%odd\\20name: 256 does not fit the type i8"),
         ("1.5; null; 1", "%p: 1.5 is not a value of the type ptr"),

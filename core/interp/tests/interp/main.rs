@@ -3,6 +3,7 @@
 mod folding;
 mod inputs;
 mod library;
+mod program;
 mod running;
 
 use passlens_interp::{Input, Limits, Machine, Refusal};
