@@ -14,7 +14,7 @@ function checks(lens: Lens, outcome: "yes" | "no"): Locator {
 
 /** For each kind of code motion: a function and line that move, and a function and line that do not, and why. */
 const CASES = [
-  ["08-thread-local", "licm", ["private", "store i32 %new"], ["shared", "store i32 %new"], /thread/],
+  ["08-thread-local", "licm", ["private", "store i32 %new"], ["shared", "store i32 %new"], /race with another thread/],
   ["09-speculation", "licm", ["tag", "%thread = call"], ["tag", "%part = call"], /speculatable/],
   ["10-first-iteration", "licm", ["nonempty", "%w = load"], ["any", "%w = load"], /%fail|%check/],
   ["11-sinking", "sink-invariant-load", ["kept", "%value = load"], ["freed", "%value = load"], /@free/],

@@ -18,7 +18,7 @@ mod ssa;
 mod table;
 mod values;
 
-pub use editor::{Decision, Edit, Editor, Event, Subject};
+pub use editor::{Adapter, Cloner, Decision, Edit, Editor, Event, Subject};
 pub use motion::gvn_hoist::hoist_to_fixed_point;
 pub use pipeline::{Kind, Pass, PipelineError, Registry, parse_pipeline};
 pub use reason::{

@@ -43,7 +43,13 @@ impl Editor<'_> {
         copy
     }
 
-    fn create_at(&mut self, inst: Inst, operands: &[Value], blocks: &[BlockId], place: Place) -> InstId {
+    pub(super) fn create_at(
+        &mut self,
+        inst: Inst,
+        operands: &[Value],
+        blocks: &[BlockId],
+        place: Place,
+    ) -> InstId {
         let mut created = None;
         self.edit(|editor| {
             let func = editor.func_mut();

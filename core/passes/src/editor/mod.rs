@@ -4,6 +4,7 @@
 //! with the lineage of the instructions that it touched.
 
 mod blocks;
+mod cloner;
 mod insts;
 mod memory_ssa;
 pub(crate) mod records;
@@ -12,6 +13,7 @@ mod split;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use cloner::{Adapter, Cloner};
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::verify::verify_function;
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module, Symbol, Value};

@@ -6,7 +6,7 @@ use passlens_analysis::{Analyses, Facts};
 use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{BlockId, Flag, Function, GlobalId, InstId, Intrinsic, Module, Op, Tail, TypeId};
 
-use super::scopes::Restrictions;
+use super::scopes::NoaliasArgs;
 
 pub(super) struct Callee {
     pub id: GlobalId,
@@ -23,7 +23,7 @@ pub(super) struct Callee {
     pub pad_type: Option<TypeId>,
     /// What it does that only works in a frame of its own.
     pub obstacle: Option<&'static str>,
-    pub restrictions: Restrictions,
+    pub noalias: NoaliasArgs,
 }
 
 impl Callee {
@@ -52,7 +52,7 @@ impl Callee {
             unmarked_slots: insts().filter(|&inst| is_plain_slot(inst) && !is_marked(inst)).collect(),
             pad_type: pad_type(module, body),
             obstacle: obstacle_in_header(facts).or_else(|| insts().find_map(|inst| obstacle(facts, inst))),
-            restrictions: Restrictions::find(facts),
+            noalias: NoaliasArgs::find(facts),
             blocks,
             body: body.clone(),
         }

@@ -22,7 +22,7 @@ pub(super) fn needed_by(callee: &Callee) -> impl Iterator<Item = Helper> + use<>
         (Helper::Memcpy, callee.has_by_value),
         (Helper::LifetimeStart, has_slots),
         (Helper::LifetimeEnd, has_slots),
-        (Helper::DeclareScope, !callee.restrictions.args.is_empty()),
+        (Helper::DeclareScope, !callee.noalias.args.is_empty()),
     ];
     needs.into_iter().filter_map(|(helper, is_needed)| is_needed.then_some(helper))
 }

@@ -50,7 +50,7 @@ impl Reason for Checked<Plan> {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
         let Plan::Inline(Inlining { call, callee }) = &self.reason;
         let done = self.checks.done(prose!("{} is replaced by a copy of the body", *call));
-        match callee.restrictions.args.len() {
+        match callee.noalias.args.len() {
             0 => done,
             count => done.held("what `noalias` promised is kept", prose!("new alias scopes: {}", count)),
         }

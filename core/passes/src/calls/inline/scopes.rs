@@ -20,35 +20,35 @@ const MOST_SCOPES: usize = 16;
 
 /// How one access stands to the `noalias` arguments, which are given by position in their list.
 #[derive(Default)]
-pub(super) struct Standing {
+pub(super) struct Membership {
     /// It goes through one of these.
     within: Vec<usize>,
     /// It goes through none of these.
     outside: Vec<usize>,
 }
 
-pub(super) struct Restrictions {
+pub(super) struct NoaliasArgs {
     pub args: Vec<ArgId>,
-    accesses: FxHashMap<InstId, Standing>,
+    accesses: FxHashMap<InstId, Membership>,
 }
 
-impl Restrictions {
+impl NoaliasArgs {
     pub fn find(facts: Facts) -> Self {
-        let is_restricted = |&arg: &ArgId| {
+        let is_noalias = |&arg: &ArgId| {
             facts.object_kind(arg.into()) == ObjectKind::NoaliasArgument && !facts.func.is_unused(arg)
         };
-        let args: Vec<ArgId> = facts.func.args().filter(is_restricted).take(MOST_SCOPES).collect();
+        let args: Vec<ArgId> = facts.func.args().filter(is_noalias).take(MOST_SCOPES).collect();
         let insts = facts.func.all_insts().take_while(|_| !args.is_empty());
-        let accesses = insts.filter_map(|inst| Some((inst, standing(facts, &args, inst)?))).collect();
+        let accesses = insts.filter_map(|inst| Some((inst, membership(facts, &args, inst)?))).collect();
         Self { args, accesses }
     }
 
-    pub fn of(&self, inst: InstId) -> Option<&Standing> {
+    pub fn of(&self, inst: InstId) -> Option<&Membership> {
         self.accesses.get(&inst)
     }
 }
 
-fn standing(facts: Facts, args: &[ArgId], inst: InstId) -> Option<Standing> {
+fn membership(facts: Facts, args: &[ArgId], inst: InstId) -> Option<Membership> {
     facts.func[inst].op.access()?;
     let objects = facts.underlying_objects(facts.func.pointer_operand(inst)?)?;
     let is_unrelated = |arg: ArgId, object: Value| match facts.object_kind(object) {
@@ -57,7 +57,7 @@ fn standing(facts: Facts, args: &[ArgId], inst: InstId) -> Option<Standing> {
         _ => object != arg.into(),
     };
     let position = |object: &Value| args.iter().position(|&arg| *object == arg.into());
-    Some(Standing {
+    Some(Membership {
         within: objects.iter().map(position).collect::<Option<_>>().unwrap_or_default(),
         outside: (0..args.len())
             .filter(|&index| objects.iter().all(|&object| is_unrelated(args[index], object)))
@@ -66,7 +66,7 @@ fn standing(facts: Facts, args: &[ArgId], inst: InstId) -> Option<Standing> {
 }
 
 pub(super) struct Scopes {
-    /// One for each of [`Restrictions::args`].
+    /// One for each of [`NoaliasArgs::args`].
     of_args: Vec<MdId>,
     /// The copies of the callee's own scopes and domains.
     renewed: FxHashMap<MdId, MdId>,
@@ -92,7 +92,7 @@ impl Scopes {
     pub fn declare(editor: &mut Editor, call: InstId, callee: &Callee) -> Self {
         let (module, mut domain, mut of_args) = (editor.module, None, Vec::new());
         let label = |text: String| MdOperand::String(module.symbols.intern(text));
-        for arg in &callee.restrictions.args {
+        for arg in &callee.noalias.args {
             let name = module.name_of(callee.id);
             let domain = *domain.get_or_insert_with(|| unique(module, [label(name.to_string())]));
             let scope = unique(
@@ -140,10 +140,10 @@ impl Scopes {
         &mut self,
         module: &Module,
         mut attachments: Attachments,
-        standing: Option<&Standing>,
+        membership: Option<&Membership>,
     ) -> Attachments {
-        let Standing { within, outside } =
-            standing.unwrap_or(const { &Standing { within: Vec::new(), outside: Vec::new() } });
+        let Membership { within, outside } =
+            membership.unwrap_or(const { &Membership { within: Vec::new(), outside: Vec::new() } });
         for (kind, args) in [(MdKind::AliasScope, within), (MdKind::Noalias, outside)] {
             let mut list = self.renewed_list(module, module.metadata.get(attachments, kind));
             list.extend(args.iter().map(|&index| MdOperand::Node(self.of_args[index])));

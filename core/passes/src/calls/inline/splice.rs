@@ -4,30 +4,35 @@ use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{Align, ArgId, BlockId, Inst, InstId, Op, Place, TypeId, Value};
 
 use super::callee::Callee;
-use super::copy::Copier;
+use super::copy::AtCall;
 use super::intrinsics::Helper;
 use super::unwind;
-use crate::Editor;
+use crate::{Cloner, Editor};
 
 pub(super) fn inline(editor: &mut Editor, call: InstId, callee: &Callee) {
     let mut slots = Vec::new();
-    let args = callee.body.args().map(|arg| pass_argument(editor, call, callee, arg, &mut slots)).collect();
-    let mut copier = Copier::new(editor, call, callee, args);
-    copier.copy_slots(editor);
-    // The slots now belong to the caller's frame. Markers keep them fresh for each run of the copy.
+    let args: Vec<Value> =
+        callee.body.args().map(|arg| pass_argument(editor, call, callee, arg, &mut slots)).collect();
+    let (body, entry) = (&callee.body, callee.body.entry());
+    let mut cloner = Cloner::from_callee(body.clone(), &args, ".i", AtCall::new(editor, call, callee));
+    // The slots go to the caller's entry, so that a call in a loop does not grow the stack.
+    for slot in body.insts_backward(entry).filter(|&inst| matches!(body[inst].op, Op::Alloca { .. })) {
+        cloner.clone_inst(editor, slot, Place::Start(editor.func().entry()));
+    }
+    // Markers keep the slots fresh for each run of the copy.
     for &slot in &callee.unmarked_slots {
-        let slot = copier.value(slot.into());
+        let slot = cloner.value(slot.into());
         Helper::LifetimeStart.call(editor, &[slot], &[], call, Place::Before(call));
         slots.push(slot);
     }
-    let is_straight = callee.body[callee.body.terminator(callee.body.entry())].op == Op::Ret;
+    let end = body.terminator(entry);
     let after = match editor.func().next_inst(call) {
-        Some(next) if is_straight => {
-            let result = copier.copy_straight(editor, next);
-            replace_call(editor, call, result);
+        Some(next) if body[end].op == Op::Ret => {
+            cloner.clone_straight(editor, entry, next);
+            replace_call(editor, call, body.operands(end).first().map(|&result| cloner.value(result)));
             next
         }
-        _ => splice_blocks(editor, call, callee, copier),
+        _ => splice_blocks(editor, call, callee, cloner),
     };
     for slot in slots {
         Helper::LifetimeEnd.call(editor, &[slot], &[], call, Place::Before(after));
@@ -72,17 +77,18 @@ fn replace_call(editor: &mut Editor, call: InstId, result: Option<Value>) {
 }
 
 /// Gives the first instruction that runs after the copy has returned.
-fn splice_blocks(editor: &mut Editor, call: InstId, callee: &Callee, mut copier: Copier) -> InstId {
+fn splice_blocks(editor: &mut Editor, call: InstId, callee: &Callee, mut cloner: Cloner<AtCall>) -> InstId {
     let block = editor.func().block_of(call);
     let rest = continuation(editor, call, callee);
     let after = editor.func().first_non_phi(rest);
-    let entry = copier.copy_blocks(editor, rest);
-    let result = join_returns(editor, call, &copier.copies, rest);
+    cloner.clone_blocks(editor, &callee.blocks, Some(rest));
+    let (entry, copies) = (cloner.block(callee.body.entry()), Vec::from_iter(cloner.copies()));
+    let result = join_returns(editor, call, &copies, rest);
     if let Some(result) = result {
         editor.replace_uses(call, result);
     }
     if matches!(editor.func()[call].op, Op::Invoke(_)) {
-        unwind::redirect(editor, call, &copier.copies);
+        unwind::redirect(editor, call, &copies);
     }
     replace_call(editor, call, result);
     editor.append_jump(block, entry, call);

@@ -7,12 +7,20 @@ use passlens_ir::{BlockId, DebugRecord, Function, InstId, Value};
 use rustc_hash::FxHashMap;
 
 use super::Rotation;
-use super::rewrite::Substitution;
 use crate::Editor;
 use crate::editor::records::{described_values, map_record};
 
+/// For values of the header, what stands for them elsewhere.
+pub(super) struct Substitution(pub FxHashMap<InstId, Value>);
+
+impl Substitution {
+    pub fn of(&self, value: Value) -> Value {
+        value.as_inst().and_then(|inst| self.0.get(&inst).copied()).unwrap_or(value)
+    }
+}
+
 /// Copies of the records before `inst`, with other values.
-pub(super) fn substituted(func: &Function, inst: InstId, values: &Substitution) -> Vec<Rc<DebugRecord>> {
+fn substituted(func: &Function, inst: InstId, values: &Substitution) -> Vec<Rc<DebugRecord>> {
     let substitute = |value| func.described_value(value).map_or(value, |value| values.of(value));
     func.records_before(inst).iter().map(|record| Rc::new(map_record(record, substitute))).collect()
 }

@@ -5,20 +5,10 @@
 //! the body and in the exit are all that it takes to keep SSA form.
 
 use passlens_ir::{Inst, InstId, MdKind, Op, Place, Use, Value};
-use rustc_hash::FxHashMap;
 
-use super::{Rotation, records};
-use crate::Editor;
-
-/// For values of the header, what stands for them elsewhere.
-#[derive(Default)]
-pub(super) struct Substitution(pub FxHashMap<InstId, Value>);
-
-impl Substitution {
-    pub fn of(&self, value: Value) -> Value {
-        value.as_inst().and_then(|inst| self.0.get(&inst).copied()).unwrap_or(value)
-    }
-}
+use super::Rotation;
+use super::records::{self, Substitution};
+use crate::{Cloner, Editor};
 
 /// Gives the values that may have been left without a user.
 pub(super) fn rotate(editor: &mut Editor, rotation: &Rotation) -> Vec<Value> {
@@ -26,36 +16,36 @@ pub(super) fn rotate(editor: &mut Editor, rotation: &Rotation) -> Vec<Value> {
     let func = editor.func();
     let phis: Vec<InstId> = func.phis(rotation.header).collect();
     let originals: Vec<Value> = func.insts(rotation.header).map(Value::Inst).collect();
-    let at_start = copy_header(editor, rotation);
+    let mut at_start = copy_header(editor, rotation);
     carry_into_body(editor, rotation, &at_start);
-    add_guard(editor, rotation, &at_start);
+    add_guard(editor, rotation, &mut at_start);
     move_phis(editor, rotation, &phis);
     move_to_bottom(editor, rotation);
-    originals.into_iter().flat_map(|original| [original, at_start.of(original)]).collect()
+    originals.into_iter().flat_map(|original| [original, at_start.value(original)]).collect()
 }
 
 /// Does the work of the first test in the preheader, and gives the values that come of it.
-fn copy_header(editor: &mut Editor, &Rotation { preheader, header, .. }: &Rotation) -> Substitution {
-    let (mut at_start, end) = (Substitution::default(), editor.func().terminator(preheader));
+fn copy_header(editor: &mut Editor, &Rotation { preheader, header, .. }: &Rotation) -> Cloner {
+    let (mut at_start, end) = (Cloner::within_function(".first"), editor.func().terminator(preheader));
     for inst in editor.func().insts(header).collect::<Vec<_>>() {
         let (func, facts) = (editor.func(), editor.facts());
         if func[inst].op.is_phi() {
-            at_start.0.extend(func.incoming_from(inst, preheader).map(|start| (inst, start)));
+            at_start
+                .map(inst, func.incoming_from(inst, preheader).expect("the preheader leads to the header"));
             continue;
         }
-        let described = records::substituted(func, inst, &at_start);
-        let operands: Vec<Value> = func.operands(inst).iter().map(|&operand| at_start.of(operand)).collect();
+        let described = at_start.records_before(editor, inst);
+        let operands: Vec<Value> =
+            func.operands(inst).iter().map(|&operand| at_start.value(operand)).collect();
         let simplified = facts.simplify_with(inst, &operands).filter(|_| facts.is_removable(inst));
         let mut next = end;
         if func[inst].op.is_computation() && operands == func.operands(inst) {
             // It is the same in every iteration, so the copy in the preheader can be the only one.
             editor.move_to(inst, Place::Before(end));
         } else if let Some((value, _)) = simplified {
-            at_start.0.insert(inst, value);
+            at_start.map(inst, value);
         } else if !func[inst].op.is_terminator() {
-            let name = editor.derived_name(func[inst].name, ".first");
-            next = editor.clone_with(inst, name, &operands, Place::Before(end));
-            at_start.0.insert(inst, next.into());
+            next = at_start.clone_inst(editor, inst, Place::Before(end));
         }
         let earlier = if next == end { Vec::new() } else { editor.take_records(end) };
         earlier.into_iter().chain(described).for_each(|record| editor.add_record(next, record));
@@ -64,7 +54,7 @@ fn copy_header(editor: &mut Editor, &Rotation { preheader, header, .. }: &Rotati
 }
 
 /// What the header computed now reaches the body from the preheader or from the bottom.
-fn carry_into_body(editor: &mut Editor, rotation: &Rotation, at_start: &Substitution) {
+fn carry_into_body(editor: &mut Editor, rotation: &Rotation, at_start: &Cloner) {
     let Rotation { preheader, header, body, .. } = *rotation;
     let computed: Vec<InstId> =
         editor.func().insts(header).filter(|&inst| !editor.func()[inst].op.is_phi()).collect();
@@ -76,7 +66,7 @@ fn carry_into_body(editor: &mut Editor, rotation: &Rotation, at_start: &Substitu
                 name: editor.derived_name(func[inst].name, ".top"),
                 ..Inst::new(Op::Phi, func[inst].ty)
             };
-            let values = [at_start.of(inst.into()), inst.into()];
+            let values = [at_start.value(inst.into()), inst.into()];
             let phi = editor.insert_with_blocks(phi, &values, &[preheader, header], Place::Start(body));
             uses.into_iter().for_each(|site| editor.set_operand(site.user, site.index, phi.into()));
         }
@@ -84,21 +74,18 @@ fn carry_into_body(editor: &mut Editor, rotation: &Rotation, at_start: &Substitu
 }
 
 /// Ends the preheader with the first test, unless that is known to pass.
-fn add_guard(editor: &mut Editor, rotation: &Rotation, at_start: &Substitution) {
+fn add_guard(editor: &mut Editor, rotation: &Rotation, at_start: &mut Cloner) {
     let Rotation { preheader, header, body, exit, .. } = *rotation;
     let (func, module) = (editor.func(), editor.module);
     let (jump, test) = (func.terminator(preheader), func.terminator(header));
-    let condition = at_start.of(func.operands(test)[0]);
+    let condition = at_start.value(func.operands(test)[0]);
     if condition == module.constants.bool(func.named_blocks(test)[0] == body).into() {
         return editor.set_named_block(jump, 0, body);
     }
     editor.erase(jump);
-    let guard = editor.clone_with(test, None, &[condition], Place::End(preheader));
+    let guard = at_start.clone_inst(editor, test, Place::End(preheader));
     editor.update(guard, |guard| guard.metadata = module.metadata.with(guard.metadata, MdKind::Loop, None));
-    for phi in editor.func().phis(exit).collect::<Vec<_>>() {
-        let value = editor.func().incoming_from(phi, header).expect("the header leads to the exit");
-        editor.push_pair(phi, at_start.of(value), preheader);
-    }
+    at_start.extend_phis(editor, exit, header, preheader);
 }
 
 /// The phis go to the new top of the loop. The old header, now at the bottom, is one iteration
