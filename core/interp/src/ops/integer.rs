@@ -1,67 +1,21 @@
 //! Integer arithmetic on known bits.
 
+use passlens_ir::fold::{UndefinedDivision, integer_binary};
 use passlens_ir::{ApInt, BinOp, Flags, Intrinsic};
 
 use super::Lane;
 use crate::ending::{Run, undefined};
 
 pub(super) fn binary(op: BinOp, flags: Flags, left: &ApInt, right: &ApInt) -> Run<Lane> {
-    let wraps = |unsigned: fn(&ApInt, &ApInt) -> bool, signed: fn(&ApInt, &ApInt) -> bool| {
-        flags.contains(Flags::NUW) && unsigned(left, right)
-            || flags.contains(Flags::NSW) && signed(left, right)
-    };
-    Ok(match op {
-        BinOp::Add => Lane::unless(wraps(ApInt::uadd_overflows, ApInt::sadd_overflows), left.add(right)),
-        BinOp::Sub => Lane::unless(wraps(ApInt::usub_overflows, ApInt::ssub_overflows), left.sub(right)),
-        BinOp::Mul => Lane::unless(wraps(ApInt::umul_overflows, ApInt::smul_overflows), left.mul(right)),
-        BinOp::And => left.and(right).into(),
-        BinOp::Or => {
-            Lane::unless(flags.contains(Flags::DISJOINT) && !left.and(right).is_zero(), left.or(right))
-        }
-        BinOp::Xor => left.xor(right).into(),
-        BinOp::Shl | BinOp::LShr | BinOp::AShr => shift(op, flags, left, right),
-        _ => return divide(op, flags, left, right),
-    })
+    match integer_binary(op, flags, left, right) {
+        Ok(result) => Ok(result.map_or(Lane::Poison, Lane::from)),
+        Err(UndefinedDivision) if right.is_zero() => undefined!("division by zero"),
+        Err(UndefinedDivision) => undefined!("division of the smallest integer by -1, which overflows"),
+    }
 }
 
 fn shift_amount(amount: &ApInt) -> Option<u32> {
     amount.to_u64().filter(|&bits| bits < amount.width().into()).map(|bits| bits as u32)
-}
-
-fn shift(op: BinOp, flags: Flags, value: &ApInt, amount: &ApInt) -> Lane {
-    let Some(amount) = shift_amount(amount) else { return Lane::Poison };
-    let result = match op {
-        BinOp::Shl => value.shl(amount),
-        BinOp::LShr => value.lshr(amount),
-        _ => value.ashr(amount),
-    };
-    let lost_bits = flags.contains(Flags::NUW) && result.lshr(amount) != *value
-        || flags.contains(Flags::NSW) && result.ashr(amount) != *value
-        || flags.contains(Flags::EXACT) && result.shl(amount) != *value;
-    Lane::unless(lost_bits, result)
-}
-
-fn divide(op: BinOp, flags: Flags, left: &ApInt, right: &ApInt) -> Run<Lane> {
-    let result = match op {
-        BinOp::UDiv => left.udiv(right),
-        BinOp::SDiv => left.sdiv(right),
-        BinOp::URem => left.urem(right),
-        _ => left.srem(right),
-    };
-    match result {
-        Some(result) => Ok(Lane::unless(flags.contains(Flags::EXACT) && result.mul(right) != *left, result)),
-        None if right.is_zero() => undefined!("division by zero"),
-        None => undefined!("division of the smallest integer by -1, which overflows"),
-    }
-}
-
-/// `trunc`, `zext` or `sext`.
-pub(super) fn resize(value: &ApInt, width: u32, signed: bool, flags: Flags) -> Lane {
-    let result = if signed { value.resize_signed(width) } else { value.resize_unsigned(width) };
-    let broken = flags.contains(Flags::NNEG) && value.is_negative()
-        || flags.contains(Flags::NUW) && result.resize_unsigned(value.width()) != *value
-        || flags.contains(Flags::NSW) && result.resize_signed(value.width()) != *value;
-    Lane::unless(broken, result)
 }
 
 /// The intrinsics on integers that have one result of `width` bits; `None` for any other.
@@ -117,14 +71,15 @@ fn reverse(value: &ApInt, group: u32) -> ApInt {
         .fold(ApInt::zero(width), |result, index| result.shl(group).or(&value.lshr(index * group).and(&mask)))
 }
 
-/// The usual case of [`binary`], without its generality: `None` where that has to decide.
+/// [`binary`] on machine words; `None` where that is poison or undefined. It shares no code with it, and so judges it.
 #[inline]
 pub(crate) fn on_words(op: BinOp, flags: Flags, width: u32, left: u64, right: u64) -> Option<u64> {
     // With the operands in the highest bits, the machine's own overflow is that of the width.
     let spare = 64 - width;
     let (high_left, high_right) = (left << spare, right << spare);
     let (signed_left, signed_right) = (high_left as i64, high_right as i64);
-    let (nuw, nsw) = (flags.contains(Flags::NUW), flags.contains(Flags::NSW));
+    let (nuw, nsw, exact) =
+        (flags.contains(Flags::NUW), flags.contains(Flags::NSW), flags.contains(Flags::EXACT));
     let checked = |(result, unsigned): (u64, bool), signed: Option<i64>| {
         (!(nuw && unsigned || nsw && signed.is_none())).then_some(result)
     };
@@ -134,20 +89,24 @@ pub(crate) fn on_words(op: BinOp, flags: Flags, width: u32, left: u64, right: u6
         BinOp::Mul => {
             checked(high_left.overflowing_mul(right), signed_left.checked_mul(signed_right >> spare))?
         }
-        _ if !flags.is_empty() => return None,
         BinOp::And => return Some(left & right),
-        BinOp::Or => return Some(left | right),
+        BinOp::Or => {
+            return Some(left | right).filter(|_| left & right == 0 || !flags.contains(Flags::DISJOINT));
+        }
         BinOp::Xor => return Some(left ^ right),
-        BinOp::UDiv => return left.checked_div(right),
+        BinOp::UDiv => return left.checked_div(right).filter(|_| !exact || left.is_multiple_of(right)),
         BinOp::URem => return left.checked_rem(right),
-        BinOp::SDiv => {
-            (signed_left.checked_div(signed_right >> spare).map(|_| signed_left / signed_right)? as u64)
-                << spare
+        BinOp::SDiv | BinOp::SRem => {
+            signed_left.checked_div(signed_right >> spare)?;
+            match (op, signed_left % signed_right) {
+                (BinOp::SRem, remainder) => remainder as u64,
+                (_, remainder) if exact && remainder != 0 => return None,
+                _ => ((signed_left / signed_right) as u64) << spare,
+            }
         }
-        BinOp::SRem => {
-            signed_left.checked_rem(signed_right >> spare).map(|_| signed_left % signed_right)? as u64
-        }
-        _ if right >= width.into() => return None,
+        _ if right >= width.into() || exact && left.trailing_zeros() < right as u32 => return None,
+        BinOp::Shl if nuw && high_left.leading_zeros() < right as u32 => return None,
+        BinOp::Shl if nsw && signed_left << right >> right != signed_left => return None,
         BinOp::Shl => high_left << right,
         BinOp::LShr => high_left >> right,
         BinOp::AShr => (signed_left >> right) as u64,
@@ -161,30 +120,31 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_shortcut_agrees_with_the_general_case() {
+    fn words_agree_with_the_general_case() {
         use BinOp::*;
+        let wrapping = [Flags::NUW, Flags::NSW, Flags::NUW | Flags::NSW];
+        let operations: [(&[BinOp], &[Flags]); 4] = [
+            (&[Add, Sub, Mul, Shl], &wrapping),
+            (&[UDiv, SDiv, LShr, AShr], &[Flags::EXACT]),
+            (&[Or], &[Flags::DISJOINT]),
+            (&[Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor], &[Flags::empty()]),
+        ];
         let mut random = fastrand::Rng::with_seed(5);
-        for _ in 0..40_000 {
-            let width = random.choice([1, 5, 8, 32, 63, 64]).unwrap();
-            let mut pick = || match random.u8(..3) {
-                0 => ApInt::signed(width, random.i64(-3..9)),
-                1 => ApInt::signed_min(width),
-                _ => ApInt::new(width, random.u64(..)),
-            };
-            let (left, right) = (pick(), pick());
-            let op = random
-                .choice([Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor])
-                .unwrap();
-            let flags = random.choice([Flags::empty(), Flags::NUW, Flags::NSW]).unwrap();
-            let quick = on_words(op, flags, width, left.to_u64().unwrap(), right.to_u64().unwrap());
-            let general = match binary(op, flags, &left, &right) {
-                Ok(Lane::Value { value, .. }) => value.to_u64(),
-                _ => None,
-            };
-            assert!(
-                quick == general || quick.is_none() && !flags.is_empty(),
-                "{op:?} {flags:?} {left:?} {right:?}"
-            );
+        for width in [1, 2, 3, 4, 5, 8, 32, 63, 64] {
+            // Up to five bits, these are all values.
+            let small = (-16..16).map(|value| ApInt::signed(width, value));
+            let any = (0..16).map(|_| ApInt::new(width, random.u64(..) >> random.u32(..64)));
+            let values: Vec<_> =
+                small.chain(any).chain([ApInt::signed_min(width), ApInt::signed_max(width)]).collect();
+            let pairs = values.iter().flat_map(|left| values.iter().map(move |right| (left, right)));
+            for ((left, right), (ops, flags)) in pairs.flat_map(|pair| operations.map(|it| (pair, it))) {
+                for (&op, &flags) in ops.iter().flat_map(|op| flags.iter().map(move |flags| (op, flags))) {
+                    let quick = on_words(op, flags, width, left.to_u64().unwrap(), right.to_u64().unwrap());
+                    let general =
+                        integer_binary(op, flags, left, right).ok().flatten().and_then(|it| it.to_u64());
+                    assert_eq!(quick, general, "{op:?} {flags:?} {left:?} {right:?}");
+                }
+            }
         }
     }
 }

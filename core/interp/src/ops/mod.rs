@@ -12,6 +12,7 @@ mod shapes;
 pub(crate) use address::{GepTerm, plain_offset};
 use lanes::{Dependence, Lane, Rule};
 use passlens_ir::float::Float;
+use passlens_ir::fold::integer_resize;
 use passlens_ir::{ApInt, BinOp, CastOp, Flags, IntPredicate, Op, TypeId};
 
 use crate::ending::{Run, undefined, unsupported};
@@ -118,7 +119,9 @@ impl Machine {
             CastOp::Bitcast => self.reinterpret(&operands[0], types[0], result),
             CastOp::AddrSpaceCast if from == to => Ok(operands[0].clone()),
             CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt | CastOp::PtrToAddr => self
-                .lanewise(operation, bitwise, &|values| Ok(integer::resize(&values[0], to, signed, flags))),
+                .lanewise(operation, bitwise, &|values| {
+                    Ok(integer_resize(&values[0], to, signed, flags).map_or(Lane::Poison, Lane::from))
+                }),
             CastOp::IntToPtr | CastOp::AddrSpaceCast => {
                 let address =
                     self.lanewise(operation, bitwise, &|values| Ok(values[0].resize_unsigned(to).into()))?;

@@ -1,6 +1,6 @@
 //! Conversions between types.
 
-use super::{Folder, MOST_MEMBERS};
+use super::{Folder, MOST_MEMBERS, integer_resize};
 use crate::float::Float;
 use crate::{ApInt, CastOp, ConstId, ConstKind, Flags, Op, Type, TypeId};
 
@@ -27,9 +27,12 @@ impl Folder<'_> {
             _ if self.is_poison(value) || self.flags.contains(Flags::NNEG) && is_negative() => {
                 or_poison(None)
             }
-            CastOp::Trunc => or_poison(self.truncate(self.int(value)?, types.int_width(ty)?)),
-            CastOp::ZExt => Some(constants.apint(self.int(value)?.resize_unsigned(types.int_width(ty)?))),
-            CastOp::SExt => Some(constants.apint(self.int(value)?.resize_signed(types.int_width(ty)?))),
+            CastOp::Trunc | CastOp::ZExt | CastOp::SExt => or_poison(integer_resize(
+                self.int(value)?,
+                types.int_width(ty)?,
+                op == CastOp::SExt,
+                self.flags,
+            )),
             CastOp::FpTrunc | CastOp::FpExt => {
                 self.float_op(ty, [value], |[value]| value.convert(types.float_kind(ty)?))
             }
@@ -54,14 +57,6 @@ impl Folder<'_> {
     fn symbolic_cast(self, op: CastOp, ty: TypeId, value: ConstId) -> Option<ConstId> {
         let can_nest = op == CastOp::IntToPtr || self.is_link_time_constant(self.address(value).base);
         can_nest.then(|| self.expression(Op::Cast(op), Flags::empty(), ty, &[value]))
-    }
-
-    /// `None` where a flag makes the result poison.
-    fn truncate(self, value: &ApInt, width: u32) -> Option<ApInt> {
-        let result = value.resize_unsigned(width);
-        let wraps = self.flags.contains(Flags::NUW) && result.resize_unsigned(value.width()) != *value
-            || self.flags.contains(Flags::NSW) && result.resize_signed(value.width()) != *value;
-        (!wraps).then_some(result)
     }
 
     /// The position of a lane in the bits of a whole vector.

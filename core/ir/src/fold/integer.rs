@@ -19,10 +19,8 @@ impl Folder<'_> {
         if matches!(op, BinOp::Add | BinOp::Sub | BinOp::Xor) && self.is_undef(left) != self.is_undef(right) {
             return Some(self.module.constants.undef(ty));
         }
-        let (left, right) = (self.int(left)?, self.int(right)?);
-        let result = wrapping(op, left, right)?;
-        let is_poison = is_poison(op, self.flags, left, right, &result);
-        Some(if is_poison { self.poison(ty) } else { self.module.constants.apint(result) })
+        let result = integer_binary(op, self.flags, self.int(left)?, self.int(right)?).ok()?;
+        Some(result.map_or(self.poison(ty), |result| self.module.constants.apint(result)))
     }
 
     pub(super) fn int_compare(
@@ -52,6 +50,29 @@ impl Folder<'_> {
 
 pub(super) fn shift_amount(amount: &ApInt) -> u32 {
     amount.to_u64().and_then(|amount| u32::try_from(amount).ok()).unwrap_or(u32::MAX)
+}
+
+/// A division by zero, or of the smallest integer by -1.
+pub struct UndefinedDivision;
+
+/// The meaning of an integer operation, which the interpreter shares. `None` is poison.
+pub fn integer_binary(
+    op: BinOp,
+    flags: Flags,
+    left: &ApInt,
+    right: &ApInt,
+) -> Result<Option<ApInt>, UndefinedDivision> {
+    let result = wrapping(op, left, right).ok_or(UndefinedDivision)?;
+    Ok((!is_poison(op, flags, left, right, &result)).then_some(result))
+}
+
+/// The meaning of `trunc`, `zext` and `sext`, which the interpreter shares. `None` is poison.
+pub fn integer_resize(value: &ApInt, width: u32, signed: bool, flags: Flags) -> Option<ApInt> {
+    let result = if signed { value.resize_signed(width) } else { value.resize_unsigned(width) };
+    let is_poison = flags.contains(Flags::NNEG) && value.is_negative()
+        || flags.contains(Flags::NUW) && result.resize_unsigned(value.width()) != *value
+        || flags.contains(Flags::NSW) && result.resize_signed(value.width()) != *value;
+    (!is_poison).then_some(result)
 }
 
 /// `None` for a division that is undefined behaviour.

@@ -14,6 +14,7 @@ mod pointer;
 #[cfg(test)]
 mod tests;
 
+pub use integer::{UndefinedDivision, integer_binary, integer_resize};
 use smallvec::SmallVec;
 
 use crate::{ApInt, ConstId, ConstKind, Flags, Intrinsic, Module, Op, Type, TypeId};
