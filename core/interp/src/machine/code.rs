@@ -14,7 +14,6 @@ use crate::{Machine, Val};
 
 /// Work on so many parts of values, or phis, counts as one more step.
 pub(super) const PARTS_PER_STEP: u64 = 32;
-const MOST_PARTS: u64 = 1 << 20;
 
 /// A register of the frame or, with the highest bit set, a constant of the code.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +31,7 @@ pub(crate) struct Code {
     /// The arguments have the first registers, and all instructions without a result share the last.
     pub registers: SecondaryMap<InstId, u32>,
     pub register_count: usize,
-    /// The [parts](Compiler::parts) of all the values that a frame can hold.
+    /// The [parts](Machine::parts) of all the values that a frame can hold.
     pub frame_size: u64,
     /// Where the counts of its steps start among those of the machine.
     pub first_count: usize,
@@ -98,7 +97,6 @@ struct Compiler<'a> {
     func: &'a Function,
     code: Code,
     slots: FxHashMap<ConstId, Slot>,
-    parts: FxHashMap<TypeId, u64>,
 }
 
 impl Machine {
@@ -131,7 +129,7 @@ fn compile(machine: &mut Machine, module: &Module, func: &Rc<Function>, first_co
     for (register, &inst) in (func.args().len() as u32..).zip(&results) {
         registers[inst] = register;
     }
-    let (steps, edges, constants, frame_size, slots, parts) = Default::default();
+    let (steps, edges, constants, frame_size, slots) = Default::default();
     let code = Code {
         func: func.clone(),
         steps,
@@ -142,9 +140,9 @@ fn compile(machine: &mut Machine, module: &Module, func: &Rc<Function>, first_co
         frame_size,
         first_count,
     };
-    let mut compiler = Compiler { machine, module, func, code, slots, parts };
+    let mut compiler = Compiler { machine, module, func, code, slots };
     // A value that is too large is never made, and takes only its register.
-    let sizes = results.iter().map(|&inst| compiler.checked_parts(func[inst].ty).unwrap_or(1));
+    let sizes = results.iter().map(|&inst| compiler.machine.parts(func[inst].ty).unwrap_or(1));
     compiler.code.frame_size = sizes.sum::<u64>() + func.args().len() as u64 + 1;
     let moves = compiler.moves();
     let mut starts = SecondaryMap::<BlockId, usize>::new();
@@ -206,7 +204,7 @@ impl Compiler<'_> {
         let first_edge = self.code.edges.len();
         let edges = if op.is_terminator() { self.add_edges(inst, moves) } else { Ok(()) };
         let operands = edges.and_then(|()| values.iter().map(|&value| self.slot(value)).collect());
-        let widest = types.iter().chain([&ty]).try_fold(0, |most, &ty| Ok(self.checked_parts(ty)?.max(most)));
+        let widest = types.iter().chain([&ty]).try_fold(0, |most, &ty| Ok(self.machine.parts(ty)?.max(most)));
         let surcharge = widest.as_ref().map_or(0, |parts| parts / PARTS_PER_STEP);
         let planned = widest.and(operands).and_then(|operands| Ok((operands, self.plan(inst, &types)?)));
         let (operands, plan) = planned.unwrap_or_else(|ending| (Box::default(), Plan::Fail(ending)));
@@ -223,28 +221,6 @@ impl Compiler<'_> {
             plan,
             surcharge,
         });
-    }
-
-    /// How many 64-bit words, lanes and members a value has, at all levels. An empty struct counts too.
-    fn parts(&mut self, ty: TypeId) -> u64 {
-        if let Some(&known) = self.parts.get(&ty) {
-            return known;
-        }
-        let inside = match &self.module.types[ty] {
-            Type::Int(width) => u64::from(width - 1) / 64,
-            Type::Struct(it) => it.fields.iter().fold(0, |sum, &field| self.parts(field).saturating_add(sum)),
-            &Type::Array { element, len } => self.parts(element).saturating_mul(len),
-            &Type::Vector { element, len, .. } => self.parts(element).saturating_mul(len.into()),
-            _ => 0,
-        };
-        *self.parts.entry(ty).or_insert(inside.saturating_add(1))
-    }
-
-    fn checked_parts(&mut self, ty: TypeId) -> Run<u64> {
-        match self.parts(ty) {
-            parts @ ..=MOST_PARTS => Ok(parts),
-            _ => self.machine.reject_type(ty),
-        }
     }
 
     fn add_edges(&mut self, terminator: InstId, moves: &Moves) -> Run<()> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
 use passlens_ir::{ConstId, ConstKind, GlobalId, GlobalKind, Module, TypeId};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Callee;
 use super::{Code, Limits, Reading};
@@ -32,6 +32,8 @@ pub(crate) struct Program {
     pub unresolved: Vec<GlobalId>,
     pub errno: Option<ObjectId>,
     pub objects: SecondaryMap<GlobalId, Option<ObjectId>>,
+    /// What [`Machine::parts`] has counted.
+    pub parts: RefCell<FxHashMap<TypeId, u64>>,
     pub(super) codes: RefCell<SecondaryMap<GlobalId, Option<Rc<Code>>>>,
     pub(super) callees: RefCell<SecondaryMap<GlobalId, Option<Rc<Callee>>>>,
     pub(super) step_count: Cell<usize>,
@@ -141,6 +143,7 @@ impl Machine {
             unresolved: layout.unresolved.clone(),
             errno,
             objects,
+            parts: RefCell::default(),
             codes: RefCell::default(),
             callees: RefCell::default(),
             step_count: Cell::default(),

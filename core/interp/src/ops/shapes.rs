@@ -7,15 +7,17 @@ use crate::ending::{Run, unsupported};
 use crate::value::{Spread, Val};
 use crate::{Machine, Reading};
 
-/// The most scalars in one value, and the most bits in one scalar.
-const MOST_SCALARS: u64 = 1 << 16;
+/// The most bits in one scalar.
+const MOST_BITS: u64 = 1 << 16;
+/// The most [parts](Machine::parts) in one value.
+const MOST_PARTS: u64 = 1 << 17;
 
 impl Machine {
     /// The bits in a scalar, or in one lane of a vector.
     pub fn width(&self, ty: TypeId) -> Run<u32> {
         let module = self.module();
         match module.types[module.types.scalar(ty)] {
-            Type::Int(width) if u64::from(width) <= MOST_SCALARS => Ok(width),
+            Type::Int(width) if u64::from(width) <= MOST_BITS => Ok(width),
             Type::Float(kind) => Ok(kind.bits()),
             Type::Ptr { address_space } if module.layout.pointer_bits(address_space) <= 64 => {
                 Ok(module.layout.pointer_bits(address_space))
@@ -34,7 +36,7 @@ impl Machine {
 
     /// The bytes that a value of the type takes in memory.
     pub(crate) fn store_size(&self, ty: TypeId) -> Run<u64> {
-        let size = self.module().layout.store_size(ty).filter(|&size| size <= 16 * MOST_SCALARS);
+        let size = self.module().layout.store_size(ty).filter(|&size| size <= 8 * MOST_PARTS);
         size.map_or_else(|| self.reject_type(ty), Ok)
     }
 
@@ -42,32 +44,38 @@ impl Machine {
         self.module().layout.alloc_size(ty).map_or_else(|| self.reject_type(ty), Ok)
     }
 
+    /// How many 64-bit words, lanes and members a value has, at all levels. An empty struct counts too.
+    /// A value with too many is never made.
+    pub(crate) fn parts(&self, ty: TypeId) -> Run<u64> {
+        let known = self.program.parts.borrow().get(&ty).copied();
+        let parts = known.unwrap_or_else(|| {
+            let of = |ty| self.parts(ty).unwrap_or(u64::MAX);
+            let inside = match &self.module().types[ty] {
+                Type::Int(width) => u64::from(width - 1) / 64,
+                Type::Struct(it) => it.fields.iter().fold(0, |sum, &field| of(field).saturating_add(sum)),
+                &Type::Array { element, len } => of(element).saturating_mul(len),
+                &Type::Vector { element, len, .. } => of(element).saturating_mul(len.into()),
+                _ => 0,
+            };
+            *self.program.parts.borrow_mut().entry(ty).or_insert(inside.saturating_add(1))
+        });
+        if parts <= MOST_PARTS { Ok(parts) } else { self.reject_type(ty) }
+    }
+
     /// `None` for a scalar.
     pub(crate) fn member_count(&self, ty: TypeId) -> Run<Option<usize>> {
         match self.module().types.member_count(ty) {
-            Some(count) if count <= MOST_SCALARS => Ok(Some(count as usize)),
+            Some(count) => self.parts(ty).map(|_| Some(count as usize)),
             None if !self.module().types.is_vector(ty) => Ok(None),
-            _ => self.reject_type(ty),
+            None => self.reject_type(ty),
         }
     }
 
     /// A value of type `ty` with each scalar made from its own type.
     pub fn build(&self, ty: TypeId, scalar: &mut dyn FnMut(TypeId) -> Run<Val>) -> Run<Val> {
-        self.build_within(ty, scalar, &mut (2 * MOST_SCALARS))
-    }
-
-    fn build_within(
-        &self,
-        ty: TypeId,
-        scalar: &mut dyn FnMut(TypeId) -> Run<Val>,
-        room: &mut u64,
-    ) -> Run<Val> {
         let Some(count) = self.member_count(ty)? else { return scalar(ty) };
-        let Some(left) = room.checked_sub(count as u64) else { return self.reject_type(ty) };
-        *room = left;
-        let types = &self.module().types;
-        let members = (0..count as u64).filter_map(|index| types.member(ty, index));
-        members.map(|member| self.build_within(member, scalar, room)).collect::<Run<_>>().map(Val::Members)
+        let members = (0..count as u64).filter_map(|index| self.module().types.member(ty, index));
+        members.map(|member| self.build(member, scalar)).collect::<Run<_>>().map(Val::Members)
     }
 
     /// `bitcast`.
@@ -86,7 +94,7 @@ impl Machine {
 
     pub(crate) fn packed_width(&self, ty: TypeId) -> Run<u32> {
         let bits = u64::from(self.width(ty)?) * self.member_count(ty)?.unwrap_or(1) as u64;
-        if bits <= MOST_SCALARS { Ok(bits as u32) } else { self.reject_type(ty) }
+        if bits <= MOST_BITS { Ok(bits as u32) } else { self.reject_type(ty) }
     }
 
     /// The lowest bit of each lane in the integer that holds them all.
