@@ -3,17 +3,20 @@
 use cranelift_entity::EntitySet;
 use passlens_analysis::{Facts, Interruption};
 use passlens_ir::{BlockId, Function, InstId, Module, Op, TypeId, Value, cfg};
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use crate::evidence::memory::callee_remedies;
-use crate::{Editor, Explanation, Prose, Reason, Ruling, prose};
+use crate::{Checked, Checklist, Editor, Explanation, Prose, Reason, Ruling, prose, require};
 
 pub(crate) fn run(editor: &mut Editor) {
     let insts: Vec<InstId> = editor.func().all_insts().collect();
     erase_dead(editor, insts.iter().map(|&inst| inst.into()));
     for inst in insts {
-        if let Some(kept) = why_kept(editor.facts(), inst) {
-            editor.refuse(inst, kept);
+        let (facts, mut checks) = (editor.facts(), editor.checklist::<Condition>());
+        if is_candidate(facts.func, inst)
+            && let Err(Some(kept)) = can_erase(facts, inst, &mut checks)
+        {
+            editor.refuse(inst, checks.with(kept));
         }
     }
 }
@@ -51,13 +54,28 @@ pub(crate) fn explain_unreachable(blocks: &[BlockId]) -> Explanation {
     Explanation::done(prose!("{} {} removed: no path from the entry leads there", blocks, verb))
 }
 
-fn why_kept(facts: Facts, inst: InstId) -> Option<Kept> {
-    let data = facts.func.has_inst(inst).then(|| facts.func[inst])?;
-    let is_candidate = data.ty != TypeId::VOID && !data.op.is_terminator() && !data.op.is_pad();
-    (is_candidate && facts.func.is_unused(inst) && !facts.is_removable(inst)).then(|| Kept::HasEffect {
-        inst,
-        interruption: facts.interruption(inst).filter(|_| !facts.memory_access(inst).writes()),
-    })
+/// What makes an instruction dead.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+enum Condition {
+    #[strum(serialize = "nothing uses its value")]
+    Unused,
+    #[strum(serialize = "it has no side effect")]
+    NoEffect,
+}
+
+fn is_candidate(func: &Function, inst: InstId) -> bool {
+    let data = func[inst];
+    func.has_inst(inst) && data.ty != TypeId::VOID && !data.op.is_terminator() && !data.op.is_pad()
+}
+
+/// That an instruction with a user stays needs no saying, so that blocker is `None`.
+fn can_erase(facts: Facts, inst: InstId, checks: &mut Checklist) -> Result<(), Option<Kept>> {
+    checks.check(Condition::Unused, require(facts.func.is_unused(inst), None))?;
+    let interruption = facts.interruption(inst).filter(|_| !facts.memory_access(inst).writes());
+    checks.check(
+        Condition::NoEffect,
+        require(facts.is_removable(inst), Some(Kept::HasEffect { inst, interruption })),
+    )
 }
 
 #[derive(AsRefStr, VariantNames)]
@@ -77,9 +95,9 @@ pub(crate) enum Kept {
     HasEffect { inst: InstId, interruption: Option<Interruption> },
 }
 
-impl Reason for Kept {
+impl Reason for Checked<Kept> {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        let Kept::HasEffect { inst, interruption } = *self;
+        let Kept::HasEffect { inst, interruption } = self.reason;
         let is_call = func[inst].op.call().is_some();
         let effect = match interruption {
             Some(Interruption::MayThrow) => "it may throw",
@@ -88,9 +106,8 @@ impl Reason for Kept {
             _ => "it writes memory, or is volatile or atomic",
         };
         let ruling = if is_call { Ruling::NotProven } else { Ruling::Illegal };
-        Explanation::new(ruling, prose!("{} stays, although nothing uses it", inst))
-            .held("nothing uses its value", "")
-            .failed("it has no side effect", effect)
+        self.checks
+            .refused(ruling, prose!("{} stays, although nothing uses it", inst), effect)
             .with_remedies(callee_remedies(module, func, inst, &[]))
     }
 }

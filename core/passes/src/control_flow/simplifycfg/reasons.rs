@@ -1,10 +1,10 @@
 //! Why `simplifycfg` rewrote the graph, or left an empty block in it.
 
 use passlens_ir::{BlockId, Function, InstId, Module, Value};
-use strum::{AsRefStr, VariantNames};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use crate::dead_code::dce::explain_unreachable;
-use crate::{Explanation, Prose, Reason, Ruling, prose};
+use crate::{Checklist, Explanation, Prose, Reason, Ruling, Witness, prose};
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Cleanup {
@@ -18,7 +18,7 @@ pub(crate) enum Cleanup {
     Joined { block: BlockId, successor: BlockId },
     Empty { block: BlockId, target: BlockId },
     Threaded { block: BlockId, phi: InstId, sources: Vec<BlockId>, target: BlockId },
-    Selected { head: BlockId, join: BlockId, speculated: Vec<InstId>, phis: Vec<InstId> },
+    Selected { head: BlockId, join: BlockId, checks: Checklist },
 }
 
 impl Reason for Cleanup {
@@ -63,25 +63,36 @@ impl Reason for Cleanup {
                 Value::Inst(phi),
                 block
             ),
-            Cleanup::Selected { head, join, ref speculated, ref phis } => {
-                return explain_selected(head, join, speculated, phis);
+            Cleanup::Selected { head, join, ref checks } => {
+                return checks.done(prose!(
+                    "{} no longer branches: it does the work of both sides, then goes to {}",
+                    head,
+                    join
+                ));
             }
         })
     }
 }
 
-fn explain_selected(head: BlockId, join: BlockId, speculated: &[InstId], phis: &[InstId]) -> Explanation {
-    let listed = |insts: &[InstId], otherwise: &'static str| match insts {
-        [] => otherwise.into(),
-        _ => Prose::list(insts.iter().map(|&inst| Value::Inst(inst))),
-    };
-    Explanation::done(prose!(
-        "{} no longer branches: it does the work of both sides, then goes to {}",
-        head,
-        join
-    ))
-    .held("the sides are cheap, and can do no harm", listed(speculated, "they are empty"))
-    .held("a `select` can stand in for each phi", listed(phis, "no phi tells them apart"))
+/// What turning an `if` into `select`s needs.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+pub(super) enum Condition {
+    #[strum(serialize = "the instructions of its sides are cheap, and safe to speculate")]
+    Speculatable,
+    #[strum(serialize = "a few `select`s can stand in for the phis that tell the sides apart")]
+    FewSelects,
+}
+
+#[derive(Clone)]
+pub(super) struct Listed(pub Vec<InstId>);
+
+impl Witness for Listed {
+    fn evidence(&self) -> Prose {
+        match self.0[..] {
+            [] => "there are none".into(),
+            _ => Prose::list(self.0.iter().map(|&inst| Value::Inst(inst))),
+        }
+    }
 }
 
 #[derive(AsRefStr, VariantNames)]

@@ -3,9 +3,10 @@
 use cranelift_entity::EntitySet;
 use passlens_ir::{BlockId, Function, Inst, InstId, MdKind, Op, Place, Value};
 
+use super::reasons::{Condition, Listed};
 use super::{Cleanup, jump_target};
-use crate::Editor;
 use crate::dead_code::dce::erase_dead;
+use crate::{Checklist, Editor, require};
 
 /// How many instructions may run in vain, and how many selects may be added, to save one branch.
 const MOST_SPECULATED: usize = 2;
@@ -22,46 +23,52 @@ struct Diamond {
 }
 
 pub(super) fn convert(editor: &mut Editor, head: BlockId, headers: &EntitySet<BlockId>) {
-    let Some(diamond) = find_diamond(editor.func(), head).filter(|found| !headers.contains(found.join))
+    let Some((sides, join)) = find_sides(editor.func(), head).filter(|&(_, join)| !headers.contains(join))
     else {
         return;
     };
+    let mut checks = editor.checklist::<Condition>();
+    let Ok(diamond) = can_flatten(editor.func(), head, sides, join, &mut checks) else { return };
     let branch = editor.func().terminator(head);
     let condition = editor.func().operands(branch)[0];
-    let reason = Cleanup::Selected {
-        head,
-        join: diamond.join,
-        speculated: diamond.speculated.clone(),
-        phis: diamond.choices.iter().map(|&(phi, _)| phi).collect(),
-    };
+    let reason = Cleanup::Selected { head, join, checks };
     editor.commit(branch, reason, |editor, _| flatten(editor, &diamond));
     erase_dead(editor, [condition]);
 }
 
-fn find_diamond(func: &Function, head: BlockId) -> Option<Diamond> {
+fn find_sides(func: &Function, head: BlockId) -> Option<([BlockId; 2], BlockId)> {
     let (Op::CondBr, &[yes, no]) = (func[func.terminator(head)].op, func.successors(head)) else {
         return None;
     };
     let past = |side: BlockId| {
         jump_target(func, side).filter(|_| func.predecessors(side).len() == 1 && !func[side].address_taken)
     };
-    let (sides, join) = match (past(yes), past(no)) {
-        (Some(join), Some(other)) if join == other => ([yes, no], join),
-        (Some(join), _) if join == no => ([yes, head], join),
-        (_, Some(join)) if join == yes => ([head, no], join),
-        _ => return None,
-    };
+    match (past(yes), past(no)) {
+        (Some(join), Some(other)) if join == other => Some(([yes, no], join)),
+        (Some(join), _) if join == no => Some(([yes, head], join)),
+        (_, Some(join)) if join == yes => Some(([head, no], join)),
+        _ => None,
+    }
+}
+
+fn can_flatten(
+    func: &Function,
+    head: BlockId,
+    sides: [BlockId; 2],
+    join: BlockId,
+    checks: &mut Checklist,
+) -> Result<Diamond, ()> {
     let insts = sides.iter().filter(|&&side| side != head).flat_map(|&side| func.insts(side));
     let speculated: Vec<InstId> =
         insts.filter(|&inst| func[inst].op != Op::Br).take(MOST_SPECULATED + 1).collect();
-    if speculated.len() > MOST_SPECULATED
-        || !speculated.iter().all(|&inst| is_cheap_and_harmless(func[inst].op))
-    {
-        return None;
-    }
+    let is_cheap = speculated.len() <= MOST_SPECULATED
+        && speculated.iter().all(|&inst| is_cheap_and_harmless(func[inst].op));
+    checks.prove(Condition::Speculatable, require(is_cheap, ()).map(|()| Listed(speculated.clone())))?;
     let values = |phi| Some((phi, [func.incoming_from(phi, sides[0])?, func.incoming_from(phi, sides[1])?]));
     let choices: Vec<_> = func.phis(join).filter_map(values).filter(|(_, [yes, no])| yes != no).collect();
-    (choices.len() <= MOST_SELECTS).then_some(Diamond { head, sides, join, speculated, choices })
+    let phis = || Listed(choices.iter().map(|&(phi, _)| phi).collect());
+    checks.prove(Condition::FewSelects, require(choices.len() <= MOST_SELECTS, ()).map(|()| phis()))?;
+    Ok(Diamond { head, sides, join, speculated, choices })
 }
 
 fn is_cheap_and_harmless(op: Op) -> bool {

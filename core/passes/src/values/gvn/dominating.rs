@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::conditions::Conditions;
 use super::loads::{Loads, Query, is_unchanged_since};
-use super::reasons::Redundant;
-use crate::Editor;
+use super::reasons::{Condition, Redundant};
 use crate::values::expression::Expression;
 use crate::values::merge::{Position, merged};
+use crate::{Checklist, Editor, require};
 
 #[derive(Default)]
 pub(super) struct Walk {
@@ -48,11 +48,8 @@ impl Walk {
             editor.commit(inst, reason, |editor, _| editor.replace(inst, value));
         } else if matches!(facts.func[inst].op, Op::Load(access) if access.is_simple()) {
             self.visit_load(editor, inst);
-        } else if let Some((earlier, weakened)) = self.earlier_twin(facts, inst) {
-            editor.commit(inst, Redundant::SameAsEarlier { inst, earlier }, |editor, _| {
-                editor.update(earlier, |earlier| *earlier = weakened);
-                editor.merge(inst, earlier);
-            });
+        } else if is_repeatable(facts, inst) {
+            self.visit_expression(editor, inst);
         }
     }
 
@@ -82,25 +79,35 @@ impl Walk {
         }
     }
 
-    /// A dominating instruction that gives the same value, and what it must become to stand for both.
-    fn earlier_twin(&mut self, facts: Facts, inst: InstId) -> Option<(InstId, Inst)> {
-        if !is_repeatable(facts, inst) {
-            return None;
-        }
-        let func = facts.func;
-        let latest = self.latest.entry(Expression::of(func, inst, |operand| operand)).or_insert(inst);
+    fn visit_expression(&mut self, editor: &mut Editor, inst: InstId) {
+        let (facts, mut checks) = (editor.facts(), editor.checklist::<Condition>());
+        let latest = self.latest.entry(Expression::of(facts.func, inst, |operand| operand)).or_insert(inst);
         let earlier = *latest;
-        let is_twin = earlier != inst
-            && facts.dominators().precedes(func, earlier, inst)
-            && (!func[inst].op.is_phi() || func.block_of(earlier) == func.block_of(inst))
-            && (facts.access_kind(inst) != Some(AccessKind::Use)
-                || is_unchanged_since(facts, facts.clobber(inst), earlier));
-        let weakened = is_twin.then(|| merged(facts, earlier, inst, Position::Stays)).flatten();
-        if weakened.is_none() {
-            *latest = inst;
+        match can_reuse(facts, earlier, inst, &mut checks) {
+            Ok(weakened) => {
+                editor.commit(inst, Redundant::SameAsEarlier { inst, earlier, checks }, |editor, _| {
+                    editor.update(earlier, |earlier| *earlier = weakened);
+                    editor.merge(inst, earlier);
+                });
+            }
+            Err(()) => *latest = inst,
         }
-        Some((earlier, weakened?))
     }
+}
+
+/// Gives what `earlier`, the latest instruction with the expression of `inst`, must become to stand for both.
+fn can_reuse(facts: Facts, earlier: InstId, inst: InstId, checks: &mut Checklist) -> Result<Inst, ()> {
+    let func = facts.func;
+    let is_same =
+        earlier != inst && (!func[inst].op.is_phi() || func.block_of(earlier) == func.block_of(inst));
+    checks.check(Condition::SameExpression, require(is_same, ()))?;
+    checks.check(Condition::Available, require(facts.dominators().precedes(func, earlier, inst), ()))?;
+    let reads = facts.access_kind(inst) == Some(AccessKind::Use);
+    checks.check(
+        Condition::SameMemory,
+        require(!reads || is_unchanged_since(facts, facts.clobber(inst), earlier), ()),
+    )?;
+    checks.check(Condition::Mergeable, merged(facts, earlier, inst, Position::Stays).ok_or(()))
 }
 
 /// Whether a second run with the same operands and the same memory only gives the same value again.

@@ -2,15 +2,28 @@
 
 use passlens_analysis::memory::{Clobber, Effect};
 use passlens_analysis::simplify::Rule;
-use passlens_ir::{BlockId, Function, InstId, Module, Op, Value};
-use strum::{AsRefStr, VariantNames};
+use passlens_ir::{BlockId, Function, InstId, Module, Value};
+use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use super::joins::{Incoming, Join};
 use super::loads::Source;
 use crate::evidence::memory::{effect, effect_remedies};
-use crate::{Explanation, Prose, Reason, Ruling, prose};
+use crate::{Checklist, Explanation, Prose, Reason, Ruling, prose};
 
-const UNCHANGED: &str = "nothing in between may write that memory";
+const LOAD_IS_AVAILABLE: &str = "its value is available (an earlier access gives it)";
+
+/// What reusing an earlier computation needs.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+pub(super) enum Condition {
+    #[strum(serialize = "both apply the same operation to the same operands")]
+    SameExpression,
+    #[strum(serialize = "the earlier one dominates it (has run on every path to it)")]
+    Available,
+    #[strum(serialize = "what it reads, if anything, has not changed")]
+    SameMemory,
+    #[strum(serialize = "one instruction can stand for both")]
+    Mergeable,
+}
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Redundant {
@@ -18,7 +31,7 @@ pub(crate) enum Redundant {
     Simplified { inst: InstId, value: Value, rule: Rule },
     KnownOperand { inst: InstId, value: Value, constant: Value, branch: InstId },
     DecidedByBranch { inst: InstId, value: Value, branch: InstId },
-    SameAsEarlier { inst: InstId, earlier: InstId },
+    SameAsEarlier { inst: InstId, earlier: InstId, checks: Checklist },
     LoadedEarlier { load: InstId, earlier: InstId },
     StoreForwarded { load: InstId, store: InstId },
     NeverWritten { load: InstId, start: InstId, value: Value },
@@ -70,7 +83,7 @@ impl LoadStays {
 }
 
 impl Reason for Redundant {
-    fn explain(&self, _: &Module, func: &Function) -> Explanation {
+    fn explain(&self, _: &Module, _: &Function) -> Explanation {
         match *self {
             Self::Unused(inst) => {
                 Explanation::done(prose!("{} is removed", inst)).held("it has no user and no side effect", "")
@@ -90,35 +103,28 @@ impl Reason for Redundant {
                     prose!("it follows from the way that {} went", branch),
                 )
             }
-            Self::SameAsEarlier { inst, earlier } => {
-                let explanation =
-                    Explanation::done(prose!("{} is replaced by {}", inst, Value::Inst(earlier)))
-                        .held("both apply the same operation to the same operands", "")
-                        .held(prose!("{} has run on every path to it", Value::Inst(earlier)), "");
-                match func[inst].op {
-                    Op::Call(_) => {
-                        explanation.held("the call writes nothing, and what it reads has not changed", "")
-                    }
-                    _ => explanation,
-                }
+            Self::SameAsEarlier { inst, earlier, ref checks } => {
+                checks.done(prose!("{} is replaced by {}", inst, Value::Inst(earlier)))
             }
-            Self::LoadedEarlier { load, earlier } => {
-                Explanation::done(prose!("{} is replaced by {}", load, Value::Inst(earlier)))
-                    .held(prose!("{} reads the same bytes on every path to it", earlier), "")
-                    .held(UNCHANGED, "")
-            }
-            Self::StoreForwarded { load, store } => {
-                Explanation::done(prose!("{} is replaced by the value that {} wrote", load, store))
-                    .held("that write covers all the bytes that it reads", "")
-                    .held(UNCHANGED, "the write is the load's clobber in MemorySSA")
-            }
-            Self::NeverWritten { load, start, value } => {
-                Explanation::done(prose!("{} is replaced by {}", load, value))
-                    .held(prose!("the object's life begins with {}", start), "")
-                    .held(UNCHANGED, "")
-            }
+            Self::LoadedEarlier { load, earlier } => available(
+                prose!("{} is replaced by {}", load, Value::Inst(earlier)),
+                prose!("{} reads the same bytes on every path to it", earlier),
+            ),
+            Self::StoreForwarded { load, store } => available(
+                prose!("{} is replaced by the value that {} wrote", load, store),
+                prose!("that write, its clobber in MemorySSA, covers all the bytes that it reads"),
+            ),
+            Self::NeverWritten { load, start, value } => available(
+                prose!("{} is replaced by {}", load, value),
+                prose!("the object's life begins with {}", start),
+            ),
         }
     }
+}
+
+fn available(headline: Prose, source: Prose) -> Explanation {
+    Explanation::done(headline)
+        .held(LOAD_IS_AVAILABLE, prose!("{}, and no write in between may alias it", source))
 }
 
 impl Reason for AcrossPaths {
@@ -167,22 +173,22 @@ impl AcrossPaths {
 
 impl Reason for LoadStays {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        const CLAIM: &str = "an earlier load or store gives its value";
         let stays = |ruling, load: InstId| Explanation::new(ruling, prose!("{} stays", load));
         match *self {
             Self::FirstRead(load) => stays(Ruling::NotProven, load)
-                .failed(CLAIM, "none was found that runs on every path to it")
+                .failed(LOAD_IS_AVAILABLE, "none was found that runs on every path to it")
                 .routine(),
             Self::MayHaveChanged { load, by, effect: what } => {
                 let evidence = prose!(
                     "none was found after the last possible write, where {}",
                     effect(module, func, by, what)
                 );
-                let explanation = stays(Ruling::NotProven, load).failed(CLAIM, evidence).blocked_by(by);
+                let explanation =
+                    stays(Ruling::NotProven, load).failed(LOAD_IS_AVAILABLE, evidence).blocked_by(by);
                 explanation.with_remedies(effect_remedies(module, func, by, what))
             }
             Self::TooFarToSearch(load) => stays(Ruling::OutOfBudget, load)
-                .failed(CLAIM, "there are too many writes before it to look past them all"),
+                .failed(LOAD_IS_AVAILABLE, "there are too many writes before it to look past them all"),
         }
     }
 }
