@@ -69,3 +69,39 @@ test("an instructor writes a lesson in the page and shares it", async ({ lens, p
   await page.reload();
   await expect(lessonOf(page)).toContainText("<b>Watch</b>");
 });
+
+test("a reload keeps the place in a lesson", async ({ lens, page }) => {
+  await lens.open();
+  await lens.paste(hoistable("mine"));
+  await page.getByRole("button", { name: "Lessons" }).click();
+  await page.getByRole("button", { name: /Sinking a load/ }).click();
+  for (const step of [2, 3]) {
+    await lessonOf(page).getByRole("button", { name: "Next" }).click();
+    await expect(lessonOf(page)).toContainText(`${step} of`);
+  }
+  await expect(lens.line("after", "%value = load")).toHaveClass(/is-selected/);
+  await page.reload();
+  await expect(lessonOf(page)).toContainText(/Sinking a load.*3 of/s);
+  await expect(lens.line("after", "define")).toContainText("@freed");
+});
+
+test("what an author changes in the IR is part of the lesson", async ({ lens, page, visit }) => {
+  await lens.open({ ir: hoistable(), passes: "licm" });
+  await page.getByRole("button", { name: "Lessons" }).click();
+  await page.getByRole("button", { name: /^Write a lesson/ }).click();
+  await lens.paste(`; in the editor\n${hoistable()}`);
+  await lessonOf(page).getByRole("button", { name: "Next" }).click();
+  await expect(lessonOf(page)).toContainText("2 of");
+  await expect(lens.editor).toContainText("; in the editor");
+
+  await page.getByRole("button", { name: "Edit the lesson" }).click();
+  const source = page.getByRole("textbox", { name: "The lesson's text" });
+  await source.fill((await source.inputValue()).replace("; in the editor", "; in the lesson"));
+  await page.keyboard.press("Escape");
+  await expect(lens.editor).toContainText("; in the lesson");
+  await page.reload();
+  const student = await visit(await lens.share());
+  await lessonOf(student.page).getByRole("button", { name: "Back" }).click();
+  await expect(lessonOf(student.page)).toContainText("1 of");
+  await expect(student.editor).toContainText("; in the lesson");
+});

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { deflateSync, inflateSync } from "node:zlib";
 
 import { hoistable } from "./support/inputs";
 import { expect, fragment, test } from "./support/lens";
@@ -15,6 +16,25 @@ test("a link spells out the default pipeline, and keeps the function, step and s
   await expect(visitor.currentStep).toHaveText("input");
   await expect(visitor.line("after", "define")).toContainText("@two");
   await expect(visitor.line("after", "%p = getelementptr")).toHaveClass(/is-selected/);
+});
+
+test("a link names its step and its line by their text, and says when one is gone", async ({ lens, page }) => {
+  await lens.open({ ...work, passes: "licm,licm" });
+  await lens.line("after", "%p = getelementptr").click();
+  const link = JSON.parse(inflateSync(Buffer.from((await lens.share()).split("#v1.")[1] ?? "", "base64url")).toString());
+  expect(link.at).toEqual({ step: "licm", selection: "%p = getelementptr i64, ptr %a, i64 %i" });
+  expect(link.view.selection).toBeUndefined();
+  const reopen = async (input: object) => {
+    await page.goto(`./#v1.${deflateSync(JSON.stringify({ ...link, document: { input } })).toString("base64url")}`);
+  };
+
+  await reopen({ ir: work.ir.replace("entry:", "entry:\n%first = add i64 %k, 1"), passes: "sroa,licm" });
+  await expect(lens.line("after", "%first")).toBeVisible();
+  await expect(lens.currentStep).toContainText("licm");
+  await expect(lens.line("after", "%p = getelementptr")).toHaveClass(/is-selected/);
+  await reopen({ ir: work.ir.replace("i64, ptr %a", "i32, ptr %a"), passes: "licm" });
+  await expect(page.getByRole("alert")).toContainText("no longer exists: the line %p = getelementptr i64");
+  await expect(lens.drawing.locator(".is-selected")).toHaveCount(0);
 });
 
 test("a cut-off or newer link is explained", async ({ lens, page }) => {

@@ -228,18 +228,33 @@ test("an endless run stops at its budget, and a bad input is explained and kept"
   await expect(inputField(lens)).toHaveValue(/%step = &mem1/);
 });
 
-test("the user's own after side is checked", async ({ lens }) => {
-  await lens.open({ ir: SUM, passes: "licm" });
-  await lens.panel.getByRole("button", { name: "Edit and check" }).click();
-  const [editor, verdict] = [lens.panel.getByRole("textbox", { name: "Your version" }), lens.panel.locator(".verdict-line")];
-  await expect(editor).toContainText("define i32 @sum");
-  await lens.paste(SUM.replace("slt", "sle"), editor);
-  await expect(verdict).toContainText(/Counterexample: it/);
-  await lens.panel.getByRole("button", { name: "Counts on the CFG" }).click();
-  await expect(lens.drawing.locator('.graph-side[data-side="after"]')).toContainText(/\d×.*icmp sle/);
-  await lens.panel.getByRole("button", { name: "Edit the after side" }).click();
-  await lens.paste(SUM.replace("add", "plus"), editor);
-  await expect(verdict).toContainText("line 7");
-  await lens.panel.getByRole("button", { name: "Discard" }).click();
-  await expect(verdict).toContainText("No counterexample");
+test("a typed input that tells the sides apart is a counterexample", async ({ lens }) => {
+  const rare = "%y = mul i64 %x, 6364136223846793005\n%is = icmp eq i64 %y, 1\n%r = zext i1 %is to i64\nret i64 %r";
+  const code = (body: string) => `define i64 @f(i64 noundef %x) {\n${body}\n}`;
+  const edits = [{ function: "f", step: 0, text: code(rare) }];
+  await lens.open({ ir: code("ret i64 0"), passes: "dce", view: { step: 0, tab: "run", run: { edits } } });
+  const banner = lens.panel.locator(".verdict-line");
+  await expect(banner).not.toHaveAttribute("data-verdict", /pending|counterexample/);
+  await inputField(lens).fill("%x = -4568919932995229531");
+  await expect(banner).toHaveAttribute("data-verdict", "counterexample");
+  await expect(lens.timeline.locator('[data-verdict="counterexample"]')).toBeVisible();
+});
+
+test("a result does not outlast the input that it was for", async ({ lens, page }) => {
+  await lens.open({ ir: SUM, passes: "licm", view: { tab: "run", run: { inputs: { sum: "i32 [5]\n12" } } } });
+  await expect(side(lens, "before")).toContainText("It returns 15");
+  const stale = await page.evaluate(async () => {
+    const field = document.querySelector("#run-input") as HTMLTextAreaElement;
+    field.value = "i32 [1]\n900000";
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+    await new Promise((drawn) => requestAnimationFrame(drawn));
+    return document.body.textContent?.includes("It returns 15");
+  });
+  expect(stale).toBe(false);
+
+  await inputField(lens).fill("i32 [5]\n12");
+  await expect(side(lens, "before")).toContainText("It returns 15");
+  await lens.editor.press("x");
+  await expect(lens.panel.locator(".verdict-line")).toContainText("Not checked");
+  await expect(lens.panel.locator(".run-outcome")).toHaveCount(0);
 });

@@ -23,12 +23,14 @@ function fixture(name: string): Input {
 type Prose = { text?: string; code?: string; mention?: [string, unknown] }[];
 
 interface Decision<Text> {
-  verdict: string;
+  /** The command calls it `verdict`. */
+  ruling?: string;
+  verdict?: string;
   headline: Text;
   checks: { outcome: string; claim: Text; evidence: Text }[];
 }
 
-function lines<Text>({ verdict, headline, checks }: Decision<Text>, plain: (text: Text) => string): string[] {
+function lines<Text>({ ruling, verdict = ruling, headline, checks }: Decision<Text>, plain: (text: Text) => string): string[] {
   return [`${verdict}: ${plain(headline)}`, ...checks.map((it) => `${it.outcome} ${plain(it.claim)}: ${plain(it.evidence)}`)];
 }
 
@@ -59,7 +61,7 @@ function nativeAssembly({ ir, passes }: Input): string {
 
 test("the fixtures give the same IR, reasons and assembly natively and in WebAssembly", async ({ page }) => {
   test.slow();
-  const core = await Core.start(page);
+  const core = await Core.start(page, "tools");
   const names = readdirSync(FIXTURES, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ll"));
   expect(names.length).toBeGreaterThan(50);
   for (const name of names.sort()) {

@@ -106,3 +106,44 @@ test("the open reason is whole in sight, with the buttons that come later", asyn
   await expect(lens.reasons.getByRole("button", { name: /What if/ })).toHaveCount(2);
   await expect(lens.reasons.getByRole("button", { name: "Do it anyway" })).toBeInViewport({ ratio: 1 });
 });
+
+test("an unnamed value has the same number in the editor, on both sides and in Why", async ({ lens }) => {
+  const ir = `define void @f(ptr %0, i32 %1, i1 %2) {
+  br label %4
+4:
+  %5 = add i32 %1, 5
+  %6 = mul i32 %1, 3
+  store volatile i32 %6, ptr %0
+  br i1 %2, label %4, label %7
+7:
+  ret void
+}`;
+  await lens.open({ ir, passes: "dce,licm" });
+  await lens.line("after", "%6 = mul").click();
+  await expect(lens.line("before", "%6 = mul")).toHaveClass(/is-selected/);
+  await expect(lens.reasons.locator("[aria-current] h3")).toContainText("%6");
+});
+
+test("a reason about code from a header names the header", async ({ lens }) => {
+  const ir = `define void @f(ptr %p, ptr %q, i1 %c) !dbg !3 {
+entry:
+  br label %loop
+loop:
+  %size = load i32, ptr %p, !dbg !DILocation(line: 4, scope: !4, inlinedAt: !DILocation(line: 2, scope: !3))
+  store volatile i32 %size, ptr %q, !dbg !DILocation(line: 3, scope: !3)
+  br i1 %c, label %loop, label %done
+done:
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "input.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, line: 1, spFlags: DISPFlagDefinition, unit: !0)
+!4 = distinct !DISubprogram(name: "size", file: !DIFile(filename: "./box.h", directory: "/"), spFlags: DISPFlagDefinition, unit: !0)`;
+  await lens.open({ ir, passes: "licm" });
+  await lens.line("after", "%size = load").click();
+  await expect(lens.reasons).toContainText("From box.h:4");
+  await expect(lens.reasons.getByRole("button", { name: /C line/ })).toHaveCount(0);
+});

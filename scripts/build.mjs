@@ -21,7 +21,7 @@ const isPacked = !options.dev && isInstalled("xz");
 if (!options.dev && !isPacked) console.error("note: xz was not found, so the site will be a larger download.");
 
 /** Each crate, and the name of the JavaScript module made from it. */
-const CRATES = { "passlens-page": "page", "passlens-worker": "core" };
+const CRATES = { "passlens-page": "page", "passlens-core-worker": "core", "passlens-tools-worker": "tools" };
 
 function modifiedAt(path) {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -30,14 +30,15 @@ function modifiedAt(path) {
 /** Inlining a function into its only caller, as wasm-opt would, makes code that compresses worse. */
 const SHRINK = ["--one-caller-inline-max-function-size=20", "-Os"];
 /** The optimizer calls tiny accessors so often that they are worth their copies. */
-const TUNING = { page: SHRINK, core: ["--always-inline-max-function-size=12", ...SHRINK] };
+const QUICK = ["--always-inline-max-function-size=12", ...SHRINK];
+const TUNING = { page: SHRINK, core: QUICK, tools: QUICK };
 /** WebAssembly is a stream of bytes with no alignment. */
 const PACK = ["--lzma2=preset=9e,dict=4MiB,pb=0,lc=4", "--check=crc32"];
 
 /** Leaves the JavaScript module and the WebAssembly of one crate in `assets`. */
 function bind(env, crate, name) {
   const folder = join(env.CARGO_TARGET_DIR, WASM_TARGET, options.dev ? "debug" : "site");
-  const compiled = join(folder, `${crate.replace("-", "_")}.wasm`);
+  const compiled = join(folder, `${crate.replaceAll("-", "_")}.wasm`);
   const bound = join(folder, "bound", name);
   const wasm = join(bound, `${name}_bg.wasm`);
   const shipped = isPacked ? `${wasm}.packed` : wasm;

@@ -25,24 +25,25 @@ export interface Reply<Answer> {
 export class Core {
   private constructor(private readonly worker: JSHandle<Worker>) {}
 
-  static async start(page: Page): Promise<Core> {
+  /** The worker called "tools" can also run and compile. */
+  static async start(page: Page, name: "core" | "tools" = "core"): Promise<Core> {
     const body = '<!doctype html><link rel="icon" href="data:,">';
     await page.route("**/blank.html", (route) => route.fulfill({ contentType: "text/html", body }));
     await page.goto("blank.html");
-    return new Core(await page.evaluateHandle(() => new Worker("assets/worker.js", { type: "module" })));
+    return new Core(await page.evaluateHandle((name) => new Worker("assets/worker.js", { type: "module", name }), name));
   }
 
   /** Without an input, the question is about the last one. */
   async ask<Answer>([group, name]: Query, query: object, input?: Input): Promise<Reply<Answer>> {
-    const message = JSON.stringify({ input, request: { [group]: { [name]: query } } });
+    const message = [JSON.stringify({ input: input && { ...input, ir: "" }, request: { [group]: { [name]: query } } }), input?.ir ?? ""];
     const [json, milliseconds] = await this.worker.evaluate(
-      (worker, message) =>
+      (worker, [json, ir]) =>
         new Promise<[string, number]>((resolve) => {
           const start = performance.now();
           worker.onmessage = ({ data }: MessageEvent<string>): void => {
             if (!data.startsWith('{"Working"')) resolve([data, performance.now() - start]);
           };
-          worker.postMessage(message);
+          worker.postMessage([json, new TextEncoder().encode(ir)]);
         }),
       message,
     );

@@ -10,6 +10,7 @@ use passlens_explorer::Session;
 use passlens_explorer::repair::lit_pipeline;
 use passlens_ir::parse::parse_module;
 use passlens_passes::{all_passes, parse_pipeline};
+use passlens_views::bookmark::RestoreQuery;
 use passlens_views::lesson::{Lesson, SceneQuery};
 use passlens_views::link::Link;
 
@@ -46,13 +47,16 @@ pub fn pipeline(text: &[u8]) {
 
 /// Takes a fragment, or the JSON inside one: the checksum would stop nearly every damaged fragment.
 pub fn link(text: &[u8]) {
-    let packed = serde_json::from_slice(text).ok().and_then(|link: Link| link.url("").ok());
+    let packed = Link::from_json(text).ok().and_then(|link| link.url("").ok());
     let fragment = packed.as_deref().map(|url| &url[1..]).or(str::from_utf8(text).ok());
-    let Some(Ok(Link { document, view, lesson: lesson_text })) = fragment.map(Link::from_fragment) else {
+    let Some(Ok(Link { document, view, lesson: lesson_text, at, .. })) = fragment.map(Link::from_fragment)
+    else {
         return;
     };
-    if let Ok(session) = Session::new(document.input) {
-        browse::show(&session, &view);
+    if let Ok(session) = Session::new(document.input.clone()) {
+        let restored =
+            session.ask(RestoreQuery { view: view.clone(), bookmark: at, edits: document.edits.clone() });
+        browse::show(&session, &restored.map_or(view, |restored| restored.view), &document);
     }
     lesson_text.inspect(|text| lesson(text.as_bytes()));
 }
@@ -62,7 +66,7 @@ pub fn lesson(text: &[u8]) {
     let index = text.len() % lesson.steps.len();
     let Ok(session) = Session::new(lesson.document(index).input) else { return };
     if let Ok(scene) = session.ask(SceneQuery { step: lesson.steps[index].clone() }) {
-        browse::show(&session, &scene.view);
+        browse::show(&session, &scene.view, &lesson.document(index));
     }
 }
 

@@ -2,12 +2,16 @@
 
 declare module "*/page.js" {
   export default function init(source: { module_or_path: Response }): Promise<unknown>;
-  export function start(root: Element): void;
+  export function start(root: Element): Promise<void>;
 }
 
 declare module "*/core.js" {
   export default function init(source: { module_or_path: Response }): Promise<unknown>;
-  export function handle(json: string): void;
+  export function handle(json: string, ir: Uint8Array): void;
+}
+
+declare module "*/tools.js" {
+  export { default, handle } from "*/core.js";
 }
 
 /** Whether this build of the site includes clang. The build fills it in. */

@@ -6,6 +6,5 @@ import init, { start } from "./page.js";
 const root: HTMLElement | null = document.getElementById("app");
 if (root) {
   await init(await wasmSource("page"));
-  root.replaceChildren();
-  start(root);
+  await start(root);
 }

@@ -1,15 +1,20 @@
-// Runs the optimizer off the main thread. web/worker is the Rust that it hosts.
+// Runs the optimizer off the main thread. The worker's name says which build of web/worker it hosts.
 
-import init, { handle } from "./core.js";
 import { wasmSource } from "./loading/packed";
 
-const ready: Promise<unknown> = wasmSource("core").then(init);
+async function load(): Promise<(json: string, ir: Uint8Array) => void> {
+  const name = self.name === "tools" ? "tools" : "core";
+  const [module, source] = await Promise.all([name === "tools" ? import("./tools.js") : import("./core.js"), wasmSource(name)]);
+  await module.default(source);
+  return module.handle;
+}
+
+const ready = load();
 
 // Set at once: a message that arrives during a top-level `await` is lost.
-self.onmessage = async (event: MessageEvent<string>): Promise<void> => {
+self.onmessage = async ({ data }: MessageEvent<[json: string, ir: Uint8Array]>): Promise<void> => {
   try {
-    await ready;
-    handle(event.data);
+    (await ready)(...data);
   } catch (error) {
     // A panic has already been reported by its hook. A stack overflow or a failed allocation has not.
     self.postMessage(JSON.stringify({ Crashed: String(error) }));

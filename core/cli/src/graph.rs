@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
+use passlens_explorer::graphs::KINDS;
 use passlens_views::Place;
-use passlens_views::graphs::{Extent, Kind, Overlay, SceneQuery, Settings, Subject};
+use passlens_views::graphs::{Extent, SceneQuery, Settings, Subject};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::InputArgs;
@@ -26,8 +27,8 @@ pub struct Args {
     #[command(flatten)]
     pipeline: PipelineArgs,
     /// What to draw
-    #[arg(long, value_enum, default_value = "cfg")]
-    kind: Drawing,
+    #[arg(long, default_value = "cfg", value_parser = PossibleValuesParser::new(drawings().map(|it| it.0)))]
+    kind: String,
     /// The function to draw [default: the first that the passes change]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -36,41 +37,27 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Drawing {
-    Cfg,
-    MustExecute,
-    Frequency,
-    AliasSets,
-    Memoryssa,
-    Dominators,
-    PostDominators,
-}
-
-impl Drawing {
-    fn subject(self, place: Place) -> Subject {
-        let (kind, overlay) = match self {
-            Drawing::Cfg => (Kind::Cfg, Overlay::None),
-            Drawing::MustExecute => (Kind::Cfg, Overlay::MustExecute),
-            Drawing::Frequency => (Kind::Cfg, Overlay::Frequency),
-            Drawing::AliasSets => (Kind::AliasSets, Overlay::None),
-            Drawing::Memoryssa => (Kind::MemorySsa, Overlay::None),
-            Drawing::Dominators | Drawing::PostDominators => (Kind::Dominators, Overlay::None),
-        };
-        let post_dominators = self == Drawing::PostDominators;
-        let settings = Settings { overlay, post_dominators, ..Settings::default() };
-        Subject { place, kind, settings, metadata: false }
-    }
+/// Each name that `--kind` takes, with its kind of graph and its settings.
+fn drawings() -> impl Iterator<Item = (&'static str, &'static str, Settings)> {
+    KINDS.iter().flat_map(|kind| {
+        let variants =
+            kind.variants.iter().map(|&(name, choice)| (name, kind.name, Settings::default().with(choice)));
+        [(kind.name, kind.name, Settings::default())].into_iter().chain(variants)
+    })
 }
 
 impl Command {
     pub fn run(self) -> Outcome {
         let Command::Graph(args) = self;
-        let (session, overview) = session::open(&args.input, &args.pipeline, "", args.function.as_deref())?;
-        let function = overview.function.ok_or_else(|| Failure::new("the input defines no function"))?;
-        let place = Place { function, step: overview.steps.len() - 1, decision: None };
-        let query = SceneQuery { subject: args.kind.subject(place), extent: Extent::Whole };
-        let scene = session.ask(query).map_err(Failure::new)?;
+        let (session, function) = session::open(&args.input, &args.pipeline, "", args.function.as_deref())?;
+        let function = session::function_or_first(&session, function);
+        let function = function.ok_or_else(|| Failure::new("the input defines no function"))?;
+        session::timeline(&session, &function)?;
+        let (_, kind, settings) =
+            drawings().find(|it| it.0 == args.kind).expect("clap takes only these names");
+        let place = Place::new(function, session.last_step());
+        let subject = Subject { place, kind: kind.into(), settings, metadata: false };
+        let scene = session.ask(SceneQuery { subject, extent: Extent::Whole })?;
         let after = scene.graphs.last().expect("every step has an after side");
         output::write(args.output.as_deref(), |out| out.write_all(after.dot().as_bytes()))?;
         Ok(ExitCode::SUCCESS)

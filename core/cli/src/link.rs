@@ -4,7 +4,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use passlens_views::link::Link;
-use passlens_views::{Document, View};
+use passlens_views::overview::most_telling;
+use passlens_views::{Document, View, pipeline};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::InputArgs;
@@ -31,12 +32,18 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         let Command::Link { input, pipeline, base, function } = self;
-        let (session, overview) = session::open(&input, &pipeline, "default", function.as_deref())?;
-        let view =
-            View { step: Some(overview.default_step()), function: overview.function, ..View::default() };
-        let mut document = Document { input: session.input().clone(), c: None };
-        document.set_passes(overview.passes);
-        let url = Link { document, view, lesson: None }.url(&base).map_err(Failure::new)?;
+        let (session, function) = session::open(&input, &pipeline, "default", function.as_deref())?;
+        let mut link =
+            Link::new(Document { input: session.input().clone(), ..Document::default() }, View::default());
+        link.spell_out(pipeline::DEFAULT);
+        if let Some(function) = session::function_or_first(&session, function) {
+            let steps = session::timeline(&session, &function)?.summaries(&session);
+            let step = most_telling(&steps);
+            (link.view.function, link.view.step) = (Some(function), Some(step));
+            link.at.step = Some(steps[step].label.clone());
+        }
+        drop(session);
+        let url = link.url(&base).map_err(Failure::new)?;
         output::write(None, |out| writeln!(out, "{url}"))?;
         Ok(ExitCode::SUCCESS)
     }

@@ -8,7 +8,7 @@ use crate::Session;
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
-        Request::Function(query) => Response::Function(function_at(&session.modules()[0], query.line)),
+        Request::Function(query) => Response::Function(function_at(session.module(), query.line)),
         Request::Lines(query) => Response::Lines(lines(session, &query)?),
     })
 }
@@ -16,16 +16,16 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 /// The function whose first and last lines with code enclose `line`.
 fn function_at(module: &Module, line: u32) -> Option<String> {
     let encloses = |func: &Function| {
-        let mut lines = func.all_insts().filter_map(|inst| module.source_line(&func[inst]));
-        lines.clone().any(|first| first <= line) && lines.any(|last| last >= line)
+        let origins = func.all_insts().filter_map(|inst| module.source_origin(&func[inst]));
+        let mut lines = origins.filter(|it| it.is_in_main_file);
+        lines.clone().any(|first| first.line <= line) && lines.any(|last| last.line >= line)
     };
     Some(module.name_of(module.functions().find(|func| encloses(func))?.id()).into())
 }
 
 fn lines(session: &Session, query: &LinesQuery) -> Result<Vec<Option<u32>>, Problem> {
-    let sides = session.sides(&query.place)?;
-    let line_on =
-        |side: Side, item| sides[side].module.source_line(&sides[side].func[sides[side].inst(item)?]);
+    let step = session.step(&query.place)?;
+    let line_on = |side: Side, item| step[side].module.source_line(&step[side].func[step[side].inst(item)?]);
     Ok(query.items.iter().map(|&item| Side::BOTH.into_iter().find_map(|side| line_on(side, item))).collect())
 }
 
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn an_instruction_leads_to_its_line() {
-        let place = Place { function: "first".into(), step: 0, decision: None };
+        let place = Place::new("first", 0);
         let items = vec![Item::Inst(1), Item::Arg(0), Item::Inst(u32::MAX), Item::Inst(0)];
         assert_eq!(session().ask(LinesQuery { place, items }).unwrap(), [Some(4), None, None, Some(2)]);
     }

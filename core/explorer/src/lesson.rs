@@ -2,87 +2,93 @@
 
 use passlens_ir::InstId;
 use passlens_passes::Event;
-use passlens_views::lesson::{Answer, Fate, Request, Response, Scene, Step};
+use passlens_views::bookmark::Reference;
+use passlens_views::lesson::{Answer, Fate, Request, Response, Scene, Step as LessonStep};
 use passlens_views::listing::Change;
 use passlens_views::run::ForcedMove;
-use passlens_views::{Item, Place, Problem, Side, View};
+use passlens_views::{Item, Place, Problem, Side, Tab, View};
 
 use crate::listing::entries;
 use crate::overview::changed_callees;
-use crate::{Session, Sides, why};
+use crate::{Printer, Session, Step, graphs, why};
 
 pub(crate) fn answer(session: &Session, Request::Scene(query): Request) -> Result<Response, Problem> {
     scene(session, &query.step).map(Response::Scene)
 }
 
-fn scene(session: &Session, step: &Step) -> Result<Scene, Problem> {
-    let place = place_of(session, step)?;
-    let sides = session.sides(&place)?;
+fn scene(session: &Session, wanted: &LessonStep) -> Result<Scene, Problem> {
+    if let Tab::Graph(name) = &wanted.tab {
+        graphs::find(name)?;
+    }
+    let place = place_of(session, wanted)?;
+    let step = session.step(&place)?;
     let selection =
-        step.select.as_deref().map(|start| find_line(&sides, start)).transpose()?.map(|(item, _)| item);
-    let forced = match (step.force, selection) {
+        wanted.select.as_deref().map(|start| find_line(&step, start)).transpose()?.map(|(item, _)| item);
+    let forced = match (wanted.force, selection) {
         (false, _) => None,
-        (true, Some(Item::Inst(inst))) => {
-            Some(ForcedMove { function: place.function.clone(), step: place.step, inst })
-        }
+        (true, Some(item @ Item::Inst(_))) => step.lines().name(item).map(|line| ForcedMove {
+            function: place.function.clone(),
+            step: Reference::Text(session.pipeline.label(place.step)),
+            inst: Reference::Text(line),
+        }),
         (true, _) => return Err(Problem::new("`force` needs an instruction in `select`")),
     };
     let decisions = why::decisions(session, &place)?;
     let answer = |start: &String, fate: Fate| {
-        let (item, text) = find_line(&sides, start)?;
+        let (item, text) = find_line(&step, start)?;
         let about =
             decisions.iter().filter(|decision| decision.subject == item || decision.touched.contains(&item));
         let telling =
-            about.min_by_key(|it| (it.routine, it.verdict.is_refusal() != meets(&sides, item, Fate::Stays)));
+            about.min_by_key(|it| (it.routine, it.ruling.is_refusal() != meets(&step, item, Fate::Stays)));
         Ok(Answer {
             item,
             text,
-            is_so: meets(&sides, item, fate),
+            is_so: meets(&step, item, fate),
             reason: telling.map(|it| it.headline.clone()),
         })
     };
     let asked =
-        step.ask.iter().flat_map(|question| question.of.iter().map(|start| answer(start, question.which)));
+        wanted.ask.iter().flat_map(|question| question.of.iter().map(|start| answer(start, question.which)));
     let answers = asked.collect::<Result<Vec<_>, Problem>>()?;
     let mut false_claims = Vec::new();
-    for (start, &fate) in &step.claims {
+    for (start, &fate) in &wanted.claims {
         if !answer(start, fate)?.is_so {
             false_claims
                 .push(format!("the claim about `{start}` is not true of {}", session.step_name(place.step)));
         }
     }
     let shown = if answers.is_empty() { place.step } else { place.step.saturating_sub(1) };
-    let (function, graphs) = (Some(place.function.clone()), step.graphs.clone());
-    let mut view = View { function, step: Some(shown), tab: step.tab, selection, graphs, ..View::default() };
-    view.run.inputs.extend(step.input.clone().map(|input| (place.function, input)));
+    let (function, graphs) = (Some(place.function.clone()), wanted.graphs.clone());
+    let mut view =
+        View { function, step: Some(shown), tab: wanted.tab.clone(), selection, graphs, ..View::default() };
+    view.run.inputs.extend(wanted.input.clone().map(|input| (place.function, input)));
     Ok(Scene { view, pass_step: place.step, forced, answers, false_claims })
 }
 
-fn place_of(session: &Session, step: &Step) -> Result<Place, Problem> {
-    let input = &session.modules()[0];
+fn place_of(session: &Session, wanted: &LessonStep) -> Result<Place, Problem> {
+    let input = session.module();
     let first = || input.functions().next().map(|func| input.name_of(func.id()).into_owned());
     let function =
-        step.function.clone().or_else(first).ok_or_else(|| Problem::new("the IR defines no function"))?;
-    let steps = 0..session.modules().len();
-    let Some(pass) = &step.pass else { return Ok(Place { function, step: steps.end - 1, decision: None }) };
-    let (name, run) = pass.split_once('#').unwrap_or((pass, "1"));
-    let earlier_runs = run.parse::<usize>().ok().and_then(|run| run.checked_sub(1));
-    let found =
-        earlier_runs.and_then(|earlier| steps.filter(|&index| session.step_name(index) == name).nth(earlier));
-    let step = found.ok_or_else(|| Problem::new(format!("the pipeline has no `{pass}`")))?;
-    Ok(Place { function, step, decision: None })
+        wanted.function.clone().or_else(first).ok_or_else(|| Problem::new("the IR defines no function"))?;
+    let Some(pass) = &wanted.pass else { return Ok(Place::new(function, session.last_step())) };
+    let step =
+        session.pipeline.find(pass).ok_or_else(|| Problem::new(format!("the pipeline has no `{pass}`")))?;
+    Ok(Place::new(function, step))
 }
 
-/// The one line that starts with `start`, before the pass or else after it.
-fn find_line(sides: &Sides, start: &str) -> Result<(Item, String), Problem> {
-    let (before, after) = (&sides[Side::Before], &sides[Side::After]);
+/// The one line that starts with `start`, before the pass or else after it. Unnamed values may have the
+/// numbers that `opt` would print there or, failing that, those that the page shows.
+fn find_line(step: &Step, start: &str) -> Result<(Item, String), Problem> {
+    let (before, after) = (&step[Side::Before], &step[Side::After]);
     let callees = changed_callees(&before.module, &after.module, &after.func);
-    for side in Side::BOTH {
+    for (afresh, side) in [true, false].into_iter().flat_map(|afresh| Side::BOTH.map(|side| (afresh, side))) {
         let lines =
-            entries(sides, side, &sides[side].printer(false), &callees).into_iter().map(|entry| entry.line);
-        let mut matches = lines.filter(|line| line.text.starts_with(start));
+            |printer: Printer| entries(step, side, &printer, &callees).into_iter().map(|entry| entry.line);
+        let shown = || step[side].printer(false);
+        let spelled = lines(if afresh { shown().numbering_afresh() } else { shown() });
+        let mut matches = spelled.zip(lines(shown())).filter(|(spelled, _)| spelled.text.starts_with(start));
         match (matches.next(), matches.next()) {
-            (Some(line), None) => return Ok((line.item, line.text)),
+            (Some((_, line)), None) => return Ok((line.item, line.text)),
             (Some(_), Some(_)) => return Err(Problem::new(format!("several lines start with `{start}`"))),
             (None, _) => {}
         }
@@ -90,16 +96,16 @@ fn find_line(sides: &Sides, start: &str) -> Result<(Item, String), Problem> {
     Err(Problem::new(format!("no line starts with `{start}`")))
 }
 
-fn meets(sides: &Sides, item: Item, fate: Fate) -> bool {
-    let (before, after) = (sides[Side::Before].inst(item), sides[Side::After].inst(item));
+fn meets(step: &Step, item: Item, fate: Fate) -> bool {
+    let (before, after) = (step[Side::Before].inst(item), step[Side::After].inst(item));
     let Some(inst) = before.or(after) else { return false };
-    let change = sides.changes.of_inst(inst);
-    let depth = |side: Side, inst: InstId| sides[side].facts().loops().depth(sides[side].func.block_of(inst));
+    let change = step.changes.of_inst(inst);
+    let depth = |side: Side, inst: InstId| step[side].facts().loops().depth(step[side].func.block_of(inst));
     let is_merged = |event: &Event| matches!(*event, Event::Merged { inst: merged, .. } if merged == inst);
     match fate {
         Fate::LeavesLoop => before
             .is_some_and(|inst| depth(Side::Before, inst) > after.map_or(0, |inst| depth(Side::After, inst))),
-        Fate::Moves => change == Change::Moved || sides.lineage.iter().any(is_merged),
+        Fate::Moves => change == Change::Moved || step.record.lineage.iter().any(is_merged),
         Fate::Disappears => change == Change::Removed,
         Fate::Appears => change == Change::Added,
         Fate::Stays => matches!(change, Change::Same | Change::Changed),

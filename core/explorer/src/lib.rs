@@ -1,10 +1,10 @@
-//! Runs a passlens pipeline, keeps its snapshots and builds views of them.
+//! Turns an input into timelines, and builds views of their steps.
 //!
-//! A [`Session`] is one run of one input. Each other module answers one group of queries about it.
-//! The page reaches them through [`Explorer`], and the command line calls them directly.
+//! A [`Session`] is one input, and `timeline` makes its steps. Each other module answers one group of
+//! queries. The page reaches them through [`Explorer`], and the command line through [`Session::ask`].
 
 pub mod assembly;
-mod changes;
+mod bookmark;
 mod clang;
 mod compare;
 mod export;
@@ -12,50 +12,84 @@ pub mod graphs;
 mod lesson;
 mod listing;
 mod overview;
+mod references;
 mod related;
 pub mod repair;
 pub mod run;
 mod session;
-mod sides;
 #[cfg(test)]
 mod tests;
 mod text;
+mod timeline;
 mod what_if;
-mod why;
+pub mod why;
 
 use std::rc::Rc;
 
 use passlens_views::protocol::{Activity, Message, Request, Response};
 use passlens_views::{Input, Problem, overview as overview_view};
 
+pub use overview::{first_function, skipped_functions};
 pub use session::Session;
-pub use sides::{Sides, Snapshot};
 pub use text::{Printer, item_of_value};
+pub use timeline::{Snapshot, Step, Timeline};
 
-/// Answers the page's messages, and runs the pipeline again only when the input has changed.
-#[derive(Default)]
+/// Answers the queries that need neither the interpreter nor the backend, and so brings in neither.
+pub fn answer_about_passes(session: &Session, request: Request) -> Result<Response, Problem> {
+    Ok(match request {
+        Request::Overview(request) => Response::Overview(overview::answer(session, request)?),
+        Request::Listing(request) => Response::Listing(listing::answer(session, request)?),
+        Request::Why(request) => Response::Why(why::answer(session, request)?),
+        Request::Compare(request) => Response::Compare(compare::answer(session, request)?),
+        Request::Export(request) => Response::Export(export::answer(session, request)?),
+        Request::Lesson(request) => Response::Lesson(lesson::answer(session, request)?),
+        Request::Bookmark(request) => Response::Bookmark(bookmark::answer(session, request)?),
+        Request::Repair(request) => Response::Repair(repair::answer(session.input(), request)?),
+        Request::Graphs(request) => Response::Graphs(graphs::answer(session, request)?),
+        Request::Clang(request) => Response::Clang(clang::answer(session, request)?),
+        Request::Run(_) | Request::Assembly(_) => {
+            return Err(Problem::new("this worker cannot run or compile"));
+        }
+    })
+}
+
+pub fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
+    match request {
+        Request::Run(request) => run::answer(session, request).map(Response::Run),
+        Request::Assembly(request) => assembly::answer(session, request).map(Response::Assembly),
+        other => answer_about_passes(session, other),
+    }
+}
+
+pub type Answerer = fn(&Session, Request) -> Result<Response, Problem>;
+
+/// Answers the page's messages, and keeps a session for as long as the input stays the same.
 pub struct Explorer {
+    answer: Answerer,
+    report: timeline::Reporter,
     input: Rc<Input>,
-    /// The last run that succeeded. The page goes on asking about it while the text is broken.
+    /// The last one that could be read. The page goes on asking about it while the text is broken.
     session: Option<Session>,
 }
 
 impl Explorer {
-    pub fn handle(
-        &mut self,
-        message: Message,
-        report: &mut dyn FnMut(Activity),
-    ) -> Result<Response, Problem> {
-        if let Some(input) = message.input {
-            self.input = input;
+    pub fn new(answer: Answerer, report: impl Fn(Activity) + 'static) -> Self {
+        Explorer { answer, report: Rc::new(report), input: Rc::default(), session: None }
+    }
+
+    pub fn handle(&mut self, Message { input, kept, halt, request }: Message) -> Result<Response, Problem> {
+        if let Some(Input { ir, passes, ignore_optnone, forced }) = input.map(Rc::unwrap_or_clone) {
+            let ir =
+                kept.around(&self.input.ir, ir).ok_or_else(|| Problem::new("the worker has another text"))?;
+            self.input = Input { ir, passes, ignore_optnone, forced }.into();
         }
         // These two are most needed when the input is broken.
-        match message.request {
+        match request {
             Request::Overview(overview_view::Request::Catalog(_)) => {
                 return Ok(Response::Overview(overview_view::Response::Catalog(overview::catalog())));
             }
             Request::Repair(request) => {
-                report(Activity::Reading);
+                (self.report)(Activity::Reading);
                 return repair::answer(&self.input, request).map(Response::Repair);
             }
             _ => {}
@@ -63,11 +97,13 @@ impl Explorer {
         let session = match &mut self.session {
             Some(session) if *session.input() == self.input => session,
             last => {
-                let session = Session::run(self.input.clone(), last.as_ref(), message.halt, report)?;
+                let session = Session::after(last.as_ref(), self.input.clone(), halt, self.report.clone())?;
                 last.insert(session)
             }
         };
-        report(Activity::Answering);
-        session.answer(message.request)
+        // Sharing the text makes the next comparison quick, and frees a copy.
+        self.input = session.input().clone();
+        (self.report)(Activity::Answering);
+        (self.answer)(session, request)
     }
 }

@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
-use passlens_ir::{BlockId, GlobalId, InstId};
+use passlens_ir::{Attachments, BlockId, Global, GlobalId, InstId};
 use passlens_passes::Event;
 use passlens_views::listing::{Change, Line, Listing, Request, Response, Row};
 use passlens_views::{Item, Pair, Problem, Side};
 use rustc_hash::FxHashMap;
 
 use crate::overview::changed_callees;
-use crate::{Printer, Session, Sides, related};
+use crate::timeline::longest_rising;
+use crate::{Printer, Session, Step, related};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
-        Request::Listing(query) => Response::Listing(listing(&*session.sides(&query.place)?, query.metadata)),
+        Request::Listing(query) => Response::Listing(listing(&*session.step(&query.place)?, query.metadata)),
         Request::Related(query) => Response::Related(related::related(session, &query.place, query.item)?),
     })
 }
@@ -24,22 +25,25 @@ pub(crate) struct Entry {
     depth: u32,
 }
 
-fn listing(sides: &Sides, metadata: bool) -> Listing {
-    let printers = Pair::from_fn(|side| sides[side].printer(metadata));
-    let (before, after) = (&sides[Side::Before], &sides[Side::After]);
+fn listing(step: &Step, metadata: bool) -> Listing {
+    let printers = Pair::from_fn(|side| step[side].printer(metadata));
+    let (before, after) = (&step[Side::Before], &step[Side::After]);
     let callees = changed_callees(&before.module, &after.module, &after.func);
-    let mut rows = align(Pair::from_fn(|side| entries(sides, side, &printers[side], &callees)));
-    let fates = fates(&sides.lineage);
+    let mut rows = align(Pair::from_fn(|side| entries(step, side, &printers[side], &callees)));
+    let fates = fates(&step.record.lineage);
     for row in &mut rows {
-        row.note = note(sides, &printers, &fates, row);
+        row.note = note(step, &printers, &fates, row);
     }
-    Listing { loops: loop_rows(sides, &rows), rows }
+    Listing { loops: loop_rows(step, &rows), rows }
 }
 
-pub(crate) fn entries(sides: &Sides, side: Side, printer: &Printer, callees: &[GlobalId]) -> Vec<Entry> {
-    let (func, loops) = (&sides[side].func, sides[side].facts().loops());
+pub(crate) fn entries(step: &Step, side: Side, printer: &Printer, callees: &[GlobalId]) -> Vec<Entry> {
+    let (func, loops) = (&step[side].func, step[side].facts().loops());
     let header = |global: GlobalId| {
-        let same = sides[Side::Before].module[global] == sides[Side::After].module[global];
+        // Debug information is a new node whenever it is read, and says nothing of what a function does.
+        let essence =
+            |side: Side| Global { metadata: Attachments::NONE, ..step[side].module[global].clone() };
+        let same = essence(Side::Before) == essence(Side::After);
         let change = if same { Change::Same } else { Change::Changed };
         Entry {
             line: Line { item: Item::Global(global.as_u32()), text: printer.header(global), change },
@@ -49,9 +53,9 @@ pub(crate) fn entries(sides: &Sides, side: Side, printer: &Printer, callees: &[G
     let mut entries = vec![header(func.id())];
     for block in func.blocks() {
         let text = format!("{}:", &printer.block(block)[1..]);
-        let label = Line { item: Item::Block(block.as_u32()), text, change: sides.changes.of_block(block) };
+        let label = Line { item: Item::Block(block.as_u32()), text, change: step.changes.of_block(block) };
         let lines = [label].into_iter().chain(
-            func.insts(block).map(|inst| with_records(sides.line(printer, inst), printer.records(inst))),
+            func.insts(block).map(|inst| with_records(step.line(printer, inst), printer.records(inst))),
         );
         let depth = loops.depth(block);
         entries.extend(lines.map(|line| Entry { line, depth }));
@@ -66,7 +70,7 @@ fn with_records(line: Line, records: Vec<String>) -> Line {
 }
 
 /// Puts as many unmoved lines as possible level with themselves, and gives each other line a row alone.
-pub(crate) fn align(entries: Pair<Vec<Entry>>) -> Vec<Row> {
+fn align(entries: Pair<Vec<Entry>>) -> Vec<Row> {
     let positions: FxHashMap<Item, usize> =
         entries.after.iter().enumerate().map(|(at, it)| (it.line.item, at)).collect();
     let unmoved = entries.before.iter().enumerate().filter(|(_, entry)| entry.line.change != Change::Moved);
@@ -92,24 +96,6 @@ pub(crate) fn align(entries: Pair<Vec<Entry>>) -> Vec<Row> {
     rows
 }
 
-/// A longest subsequence in which the second numbers rise, by patience sorting.
-fn longest_rising(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
-    let mut tails: Vec<usize> = Vec::new();
-    let mut previous = Vec::with_capacity(pairs.len());
-    for (index, pair) in pairs.iter().enumerate() {
-        let length = tails.partition_point(|&tail| pairs[tail].1 < pair.1);
-        previous.push(tails[..length].last().copied());
-        match tails.get_mut(length) {
-            Some(tail) => *tail = index,
-            None => tails.push(index),
-        }
-    }
-    let mut chain: Vec<_> =
-        std::iter::successors(tails.last().copied(), |&at| previous[at]).map(|at| pairs[at]).collect();
-    chain.reverse();
-    chain
-}
-
 /// The event that says where each new instruction came from, or what became of an old one.
 fn fates(lineage: &[Event]) -> FxHashMap<InstId, Event> {
     let subject = |event: &Event| match *event {
@@ -122,7 +108,7 @@ fn fates(lineage: &[Event]) -> FxHashMap<InstId, Event> {
 }
 
 fn note(
-    sides: &Sides,
+    step: &Step,
     printers: &Pair<Printer>,
     fates: &FxHashMap<InstId, Event>,
     row: &Row,
@@ -132,9 +118,9 @@ fn note(
         (None, Some(line)) => (line, Side::After),
         _ => return None,
     };
-    let inst = sides[side].inst(line.item)?;
+    let inst = step[side].inst(line.item)?;
     let block_on = |side: Side, inst: InstId| {
-        let func = &sides[side].func;
+        let func = &step[side].func;
         func.has_inst(inst).then(|| printers[side].block(func.block_of(inst)))
     };
     match (line.change, side, fates.get(&inst)) {
@@ -147,15 +133,15 @@ fn note(
             Some(format!("now done once, in {}", block_on(Side::After, into)?))
         }
         (Change::Removed, _, Some(&Event::Replaced { by, .. })) => {
-            let survives = by.as_inst().is_none_or(|inst| sides[Side::After].func.has_inst(inst));
+            let survives = by.as_inst().is_none_or(|inst| step[Side::After].func.has_inst(inst));
             survives.then(|| format!("replaced by {}", printers.after.value(by)))
         }
         _ => None,
     }
 }
 
-fn loop_rows(sides: &Sides, rows: &[Row]) -> Vec<Range<usize>> {
-    let after = &sides[Side::After];
+fn loop_rows(step: &Step, rows: &[Row]) -> Vec<Range<usize>> {
+    let after = &step[Side::After];
     let items = rows.iter().enumerate().filter_map(|(at, row)| Some((row.lines.after.as_ref()?.item, at)));
     let row_of: FxHashMap<Item, usize> = items.collect();
     let first = |block: &BlockId| row_of[&Item::Block(block.as_u32())];

@@ -7,37 +7,36 @@ use passlens_views::listing::Related;
 use passlens_views::{Item, Place, Problem, Side};
 
 use crate::text::item_of_span;
-use crate::{Session, Sides, Snapshot, item_of_value, why};
+use crate::{Session, Snapshot, Step, item_of_value, why};
 
 fn item(inst: InstId) -> Item {
     Item::Inst(inst.as_u32())
 }
 
 pub(crate) fn related(session: &Session, place: &Place, selected: Item) -> Result<Related, Problem> {
-    let sides = session.sides(place)?;
+    let step = session.step(place)?;
     let mut related = Related::default();
-    related.same.extend(relatives(&sides, selected));
+    related.same.extend(relatives(&step, selected));
     for side in Side::BOTH {
-        add_neighbours(&sides[side], selected, &mut related);
+        add_neighbours(&step[side], selected, &mut related);
     }
-    let after = &sides[Side::After];
-    let decisions = session.decisions(place.step, after.func.id()).enumerate();
-    let explanations: Vec<_> = decisions
-        .filter(|&(index, (decision, _))| {
+    let whole = session.step(&place.clone().whole_step())?;
+    let explanations: Vec<_> = (whole.record.decisions.iter().enumerate())
+        .filter(|&(index, decision)| {
             why::subject(decision.subject) == selected && place.decision.is_none_or(|chosen| chosen == index)
         })
-        .map(|(_, (decision, _))| why::explain(session, place.step, after.func.id(), decision))
+        .map(|(_, decision)| whole.explain(decision))
         .collect();
     // What made an instruction no candidate for one move would distract from what blocked another.
     let all_routine = explanations.iter().all(|it| it.routine);
     let blockers = explanations.iter().filter(|it| all_routine || !it.routine).flat_map(|it| &it.blockers);
-    related.blockers.extend(blockers.filter_map(|span| item_of_span(&after.module, span)));
+    related.blockers.extend(blockers.filter_map(|span| item_of_span(&whole[Side::After].module, span)));
     Ok(related)
 }
 
 /// The copies of `selected`, its original, and what it was merged with.
-fn relatives(sides: &Sides, selected: Item) -> impl Iterator<Item = Item> {
-    sides.lineage.iter().filter_map(move |event| match *event {
+fn relatives(step: &Step, selected: Item) -> impl Iterator<Item = Item> {
+    step.record.lineage.iter().filter_map(move |event| match *event {
         Event::Cloned { from: one, to: other } | Event::Merged { inst: one, into: other } => {
             [(one, other), (other, one)]
                 .into_iter()

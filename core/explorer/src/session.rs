@@ -1,267 +1,173 @@
-//! One run of a pipeline on one input.
+//! One input, and what has been worked out about it so far.
+//!
+//! Nothing runs until a question needs it, and then only for the function that is asked about.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use passlens_ir::{Function, GlobalId, InstId, Module};
-use passlens_passes::{
-    Decision, Event, FunctionReport, Options, Pass, PassError, PassReport, Runner, parse_pipeline,
-};
-use passlens_views::protocol::{Activity, Halt, Origin, Query, Request, Response};
-use passlens_views::{Input, Pair, Place, Problem};
-use rustc_hash::FxHashMap;
+use passlens_ir::parse::Reading;
+use passlens_ir::{GlobalId, Module};
+use passlens_views::protocol::{Activity, Halt, Query};
+use passlens_views::run::Verdict;
+use passlens_views::{Input, Place, Problem};
+use rustc_hash::FxHashSet;
 
-use crate::{
-    Printer, Sides, assembly, clang, compare, export, graphs, lesson, listing, overview, repair, run, text,
-    why,
-};
-
-/// A run takes some fifty times the memory of its text, so few are kept of a long one.
-const TEXT_OF_VARIANTS: usize = 2 << 20;
-const MOST_VARIANTS: usize = 64;
+use crate::references::possible_callees;
+use crate::timeline::{Pipeline, Reporter, Run, Step, Timeline};
+use crate::{answer, text};
 
 pub struct Session {
     input: Rc<Input>,
-    pipeline: Vec<Pass>,
-    /// The input, then the module after each pass that ran.
-    modules: Vec<Module>,
-    /// One for each module; the input's is empty.
-    records: Vec<Record>,
-    pub(crate) halt: Option<Halt>,
-    /// The page asks several questions about each place, and they share its analyses.
-    last_sides: RefCell<Option<(Place, Rc<Sides>)>>,
-    /// The latest first. Many refusals try the same what-ifs.
-    variants: RefCell<Vec<Rc<Session>>>,
+    pub(crate) reading: Rc<Reading>,
+    pub(crate) pipeline: Pipeline,
+    known: Known,
 }
 
-/// What one pass did, by function.
+/// Each slot holds only the latest of its kind, so that memory does not grow as the user looks around.
 #[derive(Default)]
-struct Record {
-    functions: FxHashMap<GlobalId, Vec<FunctionReport>>,
-    skipped: Vec<GlobalId>,
-}
-
-impl From<PassReport> for Record {
-    fn from(report: PassReport) -> Self {
-        let mut record = Record { skipped: report.skipped, ..Record::default() };
-        for function in report.functions {
-            record.functions.entry(function.function).or_default().push(function);
-        }
-        record
-    }
+struct Known {
+    timeline: RefCell<Option<Rc<Timeline>>>,
+    /// The start of an earlier session's timeline, where it is still right.
+    inherited: RefCell<Vec<Rc<Step>>>,
+    /// The page asks several questions about each place, and they share its analyses.
+    step: RefCell<Option<(Place, Rc<Step>)>>,
+    /// The checker asks about one step after another, so this seldom has to start again.
+    run: RefCell<Option<Run>>,
+    rival: RefCell<Option<Rc<Session>>>,
+    changed: OnceCell<FxHashSet<GlobalId>>,
+    verdicts: RefCell<Vec<(Place, Verdict)>>,
 }
 
 impl Session {
     pub fn new(input: Rc<Input>) -> Result<Session, Problem> {
-        Session::run(input, None, None, &mut |_| {})
+        Session::after(None, input, None, Rc::new(drop))
     }
 
-    /// A run of another pipeline on the same text.
-    pub(crate) fn rival(&self, passes: &str) -> Result<Rc<Session>, Problem> {
-        self.variant(Input { passes: passes.into(), forced: Vec::new(), ..(*self.input).clone() })
-    }
-
-    /// A run of an input that may well have the same text.
-    pub(crate) fn variant(&self, input: Input) -> Result<Rc<Session>, Problem> {
-        let variants = &mut *self.variants.borrow_mut();
-        let known = variants.iter().position(|variant| *variant.input == input).map(|at| variants.remove(at));
-        variants.truncate((TEXT_OF_VARIANTS / (input.ir.len() + 1)).min(MOST_VARIANTS));
-        let variant = match known {
-            Some(variant) => variant,
-            None => Rc::new(Session::run(input.into(), Some(self), None, &mut |_| {})?),
-        };
-        variants.insert(0, variant.clone());
-        Ok(variant)
-    }
-
-    /// The names of the passes, with `default` spelled out.
-    pub(crate) fn pass_names(&self) -> Vec<&str> {
-        self.pipeline.iter().map(Pass::spelling).collect()
-    }
-
-    /// Stops short of the pass that `halt` names. If `earlier` ran on the same text, it is not read again.
-    pub(crate) fn run(
-        input: Rc<Input>,
+    /// Takes over from `earlier` whatever the change of input leaves as it was.
+    pub(crate) fn after(
         earlier: Option<&Session>,
+        input: Rc<Input>,
         halt: Option<Halt>,
-        report: &mut dyn FnMut(Activity),
+        report: Reporter,
     ) -> Result<Session, Problem> {
-        let pipeline = parse_pipeline(&input.passes)
-            .map_err(|error| Problem { message: error.message, origin: Origin::Pipeline })?;
+        let pipeline = Pipeline::new(&input, halt, report.clone())?;
         report(Activity::Reading);
-        let module = match earlier.filter(|earlier| earlier.input.ir == input.ir) {
-            Some(earlier) => earlier.modules[0].clone(),
-            None => text::parse(&input.ir)?,
+        text::check_length(&input.ir)?;
+        let (reading, inherited) = match earlier.and_then(|earlier| earlier.bequest(&input.ir, &pipeline)) {
+            Some(bequest) => bequest,
+            None => (Reading::new(input.ir.as_bytes()).map_err(text::problem)?.into(), Vec::new()),
         };
-        let (modules, records) = (vec![module], vec![Record::default()]);
-        let mut session = Session {
+        Ok(Session {
             input,
+            reading,
             pipeline,
-            modules,
-            records,
-            halt,
-            last_sides: RefCell::default(),
-            variants: RefCell::default(),
-        };
-        for step in 1..=session.pipeline.len() {
-            if session.halt.as_ref().is_some_and(|halt| halt.step == step) {
-                break;
-            }
-            report(Activity::Pass { step, name: session.step_name(step).into() });
-            match session.run_step(step, Options { record: true, ..session.options(step) }) {
-                Ok((module, report)) => {
-                    session.modules.push(module);
-                    session.records.push(report.into());
-                }
-                Err(PassError { pass, message }) => {
-                    session.halt = Some(Halt { step, pass, cause: format!("failed: {message}") });
-                    break;
-                }
-            }
+            known: Known { inherited: inherited.into(), ..Known::default() },
+        })
+    }
+
+    /// If `ir` differs from this session's within one function at most: its reading, and the steps that hold.
+    fn bequest(&self, ir: &Rc<str>, pipeline: &Pipeline) -> Option<(Rc<Reading>, Vec<Rc<Step>>)> {
+        let timeline = self.known.timeline.borrow();
+        let steps = timeline.iter().flat_map(|it| &it.steps).take(pipeline.steps_in_common(&self.pipeline));
+        if *ir == self.input.ir {
+            return Some((self.reading.clone(), steps.cloned().collect()));
         }
-        Ok(session)
+        let (edited, reading) = self.reading.after_edit(self.input.ir.as_bytes(), ir.as_bytes())?;
+        let is_unaffected = reading.module[edited] == self.module()[edited]
+            && timeline
+                .as_ref()
+                .is_some_and(|it| !possible_callees(&reading.module, &[it.function]).contains(&edited));
+        Some((reading.into(), steps.filter(|_| is_unaffected).cloned().collect()))
     }
 
-    pub(crate) fn options(&self, step: usize) -> Options {
-        let forced = self.input.forced.iter().filter(|forced| forced.step == step).filter_map(|forced| {
-            // The largest id is reserved, and a link can hold any number.
-            let inst = (forced.inst < u32::MAX).then(|| InstId::from_u32(forced.inst))?;
-            Some((self.modules[0].find_global(&forced.function)?, inst))
-        });
-        Options { ignore_optnone: self.input.ignore_optnone, forced: forced.collect(), ..Options::default() }
-    }
-
-    /// Each step has a runner of its own, so its edits are numbered from 1.
-    fn run_step(&self, step: usize, options: Options) -> Result<(Module, PassReport), PassError> {
-        let mut module = self.modules[step - 1].clone();
-        let report = Runner::new(options).run(&self.pipeline[step - 1], &mut module)?;
-        Ok((module, report))
+    /// Another pipeline on the same text.
+    pub(crate) fn rival(&self, passes: &str) -> Result<Rc<Session>, Problem> {
+        let mut last = self.known.rival.borrow_mut();
+        if let Some(rival) = last.as_ref().filter(|rival| rival.input.passes == passes) {
+            return Ok(rival.clone());
+        }
+        let input = Input { passes: passes.into(), forced: Vec::new(), ..(*self.input).clone() }.into();
+        let pipeline = self.pipeline.aside(passes)?;
+        let (reading, inherited) = self.bequest(&self.input.ir, &pipeline).expect("the text is the same");
+        let known = Known { inherited: inherited.into(), ..Known::default() };
+        Ok(last.insert(Session { input, reading, pipeline, known }.into()).clone())
     }
 
     pub fn input(&self) -> &Rc<Input> {
         &self.input
     }
 
-    /// The input, then the module after each pass: the index is the step.
-    pub fn modules(&self) -> &[Module] {
-        &self.modules
+    /// The input, as it was read.
+    pub fn module(&self) -> &Module {
+        &self.reading.module
     }
 
     pub fn step_name(&self, step: usize) -> &str {
-        step.checked_sub(1).map_or("input", |index| self.pipeline[index].spelling())
+        self.pipeline.name(step)
     }
 
-    /// The `optnone` functions that were left alone, once for each pass.
-    pub fn skipped(&self) -> impl Iterator<Item = GlobalId> {
-        self.records.iter().flat_map(|record| record.skipped.iter().copied())
+    pub fn last_step(&self) -> usize {
+        self.pipeline.last_step()
     }
 
-    pub(crate) fn reports(&self, step: usize, function: GlobalId) -> &[FunctionReport] {
-        self.records[step].functions.get(&function).map_or(&[], Vec::as_slice)
-    }
-
-    /// What a step decided about a function, in order, each with the events that it caused.
-    pub(crate) fn decisions(
-        &self,
-        step: usize,
-        function: GlobalId,
-    ) -> impl Iterator<Item = (&Decision, &[Event])> {
-        self.reports(step, function).iter().flat_map(|report| {
-            report.decisions.iter().map(|decision| (decision, &report.lineage[decision.events.clone()]))
-        })
-    }
-
-    /// The function that a place names, if the place exists.
-    pub fn function_at(&self, place: &Place) -> Result<GlobalId, Problem> {
-        let module = &self.modules[0];
+    pub fn function(&self, name: &str) -> Result<GlobalId, Problem> {
         let function =
-            module.find_global(&place.function).filter(|&function| module.body(function).is_some());
-        let function =
-            function.ok_or_else(|| Problem::new(format!("The input defines no @{}.", place.function)))?;
-        if place.step >= self.modules.len() {
-            return Err(Problem::new(format!("The pipeline has no step {}.", place.step)));
+            self.module().find_global(name).filter(|&function| self.module().body(function).is_some());
+        function.ok_or_else(|| Problem::new(format!("The input defines no @{name}.")))
+    }
+
+    pub fn timeline(&self, function: &str) -> Result<Rc<Timeline>, Problem> {
+        let (function, mut last) = (self.function(function)?, self.known.timeline.borrow_mut());
+        if last.as_ref().is_none_or(|timeline| timeline.function != function) {
+            // The last one is dropped before the next takes memory.
+            (*last, *self.known.step.borrow_mut()) = (None, None);
+            let mut known = self.known.inherited.take();
+            known.retain(|step| step.function() == function);
+            *last = Some(self.pipeline.timeline(self.module(), function, known).into());
         }
-        Ok(function)
+        Ok(last.clone().expect("it has just been made"))
     }
 
-    /// The body that a step's reasons speak of: the one after it, or else the last that there was.
-    pub(crate) fn body_for_reasons(&self, step: usize, function: GlobalId) -> &Rc<Function> {
-        let mut bodies = self.modules[..=step].iter().rev().filter_map(|module| module.body(function));
-        bodies.next().expect("the input defines the function")
-    }
-
-    pub(crate) fn printer_for_reasons(&self, step: usize, function: GlobalId) -> Printer<'_> {
-        let before = self.body_for_reasons(step.saturating_sub(1), function);
-        Printer::new(&self.modules[step], self.body_for_reasons(step, function), false).naming_as(before)
-    }
-
-    /// The function before and after a step, or one decision of it.
-    pub fn sides(&self, place: &Place) -> Result<Rc<Sides>, Problem> {
-        if let Some((_, sides)) = self.last_sides.borrow().as_ref().filter(|(last, _)| last == place) {
-            return Ok(sides.clone());
+    pub fn step(&self, place: &Place) -> Result<Rc<Step>, Problem> {
+        if let Some((_, step)) = self.known.step.borrow().as_ref().filter(|(last, _)| last == place) {
+            return Ok(step.clone());
         }
-        let (function, step) = (self.function_at(place)?, place.step);
-        let decisions: Vec<_> = self.decisions(step, function).collect();
-        let (modules, lineage) = match place.decision.filter(|&index| index < decisions.len()) {
-            Some(index) => (self.around_decision(step, &decisions[..=index])?, decisions[index].1.to_vec()),
-            None => {
-                let (before, after) =
-                    (self.modules[step.saturating_sub(1)].clone(), self.modules[step].clone());
-                (Pair { before, after }, decisions.iter().flat_map(|(_, events)| *events).copied().collect())
-            }
-        };
-        let sides = Rc::new(Sides::new(modules, function, lineage).ok_or_else(|| self.gone(function))?);
-        self.last_sides.replace(Some((place.clone(), sides.clone())));
-        Ok(sides)
+        let step = self.make_step(place)?;
+        self.known.step.replace(Some((place.clone(), step.clone())));
+        Ok(step)
     }
 
-    /// The modules before and after the last of `decisions`. They come from running the pass again with
-    /// a limit on its edits, since keeping a copy for each decision would take quadratic memory.
-    fn around_decision(
-        &self,
-        step: usize,
-        decisions: &[(&Decision, &[Event])],
-    ) -> Result<Pair<Module>, Problem> {
-        let after_edits = |count: u64| {
-            let outcome = self.run_step(step, Options { bisect_limit: Some(count), ..self.options(step) });
-            outcome.map(|(module, _)| module).map_err(|error| Problem::new(error.to_string()))
-        };
-        let mut edits = decisions.iter().rev().map(|(decision, _)| decision.edit_number);
-        match edits.next().flatten() {
-            Some(edit) => Ok(Pair { before: after_edits(edit - 1)?, after: after_edits(edit)? }),
-            None => {
-                let unchanged = after_edits(edits.flatten().next().unwrap_or(0))?;
-                Ok(Pair { before: unchanged.clone(), after: unchanged })
-            }
-        }
+    /// The function and its callees after a step.
+    pub(crate) fn run_to(&self, function: GlobalId, step: usize) -> Result<Run, Problem> {
+        let last = self.known.run.take().filter(|run| run.follows_only(function) && run.step <= step);
+        let mut run =
+            last.unwrap_or_else(|| Run::start(&self.pipeline, self.module().clone(), vec![function]));
+        run.advance_to(&self.pipeline, step)?;
+        self.known.run.replace(Some(run.clone()));
+        Ok(run)
     }
 
-    fn gone(&self, function: GlobalId) -> Problem {
-        let step = self.modules.iter().position(|module| module.body(function).is_none()).unwrap_or(0);
-        Problem::new(format!(
-            "@{} was removed by {}.",
-            self.modules[0].name_of(function),
-            self.step_name(step)
-        ))
+    /// The whole module after a step. It is made anew each time.
+    pub fn module_after(&self, step: usize) -> Result<Module, Problem> {
+        let mut run = Run::of_everything(self.module().clone());
+        run.advance_to(&self.pipeline, step)?;
+        Ok(run.module)
+    }
+
+    pub(crate) fn changed_functions(&self) -> &FxHashSet<GlobalId> {
+        self.known.changed.get_or_init(|| self.pipeline.changed_functions(self.module()))
+    }
+
+    /// The checker's latest verdicts, so that typing an input does not start its search again.
+    pub(crate) fn verdicts(&self) -> &RefCell<Vec<(Place, Verdict)>> {
+        &self.known.verdicts
+    }
+
+    pub(crate) fn into_parts(self) -> (Module, Pipeline) {
+        (Rc::unwrap_or_clone(self.reading).module, self.pipeline)
     }
 
     pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer, Problem> {
-        Ok(Q::answer_in(self.answer(query.into_request())?).expect("each query gets its own kind of answer"))
-    }
-
-    pub(crate) fn answer(&self, request: Request) -> Result<Response, Problem> {
-        Ok(match request {
-            Request::Overview(request) => Response::Overview(overview::answer(self, request)?),
-            Request::Listing(request) => Response::Listing(listing::answer(self, request)?),
-            Request::Why(request) => Response::Why(why::answer(self, request)?),
-            Request::Compare(request) => Response::Compare(compare::answer(self, request)?),
-            Request::Export(request) => Response::Export(export::answer(self, request)?),
-            Request::Lesson(request) => Response::Lesson(lesson::answer(self, request)?),
-            Request::Repair(request) => Response::Repair(repair::answer(&self.input, request)?),
-            Request::Graphs(request) => Response::Graphs(graphs::answer(self, request)?),
-            Request::Clang(request) => Response::Clang(clang::answer(self, request)?),
-            Request::Run(request) => Response::Run(run::answer(self, request)?),
-            Request::Assembly(request) => Response::Assembly(assembly::answer(self, request)?),
-        })
+        Ok(Q::answer_in(answer(self, query.into_request())?).expect("each query gets its own kind of answer"))
     }
 }

@@ -2,31 +2,32 @@
 
 use std::cell::OnceCell;
 
-use passlens_ir::parse::{ParseError, parse_module};
+use passlens_ir::parse::ParseError;
 use passlens_ir::print::{FunctionPrinter, global_to_string};
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module, Value};
 use passlens_passes::{Namer, Span};
 use passlens_views::protocol::{Origin, Position};
 use passlens_views::{Item, MAX_SOURCE_BYTES, Problem, Prose};
 
-pub(crate) fn parse(text: &str) -> Result<Module, Problem> {
+pub(crate) fn check_length(text: &str) -> Result<(), Problem> {
     if text.len() > MAX_SOURCE_BYTES {
         let message =
             format!("the text is longer than {} MiB; use `passlens opt` for it", MAX_SOURCE_BYTES >> 20);
         return Err(Problem { message, origin: Origin::Ir(None) });
     }
-    parse_module(text.as_bytes()).map_err(problem)
+    Ok(())
 }
 
 pub(crate) fn problem(ParseError { message, line, column, .. }: ParseError) -> Problem {
     Problem { message, origin: Origin::Ir(Some(Position { line: line as u32, column: column as u32 })) }
 }
 
-/// Prints pieces of one function. Making one numbers the function's values, so make it once for a view.
+/// Prints pieces of one function. Its first use numbers the function's values, so make one for a whole view.
 pub struct Printer<'a> {
     module: &'a Module,
     func: &'a Function,
-    pieces: FunctionPrinter<'a>,
+    metadata: bool,
+    pieces: OnceCell<FunctionPrinter<'a>>,
     /// Prose names whatever this function has as this function does.
     earlier: &'a Function,
     namer: OnceCell<Namer<'a>>,
@@ -34,12 +35,18 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(module: &'a Module, func: &'a Function, metadata: bool) -> Self {
+        Printer { module, func, metadata, pieces: OnceCell::new(), earlier: func, namer: OnceCell::new() }
+    }
+
+    fn pieces(&self) -> &FunctionPrinter<'a> {
+        self.pieces.get_or_init(|| FunctionPrinter::new(self.module, self.func).brief(!self.metadata))
+    }
+
+    /// Numbers unnamed values as LLVM would, and not as they are on show.
+    pub(crate) fn numbering_afresh(self) -> Self {
         Printer {
-            module,
-            func,
-            pieces: FunctionPrinter::new(module, func).brief(!metadata),
-            earlier: func,
-            namer: OnceCell::new(),
+            pieces: FunctionPrinter::numbering_afresh(self.module, self.func).brief(!self.metadata).into(),
+            ..self
         }
     }
 
@@ -50,28 +57,28 @@ impl<'a> Printer<'a> {
 
     /// A `switch`, an `invoke` or a `landingpad` takes several lines.
     pub fn inst(&self, inst: InstId) -> String {
-        self.pieces.inst(inst)
+        self.pieces().inst(inst)
     }
 
     /// The debug records before an instruction, if metadata is shown.
     pub(crate) fn records(&self, inst: InstId) -> Vec<String> {
-        self.pieces.records(inst)
+        self.pieces().records(inst)
     }
 
     /// A value as an operand: `%x`, `@g` or `7`.
     pub fn value(&self, value: impl Into<Value>) -> String {
-        self.pieces.value(value)
+        self.pieces().value(value)
     }
 
     /// A block as an operand: `%loop`.
     pub fn block(&self, block: BlockId) -> String {
-        self.pieces.block(block)
+        self.pieces().block(block)
     }
 
     /// The `define` or `declare` line of a function.
     pub fn header(&self, function: GlobalId) -> String {
         if function == self.func.id() {
-            self.pieces.header()
+            self.pieces().header()
         } else {
             global_to_string(self.module, function)
         }

@@ -1,13 +1,16 @@
 //! A step's decisions, in words.
 
-use passlens_ir::{GlobalId, InstId};
+use passlens_ir::{Function, GlobalId, InstId, Module};
 use passlens_passes as passes;
-use passlens_passes::{Event, Explanation, Status, Subject};
-use passlens_views::why::{Check, Decision, Outcome, Request, Response, Verdict};
-use passlens_views::{Item, Place, Problem};
+use passlens_passes::{Event, Status, Subject};
+use passlens_views::bookmark::Reference;
+use passlens_views::run::ForcedMove;
+use passlens_views::why::{Check, Decision, Outcome, Request, Response, Ruling, SourceLine};
+use passlens_views::{Item, Place, Problem, Side};
 
 use crate::text::item_of_span;
-use crate::{Session, what_if};
+use crate::timeline::{Record, Run};
+use crate::{Printer, Session, what_if};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
@@ -16,58 +19,78 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
     })
 }
 
-pub(crate) fn explain(
-    session: &Session,
-    step: usize,
-    function: GlobalId,
-    decision: &passes::Decision,
-) -> Explanation {
-    decision.reason.explain(&session.modules()[step], session.body_for_reasons(step, function))
-}
-
-pub(crate) fn explanations(
-    session: &Session,
-    step: usize,
-    function: GlobalId,
-) -> impl Iterator<Item = (&passes::Decision, Explanation)> {
-    session
-        .decisions(step, function)
-        .map(move |(decision, _)| (decision, explain(session, step, function, decision)))
-}
-
 pub(crate) fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision>, Problem> {
-    let function = session.function_at(place)?;
-    if session.decisions(place.step, function).next().is_none() {
-        return Ok(Vec::new());
+    let step = session.step(&place.clone().whole_step())?;
+    let force = |inst: InstId| {
+        let made = step.record.forced.iter().find(|(_, forced)| *forced == inst);
+        made.map(|(forced, _)| forced.clone()).or_else(|| {
+            let (label, line) =
+                (session.pipeline.label(place.step), step.lines().name(subject(inst.into()))?);
+            Some(ForcedMove {
+                function: place.function.clone(),
+                step: Reference::Text(label),
+                inst: Reference::Text(line),
+            })
+        })
+    };
+    let (before, after) = (&step[Side::Before], &step[Side::After]);
+    Ok(describe(&after.module, &before.func, &after.func, &step.record, true, &force))
+}
+
+/// Runs the pipeline on the whole module, and gives `visit` each function's decisions at each step as
+/// they are made. It keeps none of them, nor the input. The routine ones come only with `all`.
+pub fn for_every_function(
+    session: Session,
+    all: bool,
+    visit: &mut dyn FnMut(GlobalId, Place, Vec<Decision>),
+) -> Result<(), Problem> {
+    let (module, pipeline) = session.into_parts();
+    let mut run = Run::of_everything(module);
+    for step in 1..=pipeline.last_step() {
+        run.advance(&pipeline, &|_| true, &mut |module, before, record| {
+            let (function, after) = (before.id(), module.body(before.id()).map_or(before, |after| after));
+            let decisions = describe(module, before, after, &record, all, &|_| None);
+            visit(function, Place::new(module.name_of(function), step), decisions);
+        })?;
     }
-    let (module, func) = (&session.modules()[place.step], session.body_for_reasons(place.step, function));
-    let printer = session.printer_for_reasons(place.step, function);
+    Ok(())
+}
+
+fn describe(
+    module: &Module,
+    before: &Function,
+    after: &Function,
+    record: &Record,
+    with_routine: bool,
+    force: &dyn Fn(InstId) -> Option<ForcedMove>,
+) -> Vec<Decision> {
+    let printer = Printer::new(module, after, false).naming_as(before);
     let check = |check: &passes::Check| Check {
         outcome: outcome(check.status),
         claim: printer.prose(&check.claim),
         evidence: printer.prose(&check.evidence),
     };
-    let describe = |(index, (decision, events)): (usize, (&passes::Decision, &[Event]))| {
-        let explanation = explain(session, place.step, function, decision);
-        Decision {
+    let describe = |(index, decision): (usize, &passes::Decision)| {
+        let explanation =
+            Some(decision.reason.explain(module, after)).filter(|it| with_routine || !it.routine)?;
+        let inst = if let Subject::Inst(inst) = decision.subject { Some(inst) } else { None };
+        Some(Decision {
             index,
             subject: subject(decision.subject),
-            touched: touched(events).map(|inst| Item::Inst(inst.as_u32())).collect(),
-            verdict: verdict(explanation.ruling),
+            touched: touched(record.events_of(decision)).map(|inst| Item::Inst(inst.as_u32())).collect(),
+            ruling: ruling(explanation.ruling),
             headline: printer.prose(&explanation.headline),
             checks: explanation.checks.iter().map(check).collect(),
             blockers: explanation.blockers.iter().filter_map(|span| item_of_span(module, span)).collect(),
-            forcible: explanation.forcible,
+            force: inst
+                .filter(|_| explanation.forcible || explanation.ruling == passes::Ruling::Forced)
+                .and_then(force),
             has_remedies: !explanation.remedies.is_empty(),
             routine: explanation.routine,
-            line: if let Subject::Inst(inst) = decision.subject {
-                module.source_line(&func[inst])
-            } else {
-                None
-            },
-        }
+            source: inst.and_then(|inst| module.source_origin(&after[inst])).map(source_line),
+        })
     };
-    Ok(session.decisions(place.step, function).enumerate().map(describe).collect())
+    record.decisions.iter().enumerate().filter_map(describe).collect()
 }
 
 /// The instructions that `events` add, move or remove. One whose operand changed is only a bystander.
@@ -89,15 +112,21 @@ pub(crate) fn subject(subject: Subject) -> Item {
     }
 }
 
-pub(crate) fn verdict(verdict: passes::Ruling) -> Verdict {
-    match verdict {
-        passes::Ruling::Done => Verdict::Done,
-        passes::Ruling::Forced => Verdict::Forced,
-        passes::Ruling::Illegal => Verdict::Illegal,
-        passes::Ruling::NotProven => Verdict::NotProven,
-        passes::Ruling::NotWorthIt => Verdict::NotWorthIt,
-        passes::Ruling::OutOfBudget => Verdict::OutOfBudget,
+pub(crate) fn ruling(ruling: passes::Ruling) -> Ruling {
+    match ruling {
+        passes::Ruling::Done => Ruling::Done,
+        passes::Ruling::Forced => Ruling::Forced,
+        passes::Ruling::Illegal => Ruling::Illegal,
+        passes::Ruling::NotProven => Ruling::NotProven,
+        passes::Ruling::NotWorthIt => Ruling::NotWorthIt,
+        passes::Ruling::OutOfBudget => Ruling::OutOfBudget,
     }
+}
+
+fn source_line(
+    passlens_ir::SourceLine { file, line, is_in_main_file }: passlens_ir::SourceLine,
+) -> SourceLine {
+    SourceLine { file, line, is_in_main_file }
 }
 
 fn outcome(status: Status) -> Outcome {

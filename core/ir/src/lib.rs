@@ -25,6 +25,7 @@ mod op;
 pub mod parse;
 pub mod print;
 pub mod repair;
+mod source_lines;
 mod triples;
 mod types;
 mod value;
@@ -36,7 +37,9 @@ pub use call_site::CallSite;
 pub use constants::{Const, ConstExpr, ConstId, ConstKind, Constants, InlineAsm};
 pub use data_layout::{Align, DataLayout, StructLayout};
 pub use dominators::DomTree;
-pub use function::{Arg, Block, DebugRecord, Function, Inst, Place, RecordKind, RecordOperand, Use};
+pub use function::{
+    Arg, Block, Counterparts, DebugRecord, Function, Inst, Place, RecordKind, RecordOperand, Use,
+};
 pub use gep::GepStep;
 pub use global::{
     Comdat, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, ThreadLocal, UnnamedAddr, Variable,
@@ -50,5 +53,6 @@ pub use op::{
     Access, BinOp, Bundle, Bundles, Call, CallConv, CastOp, Flags, FloatPredicate, Indices, IntPredicate, Op,
     Ordering, RmwOp, Tail,
 };
+pub use source_lines::SourceLine;
 pub use types::{FloatKind, Signature, StructType, Type, TypeId, Types};
 pub use value::{ArgId, BlockId, InstId, Value};

@@ -230,6 +230,9 @@ impl Metadata {
     }
 
     pub(crate) fn set_written_numbers(&self, written: impl Iterator<Item = (MdId, u32)>) {
+        if self.written.get().is_some() {
+            return;
+        }
         let (mut numbers, mut first_unused) = (vec![None; self.nodes.len()], 0);
         for (node, number) in written {
             let slot: &mut Option<u32> = &mut numbers[node.index()];

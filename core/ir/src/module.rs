@@ -192,12 +192,4 @@ impl Module {
             _ => None,
         }
     }
-
-    /// The source line that an instruction's debug location names.
-    pub fn source_line(&self, inst: &Inst) -> Option<u32> {
-        match self.md_field(inst.location?, "line")? {
-            FieldValue::Number(line @ 1..) => u32::try_from(*line).ok(),
-            _ => None,
-        }
-    }
 }

@@ -102,6 +102,20 @@ impl Runner {
         editor.finish()
     }
 
+    /// Runs a function pass on `function` alone. Any other pass runs on the module.
+    pub fn run_on(
+        &mut self,
+        pass: &Pass,
+        module: &mut Module,
+        function: GlobalId,
+    ) -> Result<PassReport, PassError> {
+        let Kind::Function(run) = &pass.kind else { return self.run(pass, module) };
+        self.pass = Some(pass.clone());
+        let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
+        editor.edit_function(function, |editor| editor.run_pass(pass, &**run));
+        editor.finish()
+    }
+
     /// Gives the same module as running each pass in turn, but sooner: function passes that follow one
     /// another finish one function before the next, which keeps it in the cache and its dominators known.
     pub fn run_all(&mut self, passes: &[Pass], module: &mut Module) -> Result<PassReport, PassError> {

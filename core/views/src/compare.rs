@@ -1,12 +1,9 @@
 //! Two pipelines on one input. In each pair, `before` is the document's pipeline and `after` its rival.
 
-use std::rc::Rc;
-
 use serde::{Deserialize, Serialize};
 
-use crate::listing::Listing;
+use crate::Pair;
 use crate::overview::Step;
-use crate::{Pair, Place};
 
 queries! {
     in Compare;
@@ -14,7 +11,7 @@ queries! {
 }
 
 /// The second pipeline.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rival {
     pub passes: String,
     /// Without one, its last step is shown.
@@ -23,17 +20,15 @@ pub struct Rival {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CompareQuery {
-    pub place: Place,
-    pub rival: Rival,
-    pub metadata: bool,
+    pub function: String,
+    /// The rival's.
+    pub passes: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
-    /// The rival's timeline, and the step of it that `listing` shows.
+    /// The rival's timeline.
     pub steps: Vec<Step>,
-    pub step: usize,
-    pub listing: Rc<Listing>,
     /// The first steps after which the function differs. Steps that change nothing do not count.
     pub first_difference: Option<Pair<usize>>,
     pub last_steps: Pair<usize>,

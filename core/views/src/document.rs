@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::bookmark::Reference;
 use crate::clang::CSource;
 use crate::is_default;
 use crate::run::ForcedMove;
@@ -24,18 +25,28 @@ pub struct Input {
     pub forced: Vec<ForcedMove>,
 }
 
+/// The user's own version of a function after a step. It is kept even while no step has that name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub function: String,
+    pub step: Reference,
+    pub text: Rc<str>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub input: Rc<Input>,
     /// The C that the IR comes from, if it does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub c: Option<CSource>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edits: Vec<Edit>,
 }
 
 impl Document {
     pub fn new(ir: &str, passes: &str) -> Self {
         let input = Input { ir: ir.into(), passes: passes.to_owned(), ..Input::default() };
-        Document { input: Rc::new(input), c: None }
+        Document { input: Rc::new(input), ..Document::default() }
     }
 
     /// Replaces the IR. Forced moves go with the old text, since they name its instructions.
@@ -45,10 +56,15 @@ impl Document {
         input.forced.clear();
     }
 
-    /// Replaces the pipeline. Forced moves go with the old one, since they name its steps.
+    /// Replaces the pipeline. Forced moves go with the old one, since they name what its passes made.
     pub fn set_passes(&mut self, passes: String) {
         let input = Rc::make_mut(&mut self.input);
         input.passes = passes;
         input.forced.clear();
+    }
+
+    /// The user's version of `function` after the step with this number and label.
+    pub fn edit_at(&self, function: &str, step: usize, label: &str) -> Option<&Edit> {
+        self.edits.iter().find(|edit| edit.function == function && edit.step.names_step(step, label))
     }
 }

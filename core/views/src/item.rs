@@ -2,8 +2,11 @@
 
 use std::fmt;
 use std::ops::Index;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+
+use crate::compare::Rival;
 
 /// Something that can be selected. Ids are never reused, so an item means the same thing at every step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -39,6 +42,34 @@ pub struct Place {
     pub step: usize,
     /// Narrows the step to one of its decisions about this function, counted from 0.
     pub decision: Option<usize>,
+    #[serde(default)]
+    pub after: After,
+}
+
+/// Where the after side comes from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum After {
+    #[default]
+    Pass,
+    /// The user's own IR, in place of what the pass made.
+    Written(Rc<str>),
+    /// A step of another pipeline. The before side is then what this pass made.
+    Rival(Rival),
+}
+
+impl Place {
+    pub fn new(function: impl Into<String>, step: usize) -> Self {
+        Place { function: function.into(), step, decision: None, after: After::Pass }
+    }
+
+    pub fn whole_step(self) -> Self {
+        Place { decision: None, ..self }
+    }
+
+    /// Whether it is only the input, which has nothing to be set beside.
+    pub fn has_one_side(&self) -> bool {
+        self.step == 0 && self.after == After::Pass
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

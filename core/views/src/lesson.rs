@@ -93,14 +93,41 @@ impl Lesson {
     /// What is in the editor at a step.
     pub fn document(&self, step: usize) -> Document {
         let passes = self.steps[step].passes.as_ref().unwrap_or(&self.passes);
-        let c = self.c.as_deref().map(|text| CSource { text: text.into(), compiled: true });
+        let c = self
+            .c
+            .as_deref()
+            .filter(|text| !text.is_empty())
+            .map(|text| CSource { text: text.into(), compiled: true });
         Document { c, ..Document::new(&self.ir, passes) }
     }
 }
 
+fn quoted(text: &str) -> String {
+    toml_writer::ToTomlValue::to_toml_value(text)
+}
+
+/// The lesson's `text` with `document` as what `step` shows. All else stays as its author wrote it.
+pub fn with_document(text: &str, step: usize, document: &Document) -> Option<String> {
+    let Document { input: old, c: old_c, .. } =
+        Lesson::parse(text).ok().filter(|it| step < it.steps.len())?.document(step);
+    let (new, mut text) = (&document.input, text.trim_start_matches('\u{feff}').to_owned());
+    let mut set = |key: &str, value: &str| {
+        let table = toml::de::DeTable::parse(&text).ok()?.into_inner();
+        let of_step = table.get("step")?.get_ref().get(step)?.get_ref().get(key);
+        match of_step.or(table.get(key)).map(toml::Spanned::span) {
+            Some(span) => text.replace_range(span, &quoted(value)),
+            None => text.insert_str(0, &format!("{key} = {}\n", quoted(value))),
+        }
+        Some(())
+    };
+    let [old_c, new_c] = [&old_c, &document.c].map(|c| c.as_ref().map_or("", |c| &c.text));
+    let fields = [("ir", &*old.ir, &*new.ir), ("passes", &old.passes, &new.passes), ("c", old_c, new_c)];
+    fields.into_iter().filter(|(_, old, new)| old != new).try_for_each(|(key, _, new)| set(key, new))?;
+    Some(text)
+}
+
 /// A lesson about `document` for an instructor to fill in, which explains its own format.
 pub fn template(document: &Document) -> String {
-    let quoted = |text: &str| toml_writer::ToTomlValue::to_toml_value(text);
     let c = document.c.as_ref().map(|c| format!("c = {}\n", quoted(&c.text))).unwrap_or_default();
     let (passes, ir) = (quoted(&document.input.passes), quoted(&document.input.ir));
     format!(

@@ -7,6 +7,7 @@
 pub mod protocol;
 
 pub mod assembly;
+pub mod bookmark;
 pub mod clang;
 pub mod compare;
 mod document;
@@ -17,6 +18,7 @@ pub mod lesson;
 pub mod link;
 pub mod listing;
 pub mod overview;
+pub mod pipeline;
 mod prose;
 pub mod repair;
 pub mod run;
@@ -24,8 +26,8 @@ pub mod syntax;
 mod view;
 pub mod why;
 
-pub use document::{Document, Input, MAX_SOURCE_BYTES};
-pub use item::{Item, Pair, Place, Side};
+pub use document::{Document, Edit, Input, MAX_SOURCE_BYTES};
+pub use item::{After, Item, Pair, Place, Side};
 pub use prose::{Prose, Span};
 pub use protocol::Problem;
 pub use view::{Tab, View};

@@ -1,6 +1,7 @@
 //! Share links. docs/links.md describes the format, and a released version of it must open forever.
 
 use std::fmt;
+use std::rc::Rc;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -8,7 +9,8 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, View, is_default};
+use crate::bookmark::Bookmark;
+use crate::{Document, Tab, View, is_default, pipeline};
 
 const VERSION: u32 = 1;
 
@@ -23,6 +25,12 @@ pub struct Link {
     /// A lesson to play, as the text of a lesson file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lesson: Option<String>,
+    /// What the view points at. It outranks the view's own numbers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at: Bookmark,
+    /// What `default` stood for when the link was made. It is filled in by writing, and used up by reading.
+    #[serde(default, skip_serializing_if = "is_default")]
+    default: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -35,14 +43,62 @@ pub enum LinkError {
 }
 
 impl Link {
+    pub fn new(document: Document, view: View) -> Self {
+        Link { document, view, ..Link::default() }
+    }
+
+    pub fn with_lesson(self, lesson: Option<String>) -> Self {
+        Link { lesson, ..self }
+    }
+
+    /// The link as it is stored: it names no item by its id.
+    pub fn bookmarked(mut self, at: Bookmark) -> Self {
+        self.view.forget_items();
+        Link { at, ..self }
+    }
+
+    /// Puts `meaning` in the place of each `default`.
+    pub fn spell_out(&mut self, meaning: &str) {
+        let input = Rc::make_mut(&mut self.document.input);
+        for passes in self.view.compare.iter_mut().map(|rival| &mut rival.passes).chain([&mut input.passes]) {
+            *passes = pipeline::spell_out(passes, meaning);
+        }
+    }
+
+    /// The contents of a link before they are packed. A draft is the same.
+    pub fn to_json(&self) -> String {
+        let mut pipelines =
+            self.view.compare.iter().map(|rival| &rival.passes).chain([&self.document.input.passes]);
+        let default = pipelines.any(|passes| pipeline::has_default(passes)).then(|| pipeline::DEFAULT.into());
+        serde_json::to_string(&Link { default, ..self.clone() }).expect("a link holds only what JSON can")
+    }
+
+    pub fn from_json(json: &[u8]) -> Result<Link, LinkError> {
+        let mut link: Link =
+            serde_json::from_slice(json).map_err(|error| LinkError::Unreadable(error.to_string()))?;
+        let meaning = link.default.take().unwrap_or_else(|| pipeline::FIRST_DEFAULT.into());
+        if meaning != pipeline::DEFAULT {
+            link.spell_out(&meaning);
+        }
+        // Versions that were stored with the view were on show only in the Run tab.
+        link.view.original |= !link.view.run.edits.is_empty() && link.view.tab != Tab::Run;
+        link.document.edits.append(&mut link.view.run.edits);
+        Ok(link)
+    }
+
     /// The address of the page at `base`, opened on this link. A fragment in `base` is replaced.
     pub fn url(&self, base: &str) -> Result<String, LinkError> {
-        let json = serde_json::to_vec(self).map_err(|error| LinkError::Unreadable(error.to_string()))?;
+        let json = self.to_json();
         if json.len() > MAX_UNPACKED_BYTES {
             return Err(LinkError::TooLarge);
         }
         let page = base.split_once('#').map_or(base, |(page, _)| page);
-        Ok(format!("{page}#v{VERSION}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 6))))
+        // No effort makes so much text fit into a message, so it is packed quickly.
+        let level = if json.len() > 1 << 20 { 1 } else { 6 };
+        Ok(format!(
+            "{page}#v{VERSION}.{}",
+            URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(json.as_bytes(), level))
+        ))
     }
 
     /// Reads the part of an address after its `#`.
@@ -64,7 +120,7 @@ impl Link {
                     _ => LinkError::CutOff,
                 }
             })?;
-        serde_json::from_slice(&json).map_err(|error| LinkError::Unreadable(error.to_string()))
+        Link::from_json(&json)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Tab;
 use crate::protocol::Halt;
 
 queries! {
     in Overview;
     Overview(OverviewQuery) => Overview,
-    Catalog(CatalogQuery) => Vec<PassEntry>,
+    Catalog(CatalogQuery) => Catalog,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,8 +25,6 @@ pub struct Overview {
     pub function: Option<String>,
     /// The input, then one step for each pass that ran.
     pub steps: Vec<Step>,
-    /// The pipeline with `default` and its like spelled out, so that a link outlives changes to them.
-    pub passes: String,
     /// How many functions were left alone because they are marked `optnone`.
     pub skipped_optnone: usize,
     pub halt: Option<Halt>,
@@ -41,6 +40,8 @@ pub struct FunctionEntry {
 pub struct Step {
     /// The pass's name, or `input`.
     pub name: String,
+    /// The name, with `#2` for the second run of that pass. It is how links name the step.
+    pub label: String,
     /// Whether the step changed the function or the declaration of something that it calls.
     pub changed: bool,
     pub tally: Tally,
@@ -66,22 +67,27 @@ impl Step {
     }
 }
 
-impl Overview {
-    /// The step shown until the user picks one: the first pass of code motion with something to say,
-    /// or else the last step that changed anything, or else the first that refused to.
-    pub fn default_step(&self) -> usize {
-        const CODE_MOTION: [&str; 3] = ["licm", "gvn-hoist", "sink-invariant-load"];
-        let steps = || self.steps.iter();
-        (steps().position(|step| CODE_MOTION.contains(&step.name.as_str()) && !step.is_quiet()))
-            .or_else(|| steps().rposition(|step| step.changed))
-            .or_else(|| steps().position(|step| step.refused > 0))
-            .unwrap_or(0)
-    }
+/// The step shown until the user picks one: the first pass of code motion with something to say,
+/// or else the last step that changed anything, or else the first that refused to.
+pub fn most_telling(steps: &[Step]) -> usize {
+    const CODE_MOTION: [&str; 3] = ["licm", "gvn-hoist", "sink-invariant-load"];
+    let moves_code = |step: &Step| step.name.split('<').next().is_some_and(|it| CODE_MOTION.contains(&it));
+    (steps.iter().position(|step| moves_code(step) && !step.is_quiet()))
+        .or_else(|| steps.iter().rposition(|step| step.changed))
+        .or_else(|| steps.iter().position(|step| step.refused > 0))
+        .unwrap_or(0)
 }
 
-/// Asks for the passes that exist. It needs no input.
+/// Asks for the passes and the kinds of graph that exist. It needs no input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CatalogQuery;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    pub passes: Vec<PassEntry>,
+    /// Each with its title.
+    pub tabs: Vec<(Tab, String)>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PassEntry {

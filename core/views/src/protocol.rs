@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Input, assembly, clang, compare, export, graphs, lesson, listing, overview, repair, run, why};
+use crate::{
+    Input, assembly, bookmark, clang, compare, export, graphs, lesson, listing, overview, repair, run, why,
+};
 
 /// A question for the explorer, with the type of its answer. Declared with `queries!`.
 pub trait Query: Clone + PartialEq + 'static {
@@ -53,6 +55,7 @@ pub enum Request {
     Compare(compare::Request),
     Export(export::Request),
     Lesson(lesson::Request),
+    Bookmark(bookmark::Request),
     Repair(repair::Request),
     Graphs(graphs::Request),
     Clang(clang::Request),
@@ -69,6 +72,7 @@ pub enum Response {
     Compare(compare::Response),
     Export(export::Response),
     Lesson(lesson::Response),
+    Bookmark(bookmark::Response),
     Repair(repair::Response),
     Graphs(graphs::Response),
     Clang(clang::Response),
@@ -80,9 +84,39 @@ pub enum Response {
 pub struct Message {
     /// Left out while it is the same as in the last message, since it can be megabytes long.
     pub input: Option<Rc<Input>>,
+    /// What `input.ir` leaves out, since it is as in the last message.
+    #[serde(default)]
+    pub kept: Kept,
     /// Set when an earlier worker died on this input: the pipeline then stops short of that pass.
     pub halt: Option<Halt>,
     pub request: Request,
+}
+
+/// How many bytes at the start and at the end of a text an edit has left alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Kept {
+    head: usize,
+    tail: usize,
+}
+
+impl Kept {
+    /// Also gives the part of `new` that lies between them.
+    pub fn between<'a>(old: &str, new: &'a str) -> (Kept, &'a str) {
+        let same = |(one, other): &(u8, u8)| one == other;
+        let head = new.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
+        let tail = old[head..].bytes().rev().zip(new[head..].bytes().rev()).take_while(same).count();
+        let end = new.ceil_char_boundary(new.len() - tail);
+        (Kept { head, tail: new.len() - end }, &new[head..end])
+    }
+
+    /// The new text, given the old one and the part between.
+    pub fn around(self, old: &Rc<str>, middle: Rc<str>) -> Option<Rc<str>> {
+        Some(match (old.get(..self.head)?, old.get(old.len().checked_sub(self.tail)?..)?) {
+            ("", "") => middle,
+            (head, tail) if middle.is_empty() && head.len() + tail.len() == old.len() => old.clone(),
+            (head, tail) => [head, &middle, tail].concat().into(),
+        })
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -122,6 +156,8 @@ pub struct Problem {
 pub enum Origin {
     Ir(Option<Position>),
     Pipeline,
+    /// A fault of our own.
+    Passlens,
     Elsewhere,
 }
 
@@ -148,3 +184,9 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+impl From<Halt> for Problem {
+    fn from(Halt { pass, cause, .. }: Halt) -> Self {
+        Problem { message: format!("{pass} {cause}"), origin: Origin::Passlens }
+    }
+}

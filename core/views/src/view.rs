@@ -1,38 +1,45 @@
-//! What the user is looking at. Links and drafts keep all of it.
+//! What the user is looking at.
 
 use serde::{Deserialize, Serialize};
 
 use crate::compare::Rival;
-use crate::{Item, assembly, clang, graphs, is_default, run};
+use crate::overview::{Overview, most_telling};
+use crate::{After, Document, Item, Place, assembly, clang, graphs, is_default, run};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
 pub enum Tab {
     #[default]
     Ir,
-    Cfg,
-    AliasSets,
-    #[serde(rename = "memoryssa")]
-    MemorySsa,
-    Dominators,
+    /// The name of a kind of graph.
+    Graph(String),
     Run,
     Assembly,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 7] =
-        [Tab::Ir, Tab::Cfg, Tab::AliasSets, Tab::MemorySsa, Tab::Dominators, Tab::Run, Tab::Assembly];
-
-    pub fn title(self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
-            Tab::Ir => "IR",
-            Tab::Cfg => "CFG",
-            Tab::AliasSets => "Alias sets",
-            Tab::MemorySsa => "MemorySSA",
-            Tab::Dominators => "Dominators",
-            Tab::Run => "Run",
-            Tab::Assembly => "Assembly",
+            Tab::Ir => "ir",
+            Tab::Graph(name) => name,
+            Tab::Run => "run",
+            Tab::Assembly => "assembly",
         }
+    }
+}
+
+impl From<String> for Tab {
+    fn from(name: String) -> Self {
+        [Tab::Ir, Tab::Run, Tab::Assembly]
+            .into_iter()
+            .find(|tab| tab.name() == name)
+            .unwrap_or(Tab::Graph(name))
+    }
+}
+
+impl From<Tab> for String {
+    fn from(tab: Tab) -> Self {
+        tab.name().into()
     }
 }
 
@@ -42,7 +49,7 @@ pub struct View {
     /// Without one, the first function that the pipeline changes is shown.
     #[serde(skip_serializing_if = "is_default")]
     pub function: Option<String>,
-    /// Without one, the most telling step is shown: see [`crate::overview::Overview::default_step`].
+    /// Without one, the most telling step is shown: see [`most_telling`].
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]
@@ -60,6 +67,12 @@ pub struct View {
     /// A second pipeline to compare the document's with.
     #[serde(skip_serializing_if = "is_default")]
     pub compare: Option<Rival>,
+    /// Whether the pass's own result is shown, although the user has written a version of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub original: bool,
+    /// Whether the user is writing the lesson, so that changes to the IR and the passes go into it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub authoring: bool,
     /// The step of the lesson, if one is open, counted from 0.
     #[serde(skip_serializing_if = "is_default")]
     pub lesson_step: usize,
@@ -80,6 +93,27 @@ impl View {
         self.spotlight = None;
     }
 
+    /// Forgets everything that is named by an id. A [`crate::bookmark::Bookmark`] stores that.
+    pub fn forget_items(&mut self) {
+        self.decision = None;
+        self.select(None);
+        self.graphs.within = None;
+        self.graphs.members.clear();
+    }
+
+    /// The function and step on show, with the defaults filled in.
+    pub fn place(&self, overview: &Overview, document: &Document) -> Option<Place> {
+        let step = self.step.unwrap_or_else(|| most_telling(&overview.steps)).min(overview.steps.len() - 1);
+        let function = overview.function.clone()?;
+        let edit = document.edit_at(&function, step, &overview.steps[step].label);
+        let (decision, after) = match (&self.compare, edit.filter(|_| !self.original)) {
+            (Some(rival), _) => (None, After::Rival(rival.clone())),
+            (None, Some(edit)) => (None, After::Written(edit.text.clone())),
+            (None, None) => (self.decision, After::Pass),
+        };
+        Some(Place { function, step, decision, after })
+    }
+
     pub fn select(&mut self, item: Option<Item>) {
         self.selection = item;
         self.spotlight = None;
@@ -88,7 +122,6 @@ impl View {
     /// Items belong to one function, so the selection does not carry over.
     pub fn go_to_function(&mut self, name: String) {
         self.function = Some(name);
-        self.decision = None;
-        self.select(None);
+        self.forget_items();
     }
 }

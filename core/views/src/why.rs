@@ -1,7 +1,10 @@
 //! Why a pass made a change or left it unmade, and what would have changed its mind.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
+use crate::run::ForcedMove;
 use crate::{Document, Item, Place, Prose};
 
 queries! {
@@ -23,30 +26,44 @@ pub struct Decision {
     pub subject: Item,
     /// The other instructions that the decision added, moved or removed.
     pub touched: Vec<Item>,
-    pub verdict: Verdict,
+    pub ruling: Ruling,
     pub headline: Prose,
     pub checks: Vec<Check>,
     pub blockers: Vec<Item>,
-    /// Whether the refused move can be made anyway.
-    pub forcible: bool,
+    /// What makes the refused move anyway, or has made it.
+    pub force: Option<ForcedMove>,
     /// Whether the pass thought of changes that might lift the refusal. A [`WhatIfQuery`] tries them.
     pub has_remedies: bool,
     /// Whether it only says that the subject was never a candidate.
     pub routine: bool,
-    /// The C line of the subject.
-    pub line: Option<u32>,
+    /// Where the subject comes from, if the IR has debug locations.
+    pub source: Option<SourceLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
+    /// Whether the file is the one that was compiled, and not a header.
+    pub is_in_main_file: bool,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
 }
 
 impl Decision {
     /// Whether the subject was a true candidate, and was left as it was.
     pub fn keeps_subject(&self) -> bool {
-        self.verdict.is_refusal() && !self.routine
+        self.ruling.is_refusal() && !self.routine
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum Ruling {
     Done,
     Illegal,
     NotProven,
@@ -55,19 +72,19 @@ pub enum Verdict {
     Forced,
 }
 
-impl Verdict {
+impl Ruling {
     pub fn is_refusal(self) -> bool {
-        !matches!(self, Verdict::Done | Verdict::Forced)
+        !matches!(self, Ruling::Done | Ruling::Forced)
     }
 
     pub fn label(self) -> &'static str {
         match self {
-            Verdict::Done => "done",
-            Verdict::Illegal => "illegal",
-            Verdict::NotProven => "not proven",
-            Verdict::NotWorthIt => "not worth it",
-            Verdict::OutOfBudget => "out of budget",
-            Verdict::Forced => "forced",
+            Ruling::Done => "done",
+            Ruling::Illegal => "illegal",
+            Ruling::NotProven => "not proven",
+            Ruling::NotWorthIt => "not worth it",
+            Ruling::OutOfBudget => "out of budget",
+            Ruling::Forced => "forced",
         }
     }
 }
@@ -97,7 +114,7 @@ impl Outcome {
     }
 }
 
-/// Asks for the smallest changes that lift the refusal at `place.decision`.
+/// Asks for the smallest changes that lift the refusal at `place.decision`, or else each refusal of the step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WhatIfQuery {
     pub place: Place,
@@ -106,16 +123,19 @@ pub struct WhatIfQuery {
 /// A change to the input that was tried, and that made the pass act.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WhatIf {
+    /// The refusal that it lifts.
+    pub decision: usize,
     /// Completes "What if …?"
     pub premise: Prose,
     /// What the pass then did.
     pub result: Prose,
     pub patch: Patch,
-    /// The step's number once the patch is applied.
+    /// The step's number, and the subject, once the patch is applied.
     pub step: usize,
+    pub subject: Item,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Patch {
     /// Text to insert into the IR, by rising byte offset.
     pub insertions: Vec<(usize, String)>,

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use passlens_views::bookmark::Reference;
 use passlens_views::clang::CSource;
 use passlens_views::compare::Rival;
 use passlens_views::link::{Link, LinkError, MAX_UNPACKED_BYTES};
+use passlens_views::protocol::Kept;
 use passlens_views::run::ForcedMove;
 use passlens_views::{Document, Input, Item, Tab, View};
 
@@ -18,13 +20,17 @@ fn everything() -> Link {
         ir: "define void @f() {\n  ret void ; é\n}\n".into(),
         passes: "mem2reg,licm".into(),
         ignore_optnone: true,
-        forced: vec![ForcedMove { function: "f".into(), step: 2, inst: 7 }],
+        forced: vec![ForcedMove {
+            function: "f".into(),
+            step: Reference::Number(2),
+            inst: Reference::Number(7),
+        }],
     };
     let view = View {
         function: Some("f".into()),
         step: Some(2),
         decision: Some(1),
-        tab: Tab::AliasSets,
+        tab: Tab::Graph("alias-sets".into()),
         selection: Some(Item::Inst(7)),
         spotlight: Some(Item::Block(3)),
         metadata: true,
@@ -33,7 +39,8 @@ fn everything() -> Link {
         ..View::default()
     };
     let c = Some(CSource { text: "void f(void) {}\n".into(), compiled: true });
-    Link { document: Document { input: Rc::new(input), c }, view, lesson: Some("title = 'T'".into()) }
+    Link::new(Document { input: Rc::new(input), c, edits: Vec::new() }, view)
+        .with_lesson(Some("title = 'T'".into()))
 }
 
 fn fragment_of(json: &[u8]) -> String {
@@ -46,9 +53,20 @@ fn version_1_opens() {
 }
 
 #[test]
-fn the_names_of_tabs_are_fixed() {
-    let names = r#"["ir","cfg","alias-sets","memoryssa","dominators","run","assembly"]"#;
-    assert_eq!(serde_json::to_string(&Tab::ALL).unwrap(), names);
+fn default_means_what_it_meant_when_the_link_was_made() {
+    let link = Link::new(Document::new("", "function(default<O2>), dce"), View::default());
+    assert_eq!(Link::from_json(link.to_json().as_bytes()).as_ref(), Ok(&link));
+    let older = link.to_json().replace(passlens_views::pipeline::DEFAULT, "sroa,licm");
+    assert_eq!(Link::from_json(older.as_bytes()).unwrap().document.input.passes, "function(sroa,licm), dce");
+}
+
+#[test]
+fn a_worker_rebuilds_a_text_from_what_has_changed() {
+    let texts = ["", "aé", "aè", "éa", "ũa", "aaa", "aa", "abca"].map(Rc::<str>::from);
+    for (old, new) in texts.iter().flat_map(|old| texts.iter().map(move |new| (old, new))) {
+        let (kept, middle) = Kept::between(old, new);
+        assert_eq!(kept.around(old, middle.into()).as_ref(), Some(new));
+    }
 }
 
 #[test]
@@ -64,7 +82,7 @@ fn missing_fields_have_defaults_and_unknown_ones_are_ignored() {
     let json = br#"{"document":{"input":{"ir":"x","passes":"y"}},"view":{"later":1},"later":2}"#;
     assert_eq!(
         Link::from_fragment(&fragment_of(json)),
-        Ok(Link { document: Document::new("x", "y"), ..Link::default() })
+        Ok(Link::new(Document::new("x", "y"), View::default()))
     );
 }
 

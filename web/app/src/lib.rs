@@ -16,10 +16,13 @@ mod run;
 mod state;
 mod why;
 mod widgets;
+mod written;
 
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
-pub fn start(root: web_sys::Element) {
-    yew::Renderer::<frame::App>::with_root(root).render();
+pub async fn start(root: web_sys::Element) {
+    let first = std::rc::Rc::new(Some(frame::first_work().await).into());
+    root.set_inner_html("");
+    yew::Renderer::<frame::App>::with_root_and_props(root, frame::Props { first }).render();
 }

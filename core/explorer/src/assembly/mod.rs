@@ -12,7 +12,7 @@ use passlens_views::{Item, Pair, Problem, Side};
 use passlens_x86::listing::{self, Stage};
 use passlens_x86::{Options, Syntax};
 
-use crate::sides::Sides;
+use crate::Step;
 use crate::text::item_of_value;
 use crate::{Printer, Session};
 
@@ -22,13 +22,13 @@ const MOST_SLOT_LANES: usize = 12;
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
         Request::Code(CodeQuery { place, settings }) => {
-            let sides = session.sides(&place)?;
-            Response::Code(Pair::from_fn(|side| code(&sides, side, &settings)))
+            let step = session.step(&place)?;
+            Response::Code(Pair::from_fn(|side| code(&step, side, &settings)))
         }
         Request::File(FileQuery { place, intel }) => {
             let options = Options { syntax: syntax(intel), ..Options::default() };
             Response::File(
-                passlens_x86::compile(&session.sides(&place)?[Side::After].module, options)
+                passlens_x86::compile(&session.whole_module(&place, Side::After)?, options)
                     .map_err(problem)?,
             )
         }
@@ -43,11 +43,11 @@ fn problem(error: passlens_x86::Error) -> Problem {
     Problem::new(error.to_string())
 }
 
-fn code(sides: &Sides, side: Side, settings: &Settings) -> Result<Code, Problem> {
+fn code(step: &Step, side: Side, settings: &Settings) -> Result<Code, Problem> {
     let stage = if settings.before_allocation { Stage::Selected } else { Stage::Allocated };
-    let listing = listing::list(&sides[side].module, &sides[side].func, syntax(settings.intel), stage)
+    let listing = listing::list(&step[side].module, &step[side].func, syntax(settings.intel), stage)
         .map_err(problem)?;
-    let describer = Describer { sides, side, printer: sides[side].printer(false) };
+    let describer = Describer { step, side, printer: step[side].printer(false) };
     let mut lines = Vec::new();
     let mut kept_before = vec![0];
     let mut previous_block = None;
@@ -67,18 +67,18 @@ fn code(sides: &Sides, side: Side, settings: &Settings) -> Result<Code, Problem>
 }
 
 struct Describer<'a> {
-    sides: &'a Sides,
+    step: &'a Step,
     side: Side,
     printer: Printer<'a>,
 }
 
 impl Describer<'_> {
     fn named(&self, value: Value) -> Option<(Item, String)> {
-        Some((item_of_value(&self.sides[self.side].module, value)?, self.printer.value(value)))
+        Some((item_of_value(&self.step[self.side].module, value)?, self.printer.value(value)))
     }
 
     fn line(&self, line: &listing::Line) -> Line {
-        let (snapshot, changes) = (&self.sides[self.side], &self.sides.changes);
+        let (snapshot, changes) = (&self.step[self.side], &self.step.changes);
         // A load that was folded in is what a reader looks for on the line.
         let insts = if line.role == listing::Role::Load {
             [line.folded, line.origin]

@@ -18,7 +18,7 @@ fn summing(count: usize) -> String {
 
 fn after_licm(ir: &str, settings: Settings) -> Pair<Result<Code, Problem>> {
     let session = Session::new(Document::new(ir, "licm").input).unwrap();
-    let place = Place { function: "f".into(), step: session.modules().len() - 1, decision: None };
+    let place = Place::new("f", session.last_step());
     session.ask(CodeQuery { place, settings }).unwrap()
 }
 

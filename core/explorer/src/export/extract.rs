@@ -4,42 +4,43 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use passlens_ir::print::module_to_string;
-use passlens_ir::{Attachments, ConstId, ConstKind, Global, GlobalId, GlobalKind, Linkage, Module};
+use passlens_ir::{Attachments, Global, GlobalId, GlobalKind, Linkage, Module};
 use passlens_views::syntax::{Token, tokens};
-use passlens_views::{Input, Place, Problem};
+use passlens_views::{Input, Place, Problem, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Session;
-use crate::compare::text_after;
+use crate::compare::plain_text;
+use crate::references::{constants_of, globals_in};
+use crate::{Session, Step};
 
 /// How many calls deep to keep the bodies of callees, in the order of trying.
 const DEPTHS: [usize; 4] = [0, 1, 2, usize::MAX];
 
-/// Runs the passes after step `first`, up to the place's, on as little of the module as gives the same
-/// function. Should no part do so, the run is on the smallest, and the flag is false.
-pub(super) fn smallest_run(
-    session: &Session,
-    place: &Place,
-    first: usize,
-) -> Result<(Session, bool), Problem> {
-    let function = session.function_at(place)?;
-    let expected = text_after(session, &place.function, place.step);
-    let passes = session.pass_names()[first..place.step].join(",");
-    let run_at = |depth| {
-        let ir = print_part(session.modules()[first].clone(), &[function], depth).into();
-        // A forced move names a step of the whole pipeline.
-        let forced = if first == 0 { session.input().forced.clone() } else { Vec::new() };
-        Session::new(Rc::new(Input { ir, passes: passes.clone(), forced, ..(**session.input()).clone() }))
+/// The step that a session ends with.
+pub(super) fn last_step(session: &Session, function: &str) -> Result<Rc<Step>, Problem> {
+    session.step(&Place::new(function, session.last_step()))
+}
+
+/// As little of `module` as `input`'s passes make the `expected` function of. Should no part do, it is the
+/// smallest, and the flag is false.
+pub(super) fn smallest(module: &Module, input: &Input, expected: &Step) -> Result<(Session, bool), Problem> {
+    let (function, text) = (expected.function(), plain_text(&expected[Side::After]));
+    let at_depth = |depth| {
+        Session::new(
+            Input { ir: print_part(module.clone(), &[function], depth).into(), ..input.clone() }.into(),
+        )
     };
-    let is_faithful = |run: &Session| text_after(run, &place.function, run.modules().len() - 1) == expected;
-    match DEPTHS.into_iter().filter_map(|depth| run_at(depth).ok()).find(is_faithful) {
-        Some(run) => Ok((run, true)),
-        None => Ok((run_at(0)?, false)),
+    let is_faithful = |part: &Session| {
+        last_step(part, &module.name_of(function)).is_ok_and(|step| plain_text(&step[Side::After]) == text)
+    };
+    match DEPTHS.into_iter().filter_map(|depth| at_depth(depth).ok()).find(is_faithful) {
+        Some(part) => Ok((part, true)),
+        None => Ok((at_depth(0)?, false)),
     }
 }
 
 /// The text of `roots`, the globals that they name, and the bodies of functions up to `depth` calls away.
-pub(super) fn print_part(mut module: Module, roots: &[GlobalId], depth: usize) -> String {
+pub(crate) fn print_part(mut module: Module, roots: &[GlobalId], depth: usize) -> String {
     let distances = distances(&module, roots, depth);
     for global in module.globals().map(|(global, _)| global).collect::<Vec<_>>() {
         match distances.get(&global) {
@@ -71,49 +72,17 @@ fn distances(module: &Module, roots: &[GlobalId], depth: usize) -> FxHashMap<Glo
             continue;
         }
         distances.insert(global, distance);
-        let (constants, next): (Vec<ConstId>, usize) = match &module[global].kind {
-            GlobalKind::Variable(variable) => (variable.initializer.into_iter().collect(), distance),
+        let next = match &module[global].kind {
+            GlobalKind::Variable(_) => distance,
             // An alias must name a definition.
-            GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => {
-                (vec![*target], 0)
-            }
-            GlobalKind::Function(header) => {
-                let Some(func) = module.body(global).filter(|_| distance <= depth) else { continue };
-                let operands =
-                    func.all_insts().flat_map(|inst| func.operands(inst)).map(|operand| operand.as_const());
-                (
-                    operands.chain([header.personality, header.prefix, header.prologue]).flatten().collect(),
-                    distance + 1,
-                )
-            }
+            GlobalKind::Alias { .. } | GlobalKind::IFunc { .. } => 0,
+            GlobalKind::Function(_) if distance > depth => continue,
+            GlobalKind::Function(_) => distance + 1,
         };
-        queue.extend(
-            globals_in(module, constants)
-                .map(|(named, needs_body)| (named, if needs_body { 0 } else { next })),
-        );
+        let named = globals_in(module, constants_of(module, global), &mut FxHashSet::default());
+        queue.extend(named.into_iter().map(|(named, needs_body)| (named, if needs_body { 0 } else { next })));
     }
     distances
-}
-
-/// The globals that constants name, each with whether a block of it is named.
-fn globals_in(module: &Module, mut pending: Vec<ConstId>) -> impl Iterator<Item = (GlobalId, bool)> {
-    let (mut seen, mut globals) = (FxHashSet::default(), Vec::new());
-    while let Some(constant) = pending.pop() {
-        if !seen.insert(constant) {
-            continue;
-        }
-        match &module.constants[constant].kind {
-            ConstKind::Global(global) | ConstKind::DsoLocalEquivalent(global) | ConstKind::NoCfi(global) => {
-                globals.push((*global, false));
-            }
-            ConstKind::BlockAddress(function, _) => globals.push((*function, true)),
-            ConstKind::Aggregate(parts) | ConstKind::PtrAuth(parts) => pending.extend(parts),
-            ConstKind::Expr(expr) => pending.extend(&expr.operands),
-            ConstKind::Splat(lane) => pending.push(*lane),
-            _ => {}
-        }
-    }
-    globals.into_iter()
 }
 
 /// Types occur in so many places that the text is the simplest thing to search.

@@ -5,44 +5,44 @@ mod extract;
 
 use std::rc::Rc;
 
-use passlens_ir::print::module_to_string;
+use passlens_ir::print::{global_name, module_to_string};
 use passlens_ir::{Attachments, Function, GlobalId, Linkage, MdKind, Module, Name};
 use passlens_views::export::{ExportQuery, Extract, Format, Request, Response};
-use passlens_views::{Place, Problem, Side};
+use passlens_views::{Input, Place, Problem, Side};
 
-use crate::{Session, Sides};
+use crate::{Session, Step};
+pub(crate) use extract::print_part;
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
         Request::Export(query) => Response::Export(export(session, &query)?),
         Request::Extract(query) => {
-            let last = session.modules().len() - 1;
-            let place = Place { function: query.function, step: last, decision: None };
-            let (run, is_faithful) = extract::smallest_run(session, &place, 0)?;
-            Response::Extract(Extract { ir: run.input().ir.to_string(), is_faithful })
+            let result = extract::last_step(session, &query.function)?;
+            let (part, is_faithful) = extract::smallest(session.module(), session.input(), &result)?;
+            Response::Extract(Extract { ir: part.input().ir.to_string(), is_faithful })
         }
     })
 }
 
 fn export(session: &Session, ExportQuery { place, format }: &ExportQuery) -> Result<String, Problem> {
-    session.function_at(place)?;
     match *format {
-        Format::Ir(side) => Ok(module_to_string(&session.sides(place)?[side].module)),
-        Format::OptCommand => Ok(commands(session, &session.pass_names()[..place.step])),
-        Format::LitTest => lit_test(session, place),
-        Format::SourceAndTarget => source_and_target(&*session.sides(place)?),
+        Format::Ir(side) => Ok(module_to_string(&session.whole_module(place, side)?)),
+        Format::OptCommand => Ok(commands(session, &*session.step(place)?)),
+        Format::LitTest => lit_test(session, &place.clone().whole_step()),
+        Format::SourceAndTarget => {
+            source_and_target(session.program(place, Side::After)?, &*session.step(place)?)
+        }
     }
 }
 
 /// A pass as it must be nested for LLVM's pass manager, unless LLVM lacks it.
 fn llvm_spelling(pass: &str) -> Option<String> {
-    Some(match pass {
-        "sink-invariant-load" => return None,
-        "verify" | "inferattrs" => pass.into(),
-        "inline" | "function-attrs" => format!("cgscc({pass})"),
-        "licm" => "function(loop-mssa(licm))".into(),
-        "loop-rotate" => "function(loop(loop-rotate))".into(),
-        "print-mustexecute" => "function(print<must-execute>)".into(),
+    Some(match pass.split('<').next() {
+        Some("sink-invariant-load") => return None,
+        Some("verify" | "inferattrs" | "print-mustexecute") => pass.into(),
+        Some("inline" | "function-attrs") => format!("cgscc({pass})"),
+        Some("licm") => format!("function(loop-mssa({pass}))"),
+        Some("loop-rotate") => format!("function(loop({pass}))"),
         _ => format!("function({pass})"),
     })
 }
@@ -55,7 +55,10 @@ fn own_command(session: &Session, passes: &[&str]) -> String {
     )
 }
 
-fn commands(session: &Session, passes: &[&str]) -> String {
+fn commands(session: &Session, step: &Step) -> String {
+    let own = step.recipe.passes.iter().map(String::as_str);
+    let passes: &[&str] =
+        &Vec::from_iter(session.pipeline.names().into_iter().take(step.recipe.start).chain(own));
     let spelled: Vec<String> = passes.iter().filter_map(|pass| llvm_spelling(pass)).collect();
     let mut text = format!("{} input.ll\n\n", own_command(session, passes));
     if let Some(missing) = passes.iter().find(|pass| llvm_spelling(pass).is_none()) {
@@ -64,8 +67,11 @@ fn commands(session: &Session, passes: &[&str]) -> String {
     if session.input().ignore_optnone {
         text += "# opt skips optnone functions: remove that attribute from input.ll first.\n";
     }
-    if session.input().forced.iter().any(|forced| forced.step <= passes.len()) {
+    if !session.input().forced.is_empty() {
         text += "# Neither command makes the moves that you forced.\n";
+    }
+    if step.recipe.is_wish {
+        text += "# They give the pass's own result, not your version.\n";
     }
     text + &format!(
         "opt -passes='{}' -S input.ll\n",
@@ -73,37 +79,51 @@ fn commands(session: &Session, passes: &[&str]) -> String {
     )
 }
 
+/// The test passes as it is exported, or else says that it is expected to fail.
 fn lit_test(session: &Session, place: &Place) -> Result<String, Problem> {
-    let first = place.step.saturating_sub(1);
-    let (run, is_faithful) = extract::smallest_run(session, place, first)?;
-    let result = run.sides(&Place { step: run.modules().len() - 1, decision: None, ..place.clone() })?;
-    let result = &result[Side::After];
-    let name = result.printer(false).value(result.module.address_of(result.func.id()));
-    let caveat = if is_faithful {
-        ""
-    } else {
-        "; Cut down like this, the function is optimized otherwise than in the page.\n"
+    let step = session.step(place)?;
+    let start = session.program(&Place::new(&place.function, step.recipe.start), Side::After)?;
+    let input =
+        Input { passes: step.recipe.passes.join(","), forced: Vec::new(), ..(**session.input()).clone() };
+    let (part, is_faithful) = extract::smallest(&start, &input, &step)?;
+    let (result, caveat) = match (is_faithful, step.recipe.is_wish, step.record.forced.is_empty()) {
+        (false, true, _) => (
+            session.program(place, Side::After)?,
+            "; The checks are for your version, which the pass does not make.\n; XFAIL: *\n",
+        ),
+        (_, _, is_unforced) => (
+            part.module_after(part.last_step())?,
+            match (is_faithful, is_unforced) {
+                (true, _) => "",
+                (false, false) => {
+                    "; No command makes a forced move, so this checks that the pass refuses it.\n"
+                }
+                (false, true) => {
+                    "; Cut down like this, the function is optimized otherwise than in the page.\n"
+                }
+            },
+        ),
     };
+    let name = global_name(session.module(), step.function());
     Ok(format!(
         "; RUN: {} < %s | FileCheck %s\n{caveat}\n{}\n{}",
-        own_command(session, &run.pass_names()),
-        check_lines::for_function(&module_to_string(&result.module), &name),
-        run.input().ir
+        own_command(session, &part.pipeline.names()),
+        check_lines::for_function(&module_to_string(&result), &name),
+        part.input().ir
     ))
 }
 
-fn source_and_target(sides: &Sides) -> Result<String, Problem> {
-    let mut module = sides[Side::After].module.clone();
+fn source_and_target(mut module: Module, step: &Step) -> Result<String, Problem> {
     let mut copies = Vec::new();
     for (side, name) in [(Side::Before, "src"), (Side::After, "tgt")] {
         if module.find_global(name).is_some() {
             return Err(Problem::new(format!("The module has an @{name} already. Rename it first.")));
         }
-        let mut global = sides[side].module[sides[side].func.id()].clone();
+        let mut global = step[side].module[step[side].func.id()].clone();
         global.name = Name::Text(module.symbols.intern(name.as_bytes()));
         (global.linkage, global.comdat, global.metadata) = (Linkage::External, None, Attachments::NONE);
         let copy = module.add_global(global);
-        module.set_body(Rc::new(without_debug_info(&module, &sides[side].func, copy)));
+        module.set_body(Rc::new(without_debug_info(&module, &step[side].func, copy)));
         copies.push(copy);
     }
     Ok(extract::print_part(module, &copies, 0))

@@ -4,14 +4,37 @@ use passlens_analysis::memory::{AliasKind, AliasSet, AliasSets, Member, Relation
 use passlens_ir::ModRef;
 use passlens_passes::evidence::memory::{alias, effect};
 use passlens_passes::{Prose, prose};
-use passlens_views::Item;
-use passlens_views::graphs::{self, Edge, EdgeKind, Extent, Graph, Group, GroupKind, Kind, Node, NodeKind};
+use passlens_views::graphs::{self, Edge, EdgeKind, Extent, Graph, Group, GroupKind, Node, NodeKind};
 use passlens_views::graphs::{Note, Remark, Tone};
+use passlens_views::{Item, Side};
 
 use super::brief::shorten;
 use super::region::MOST_NODES;
-use super::sketch::{LONGEST_NAME, Sketch, inst_item, window};
-use crate::item_of_value;
+use super::sketch::{LONGEST_NAME, Sketch, block_item, inst_item, window};
+use super::{DETAILS, Kind, edge, word};
+use crate::{Step, item_of_value};
+use passlens_views::graphs::{Choice, Control, Shape};
+
+pub const KIND: Kind = Kind {
+    name: "alias-sets",
+    title: "Alias sets",
+    variants: &[],
+    shape: Shape::Loose,
+    draw,
+    remark,
+    hint: |_| Some("Pick two members to see which rule joined or separated them."),
+    controls: |step| vec![scopes(step), Control::new("Text", DETAILS)],
+    legend: &[
+        (edge("is-must"), "joined, as they surely overlap"),
+        (edge("is-may"), "joined, as they may. Only the joins that built a set are drawn"),
+        (word("must alias"), "all members of the set start at one address"),
+        (word("mod"), "written"),
+        (word("ref"), "read"),
+    ],
+};
+
+/// Deeper loops are listed with this much indentation.
+const DEEPEST_INDENT: usize = 8;
 
 const MOST_ROWS: usize = 12;
 const COLUMNS: usize = 2;
@@ -51,7 +74,7 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
         Ok(found) => found,
         Err(why) => {
             sketch.caveat = Some(why);
-            return sketch.finish(Kind::AliasSets, "Alias sets");
+            return sketch.finish("Alias sets");
         }
     };
     let all: Vec<(Position, &Member)> = positions(&sets).collect();
@@ -83,7 +106,7 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
     ];
     sketch.caveat = caveats.into_iter().flatten().reduce(|one, next| format!("{one} {next}"));
     let noun = if scope == "the function" { "Alias sets".into() } else { format!("Alias sets of {scope}") };
-    sketch.finish(Kind::AliasSets, &noun)
+    sketch.finish(&noun)
 }
 
 fn access_word(access: ModRef) -> &'static str {
@@ -225,4 +248,22 @@ fn rule(sketch: &Sketch, sets: &AliasSets, a: &Member, b: &Member) -> Prose {
             prose!("as for the memory of {}, {}", name(other), effect(module, func, inst, found))
         }
     }
+}
+
+/// The function, the loops of the after side, then those that only the before side has.
+fn scopes(step: &Step) -> Control {
+    let after = step[Side::After].facts().loops();
+    let mut options = vec![(Choice::Within(None), "the function".to_owned())];
+    for side in [Side::After, Side::Before] {
+        let (loops, printer) = (step[side].facts().loops(), step[side].printer(false));
+        let headers = loops.outer_first().map(|id| loops.header(id));
+        for header in headers.filter(|&header| side == Side::After || after.with_header(header).is_none()) {
+            let indent = "\u{2003}".repeat((loops.depth(header) as usize - 1).min(DEEPEST_INDENT));
+            options.push((
+                Choice::Within(Some(block_item(header))),
+                format!("{indent}loop {}", printer.block(header)),
+            ));
+        }
+    }
+    Control::new("Sets of", options)
 }

@@ -3,13 +3,52 @@
 use std::collections::BTreeMap;
 
 use passlens_ir::{BlockId, InstId, Op};
-use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Kind, Node, Overlay};
+use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Node, Overlay};
 use rustc_hash::FxHashMap;
 
 use super::brief::shorten;
 use super::overlays;
 use super::region::Region;
 use super::sketch::{Sketch, block_item, count};
+use super::{DETAILS, Kind, edge, word};
+use passlens_views::graphs::{Choice, Control, Shape};
+
+pub const KIND: Kind = Kind {
+    name: "cfg",
+    title: "CFG",
+    variants: &[("must-execute", MUST_EXECUTE), ("frequency", FREQUENCY)],
+    shape: Shape::Flow,
+    draw,
+    remark: overlays::remark,
+    hint: |settings| match settings.overlay {
+        Overlay::None => None,
+        Overlay::MustExecute => Some(
+            "✓ must run in the first iteration of its innermost loop; ? may not. Pick an instruction to see why.",
+        ),
+        Overlay::Frequency => Some("Expected runs for each call. Pick a block to see what its odds rest on."),
+    },
+    controls: |_| {
+        let overlays = [
+            (Choice::Overlay(Overlay::None), "none"),
+            (MUST_EXECUTE, "must execute"),
+            (FREQUENCY, "frequency"),
+        ];
+        let details = DETAILS.into_iter().chain([(Choice::Detail(Detail::Names), "names only")]);
+        vec![Control::new("Overlay", overlays), Control::new("Text", details)]
+    },
+    legend: &[
+        (edge("is-true"), "T: taken if the condition is true"),
+        (edge("is-false"), "F: taken if it is false"),
+        (edge("is-back"), "a back edge, from a latch up to its header"),
+        (word("preheader"), "the only way into a loop, leading nowhere else"),
+        (word("exit"), "outside a loop, and entered from it"),
+        (word("phi"), "a long one shows its values, without their blocks"),
+        (word("gep"), "getelementptr; point at a line for its full IR"),
+    ],
+};
+
+const MUST_EXECUTE: Choice = Choice::Overlay(Overlay::MustExecute);
+const FREQUENCY: Choice = Choice::Overlay(Overlay::Frequency);
 
 const MOST_ROWS: usize = 60;
 /// A long block takes as much room and time as several short ones, and counts as several.
@@ -45,7 +84,7 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
     fold(&mut sketch, &region, later, "later", &mut node_of);
     add_edges(&mut sketch, &region, &node_of);
 
-    let mut graph = sketch.finish(Kind::Cfg, "CFG");
+    let mut graph = sketch.finish("CFG");
     overlays::paint(&mut graph, facts, settings.overlay);
     graph
 }

@@ -6,13 +6,35 @@ use cranelift_entity::SecondaryMap;
 use passlens_ir::{BlockId, DomTree};
 use passlens_passes::{Prose, prose};
 use passlens_views::Item;
-use passlens_views::graphs::{Edge, EdgeKind, Extent, Graph, Kind, Node, NodeKind, Note, Remark, Row, Tone};
+use passlens_views::graphs::{Edge, EdgeKind, Extent, Graph, Node, NodeKind, Note, Remark, Row, Tone};
 use passlens_views::listing::Change;
 use rustc_hash::FxHashMap;
 
 use super::region::{MOST_NODES, Region};
 use super::sketch::{Sketch, block_item, count};
+use super::{Kind, edge, word};
 use crate::Snapshot;
+use passlens_views::graphs::{Choice, Control, Shape};
+
+pub const KIND: Kind = Kind {
+    name: "dominators",
+    title: "Dominators",
+    variants: &[POST],
+    shape: Shape::Tree,
+    draw,
+    remark,
+    hint: |_| Some("Pick a block to see what it dominates, and its frontier."),
+    controls: |_| {
+        vec![Control::new("Tree", [(Choice::PostDominators(false), "dominators"), (POST.1, POST.0)])]
+    },
+    legend: &[
+        (edge("is-plain"), "from a block's immediate dominator to the block"),
+        (word("DF"), "dominance frontier: the first blocks that it does not strictly dominate"),
+        (word("PDF"), "post-dominance frontier: the branches that decide whether it runs"),
+    ],
+};
+
+const POST: (&str, Choice) = ("post-dominators", Choice::PostDominators(true));
 
 const MOST_FRONTIER_ROWS: usize = 4;
 
@@ -77,7 +99,7 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
     if tree.preorder().len() < region.order.len() {
         sketch.caveat.get_or_insert("Unreachable blocks are in no tree.".into());
     }
-    sketch.finish(Kind::Dominators, if post { "Post-dominator tree" } else { "Dominator tree" })
+    sketch.finish(if post { "Post-dominator tree" } else { "Dominator tree" })
 }
 
 fn frontier_rows(sketch: &Sketch, frontier: &[BlockId]) -> Vec<Row> {

@@ -6,7 +6,7 @@ use passlens_analysis::memory::{AccessKind, Clobber, MemoryAccess, MemorySsa, St
 use passlens_ir::{BlockId, InstId};
 use passlens_passes::evidence::memory::effect;
 use passlens_passes::{Prose, prose};
-use passlens_views::graphs::{Edge, EdgeKind, Extent, Graph, Group, GroupKind, Kind, Node, NodeKind};
+use passlens_views::graphs::{Edge, EdgeKind, Extent, Graph, Group, GroupKind, Node, NodeKind};
 use passlens_views::graphs::{Note, Remark, Row, Tone};
 use passlens_views::listing::Change;
 use passlens_views::{Item, Side};
@@ -14,6 +14,29 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::region::Region;
 use super::sketch::{Sketch, block_item, count, inst_item};
+use super::{DETAILS, Kind, edge, word};
+use passlens_views::graphs::{Choice, Control, Shape};
+
+pub const KIND: Kind = Kind {
+    name: "memoryssa",
+    title: "MemorySSA",
+    variants: &[],
+    shape: Shape::Dense,
+    draw,
+    remark,
+    hint: |_| Some("Pick a use to see the walk to its clobber."),
+    controls: |_| {
+        let targets =
+            [(Choice::NearestDef(false), "its clobber"), (Choice::NearestDef(true), "the nearest def")];
+        vec![Control::new("A use names", targets), Control::new("Text", DETAILS)]
+    },
+    legend: &[
+        (edge("is-plain"), "from a version of memory to a def or phi that builds on it"),
+        (edge("is-use"), "from a version to a use of it"),
+        (edge("is-back"), "to a phi, from the previous iteration"),
+        (word("clobber"), "the nearest version that may change what an access sees"),
+    ],
+};
 
 const MOST_ACCESSES_OF_BLOCK: usize = 40;
 const MOST_PHI_ROWS: usize = 6;
@@ -216,7 +239,7 @@ impl Builder<'_> {
         if self.sketch.nodes.len() == 1 {
             self.sketch.caveat.get_or_insert("No instruction accesses memory.".into());
         }
-        self.sketch.finish(Kind::MemorySsa, "MemorySSA")
+        self.sketch.finish("MemorySSA")
     }
 }
 

@@ -1,4 +1,4 @@
-//! Builds the CFG, alias sets, MemorySSA and dominator trees of a step.
+//! Builds the graphs of a step. A kind of graph is one builder, and one row of [`KINDS`].
 
 mod alias_sets;
 mod brief;
@@ -9,14 +9,53 @@ mod overlays;
 mod region;
 mod sketch;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
-use passlens_views::graphs::{Extent, Graph, Kind, LoopChoice, Remark, RemarksQuery, Request, Response};
-use passlens_views::graphs::{Scene, SceneQuery, Settings, Subject};
-use passlens_views::{Item, Pair, Place, Problem, Side};
+use passlens_views::graphs::{
+    Choice, Control, Detail, Extent, Graph, Remark, RemarksQuery, Request, Response,
+};
+use passlens_views::graphs::{Sample, Scene, SceneQuery, Settings, Shape, Subject};
+use passlens_views::{Item, Pair, Problem, Side};
 
-use crate::{Session, Sides};
-use sketch::{Sketch, block_item};
+use crate::{Session, Step};
+use sketch::Sketch;
+
+/// Each gets a tab in the page, in this order, and a name for `passlens graph --kind`, links and lessons.
+pub const KINDS: &[Kind] = &[cfg::KIND, alias_sets::KIND, memory_ssa::KIND, dominators::KIND];
+
+pub struct Kind {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Further names for the command line, each for this graph with one setting changed.
+    pub variants: &'static [(&'static str, Choice)],
+    shape: Shape,
+    draw: fn(Sketch, Extent) -> Graph,
+    /// What it says of the selection.
+    remark: fn(&Sketch, Item) -> Option<Remark>,
+    /// What picking something shows. Without one, no remark is asked for.
+    hint: fn(&Settings) -> Option<&'static str>,
+    controls: fn(&Step) -> Vec<Control>,
+    legend: &'static [(Sample, &'static str)],
+}
+
+const fn edge(style: &'static str) -> Sample {
+    Sample::Edge(Cow::Borrowed(style))
+}
+
+const fn word(text: &'static str) -> Sample {
+    Sample::Word(Cow::Borrowed(text))
+}
+
+const DETAILS: [(Choice, &str); 2] =
+    [(Choice::Detail(Detail::Brief), "brief"), (Choice::Detail(Detail::Full), "full IR")];
+
+pub(crate) fn find(name: &str) -> Result<&'static Kind, Problem> {
+    KINDS
+        .iter()
+        .find(|kind| kind.name == name)
+        .ok_or_else(|| Problem::new(format!("there is no tab `{name}`")))
+}
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
@@ -26,72 +65,38 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 }
 
 /// The plain CFG of one side. A large function is folded around `focus`.
-pub fn cfg_of(sides: &Sides, side: Side, focus: Option<Item>) -> Graph {
-    cfg::draw(Sketch::new(sides, side, &Settings::default(), false), Extent::Around(focus))
+pub fn cfg_of(step: &Step, side: Side, focus: Option<Item>) -> Graph {
+    cfg::draw(Sketch::new(&cfg::KIND, step, side, &Settings::default(), false), Extent::Around(focus))
 }
 
 fn scene(session: &Session, SceneQuery { subject, extent }: &SceneQuery) -> Result<Scene, Problem> {
-    let room_for = match (subject.place.decision, subject.kind) {
-        (Some(_), Kind::Cfg) => {
-            let whole_step = Place { decision: None, ..subject.place.clone() };
-            graphs(session, &Subject { place: whole_step, ..subject.clone() }, *extent)?
-        }
+    let (kind, place) = (find(&subject.kind)?, &subject.place);
+    let draw = |step: &Step| -> Rc<[Graph]> {
+        let one = |&side: &Side| {
+            let mut graph =
+                (kind.draw)(Sketch::new(kind, step, side, &subject.settings, subject.metadata), *extent);
+            graph.title = format!("{} {}", graph.title, step.titles[side]).trim_end().into();
+            graph
+        };
+        Side::BOTH[usize::from(place.has_one_side())..].iter().map(one).collect()
+    };
+    let room_for = match (place.decision, kind.shape) {
+        (Some(_), Shape::Flow) => draw(&*session.step(&place.clone().whole_step())?),
         _ => Rc::default(),
     };
-    let loops = match subject.kind {
-        Kind::AliasSets => loop_choices(&*session.sides(&subject.place)?),
-        _ => Vec::new(),
-    };
-    Ok(Scene { graphs: graphs(session, subject, *extent)?, room_for, loops })
+    let step = session.step(place)?;
+    let hint = (kind.hint)(&subject.settings).map(Into::into);
+    Ok(Scene { graphs: draw(&step), room_for, controls: (kind.controls)(&step), hint })
 }
 
-fn graphs(session: &Session, subject: &Subject, extent: Extent) -> Result<Rc<[Graph]>, Problem> {
-    let (place, sides) = (&subject.place, session.sides(&subject.place)?);
-    let draw = |&side: &Side| {
-        let sketch = Sketch::new(&sides, side, &subject.settings, subject.metadata);
-        let mut graph = match subject.kind {
-            Kind::Cfg => cfg::draw(sketch, extent),
-            Kind::AliasSets => alias_sets::draw(sketch, extent),
-            Kind::MemorySsa => memory_ssa::draw(sketch, extent),
-            Kind::Dominators => dominators::draw(sketch, extent),
-        };
-        let (when, pass) = (side.name(), session.step_name(place.step));
-        graph.title += &match (place.step, place.decision) {
-            (0, _) => String::new(),
-            (_, None) => format!(" {when} {pass}"),
-            (_, Some(_)) => format!(" {when} a decision of {pass}"),
-        };
-        graph
-    };
-    Ok(Side::BOTH[usize::from(place.step == 0)..].iter().map(draw).collect())
-}
-
-/// The loops of the after side, then those that only the before side has.
-fn loop_choices(sides: &Sides) -> Vec<LoopChoice> {
-    let after = sides[Side::After].facts().loops();
-    let mut choices = Vec::new();
-    for side in [Side::After, Side::Before] {
-        let (loops, printer) = (sides[side].facts().loops(), sides[side].printer(false));
-        let headers = loops.outer_first().map(|id| loops.header(id));
-        for header in headers.filter(|&header| side == Side::After || after.with_header(header).is_none()) {
-            let (name, depth) = (printer.block(header), loops.depth(header));
-            choices.push(LoopChoice { header: block_item(header), name, depth });
-        }
-    }
-    choices
-}
-
-fn remarks(session: &Session, query: &RemarksQuery) -> Result<Pair<Remark>, Problem> {
-    let (subject, sides) = (&query.subject, session.sides(&query.subject.place)?);
+fn remarks(
+    session: &Session,
+    RemarksQuery { subject, selection }: &RemarksQuery,
+) -> Result<Pair<Remark>, Problem> {
+    let (Subject { place, settings, metadata, .. }, kind) = (subject, find(&subject.kind)?);
+    let step = session.step(place)?;
     Ok(Pair::from_fn(|side| {
-        let sketch = Sketch::new(&sides, side, &subject.settings, subject.metadata);
-        let remark = match subject.kind {
-            Kind::Cfg => overlays::remark,
-            Kind::AliasSets => alias_sets::remark,
-            Kind::MemorySsa => memory_ssa::remark,
-            Kind::Dominators => dominators::remark,
-        };
-        remark(&sketch, query.selection).unwrap_or_default()
+        (kind.remark)(&Sketch::new(kind, &step, side, settings, *metadata), *selection).unwrap_or_default()
     }))
 }
 

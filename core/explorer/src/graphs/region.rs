@@ -80,14 +80,14 @@ fn anchor(sketch: &Sketch, focus: Option<Item>) -> BlockId {
     };
     let first_change = || {
         let changed_block = |side: Side| {
-            let func = &sketch.sides[side].func;
-            let inst = func.all_insts().find(|&inst| sketch.sides.changes.of_inst(inst) != Change::Same)?;
+            let func = &sketch.step[side].func;
+            let inst = func.all_insts().find(|&inst| sketch.step.changes.of_inst(inst) != Change::Same)?;
             Some(block_item(func.block_of(inst)))
         };
         Side::BOTH.into_iter().find_map(changed_block)
     };
     // Both sides go by where a moved instruction was, or they would show different parts.
-    let before = &sketch.sides[Side::Before];
+    let before = &sketch.step[Side::Before];
     let origin = |item| before.inst(item).map(|inst| block_item(before.func.block_of(inst)));
     let found = |item| sketch.block_at(item).or_else(|| in_other(item));
     let of_focus =

@@ -1,4 +1,4 @@
-//! A graph in the making, and the pieces that all four kinds are made of.
+//! A graph in the making, and the pieces that all kinds are made of.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -6,14 +6,15 @@ use std::rc::Rc;
 use passlens_analysis::{Facts, LoopId, Loops};
 use passlens_ir::{BlockId, InstId};
 use passlens_passes::Prose;
-use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Group, GroupKind, Kind, Node, NodeKind};
+use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Group, GroupKind, Node, NodeKind};
 use passlens_views::graphs::{Remark, Row, Settings};
 use passlens_views::listing::Change;
 use passlens_views::{Item, Side};
 use rustc_hash::FxHashMap;
 
+use super::Kind;
 use super::brief::{brief, shorten};
-use crate::{Printer, Sides, Snapshot};
+use crate::{Printer, Snapshot, Step};
 
 /// Longer text is cut, so that one line cannot make its block wider than the screen.
 pub const LONGEST_NAME: usize = 32;
@@ -22,7 +23,8 @@ const LONGEST_FULL_ROW: usize = 120;
 const LONGEST_TOOLTIP: usize = 400;
 
 pub struct Sketch<'a> {
-    pub sides: &'a Sides,
+    kind: &'static Kind,
+    pub step: &'a Step,
     pub side: Side,
     pub facts: Facts<'a>,
     pub loops: Rc<Loops>,
@@ -57,10 +59,17 @@ pub fn window(length: usize, most: usize, focus: Option<usize>) -> Range<usize> 
 }
 
 impl<'a> Sketch<'a> {
-    pub fn new(sides: &'a Sides, side: Side, settings: &'a Settings, metadata: bool) -> Self {
-        let (facts, printer) = (sides[side].facts(), sides[side].printer(metadata));
+    pub fn new(
+        kind: &'static Kind,
+        step: &'a Step,
+        side: Side,
+        settings: &'a Settings,
+        metadata: bool,
+    ) -> Self {
+        let (facts, printer) = (step[side].facts(), step[side].printer(metadata));
         Sketch {
-            sides,
+            kind,
+            step,
             side,
             facts,
             loops: facts.loops(),
@@ -75,18 +84,31 @@ impl<'a> Sketch<'a> {
         }
     }
 
-    pub fn finish(self, kind: Kind, noun: &str) -> Graph {
-        let Sketch { side, nodes, edges, groups, caveat, folded, facts, .. } = self;
+    pub fn finish(self, noun: &str) -> Graph {
+        let Sketch { kind, side, nodes, edges, groups, caveat, folded, facts, .. } = self;
         let title = format!("{noun} of @{}", facts.module.name_of(facts.func.id()));
-        Graph { kind, side, title, nodes, edges, groups, caveat, folded }
+        let legend =
+            kind.legend.iter().map(|(sample, meaning)| (sample.clone(), (*meaning).into())).collect();
+        Graph {
+            kind: kind.name.into(),
+            shape: kind.shape,
+            side,
+            title,
+            nodes,
+            edges,
+            groups,
+            caveat,
+            folded,
+            legend,
+        }
     }
 
     pub fn snapshot(&self) -> &'a Snapshot {
-        &self.sides[self.side]
+        &self.step[self.side]
     }
 
     pub fn other_side(&self) -> &'a Snapshot {
-        &self.sides[if self.side == Side::Before { Side::After } else { Side::Before }]
+        &self.step[if self.side == Side::Before { Side::After } else { Side::Before }]
     }
 
     /// The block that `item` is, or is in.
@@ -120,7 +142,7 @@ impl<'a> Sketch<'a> {
 
     /// A node that has only the name of `block` so far.
     pub fn block_node(&self, block: BlockId) -> Node {
-        let (item, change) = (block_item(block), self.sides.changes.of_block(block));
+        let (item, change) = (block_item(block), self.step.changes.of_block(block));
         Node {
             id: item.to_string(),
             item: Some(item),
@@ -151,7 +173,7 @@ impl<'a> Sketch<'a> {
     }
 
     pub fn row(&self, inst: InstId) -> Row {
-        let (line, change) = (self.printer.inst(inst), self.sides.changes.of_inst(inst));
+        let (line, change) = (self.printer.inst(inst), self.step.changes.of_inst(inst));
         let line = line.lines().map(str::trim).collect::<Vec<_>>().join(" ");
         let text = match self.settings.detail {
             Detail::Full => shorten(&line, LONGEST_FULL_ROW),
@@ -167,7 +189,7 @@ impl<'a> Sketch<'a> {
     pub fn window_of(&self, insts: &[InstId], most: usize, extent: Extent) -> Range<usize> {
         let Extent::Around(focus) = extent else { return 0..insts.len() };
         let focused = insts.iter().position(|&inst| Some(inst_item(inst)) == focus);
-        let changed = || insts.iter().position(|&inst| self.sides.changes.of_inst(inst) != Change::Same);
+        let changed = || insts.iter().position(|&inst| self.step.changes.of_inst(inst) != Change::Same);
         window(insts.len(), most, focused.or_else(changed))
     }
 

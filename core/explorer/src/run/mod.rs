@@ -9,31 +9,30 @@ use std::rc::Rc;
 
 use passlens_check::{self as check, Checker, Options};
 use passlens_interp::{Input, Machine, Totals};
-use passlens_ir::print::module_to_string;
-use passlens_ir::{GlobalId, Module};
-use passlens_views::protocol::Origin;
 use passlens_views::run::*;
-use passlens_views::{Pair, Problem, Side};
+use passlens_views::{Pair, Place, Problem, Side};
 
-use crate::{Session, Sides, text};
+use crate::export::print_part;
+use crate::{Session, Step};
 
 /// About a second of work in a browser, at the most.
 const PAGE_OPTIONS: Options = Options { seed: 0, runs: 1_000, steps: 2_000_000, alive2: false };
 /// How many generated inputs are looked at for one that is worth showing.
 const SAMPLE_ROUNDS: u64 = 12;
 const SAMPLE_STEPS: u64 = 20_000;
+const KEPT_VERDICTS: usize = 64;
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
-        Request::Verdict(VerdictQuery { subject }) => {
-            Response::Verdict(Contest::new(session, &subject)?.verdict())
-        }
+        Request::Verdict(query) => Response::Verdict(verdict(session, query)?),
         Request::Sample(query) => Response::Sample(sample(session, query)?),
         Request::Outcomes(query) => Response::Outcomes(outcomes(session, &query)?),
         Request::Moment(query) => Response::Moment(moment::moment(session, &query)?),
         Request::Counts(query) => Response::Counts(counts::graphs(session, &query)?),
         Request::AfterText(AfterTextQuery { place }) => {
-            Response::AfterText(module_to_string(&session.sides(&place)?[Side::After].module).into())
+            let (module, function) =
+                (session.program(&place, Side::After)?, session.function(&place.function)?);
+            Response::AfterText(print_part(module, &[function], 0).trim_start().into())
         }
     })
 }
@@ -53,44 +52,56 @@ pub fn verdict_view(verdict: check::Verdict) -> Verdict {
     }
 }
 
-/// The two functions of a subject.
+/// The two sides of a step, ready to be run.
 struct Contest {
-    sides: Rc<Sides>,
-    /// The user's version of the after side.
-    edited: Option<(Module, GlobalId)>,
+    step: Rc<Step>,
+    /// Or why they cannot be compared.
+    checker: Result<Checker, String>,
 }
 
 impl Contest {
-    fn new(session: &Session, Subject { place, edited }: &Subject) -> Result<Self, Problem> {
-        let read = |text: &Rc<str>| {
-            let module = text::parse(text)?;
-            let function =
-                module.find_global(&place.function).filter(|&function| module.body(function).is_some());
-            let message = format!("Your version does not define @{}.", place.function);
-            Ok((module, function.ok_or(Problem { message, origin: Origin::Ir(None) })?))
-        };
-        Ok(Self { sides: session.sides(place)?, edited: edited.as_ref().map(read).transpose()? })
+    fn new(session: &Session, place: &Place) -> Result<Self, Problem> {
+        let step = session.step(place)?;
+        let (before, after) = (session.program(place, Side::Before)?, session.program(place, Side::After)?);
+        Ok(Self {
+            checker: Checker::new((&before, step.function()), (&after, step.function()), PAGE_OPTIONS),
+            step,
+        })
     }
 
-    fn checker(&self) -> Result<Checker, String> {
-        let (before, after) = (&self.sides[Side::Before], &self.sides[Side::After]);
-        match &self.edited {
-            Some((module, function)) => {
-                Checker::new((&before.module, before.func.id()), (module, *function), PAGE_OPTIONS)
-            }
-            None => Checker::of_change(&before.module, &after.module, before.func.id(), PAGE_OPTIONS),
-        }
+    fn checker(&self) -> Result<&Checker, Problem> {
+        self.checker.as_ref().map_err(|reason| cannot_run(reason.clone()))
     }
 
-    fn verdict(&self) -> Verdict {
-        verdict_view(self.checker().map_or_else(check::Verdict::Inconclusive, |checker| checker.check()))
+    fn prepare(&self, input: &str) -> Result<(&Checker, Input), Problem> {
+        let checker = self.checker()?;
+        let before = &self.step[Side::Before];
+        Ok((checker, Input::parse(input, &before.module, &before.func).map_err(bad_input)?))
     }
+}
 
-    fn prepare(&self, input: &str) -> Result<(Checker, Input), Problem> {
-        let before = &self.sides[Side::Before];
-        let input = Input::parse(input, &before.module, &before.func).map_err(bad_input)?;
-        Ok((self.checker().map_err(cannot_run)?, input))
+/// A typed input that tells the sides apart is a counterexample, and stays one when another is typed.
+fn verdict(session: &Session, VerdictQuery { place, typed }: VerdictQuery) -> Result<Verdict, Problem> {
+    let contest = Contest::new(session, &place)?;
+    let verdicts = &mut *session.verdicts().borrow_mut();
+    let known = verdicts.iter().position(|(of, _)| *of == place).map(|at| verdicts.remove(at).1);
+    let mut verdict = known.unwrap_or_else(|| {
+        verdict_view(
+            contest
+                .checker
+                .as_ref()
+                .map_or_else(|reason| check::Verdict::Inconclusive(reason.clone()), Checker::check),
+        )
+    });
+    if let (None, Some((checker, input))) =
+        (verdict.counterexample(), typed.and_then(|it| contest.prepare(&it).ok()))
+    {
+        let on_input = verdict_view(checker.check_input(&input, STEP_BUDGET));
+        verdict = if on_input.counterexample().is_some() { on_input } else { verdict };
     }
+    verdicts.insert(0, (place, verdict.clone()));
+    verdicts.truncate(KEPT_VERDICTS);
+    Ok(verdict)
 }
 
 fn bad_input(problem: String) -> Problem {
@@ -108,7 +119,8 @@ fn machines(checker: &Checker, input: &Input) -> Result<Pair<Machine>, Problem> 
 }
 
 fn sample(session: &Session, SampleQuery { place, round }: SampleQuery) -> Result<Sample, Problem> {
-    let checker = Contest::new(session, &Subject { place, edited: None })?.checker().map_err(cannot_run)?;
+    let contest = Contest::new(session, &Place::new(place.function, place.step))?;
+    let checker = contest.checker()?;
     // Of ordinary inputs, the one that reaches the most code shows best what a pass has done.
     let merit = |round: &u64| {
         let [mut before, _] = checker.machines(&checker.generate(*round), SAMPLE_STEPS).ok()?;
@@ -124,8 +136,9 @@ fn sample(session: &Session, SampleQuery { place, round }: SampleQuery) -> Resul
 }
 
 fn outcomes(session: &Session, query: &OutcomesQuery) -> Result<Outcomes, Problem> {
-    let (checker, input) = Contest::new(session, &query.subject)?.prepare(&query.input)?;
-    let Pair { mut before, mut after } = machines(&checker, &input)?;
+    let contest = Contest::new(session, &query.place)?;
+    let (checker, input) = contest.prepare(&query.input)?;
+    let Pair { mut before, mut after } = machines(checker, &input)?;
     let [first, second] = [&mut before, &mut after].map(|machine| {
         let ending = machine.finish().clone();
         let Totals { instructions, loads, stores } = machine.totals();

@@ -4,7 +4,7 @@ use passlens_interp::{Machine, Stream};
 use passlens_ir::{Function, InstId, Op, Value};
 use passlens_views::listing::{Change, Line};
 use passlens_views::run::{Moment, MomentQuery, Object, Row, STEP_BUDGET};
-use passlens_views::{Item, Problem, Side};
+use passlens_views::{Item, Problem};
 use rustc_hash::FxHashMap;
 
 use super::{Contest, machines};
@@ -25,9 +25,9 @@ fn advance(machine: &mut Machine, count: Option<u64>) {
 }
 
 pub(super) fn moment(session: &Session, query: &MomentQuery) -> Result<Moment, Problem> {
-    let contest = Contest::new(session, &query.run.subject)?;
+    let contest = Contest::new(session, &query.run.place)?;
     let (checker, input) = contest.prepare(&query.run.input)?;
-    let start = machines(&checker, &input)?[query.side].clone();
+    let start = machines(checker, &input)?[query.side].clone();
     let mut machine = start.clone();
     advance(&mut machine, query.at);
     // A function that has returned has no values left, so they are those of one instruction earlier.
@@ -37,12 +37,11 @@ pub(super) fn moment(session: &Session, query: &MomentQuery) -> Result<Moment, P
     }
     let output = machine.take_output(Stream::Output);
     let module = machine.module();
-    let subject = &query.run.subject.place.function;
+    let subject = &query.run.place.function;
     let function = framed.site().map(|site| site.function).or(module.find_global(subject));
     let func = function.and_then(|function| module.body(function)).expect("the function has run");
-    let shares_items =
-        module.name_of(func.id()) == **subject && (query.side == Side::Before || contest.edited.is_none());
-    let change = |inst| if shares_items { contest.sides.changes.of_inst(inst) } else { Change::Same };
+    let shares_items = module.name_of(func.id()) == **subject;
+    let change = |inst| if shares_items { contest.step.changes.of_inst(inst) } else { Change::Same };
     let mut rows = rows(func, &Printer::new(module, func, query.metadata), &machine, &framed, &change);
     let current = machine.site().map(|site| Item::Inst(site.inst.as_u32()));
     let middle = rows.iter().position(|row| Some(row.line.item) == current).unwrap_or(0);

@@ -16,7 +16,7 @@ fn module() -> String {
 
 fn export(passes: &str, format: Format) -> String {
     let session = session(&module(), passes);
-    session.ask(ExportQuery { place: place(session.modules().len() - 1), format }).unwrap()
+    session.ask(ExportQuery { place: place(session.last_step()), format }).unwrap()
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn a_lit_test_runs_one_step() {
         ; CHECK:      [[DONE]]:
         ; CHECK-NEXT:   ret void
     "#]].assert_eq(test.split("\n\n%").next().unwrap());
-    assert_eq!(session(&test, "licm").modules().len(), 2);
+    assert_eq!(session(&test, "licm").last_step(), 1);
 }
 
 #[test]
@@ -105,4 +105,38 @@ fn a_pair_holds_both_sides() {
             .text
     };
     assert!(second_line("src").starts_with("br label") && second_line("tgt").starts_with("%field"));
+}
+
+/// The CHECK lines of a test, and those that its own RUN line would give.
+fn wanted_and_got(test: &str) -> (Vec<String>, Vec<String>) {
+    let checks =
+        |test: &str| test.lines().filter(|line| line.starts_with("; CHECK")).map(String::from).collect();
+    let again = session(test, test.split('\'').nth(1).unwrap());
+    (checks(test), checks(&again.ask(ExportQuery { place: place(1), format: Format::LitTest }).unwrap()))
+}
+
+#[test]
+fn the_lit_test_of_a_forced_step_passes() {
+    let plain =
+        session(&in_loop("ptr %p, ptr %q", "%x = load i32, ptr %p\nstore volatile i32 %x, ptr %q"), "licm");
+    let test = forcing(&plain, 1, "%x = load")
+        .ask(ExportQuery { place: place(1), format: Format::LitTest })
+        .unwrap();
+    let (wanted, got) = wanted_and_got(&test);
+    assert!(wanted == got && test.contains("checks that the pass refuses it"), "{test}");
+}
+
+#[test]
+fn the_lit_test_of_the_users_version_is_expected_to_fail() {
+    let ir = in_loop("i32 %k", "%x = add i32 %k, 1");
+    let place = Place { after: After::Written(in_loop("i32 %k", "%x = add i32 %k, 2").into()), ..place(1) };
+    let test = session(&ir, "licm").ask(ExportQuery { place, format: Format::LitTest }).unwrap();
+    assert!(test.contains("; XFAIL: *") && test.contains("add i32 %[[K]], 2"), "{test}");
+}
+
+#[test]
+fn the_printing_passes_are_spelled_as_opt_lists_them() {
+    let command = export("print-mustexecute,print<loops>,licm<no-allowspeculation>", Format::OptCommand);
+    let spelled = "'print-mustexecute,function(print<loops>),function(loop-mssa(licm<no-allowspeculation>))'";
+    assert!(command.contains(spelled), "{command}");
 }

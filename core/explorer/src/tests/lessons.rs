@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
-use passlens_views::lesson::{Lesson, Scene, SceneQuery, template};
+use passlens_views::lesson::{Lesson, Scene, SceneQuery, template, with_document};
 use passlens_views::overview::OverviewQuery;
 
 use super::*;
@@ -78,5 +78,28 @@ fn faults_in_a_step_are_named() {
     assert_eq!(fault("select = '%x'"), "no line starts with `%x`");
     assert_eq!(fault("pass = 'licm#2'"), "the pipeline has no `licm#2`");
     assert_eq!(fault("claims = { ret = 'moves' }"), "the claim about `ret` is not true of licm");
-    assert!(fault("tab = 'graph'").starts_with("line 16: unknown variant `graph`"));
+    assert!(fault("tab = 'graph'") == "there is no tab `graph`");
+    assert!(fault("tabs = 1").starts_with("line 16: unknown field `tabs`"));
+}
+
+#[test]
+fn an_authors_document_goes_into_the_lesson_and_leaves_the_rest() {
+    let text = "# mine\ntitle = 'T'\npasses = 'licm'\nir = 'old'\n[[step]]\ntext = 'a'\n[[step]]\npasses = 'dce' # why\ntext = 'b'\n";
+    let c = Some(passlens_views::clang::CSource { text: "int f;\n".into(), compiled: true });
+    let document = Document { c, ..Document::new("; \'\'\'\nnew\n", "gvn") };
+    let edited = with_document(text, 1, &document).unwrap();
+    let lesson = Lesson::parse(&edited).unwrap();
+    assert_eq!((lesson.document(1), &*lesson.passes), (document, "licm"));
+    assert!(edited.contains("# mine") && edited.contains("# why"));
+}
+
+#[test]
+fn a_lesson_names_an_unnamed_value_as_opt_or_as_the_page_numbers_it() {
+    let ir = in_loop("i32 %k", "%0 = add i32 %k, 1\n%1 = mul i32 %k, 3\nstore volatile i32 %1, ptr undef");
+    for start in ["%0 = mul", "%1 = mul"] {
+        let text = format!(
+            "title = 'T'\npasses = 'dce,licm'\nir = '''{ir}'''\n[[step]]\ntext = ''\nselect = '{start}'"
+        );
+        assert_eq!(scene(&Lesson::parse(&text).unwrap(), 0).unwrap().view.selection, Some(Item::Inst(2)));
+    }
 }

@@ -1,13 +1,16 @@
 //! Tests through the queries that the page asks. Those that read the site's own files are here too.
 
+mod bookmarks;
 mod export;
 mod lessons;
 mod released;
+mod timeline;
 mod views;
 mod what_if;
 
 use passlens_views::listing::{Change, Listing, ListingQuery};
-use passlens_views::{Document, Item, Place, Side};
+use passlens_views::why::DecisionsQuery;
+use passlens_views::{After, Document, Item, Place, Side};
 
 use crate::Session;
 
@@ -17,7 +20,7 @@ fn session(ir: &str, passes: &str) -> Session {
 
 /// A step of `@f`.
 fn place(step: usize) -> Place {
-    Place { function: "f".into(), step, decision: None }
+    Place::new("f", step)
 }
 
 fn listing(session: &Session, place: Place) -> Listing {
@@ -28,6 +31,16 @@ fn listing(session: &Session, place: Place) -> Listing {
 fn item(session: &Session, step: usize, start: &str) -> Item {
     let mut lines = listing(session, place(step)).rows.into_iter().filter_map(|row| row.lines.before);
     lines.find(|line| line.text.starts_with(start)).unwrap().item
+}
+
+/// The same input, with the refused move of a line made anyway.
+fn forcing(session: &Session, step: usize, start: &str) -> Session {
+    let (subject, mut input) = (item(session, step, start), (**session.input()).clone());
+    let decisions = session.ask(DecisionsQuery { place: place(step) }).unwrap();
+    input
+        .forced
+        .push(decisions.into_iter().filter(|it| it.subject == subject).find_map(|it| it.force).unwrap());
+    Session::new(input.into()).unwrap()
 }
 
 /// The lines that a step changed, each with its side, its sign and its note.

@@ -1,9 +1,12 @@
 //! Links and a draft as release cd71ba0 stored them. They must open as they did, in every later release.
 
+use std::rc::Rc;
+
 use expect_test::expect;
+use passlens_views::bookmark::{RestoreQuery, Restored};
 use passlens_views::link::Link;
 use passlens_views::listing::ListingQuery;
-use passlens_views::why::{DecisionsQuery, Verdict};
+use passlens_views::why::{DecisionsQuery, Ruling};
 use passlens_views::{Item, Place};
 use serde_json::Value;
 
@@ -14,28 +17,33 @@ fn stored() -> Value {
 }
 
 /// The function, pass, tab, selection and forced moves that a link opens on.
-fn shown(Link { document, view, lesson }: Link) -> String {
+fn shown(Link { mut document, view, lesson, at, .. }: Link) -> String {
+    let query = RestoreQuery { view, bookmark: at, edits: document.edits };
+    let Restored { view, forced, edits, lost, .. } =
+        Session::new(document.input.clone()).unwrap().ask(query).unwrap();
+    assert_eq!(lost, [""; 0]);
+    Rc::make_mut(&mut document.input).forced = forced;
     let session = Session::new(document.input).unwrap();
-    let place = Place { function: view.function.unwrap(), step: view.step.unwrap(), decision: None };
+    let place = Place::new(view.function.unwrap(), view.step.unwrap());
+    let tab = crate::overview::catalog().tabs.into_iter().find(|(tab, _)| *tab == view.tab).unwrap().1;
     let listing = session.ask(ListingQuery { place: place.clone(), metadata: false }).unwrap();
     let text_of = |item: Item| {
         let mut lines = listing.rows.iter().filter_map(|row| row.lines.before.as_ref());
         lines.find(|line| line.item == item).unwrap().text.clone()
     };
-    let mut text =
-        format!("@{} at {}, {}\n", place.function, session.step_name(place.step), view.tab.title());
+    let mut text = format!("@{} at {}, {}\n", place.function, session.step_name(place.step), tab);
     text += &format!("  selected: {}\n", text_of(view.selection.unwrap()));
     for decision in session.ask(DecisionsQuery { place }).unwrap() {
-        if decision.verdict == Verdict::Forced {
+        if decision.ruling == Ruling::Forced {
             text += &format!("  forced: {}\n", text_of(decision.subject));
         }
     }
     if let Some(lesson) = lesson {
         text += &format!("  {}, step {}\n", lesson.lines().next().unwrap(), view.lesson_step + 1);
     }
-    for edit in view.run.edits {
+    for edit in edits {
         let first_line = edit.text.lines().next().unwrap();
-        text += &format!("  after side of {}: {first_line}\n", session.step_name(edit.step));
+        text += &format!("  after side of {}: {first_line}\n", edit.step);
     }
     text
 }
@@ -71,5 +79,13 @@ fn the_released_draft_opens_as_it_did() {
           forced: store i32 %new, ptr %sum, align 4
           after side of sroa: ; my own SSA form
     "#]]
-    .assert_eq(&shown(serde_json::from_str(draft).unwrap()));
+    .assert_eq(&shown(Link::from_json(draft.as_bytes()).unwrap()));
+}
+
+#[test]
+fn the_released_tabs_keep_their_names() {
+    let tabs = crate::overview::catalog().tabs;
+    for name in ["ir", "cfg", "alias-sets", "memoryssa", "dominators", "run", "assembly"] {
+        assert!(tabs.iter().any(|(tab, _)| tab.name() == name), "{name}");
+    }
 }

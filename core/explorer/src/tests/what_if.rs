@@ -1,12 +1,12 @@
 use expect_test::expect;
-use passlens_views::why::{DecisionsQuery, WhatIfQuery};
+use passlens_views::why::WhatIfQuery;
 
 use super::*;
 
 /// The offers for the line that starts with `start`. Each is applied, and must make the pass act on it.
 fn offers(ir: &str, passes: &str, start: &str) -> String {
     let session = session(ir, passes);
-    let step = session.modules().len() - 1;
+    let step = session.last_step();
     let subject = item(&session, step, start);
     let decisions = session.ask(DecisionsQuery { place: place(step) }).unwrap();
     let mut text = String::new();
@@ -23,7 +23,7 @@ fn offers(ir: &str, passes: &str, start: &str) -> String {
                 .rows
                 .iter()
                 .filter_map(|row| row.lines.before.as_ref())
-                .find(|line| line.item == subject);
+                .find(|line| line.item == offer.subject);
             assert!(matches!(line.unwrap().change, Change::Moved | Change::Removed), "{}", offer.premise);
             text += &format!("{}\n", offer.premise);
         }
@@ -55,8 +55,8 @@ fn two_blockers_need_two_changes() {
     expect![[r#"
         @g were nosync, %q were noalias and @g were nounwind willreturn
         @g were nosync, %q were noalias and %p were align 4 dereferenceable(4)
-        %p were noalias and @g were nounwind willreturn
         %p were noalias and %p were align 4 dereferenceable(4)
+        %p were noalias and @g were nounwind willreturn
     "#]]
     .assert_eq(&offers(&ir, "licm", "%x = load"));
 }
@@ -89,4 +89,34 @@ done:
         %p were align 4 dereferenceable(4)
     "#]]
     .assert_eq(&offers(ir, "dce,licm", "%x = load"));
+}
+
+#[test]
+fn promoting_only_the_loads_lifts_nothing_for_the_store() {
+    let ir = "declare void @g() memory(none) willreturn
+define void @f(ptr %p, ptr %q, i1 %c) {
+entry:
+  br label %loop
+loop:
+  %x = load i32, ptr %p
+  %y = add i32 %x, 1
+  store volatile i32 %y, ptr %q
+  br i1 %c, label %write, label %done
+write:
+  store i32 %y, ptr %p
+  br label %loop
+done:
+  ret void
+}";
+    // With `noalias` alone the value is kept in a register, and the store stays.
+    let offered = offers(ir, "licm", "store i32 %y, ptr %p");
+    assert!(!offered.is_empty() && offered.lines().all(|premise| premise.contains("writable")), "{offered}");
+}
+
+#[test]
+fn a_line_that_a_pass_made_is_followed_into_the_rerun() {
+    let callee = "define internal i32 @get(ptr %p) {\n%v = load i32, ptr %p\nret i32 %v\n}\n";
+    let ir = callee.to_owned()
+        + &in_loop("ptr %p, ptr %q", "%x = call i32 @get(ptr %p)\nstore volatile i32 %x, ptr %q");
+    assert_eq!(offers(&ir, "inline,simplifycfg,licm", "%v.i = load"), "%q were noalias\n%p were noalias\n");
 }

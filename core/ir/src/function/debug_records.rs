@@ -35,6 +35,16 @@ pub enum RecordOperand {
     Metadata(MdOperand),
 }
 
+impl DebugRecord {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.operands.iter_mut().flat_map(|operand| match operand {
+            RecordOperand::Value(value) => std::slice::from_mut(value),
+            RecordOperand::ArgList(values) => values,
+            RecordOperand::Metadata(_) => &mut [],
+        })
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Records {
     before: FxHashMap<InstId, Vec<Rc<DebugRecord>>>,

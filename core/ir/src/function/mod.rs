@@ -4,17 +4,21 @@
 //! `edges` which blocks it names. The methods that change a function keep use lists and
 //! predecessor lists right, and nothing more: passes call them through their editor.
 
+mod adopt;
 mod debug_records;
 mod edges;
 mod layout;
+mod numbers;
 mod operands;
 
 use std::ops::Index;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
+pub use adopt::Counterparts;
 pub use debug_records::{DebugRecord, RecordKind, RecordOperand};
 pub use layout::Place;
+pub(crate) use numbers::{Numbered, Numbers};
 pub use operands::Use;
 
 use crate::{ArgId, Attachments, BlockId, Flags, GlobalId, InstId, MdId, Op, Symbol, TypeId, Value};
@@ -60,6 +64,7 @@ pub struct Function {
     operands: operands::Operands,
     edges: edges::Edges,
     records: debug_records::Records,
+    numbers: Option<Box<Numbers>>,
     epoch: u64,
     cfg_epoch: u64,
 }
@@ -75,6 +80,7 @@ impl Function {
             operands: Default::default(),
             edges: Default::default(),
             records: Default::default(),
+            numbers: None,
             epoch: 0,
             cfg_epoch: 0,
         }
@@ -126,13 +132,20 @@ impl Function {
         self.layout.add_inst();
         self.operands.add_inst(id, operands);
         self.edges.add_inst(id, blocks);
+        if inst.name.is_none() && inst.ty != TypeId::VOID {
+            self.give_number(Numbered::Inst(id));
+        }
         id
     }
 
     /// A new block, outside the function until it is [placed](Self::place_block).
     pub fn create_block(&mut self, name: Option<Symbol>) -> BlockId {
         self.layout.add_block();
-        self.blocks.push(Block { name, address_taken: false })
+        let id = self.blocks.push(Block { name, address_taken: false });
+        if name.is_none() {
+            self.give_number(Numbered::Block(id));
+        }
+        id
     }
 
     /// A terminator must stay a terminator, and nothing else may become one.

@@ -22,7 +22,10 @@ impl Parser<'_> {
         loop {
             if self.at(Kind::AttributeGroup) {
                 let span = self.advance().span;
-                self.attribute_groups.get(&self.id_number(span)?).inspect(|group| set.extend(group));
+                let number = self.id_number(span)?;
+                let group =
+                    self.attribute_groups.get(&number).or(self.inherited.attribute_groups.get(&number));
+                group.inspect(|group| set.extend(group));
             } else if let Some(effects) = old_memory_attribute(self.word()) {
                 old_effects = old_effects & effects;
                 self.advance();

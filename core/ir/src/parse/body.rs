@@ -43,8 +43,12 @@ impl Body {
 
 impl Parser<'_> {
     pub(super) fn function_body(&mut self, header: &mut Header) -> Parsed<()> {
+        self.keep_addressed_blocks(header.id, header.spans.header)?;
         let mut body = self.read_body(header)?;
         self.finish_references(&mut body)?;
+        if self.is_for_editor {
+            body.func.keep_numbers(body.locals.numbers());
+        }
         self.upgrade_body(&mut body)?;
         let Body { mut func, spans, room, repeats, .. } = body;
         verify::verify_with_repeats(&self.module, &func, &repeats).map_err(|error| {
@@ -55,7 +59,7 @@ impl Parser<'_> {
             func.shrink_to_fit();
         }
         self.module.set_body(Rc::new(func));
-        header.spans = spans;
+        header.spans = FunctionSpans { insts: Default::default(), blocks: Default::default(), ..spans };
         Ok(())
     }
 
@@ -195,7 +199,7 @@ impl Parser<'_> {
             body.func.set_operand(site.user, site.index, meanings[position]);
         }
         for (before, mut record) in std::mem::take(&mut body.records) {
-            for value in super::records::values_mut(&mut record) {
+            for value in record.values_mut() {
                 *value = early_use(*value).map_or(*value, |position| meanings[position]);
                 // A record must not add instructions, so it gives up on such a value.
                 if let Some(dropped) =

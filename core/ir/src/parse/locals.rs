@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::body::Body;
 use super::repeats::Mention;
 use super::{Kind, Parsed, Parser, Span, fail};
+use crate::function::{Numbered, Numbers};
 use crate::{BlockId, ConstKind, GlobalId, InstId, Name, Symbol, TypeId, Value};
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,23 @@ impl Locals {
 
     pub(super) fn has_names(&self) -> bool {
         !self.by_name.is_empty()
+    }
+
+    pub(super) fn numbers(&self) -> Numbers {
+        let large = self.by_name.iter().filter_map(|(name, local)| match name {
+            Name::Number(number) => Some((*number, local)),
+            Name::Text(_) => None,
+        });
+        let mut numbers = Numbers::default();
+        for (number, local) in (0..).zip(&self.by_small_number).chain(large) {
+            match *local {
+                Some(Local::Value(Value::Inst(inst), _)) => numbers.set(Numbered::Inst(inst), number),
+                Some(Local::Value(Value::Arg(arg), _)) => numbers.set(Numbered::Arg(arg), number),
+                Some(Local::Block(block)) => numbers.set(Numbered::Block(block), number),
+                _ => {}
+            }
+        }
+        numbers
     }
 
     /// The name itself, or the next number for something unnamed.
@@ -169,19 +187,24 @@ impl Parser<'_> {
         self.comma()?;
         let span = self.expect(Kind::Local)?;
         let name = self.name_in(span)?;
-        let blocks = &mut self.addressed_blocks;
-        let block = if let Some(func) = self.module.body(function) {
-            let labels =
-                blocks.known.entry(function).or_insert_with(|| crate::print::block_names(func).collect());
-            labels.get(&name).copied()
-        } else {
-            let labels = blocks.promised.entry(function).or_default();
-            let next = BlockId::new(labels.len());
-            Some(labels.entry(name).or_insert((next, span)).0)
+        let Some(func) = self.module.body(function) else {
+            return Ok(ConstKind::BlockAddress(function, self.promise_block(function, name, span)));
         };
-        let Some(block) = block else { return self.no_such_block(span) };
+        let blocks = &mut self.addressed_blocks;
+        let labels =
+            blocks.known.entry(function).or_insert_with(|| crate::print::block_names(func).collect());
+        let Some(&block) = labels.get(&name) else { return self.no_such_block(span) };
         blocks.all.push((function, block, span));
         Ok(ConstKind::BlockAddress(function, block))
+    }
+
+    /// The id that the block will get when the body is read.
+    pub(super) fn promise_block(&mut self, function: GlobalId, name: Name, span: Span) -> BlockId {
+        let labels = self.addressed_blocks.promised.entry(function).or_default();
+        let next = BlockId::new(labels.len());
+        let block = labels.entry(name).or_insert((next, span)).0;
+        self.addressed_blocks.all.push((function, block, span));
+        block
     }
 
     pub(super) fn no_such_block<T>(&self, span: Span) -> Parsed<T> {

@@ -23,6 +23,7 @@ mod metadata;
 mod named_types;
 mod outline;
 mod quick_tokens;
+mod reading;
 mod records;
 mod repeats;
 mod spans;
@@ -32,12 +33,16 @@ mod types;
 mod uniquing;
 mod upgrade;
 
+use std::rc::Rc;
+
 pub use error::ParseError;
 use error::{Fault, Parsed, fail, fault};
 pub use lexer::Span;
 use lexer::{Kind, Token};
+pub use reading::Reading;
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use spans::{ArgSpans, FunctionSpans, SourceMap};
+use spans::SourceMap;
+pub use spans::{ArgSpans, FunctionSpans};
 
 use crate::{Attachments, AttrSet, ConstId, Module, TypeId};
 
@@ -57,12 +62,8 @@ pub fn parse_module(source: &[u8]) -> Result<Module, ParseError> {
 
 /// As [`parse_module`], but a module that names no target gets the data layout of `triple`.
 pub fn parse_module_for(source: &[u8], triple: &'static str) -> Result<Module, ParseError> {
-    read(source, triple, false).map(|(module, _)| module)
-}
-
-/// As [`parse_module`], and tells where each function and instruction stands.
-pub fn parse_module_with_spans(source: &[u8]) -> Result<(Module, SourceMap), ParseError> {
-    read(source, "", true)
+    let mut parser = Parser { assumed_triple: triple, ..Parser::new(source, Module::default()) };
+    parser.read().map(|_| parser.module)
 }
 
 /// Reads a list such as `nounwind memory(argmem: read)`.
@@ -75,18 +76,12 @@ pub fn parse_parameter_attributes(module: &Module, text: &str) -> Result<AttrSet
     read_fragment(module, text, |parser| parser.parameter_attributes())
 }
 
-fn read(
-    source: &[u8],
-    assumed_triple: &'static str,
-    keep_spans: bool,
-) -> Result<(Module, SourceMap), ParseError> {
+fn check_size(source: &[u8]) -> Result<(), ParseError> {
     if source.len() > MAX_SOURCE_BYTES {
         let message = format!("the input is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
         return Err(fault(Span::default(), message).locate(source));
     }
-    let mut parser = Parser { assumed_triple, ..Parser::new(source, Module::default()) };
-    let spans = parser.whole_module(keep_spans).map_err(|fault| fault.root_cause(source).locate(source))?;
-    Ok((parser.module, spans))
+    Ok(())
 }
 
 fn read_fragment<T>(
@@ -120,6 +115,10 @@ struct Parser<'s> {
     /// Constant expressions that LLVM 22 no longer has. Bodies get instructions in their place.
     dropped_exprs: FxHashSet<ConstId>,
     successors: upgrade::Successors,
+    /// What an earlier text defined, when this one is read over its module.
+    inherited: Rc<reading::Definitions>,
+    /// Whether to keep the spans of functions and the numbers of unnamed values.
+    is_for_editor: bool,
 }
 
 impl<'s> Parser<'s> {
@@ -140,6 +139,13 @@ impl<'s> Parser<'s> {
             known_tags: Default::default(),
             dropped_exprs: Default::default(),
             successors: Default::default(),
+            inherited: Rc::default(),
+            is_for_editor: false,
         }
+    }
+
+    fn read(&mut self) -> Result<SourceMap, ParseError> {
+        check_size(self.source)?;
+        self.whole_module().map_err(|fault| fault.root_cause(self.source).locate(self.source))
     }
 }

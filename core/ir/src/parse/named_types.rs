@@ -31,6 +31,16 @@ enum State {
     Resolved(TypeId),
 }
 
+impl NamedTypes {
+    pub(super) fn resolved(&self) -> FxHashMap<Name, TypeId> {
+        let resolved = |(&name, definition): (&Name, &Definition)| match definition.state {
+            State::Resolved(ty) => Some((name, ty)),
+            _ => None,
+        };
+        self.definitions.iter().filter_map(resolved).collect()
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn declare_types(&mut self, names: &[Span]) -> Parsed<()> {
         for &span in names {
@@ -59,6 +69,7 @@ impl Parser<'_> {
         match self.named_types.definitions.get(&name) {
             Some(Definition { state: State::Resolved(ty), .. }) => Ok(*ty),
             Some(_) => Ok(self.module.types.intern(Type::Opaque(name))),
+            None if let Some(&ty) = self.inherited.types.get(&name) => Ok(ty),
             None => fail(span, format!("expected a type, but no type {} is defined", self.quote(span))),
         }
     }
@@ -71,15 +82,22 @@ impl Parser<'_> {
             if let Type::Opaque(own) | Type::Struct(StructType { name: Some(own), .. }) =
                 self.module.types[ty]
                 && own == name
+                && self.inherited.types.get(&name) != Some(&ty)
             {
-                self.preamble().named_types.push(ty);
+                let replaced = self.inherited.types.get(&name).copied();
+                let types = &mut self.preamble().named_types;
+                replaced.inspect(|old| types.retain(|other| other != old));
+                types.push(ty);
             }
         }
         Ok(())
     }
 
     fn resolve_name(&mut self, name: Name) -> Parsed<TypeId> {
-        let Definition { span, state } = self.named_types.definitions[&name];
+        let Some(&Definition { span, state }) = self.named_types.definitions.get(&name) else {
+            // It is inherited, and has no body.
+            return Ok(self.module.types.intern(Type::Opaque(name)));
+        };
         let written = match state {
             State::Resolved(ty) => return Ok(ty),
             State::Resolving => return fail(span, format!("the type {} contains itself", self.quote(span))),

@@ -3,15 +3,7 @@
 use super::body::Body;
 use super::{Kind, Parsed, Parser, Span, fail, fault};
 use crate::metadata::{FieldValue, MdField};
-use crate::{DebugRecord, MdNode, MdOperand, RecordKind, RecordOperand, TypeId, Value};
-
-pub(super) fn values_mut(record: &mut DebugRecord) -> impl Iterator<Item = &mut Value> {
-    record.operands.iter_mut().flat_map(|operand| match operand {
-        RecordOperand::Value(value) => std::slice::from_mut(value),
-        RecordOperand::ArgList(values) => values,
-        RecordOperand::Metadata(_) => &mut [],
-    })
-}
+use crate::{DebugRecord, MdNode, MdOperand, RecordKind, RecordOperand, TypeId};
 
 /// The part after `llvm.dbg.`, if that makes `name` one of the old debug intrinsics.
 pub(super) fn debug_intrinsic(name: &[u8]) -> Option<&[u8]> {

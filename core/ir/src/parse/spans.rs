@@ -6,17 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Span;
 use crate::{BlockId, GlobalId, InstId};
 
-#[derive(Clone, Debug, Default)]
-pub struct SourceMap {
-    pub(super) functions: FxHashMap<GlobalId, FunctionSpans>,
-}
-
-impl SourceMap {
-    /// `None` for an intrinsic that the text does not declare in its present form.
-    pub fn function(&self, function: GlobalId) -> Option<&FunctionSpans> {
-        self.functions.get(&function)
-    }
-}
+pub(super) type SourceMap = FxHashMap<GlobalId, FunctionSpans>;
 
 #[derive(Clone, Debug, Default)]
 pub struct FunctionSpans {
@@ -27,6 +17,7 @@ pub struct FunctionSpans {
     pub args: Vec<ArgSpans>,
     /// The offset at which a space and a function attribute can be inserted.
     pub attributes_at: u32,
+    /// These two are kept only while the body is read.
     pub(super) insts: SecondaryMap<InstId, Span>,
     pub(super) blocks: SecondaryMap<BlockId, Span>,
 }
@@ -39,13 +30,18 @@ pub struct ArgSpans {
 }
 
 impl FunctionSpans {
-    /// From the result's name to the last attachment. `None` for an instruction that a pass made.
-    pub fn inst(&self, inst: InstId) -> Option<Span> {
+    /// From the result's name to the last attachment. `None` for an instruction that the text does not have.
+    pub(super) fn inst(&self, inst: InstId) -> Option<Span> {
         Some(self.insts[inst]).filter(|span| span.end > 0)
     }
 
-    /// The label, or the first token of a block without one.
-    pub fn block(&self, block: BlockId) -> Option<Span> {
-        Some(self.blocks[block]).filter(|span| span.end > 0)
+    /// Moves the function along its text, backwards if `distance` has wrapped.
+    pub(super) fn shift(&mut self, distance: u32) {
+        let Self { whole, header, args, attributes_at, .. } = self;
+        let of_args = args
+            .iter_mut()
+            .flat_map(|arg| [&mut arg.whole.start, &mut arg.whole.end, &mut arg.attributes_at]);
+        let own = [&mut whole.start, &mut whole.end, &mut header.start, &mut header.end, attributes_at];
+        of_args.chain(own).for_each(|offset| *offset = offset.wrapping_add(distance));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::Header;
@@ -19,32 +19,48 @@ pub(super) struct TopLevel {
     already_read: FxHashMap<u32, u32>,
     closing_braces: FxHashMap<u32, u32>,
     pub comdats: FxHashSet<Symbol>,
-    /// Where each global is defined, which is in the order of their ids.
-    names: PrimaryMap<GlobalId, Span>,
+    /// The globals that the text defines or declares, in its order.
+    names: Vec<(GlobalId, Span)>,
+    /// The definitions that the module had under those names, if the text is read over one.
+    displaced: Vec<(GlobalId, Global)>,
     functions: Vec<Header>,
     named_metadata: FxHashMap<Symbol, usize>,
 }
 
 impl Parser<'_> {
-    pub(super) fn whole_module(&mut self, keep_spans: bool) -> Parsed<SourceMap> {
+    pub(super) fn whole_module(&mut self) -> Parsed<SourceMap> {
         let mut top = self.definitions(Outline::scan(self.source))?;
         self.seek(0);
         while !self.at(Kind::End) {
             self.top_level_entry(&mut top)?;
         }
-        let TopLevel { names, functions, .. } = top;
+        let TopLevel { names, mut functions, displaced, .. } = top;
+        for (id, earlier) in displaced {
+            if self.module[id].is_declaration() {
+                *self.module.global_mut(id) = earlier;
+                functions.retain(|header| header.id != id);
+            } else if self.module[id].as_function().is_none() {
+                self.module.take_body(id);
+            }
+        }
         self.upgrade_declarations(&names)?;
         self.note_semantic_interposition();
-        verify::verify_globals(&self.module)
-            .map_err(|error| fault(names.get(error.global).copied().unwrap_or_default(), error.message))?;
+        verify::verify_globals(&self.module).map_err(|error| {
+            fault(
+                names.iter().find(|(id, _)| *id == error.global).map_or(Span::default(), |it| it.1),
+                error.message,
+            )
+        })?;
         let mut map = SourceMap::default();
         for mut header in functions {
             if let Some(start) = header.body_start {
                 self.seek(start);
                 self.function_body(&mut header)?;
             }
-            if keep_spans && self.module.global_by_name(self.module[header.id].name) == Some(header.id) {
-                map.functions.insert(header.id, header.spans);
+            if self.is_for_editor
+                && self.module.global_by_name(self.module[header.id].name) == Some(header.id)
+            {
+                map.insert(header.id, header.spans);
             }
         }
         self.mark_addressed_blocks()?;
@@ -68,8 +84,8 @@ impl Parser<'_> {
     /// Reads the name in the definition of a global.
     pub(super) fn defined_global(&mut self, top: &TopLevel) -> Parsed<GlobalId> {
         let span = self.expect(Kind::Global)?;
-        let position = top.names.values().as_slice().binary_search_by_key(&span.start, |name| name.start);
-        position.map(GlobalId::new).map_err(|_| fault(span, "expected `=` after the name of a global"))
+        let position = top.names.binary_search_by_key(&span.start, |(_, name)| name.start);
+        position.map(|at| top.names[at].0).map_err(|_| fault(span, "expected `=` after the name of a global"))
     }
 
     pub(super) fn preamble(&mut self) -> &mut Preamble {
@@ -80,24 +96,36 @@ impl Parser<'_> {
     fn definitions(&mut self, outline: Outline) -> Parsed<TopLevel> {
         let mut top = TopLevel { closing_braces: outline.closing_braces, ..TopLevel::default() };
         self.targets(&outline.targets, &mut top)?;
-        let mut next_number = 0;
+        let (mut next_number, mut named) = (0, EntitySet::new());
         for span in outline.globals {
             let name = self.given_name(&self.text(span)[1..], span)?.unwrap_or(Name::Number(next_number));
             if let Name::Number(number) = name {
                 next_number = next_number.max(number + 1);
             }
-            if self.module.global_by_name(name).is_some() {
-                return self.redefined(span);
-            }
             let placeholder = Global::new(name, TypeId::I8, GlobalKind::Variable(Variable::default()));
-            self.module.add_global(placeholder);
-            top.names.push(span);
+            let id = match self.module.global_by_name(name) {
+                Some(id) if named.contains(id) => return self.redefined(span),
+                Some(id) => {
+                    let earlier = std::mem::replace(self.module.global_mut(id), placeholder);
+                    top.displaced.extend((!earlier.is_declaration()).then_some((id, earlier)));
+                    id
+                }
+                None => self.module.add_global(placeholder),
+            };
+            named.insert(id);
+            top.names.push((id, span));
         }
         for span in outline.comdats {
             if !top.comdats.insert(self.symbol_in(span)) {
                 return self.redefined(span);
             }
         }
+        if !top.comdats.is_empty() {
+            self.preamble().comdats.retain(|earlier| !top.comdats.contains(&earlier.name));
+        }
+        top.comdats.extend(self.module.preamble.comdats.iter().map(|earlier| earlier.name));
+        let lists = self.module.preamble.named_metadata.iter();
+        top.named_metadata.extend(lists.enumerate().map(|(position, (name, _))| (*name, position)));
         self.declare_types(&outline.types)?;
         self.read_ahead(&outline.types, &mut top, Self::type_definition)?;
         self.resolve_types()?;
@@ -227,12 +255,15 @@ impl Parser<'_> {
         for kind in [Kind::Equals, Kind::Bang, Kind::OpenBrace] {
             self.expect(kind)?;
         }
-        let nodes = self.list_of(Kind::CloseBrace, Self::node)?;
+        let mut nodes = self.list_of(Kind::CloseBrace, Self::node)?;
+        let is_over_a_module = !self.inherited.nodes.is_empty();
         let lists = &mut self.preamble().named_metadata;
         let position = *top.named_metadata.entry(name).or_insert_with(|| {
             lists.push((name, Vec::new()));
             lists.len() - 1
         });
+        let listed: FxHashSet<_> = lists[position].1.iter().copied().filter(|_| is_over_a_module).collect();
+        nodes.retain(|node| !listed.contains(node));
         lists[position].1.extend(nodes);
         Ok(())
     }

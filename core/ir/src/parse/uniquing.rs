@@ -6,16 +6,18 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::{Parsed, Parser, Span, fault};
+use super::{Parsed, Parser, Span, fail};
 use crate::metadata::Metadata;
 use crate::{MdId, MdNode};
 
 #[derive(Default)]
 pub(super) struct Nodes {
-    by_number: FxHashMap<u32, MdId>,
+    pub by_number: FxHashMap<u32, MdId>,
     /// The numbered nodes, then those written inside them. Empty once they have been added.
     drafts: Vec<Option<MdNode>>,
     defined: usize,
+    /// The drafts that only stand for an inherited node, by position.
+    inherited: Vec<(usize, MdId)>,
 }
 
 impl Parser<'_> {
@@ -35,9 +37,21 @@ impl Parser<'_> {
         self.nodes.defined += 1;
     }
 
-    pub(super) fn numbered_node(&self, span: Span) -> Parsed<MdId> {
-        let node = self.nodes.by_number.get(&self.id_number(span)?);
-        node.copied().ok_or_else(|| fault(span, format!("the metadata {} is not defined", self.quote(span))))
+    pub(super) fn numbered_node(&mut self, span: Span) -> Parsed<MdId> {
+        let number = self.id_number(span)?;
+        if let Some(&node) = self.nodes.by_number.get(&number) {
+            return Ok(node);
+        }
+        let Some(&node) = self.inherited.nodes.get(&number) else {
+            return fail(span, format!("the metadata {} is not defined", self.quote(span)));
+        };
+        let Nodes { drafts, inherited, .. } = &mut self.nodes;
+        if drafts.is_empty() {
+            return Ok(node);
+        }
+        inherited.push((drafts.len(), node));
+        drafts.push(None);
+        Ok(MdId::new(drafts.len() - 1))
     }
 
     pub(super) fn add_node(&mut self, node: MdNode) -> MdId {
@@ -50,7 +64,7 @@ impl Parser<'_> {
 
     pub(super) fn unique_nodes(&mut self) {
         let metadata = &self.module.metadata;
-        let ids = add_in_postorder(metadata, std::mem::take(&mut self.nodes.drafts));
+        let ids = add_in_postorder(metadata, std::mem::take(&mut self.nodes.drafts), &self.nodes.inherited);
         for node in self.nodes.by_number.values_mut() {
             *node = ids[node.index()];
         }
@@ -58,8 +72,13 @@ impl Parser<'_> {
     }
 }
 
-fn add_in_postorder(metadata: &Metadata, mut drafts: Vec<Option<MdNode>>) -> Vec<MdId> {
+fn add_in_postorder(
+    metadata: &Metadata,
+    mut drafts: Vec<Option<MdNode>>,
+    inherited: &[(usize, MdId)],
+) -> Vec<MdId> {
     let mut ids: Vec<Option<MdId>> = vec![None; drafts.len()];
+    inherited.iter().for_each(|&(position, node)| ids[position] = Some(node));
     for (position, draft) in drafts.iter_mut().enumerate() {
         let Some(draft) = draft else { continue };
         // As in LLVM, a node that contains itself is distinct. Loop ids and alias scopes rely on it.

@@ -80,14 +80,15 @@ pub fn node_to_string(module: &Module, node: MdId) -> String {
 pub fn global_to_string(module: &Module, global: GlobalId) -> String {
     piece(module, |writer| {
         writer.brief = true;
-        writer.locals = module.body(global).map(|func| (&**func, Rc::new(LocalNames::new(module, func))));
+        writer.locals = module.body(global).map(|func| (&**func, Rc::new(LocalNames::lasting(module, func))));
         writer.global(global);
     })
 }
 
 /// Prints the pieces of one function. Making one takes time in proportion to that function alone.
 ///
-/// An erased instruction or block is printed as it was; if it had no name, it is called `%erased.N`.
+/// In a module from a [`Reading`](crate::parse::Reading), unnamed values keep their numbers from pass to pass.
+/// Otherwise they are numbered as LLVM would, and one that is erased is called `%erased.N`.
 #[derive(Clone)]
 pub struct FunctionPrinter<'m> {
     module: &'m Module,
@@ -98,6 +99,11 @@ pub struct FunctionPrinter<'m> {
 
 impl<'m> FunctionPrinter<'m> {
     pub fn new(module: &'m Module, func: &'m Function) -> Self {
+        Self { module, func, names: Rc::new(LocalNames::lasting(module, func)), brief: false }
+    }
+
+    /// Numbers unnamed values as LLVM would, whatever numbers they had before.
+    pub fn numbering_afresh(module: &'m Module, func: &'m Function) -> Self {
         Self { module, func, names: Rc::new(LocalNames::new(module, func)), brief: false }
     }
 

@@ -7,6 +7,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::writer::Writer;
+use crate::function::Numbered;
 use crate::{BlockId, Function, InstId, Module, Name, Symbol, TypeId, Value};
 
 #[derive(Clone, Copy)]
@@ -34,6 +35,27 @@ impl LocalNames {
     pub(super) fn new(module: &Module, func: &Function) -> Self {
         let mut names = Self::numbered(func);
         names.tell_apart(module, func);
+        names
+    }
+
+    /// With the function's lasting numbers, if it keeps any. They need not rise, so LLVM may not read them.
+    pub(super) fn lasting(module: &Module, func: &Function) -> Self {
+        let mut names = Self::new(module, func);
+        let Some(numbers) = func.lasting_numbers() else { return names };
+        let blocks = (0..func.block_capacity()).map(|index| Numbered::Block(BlockId::new(index)));
+        let insts = (0..func.inst_capacity()).map(|index| Numbered::Inst(InstId::new(index)));
+        for (name, of) in
+            names.names.iter_mut().zip(func.args().map(Numbered::Arg).chain(blocks).chain(insts))
+        {
+            match (*name, numbers.get(of)) {
+                (LocalName::Number(_) | LocalName::Erased, Some(number)) => *name = LocalName::Number(number),
+                // A pass has taken its name away.
+                (LocalName::Number(own), None) => {
+                    *name = LocalName::Number(numbers.next().saturating_add(own))
+                }
+                _ => {}
+            }
+        }
         names
     }
 

@@ -5,6 +5,7 @@ mod limits;
 mod mutation;
 mod patches;
 mod printing;
+mod reading;
 mod repair;
 mod shortcuts;
 mod upgrade;

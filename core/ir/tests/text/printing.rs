@@ -1,7 +1,7 @@
 //! Printing gives back what was read, and copes with what passes leave.
 
 use expect_test::expect;
-use passlens_ir::parse::{parse_function_attributes, parse_module_with_spans};
+use passlens_ir::parse::{Reading, parse_function_attributes};
 use passlens_ir::print::{Annotated, FunctionPrinter, attrs_to_string, module_to_string, write_module};
 use passlens_ir::*;
 
@@ -135,11 +135,9 @@ fn a_function_on_its_own_is_complete_or_brief() {
 fn spans_show_where_to_edit() {
     let text =
         "define void @f(ptr noundef %p) unnamed_addr #0 {\n  %v = load i8, ptr %p ; why\n  ret void\n}\n";
-    let (module, map) = parse_module_with_spans(text.as_bytes()).unwrap();
-    let (func, insts) = function_of(&module);
-    let spans = map.function(func.id()).unwrap();
+    let reading = Reading::new(text.as_bytes()).unwrap();
+    let spans = reading.spans(function_of(&reading.module).0.id()).unwrap();
     assert_eq!(&text[spans.whole.range()], text.trim_end());
-    assert_eq!(&text[spans.inst(insts[0]).unwrap().range()], "%v = load i8, ptr %p");
     assert_eq!(&text[spans.args[0].whole.range()], "ptr noundef %p");
     let mut edited = text.to_owned();
     edited.insert_str(spans.attributes_at as usize, " nounwind");

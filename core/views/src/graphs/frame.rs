@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Edge, EdgeKind, Graph, Kind};
+use super::{Edge, EdgeKind, Graph, Shape};
 
 /// The room inside a loop's box, down the right of which its back edges run.
 pub(super) const LOOP_MARGIN: f32 = 17.0;
@@ -41,7 +41,7 @@ impl Frame {
     pub(super) fn shared(graphs: &[Graph], room_for: &[Graph]) -> Option<Frame> {
         let with_room: Vec<&Graph> = graphs.iter().chain(room_for).collect();
         [&with_room[..], &with_room[..graphs.len()]].into_iter().find_map(|guests| {
-            let host = guests.last().filter(|host| matches!(host.kind, Kind::Cfg | Kind::Dominators))?;
+            let host = guests.last().filter(|host| matches!(host.shape, Shape::Flow | Shape::Tree))?;
             Some(Frame::new(host, guests)).filter(|frame| guests.iter().all(|guest| frame.holds(guest)))
         })
     }
@@ -169,7 +169,7 @@ fn ranks(graph: &Graph) -> Vec<usize> {
             left.last().map_or(ranks[upper], |group| group_ends[group]) + 1
         };
         // A block that only folded ones lead to stays among its neighbours.
-        let unled = ranks.last().filter(|_| graph.kind == Kind::Cfg).map_or(0, |last| last + 1);
+        let unled = ranks.last().filter(|_| graph.shape == Shape::Flow).map_or(0, |last| last + 1);
         let rank = above.into_iter().map(below).max().unwrap_or(unled);
         own.iter().for_each(|&group| group_ends[group] = rank.max(group_ends[group]));
         ranks.push(rank);

@@ -1,6 +1,6 @@
 //! The CFG, alias sets, MemorySSA and dominator trees, as data to draw.
 //!
-//! All four are a [`Graph`]. `frame` puts its nodes in ranks, `layout` says where they go, and a
+//! Each is a [`Graph`]. `frame` puts its nodes in ranks, `layout` says where they go, and a
 //! [`Picture`] is the result with every edge routed. Graphviz would be a third of the page's download.
 
 mod dot;
@@ -17,33 +17,15 @@ use serde::{Deserialize, Serialize};
 use crate::{Item, Pair, Place, Prose, is_default};
 use frame::Frame;
 use layout::Layout;
-pub use model::{Edge, EdgeKind, Graph, Group, GroupKind, Node, NodeKind, Note, Row, Spot, Tone};
+pub use model::{
+    Edge, EdgeKind, Graph, Group, GroupKind, Node, NodeKind, Note, Row, Sample, Shape, Spot, Tone,
+};
 pub use picture::{Picture, Point, Rect, Route, pictures};
 
 queries! {
     in Graphs;
     Scene(SceneQuery) => Scene,
     Remarks(RemarksQuery) => Pair<Remark>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
-    Cfg,
-    AliasSets,
-    MemorySsa,
-    Dominators,
-}
-
-impl Kind {
-    /// As spelled in file names, style sheets and on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Kind::Cfg => "cfg",
-            Kind::AliasSets => "alias-sets",
-            Kind::MemorySsa => "memoryssa",
-            Kind::Dominators => "dominators",
-        }
-    }
 }
 
 /// The choices made in the graph tabs.
@@ -98,7 +80,28 @@ pub struct Member {
     pub pointer: Option<Item>,
 }
 
+/// A value for one of the [`Settings`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Choice {
+    Detail(Detail),
+    Overlay(Overlay),
+    Within(Option<Item>),
+    NearestDef(bool),
+    PostDominators(bool),
+}
+
 impl Settings {
+    pub fn with(mut self, choice: Choice) -> Self {
+        match choice {
+            Choice::Detail(detail) => self.detail = detail,
+            Choice::Overlay(overlay) => self.overlay = overlay,
+            Choice::Within(header) => self.within = header,
+            Choice::NearestDef(is_on) => self.nearest_def = is_on,
+            Choice::PostDominators(is_on) => self.post_dominators = is_on,
+        }
+        self
+    }
+
     /// The members to compare. An instruction selected in another view starts a new pair.
     pub fn picked(&self, selection: Option<Item>) -> Vec<Member> {
         match (&self.members[..], selection) {
@@ -113,7 +116,8 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
     pub place: Place,
-    pub kind: Kind,
+    /// The name of a kind of graph.
+    pub kind: String,
     pub settings: Settings,
     pub metadata: bool,
 }
@@ -139,15 +143,25 @@ pub struct Scene {
     pub graphs: Rc<[Graph]>,
     /// While one decision is shown, the graphs of its whole step. Leaving room for them keeps blocks in place.
     pub room_for: Rc<[Graph]>,
-    /// For alias sets, the loops to choose from, outer ones first.
-    pub loops: Vec<LoopChoice>,
+    pub controls: Vec<Control>,
+    /// What picking something shows. Without one, the graph has no remarks.
+    pub hint: Option<String>,
 }
 
+/// A menu in the bar of a graph.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LoopChoice {
-    pub header: Item,
-    pub name: String,
-    pub depth: u32,
+pub struct Control {
+    pub label: String,
+    pub options: Vec<(Choice, String)>,
+}
+
+impl Control {
+    pub fn new(label: &str, options: impl IntoIterator<Item = (Choice, impl Into<String>)>) -> Self {
+        Control {
+            label: label.into(),
+            options: options.into_iter().map(|(it, name)| (it, name.into())).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,14 +1,17 @@
 //! Boxes of text, arrows between them, and frames around them.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
 use crate::listing::Change;
 use crate::{Item, Side};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Graph {
-    pub kind: Kind,
+    /// The name of its kind.
+    pub kind: String,
+    pub shape: Shape,
     pub side: Side,
     pub title: String,
     /// From top to bottom: an edge to an earlier node is drawn upward. The nodes of a group are contiguous.
@@ -20,6 +23,28 @@ pub struct Graph {
     pub caveat: Option<String>,
     /// Whether asking around another item would show more.
     pub folded: bool,
+    /// Its key: each mark that is particular to it, and what that means.
+    pub legend: Vec<(Sample, String)>,
+}
+
+/// What the layout needs to know of a graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    /// Blocks, in the order of control flow. They stay in place from one side to the other.
+    Flow,
+    /// Blocks as a tree, which also stay in place.
+    Tree,
+    /// Many small nodes, set close together.
+    Dense,
+    Loose,
+}
+
+/// A mark in a legend.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sample {
+    /// A stretch of an edge with this style.
+    Edge(Cow<'static, str>),
+    Word(Cow<'static, str>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

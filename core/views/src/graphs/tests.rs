@@ -18,7 +18,9 @@ fn cfg(names: &str, edges: &[&str]) -> Graph {
     let group =
         Group { id: "loop".into(), kind: GroupKind::Loop, item: None, title: "loop".into(), parent: None };
     Graph {
-        kind: Kind::Cfg,
+        kind: "cfg".into(),
+        shape: Shape::Flow,
+        legend: Vec::new(),
         side: Side::After,
         title: "CFG".into(),
         nodes: names.chars().map(node).collect(),

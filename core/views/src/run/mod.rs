@@ -8,9 +8,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 pub use verdict::{Counterexample, Verdict};
 
+use crate::bookmark::Reference;
 use crate::graphs::Graph;
 use crate::listing::Line;
-use crate::{Item, Pair, Place, Side, is_default};
+use crate::{Edit, Item, Pair, Place, Side, is_default};
 
 /// The steps after which a run in the page is stopped.
 pub const STEP_BUDGET: u64 = 1_000_000;
@@ -37,8 +38,9 @@ pub struct Settings {
     pub replay: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub pane: Pane,
-    #[serde(skip_serializing_if = "is_default")]
-    pub edits: Vec<Edit>,
+    /// Where the first links and drafts had the user's versions. Opening one moves them to the document.
+    #[serde(skip_serializing)]
+    pub(crate) edits: Vec<Edit>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,54 +52,19 @@ pub enum Pane {
     Editor,
 }
 
-/// The user's own version of the module after a step, for one function.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Edit {
-    pub function: String,
-    pub step: usize,
-    pub text: Rc<str>,
-}
-
-impl Edit {
-    fn is_at(&self, place: &Place) -> bool {
-        self.function == place.function && self.step == place.step
-    }
-}
-
-impl Settings {
-    pub fn subject(&self, place: Place) -> Subject {
-        Subject {
-            edited: self.edits.iter().find(|edit| edit.is_at(&place)).map(|edit| edit.text.clone()),
-            place,
-        }
-    }
-
-    /// Keeps `text` as the user's version at `place` or, given none, discards that version.
-    pub fn set_edit(&mut self, place: &Place, text: Option<Rc<str>>) {
-        self.edits.retain(|edit| !edit.is_at(place));
-        self.edits.extend(text.map(|text| Edit { function: place.function.clone(), step: place.step, text }));
-    }
-}
-
 /// A move that a pass refused and is told to make anyway.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ForcedMove {
     pub function: String,
-    pub step: usize,
-    pub inst: u32,
-}
-
-/// The two functions that are run and compared.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Subject {
-    pub place: Place,
-    /// IR that takes the place of the after side.
-    pub edited: Option<Rc<str>>,
+    pub step: Reference,
+    pub inst: Reference,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct VerdictQuery {
-    pub subject: Subject,
+    pub place: Place,
+    /// An input of the user's, to try besides the generated ones.
+    pub typed: Option<String>,
 }
 
 /// Asks for the first generated input, from `round` on, on which the before side does some defined work.
@@ -116,7 +83,7 @@ pub struct Sample {
 /// Asks how both sides end on an input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutcomesQuery {
-    pub subject: Subject,
+    pub place: Place,
     pub input: String,
 }
 
@@ -187,7 +154,7 @@ pub struct CountsQuery {
     pub run: OutcomesQuery,
 }
 
-/// Asks for the module after a step as text, to be edited.
+/// Asks for the function after a step, and what it names, as text to be edited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AfterTextQuery {
     pub place: Place,

@@ -5,19 +5,19 @@ mod lines;
 mod pane;
 
 use pane::{Pane, Shared};
-use passlens_views::Side;
 use passlens_views::assembly::{CodeQuery, FileQuery, Settings};
+use passlens_views::{Place, Side};
 use yew::prelude::*;
 
-use crate::state::{Page, use_page, use_query};
+use crate::state::{Page, use_page, use_tools};
 use crate::widgets::{download, show_reply};
 
 #[component]
 pub fn AssemblyTab() -> Html {
     let page = use_page();
     let settings = page.view.assembly.clone();
-    let reply = use_query(page.place.clone().map(|place| CodeQuery { place, settings: settings.clone() }));
-    let is_input = page.place.as_ref().is_some_and(|place| place.step == 0);
+    let reply = use_tools(page.place.clone().map(|place| CodeQuery { place, settings: settings.clone() }));
+    let is_input = page.place.as_ref().is_some_and(Place::has_one_side);
     let sides = if is_input { &Side::BOTH[1..] } else { &Side::BOTH[..] };
     let syntax = |name: &'static str, intel: bool| {
         let onclick = page.callback(move |page, _| page.change_view(move |view| view.assembly.intel = intel));
@@ -57,7 +57,7 @@ fn switch(
 fn SaveButton() -> Html {
     let page = use_page();
     let wanted = use_state(|| None::<FileQuery>);
-    let reply = use_query((*wanted).clone());
+    let reply = use_tools((*wanted).clone());
     let outcome = reply.problem.as_ref().map(|it| Err(it.to_string())).or(reply.current().cloned().map(Ok));
     use_effect_with(outcome.filter(|_| wanted.is_some()), {
         let (page, wanted) = (page.clone(), wanted.setter());

@@ -10,7 +10,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::{lanes, lines};
-use crate::listing::side_title;
+use crate::listing::SideTitle;
 use crate::state::{Page, use_page};
 use crate::widgets::{plural, with_code};
 
@@ -103,7 +103,7 @@ pub fn Pane(Props { code, side }: &Props) -> Html {
     let window = top.saturating_sub(PAGE_LINES)..line_count.min(top + 3 * PAGE_LINES);
     html! {
         <div class="asm-side" data-side={side.name()}>
-            <div class="side-title">{side_title(&page, side)}{code.0[side].as_ref().ok().map(summary)}</div>
+            <div class="side-title"><SideTitle side={side} />{code.0[side].as_ref().ok().map(summary)}</div>
             {match &code.0[side] {
                 Err(problem) => html! { <p class="placeholder" role="status">{with_code(&problem.to_string())}</p> },
                 Ok(code) => html! {

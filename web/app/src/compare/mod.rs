@@ -1,14 +1,12 @@
-//! Two pipelines on one input, side by side. It takes the place of the IR tab while it is open.
+//! A second pipeline. While it is open, every tab sets one of its steps beside the document's.
 
+use passlens_views::Pair;
 use passlens_views::compare::{CompareQuery, Comparison, Rival};
 use passlens_views::protocol::Origin;
-use passlens_views::{Pair, Tab};
 use yew::prelude::*;
 
 use crate::frame::{PipelineField, Steps};
-use crate::listing::{Shared, Sheet};
 use crate::state::{Page, use_page, use_query};
-use crate::widgets::show_reply;
 
 #[component]
 pub fn CompareButton() -> Html {
@@ -18,7 +16,6 @@ pub fn CompareButton() -> Html {
         page.change_view(|view| {
             view.compare = view.compare.take().xor(Some(rival));
             view.decision = None;
-            view.tab = Tab::Ir;
         });
     });
     html! {
@@ -35,23 +32,41 @@ fn go_to(page: &Page, steps: Pair<usize>) {
     });
 }
 
-#[component]
-pub fn CompareTab() -> Html {
+/// The second pipeline's timeline, and its step on show.
+#[hook]
+pub fn use_comparison() -> (crate::engine::Reply<Comparison>, usize) {
     let page = use_page();
-    let (rival, metadata) = (page.view.compare.clone().unwrap_or_default(), page.view.metadata);
-    let reply =
-        use_query(page.place.clone().map(|place| CompareQuery { place, rival: rival.clone(), metadata }));
+    let asked = page.place.clone().zip(page.view.compare.clone());
+    let reply = use_query(
+        asked.map(|(place, rival)| CompareQuery { function: place.function, passes: rival.passes }),
+    );
+    let last = reply.value.as_ref().map_or(0, |comparison| comparison.last_steps.after);
+    (reply, page.view.compare.as_ref().and_then(|rival| rival.step).unwrap_or(last).min(last))
+}
+
+/// Under the document's timeline.
+#[component]
+pub fn CompareBar() -> Html {
+    let page = use_page();
+    let (reply, current) = use_comparison();
+    let Some(rival) = page.view.compare.clone() else { return html! {} };
     let onchange = page
         .callback(|page, passes| page.change_view(|view| view.compare = Some(Rival { passes, step: None })));
+    let onchoose = page.callback(|page, step| {
+        page.change_view(move |view| view.compare.iter_mut().for_each(|rival| rival.step = Some(step)))
+    });
     let invalid = reply.problem.as_ref().is_some_and(|problem| problem.origin == Origin::Pipeline);
+    let comparison = reply.value.as_ref().filter(|_| reply.problem.is_none());
     html! {
-        <>
+        <section class="compare" aria-label="Compare">
             <div class="compare-bar">
                 <PipelineField id="rival" label="Second pipeline" value={rival.passes} {invalid} {onchange} />
-                if let (Some(comparison), None) = (&reply.value, &reply.problem) { {findings(&page, comparison)} }
+                {comparison.map(|comparison| findings(&page, comparison))}
             </div>
-            {show_reply(&reply, |comparison| sides(&page, comparison))}
-        </>
+            if let Some(comparison) = comparison {
+                <Steps label="Second timeline" steps={comparison.steps.clone()} {current} {onchoose} />
+            }
+        </section>
     }
 }
 
@@ -66,27 +81,5 @@ fn findings(page: &Page, comparison: &Comparison) -> Html {
                 <button onclick={page.callback(move |page, _| go_to(page, ends))}>{"Results"}</button>
             </>
         },
-    }
-}
-
-fn sides(page: &Page, comparison: &Comparison) -> Html {
-    let own = page
-        .overview
-        .as_ref()
-        .zip(page.place.as_ref())
-        .map(|(overview, place)| &overview.steps[place.step].name);
-    let title = |which: &str, step: Option<&String>| html! { <span>{which}{" pipeline, after "}<code>{step.cloned()}</code></span> };
-    let titles = Pair {
-        before: title("First", own),
-        after: title("Second", Some(&comparison.steps[comparison.step].name)),
-    };
-    let onchoose = page.callback(|page, step| {
-        page.change_view(move |view| view.compare.iter_mut().for_each(|rival| rival.step = Some(step)))
-    });
-    html! {
-        <>
-            <Steps label="Second timeline" steps={comparison.steps.clone()} current={comparison.step} {onchoose} />
-            <Sheet listing={Shared(comparison.listing.clone())} {titles} />
-        </>
     }
 }

@@ -1,9 +1,13 @@
 //! One Web Worker, which lives until it is dropped.
 
+use std::rc::Rc;
+
 use gloo_events::EventListener;
 use passlens_views::protocol::{Message, Report};
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
+
+use super::Job;
 
 pub struct Connection {
     worker: Worker,
@@ -11,9 +15,10 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn open(hear: impl Fn(Report) + Clone + 'static) -> Self {
+    pub fn open(job: Job, hear: impl Fn(Report) + Clone + 'static) -> Self {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
+        options.set_name(if job == Job::Draw { "core" } else { "tools" });
         let worker =
             Worker::new_with_options("assets/worker.js", &options).expect_throw("cannot start a worker");
         let on_error = EventListener::new(&worker, "error", {
@@ -29,9 +34,19 @@ impl Connection {
         Connection { worker, _listeners: [on_error, on_message] }
     }
 
-    pub fn send(&self, message: &Message) {
-        let json = serde_json::to_string(message).expect_throw("queries hold only what JSON can");
-        self.worker.post_message(&json.into()).expect_throw("a string can always be posted");
+    /// The IR goes beside the JSON, as bytes that change hands, since it can be megabytes long.
+    pub fn send(&self, mut message: Message) {
+        let ir = message
+            .input
+            .as_mut()
+            .map(|input| std::mem::take(&mut Rc::make_mut(input).ir))
+            .unwrap_or_default();
+        let json = serde_json::to_string(&message).expect_throw("queries hold only what JSON can");
+        let bytes = js_sys::Uint8Array::from(ir.as_bytes());
+        let (parts, given) = (js_sys::Array::of2(&json.into(), &bytes), js_sys::Array::of1(&bytes.buffer()));
+        self.worker
+            .post_message_with_transfer(&parts, &given)
+            .expect_throw("text and bytes can always be posted");
     }
 }
 

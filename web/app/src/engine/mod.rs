@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use gloo_timers::callback::{Interval, Timeout};
-use passlens_views::protocol::{Activity, Halt, Message, Query, Report, Request, Response};
+use passlens_views::protocol::{Activity, Halt, Kept, Message, Query, Report, Request, Response};
 use passlens_views::{Input, Problem};
 
 use connection::Connection;
@@ -19,20 +19,34 @@ pub use hook::{Reply, use_answer};
 const PATIENCE_SECONDS: u32 = 15;
 /// How long it may stay silent over an input that the user has changed since.
 const STALE_PATIENCE_SECONDS: u32 = 2;
+const HEAVY_TEXT_BYTES: usize = 2 << 20;
+const IDLE_SECONDS: u32 = 5;
 const REMEMBERED_ANSWERS: usize = 128;
 /// Longer than the gap between two keys of someone typing.
 const TYPING_PAUSE_MS: u32 = 500;
 
 /// A worker that answers queries, one at a time and in order. It starts when it is first asked.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Engine(Rc<RefCell<State>>);
+
+/// What a worker is for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Job {
+    /// The views of the passes. It needs neither the interpreter nor the backend, so it is a smaller download.
+    #[default]
+    Draw,
+    /// Running and compiling.
+    Run,
+    /// Long work, which should not take a core from the page while the user types.
+    Check,
+}
 
 /// Dropping a ticket withdraws its question.
 pub struct Ticket {
     _alive: Rc<()>,
 }
 
-struct Job {
+struct Question {
     input: Rc<Input>,
     request: Box<dyn Fn() -> Request>,
     deliver: Box<dyn FnOnce(Result<Response, Problem>)>,
@@ -44,9 +58,9 @@ struct State {
     connection: Option<Connection>,
     /// The input that the worker was last sent.
     loaded: Option<Rc<Input>>,
-    waiting: VecDeque<Job>,
-    running: Option<Job>,
-    waits_for_pause: bool,
+    waiting: VecDeque<Question>,
+    running: Option<Question>,
+    job: Job,
     /// Nothing is sent while this runs.
     pause: Option<Timeout>,
     /// What the worker last said that it was doing. Nothing while its code is still downloading.
@@ -64,16 +78,27 @@ impl PartialEq for Engine {
     }
 }
 
-impl Job {
+impl State {
+    /// WebAssembly never gives memory back, so an idle worker with a copy of a long text is ended.
+    /// Its answers are remembered, and the next question starts another.
+    fn rest(&mut self) {
+        self.silent_seconds += 1;
+        let is_heavy = self.loaded.as_ref().is_some_and(|input| input.ir.len() > HEAVY_TEXT_BYTES);
+        if is_heavy && self.job != Job::Draw && self.silent_seconds > IDLE_SECONDS {
+            (self.connection, self.loaded) = (None, None);
+        }
+    }
+}
+
+impl Question {
     fn is_wanted(&self) -> bool {
         self.ticket.strong_count() > 0
     }
 }
 
 impl Engine {
-    /// For long work, which should not take a core from the page while the user types.
-    pub fn waiting_for_pauses() -> Self {
-        Engine(Rc::new(RefCell::new(State { waits_for_pause: true, ..State::default() })))
+    pub fn new(job: Job) -> Self {
+        Engine(Rc::new(RefCell::new(State { job, ..State::default() })))
     }
 
     /// Calls `deliver` with the answer, later, unless the ticket has been dropped by then.
@@ -95,7 +120,7 @@ impl Engine {
             deliver(answer);
         };
         self.await_pause_before(&input);
-        self.0.borrow_mut().waiting.push_back(Job {
+        self.0.borrow_mut().waiting.push_back(Question {
             input,
             request: Box::new(move || query.clone().into_request()),
             deliver: Box::new(deliver),
@@ -107,7 +132,7 @@ impl Engine {
 
     fn await_pause_before(&self, input: &Rc<Input>) {
         let state = &mut *self.0.borrow_mut();
-        if state.waits_for_pause && state.loaded.as_ref() != Some(input) {
+        if state.job == Job::Check && state.loaded.as_ref() != Some(input) {
             let resume = self.weakly(|engine, ()| {
                 engine.0.borrow_mut().pause = None;
                 engine.send_next();
@@ -133,23 +158,40 @@ impl Engine {
 
     fn send_next(&self) {
         let state = &mut *self.0.borrow_mut();
-        state.waiting.retain(Job::is_wanted);
+        state.waiting.retain(Question::is_wanted);
         if state.running.is_some() || state.pause.is_some() {
             return;
         }
-        let Some(job) = state.waiting.pop_front() else { return };
-        let message = Message {
-            input: (state.loaded.as_ref() != Some(&job.input)).then(|| job.input.clone()),
-            halt: state.halt.as_ref().filter(|(input, _)| *input == job.input).map(|(_, halt)| halt.clone()),
-            request: (job.request)(),
+        let Some(question) = state.waiting.pop_front() else { return };
+        let (kept, input) = match &state.loaded {
+            Some(loaded) if *loaded == question.input => (Kept::default(), None),
+            loaded => {
+                let (kept, ir) = Kept::between(loaded.as_ref().map_or("", |it| &it.ir), &question.input.ir);
+                let ir =
+                    if ir.len() == question.input.ir.len() { question.input.ir.clone() } else { ir.into() };
+                (kept, Some(Input { ir, ..(*question.input).clone() }.into()))
+            }
         };
-        state.connection.get_or_insert_with(|| Connection::open(self.weakly(Engine::hear))).send(&message);
+        let message = Message {
+            input,
+            kept,
+            halt: state
+                .halt
+                .as_ref()
+                .filter(|(input, _)| *input == question.input)
+                .map(|(_, halt)| halt.clone()),
+            request: (question.request)(),
+        };
+        state
+            .connection
+            .get_or_insert_with(|| Connection::open(state.job, self.weakly(Engine::hear)))
+            .send(message);
         state.watchdog.get_or_insert_with(|| {
             let tick = self.weakly(|engine, ()| engine.tick());
             Interval::new(1000, move || tick(()))
         });
-        state.loaded = Some(job.input.clone());
-        state.running = Some(job);
+        state.loaded = Some(question.input.clone());
+        state.running = Some(question);
         state.activity = None;
     }
 
@@ -176,17 +218,21 @@ impl Engine {
     }
 
     fn finish(&self, answer: Result<Response, Problem>) {
-        let job = self.0.borrow_mut().running.take();
-        if let Some(job) = job.filter(Job::is_wanted) {
-            (job.deliver)(answer);
+        let question = self.0.borrow_mut().running.take();
+        self.0.borrow_mut().silent_seconds = 0;
+        if let Some(question) = question.filter(Question::is_wanted) {
+            (question.deliver)(answer);
         }
         self.send_next();
     }
 
     fn tick(&self) {
         let mut state = self.0.borrow_mut();
-        let (Some(job), Some(_)) = (&state.running, &state.activity) else { return };
-        let is_stale = !job.is_wanted() && state.waiting.iter().any(|next| next.input != job.input);
+        if state.running.is_none() {
+            return state.rest();
+        }
+        let (Some(question), Some(_)) = (&state.running, &state.activity) else { return };
+        let is_stale = !question.is_wanted() && state.waiting.iter().any(|next| next.input != question.input);
         state.silent_seconds += 1;
         if state.silent_seconds > if is_stale { STALE_PATIENCE_SECONDS } else { PATIENCE_SECONDS } {
             drop(state);
@@ -201,9 +247,9 @@ impl Engine {
         state.loaded = None;
         let culprit = match state.activity.take() {
             Some(Activity::Pass { step, name }) => {
-                if let Some(job) = state.running.take().filter(Job::is_wanted) {
-                    state.halt = Some((job.input.clone(), Halt { step, pass: name, cause }));
-                    state.waiting.push_front(job);
+                if let Some(question) = state.running.take().filter(Question::is_wanted) {
+                    state.halt = Some((question.input.clone(), Halt { step, pass: name, cause }));
+                    state.waiting.push_front(question);
                 }
                 drop(state);
                 return self.send_next();

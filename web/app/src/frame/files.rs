@@ -2,7 +2,7 @@
 
 use passlens_views::clang::CSource;
 use passlens_views::link::Link;
-use passlens_views::{Document, MAX_SOURCE_BYTES};
+use passlens_views::{Document, MAX_SOURCE_BYTES, View};
 use wasm_bindgen::prelude::*;
 use web_sys::File;
 use yew::prelude::*;
@@ -59,9 +59,9 @@ fn open_text(page: &Page, name: &str, text: String) {
         lessons::play(page, text.into());
     } else if name.ends_with(".c") {
         let c = Some(CSource { text: text.into(), compiled: false });
-        page.open(Link { document: Document { c, ..Document::new("", "default") }, ..Link::default() }, None);
+        page.open(Link::new(Document { c, ..Document::new("", "default") }, View::default()), None);
     } else {
-        page.open(Link { document: Document::new("", passes), ..Link::default() }, None);
+        page.open(Link::new(Document::new("", passes), View::default()), None);
         page.work.dispatch(Action::Paste(text.into()));
     }
 }

@@ -16,26 +16,34 @@ mod timeline;
 mod toolbar;
 mod update;
 
-use passlens_views::Tab;
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use crate::state::{Page, use_page, use_page_of};
+use crate::state::{Page, Work, use_page, use_page_of};
 use crate::widgets::{Edge, Splitter, use_shortcuts};
-use crate::{clang, lessons, run, why};
-pub use address::example;
+use crate::{clang, compare, lessons, why, written};
+pub use address::{example, first_work};
 pub use pipeline_field::PipelineField;
 pub use timeline::Steps;
 
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    /// The app takes it, so that a long text is not held for ever.
+    pub first: Rc<RefCell<Option<Work>>>,
+}
+
 #[component]
-pub fn App() -> Html {
-    let work = use_reducer(address::first_work);
-    address::use_links_in_address(&work);
+pub fn App(Props { first }: &Props) -> Html {
+    let work = use_reducer(|| first.take().unwrap_or_default());
+    address::use_history(&work);
     let page = use_page_of(work);
     html! {
         <ContextProvider<Page> context={page}>
-            <run::Provider><Layout /></run::Provider>
+            <Layout />
         </ContextProvider<Page>>
     }
 }
@@ -47,9 +55,10 @@ fn focus(id: &str) {
 }
 
 fn use_key(page: &Page, key: &str) -> bool {
-    let tab = key.parse::<usize>().ok().and_then(|number| Tab::ALL.get(number.checked_sub(1)?));
+    let tab =
+        key.parse::<usize>().ok().and_then(|number| page.catalog.tabs.get(number.checked_sub(1)?).cloned());
     match (key, tab) {
-        (_, Some(&tab)) => page.change_view(move |view| view.tab = tab),
+        (_, Some((tab, _))) => page.change_view(move |view| view.tab = tab),
         ("m", _) => page.change_view(|view| view.metadata = !view.metadata),
         ("Escape", _) => page.select(None),
         ("/", _) => focus(toolbar::PIPELINE_ID),
@@ -86,6 +95,8 @@ fn Layout() -> Html {
                     <repair::Repairs />
                     <notices::Notices with_source={display.shows_source()} />
                     <timeline::Timeline />
+                    <compare::CompareBar />
+                    <written::Versions />
                     <tabs::Tabs />
                 </section>
             </main>

@@ -27,6 +27,9 @@ pub fn Notices(Props { with_source }: &Props) -> Html {
             if let Some(notice) = &page.work.notice {
                 <Notice tone={Tone::Warning} ondismiss={dispatch(|| Action::Notify(None))}>{with_code(notice)}</Notice>
             }
+            if let Some(remark) = &page.work.remark {
+                <Notice tone={Tone::Info} ondismiss={dispatch(|| Action::DismissRemark)}>{with_code(remark)}</Notice>
+            }
             if let Some(undo) = page.work.undo.last() {
                 <Notice tone={Tone::Info} ondismiss={dispatch(|| Action::KeepChanges)}>
                     {with_code(&undo.summary)}

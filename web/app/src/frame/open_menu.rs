@@ -1,8 +1,9 @@
 //! The menu that opens something else: a file, a draft, the example or an empty document.
 
-use passlens_views::Document;
 use passlens_views::link::Link;
+use passlens_views::{Document, View};
 use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::{address, files};
@@ -15,7 +16,7 @@ pub fn OpenMenu() -> Html {
     let page = use_page();
     let blank = page.callback(|page, _| {
         let document = Document::new("", &page.document.input.passes);
-        page.open(Link { document, ..Link::default() }, None);
+        page.open(Link::new(document, View::default()), None);
     });
     html! {
         <Menu label="Open">
@@ -34,22 +35,36 @@ pub fn OpenMenu() -> Html {
 #[component]
 fn Drafts() -> Html {
     let page = use_page();
-    let list = use_state(drafts::list);
-    let entry = |Summary { id, title, saved_at }: Summary| {
-        let restore = page.callback(move |page, _| match drafts::load(id) {
-            Some(link) => page.open(link, Some(id)),
-            None => page.notify("That draft has been deleted in another tab.".into()),
+    let list = use_state(Vec::new);
+    let refresh = |list: UseStateSetter<Vec<Summary>>, deleted: Option<u64>| {
+        spawn_local(async move {
+            if let Some(key) = deleted {
+                drafts::delete(key as f64).await;
+            }
+            list.set(drafts::list().await);
+        })
+    };
+    use_memo((), |()| refresh(list.setter(), None));
+    let entry = |Summary { key, title, saved_at }: Summary| {
+        let restore = page.callback(move |page, _| {
+            let page = page.clone();
+            spawn_local(async move {
+                match drafts::load(key).await {
+                    Some((link, draft)) => page.open(link, draft),
+                    None => page.notify("That draft has been deleted in another tab.".into()),
+                }
+            })
         });
         let list = list.setter();
         let question = format!("Delete the draft “{title}”?");
         let delete = move |event: MouseEvent| {
             event.stop_propagation();
             if gloo_utils::window().confirm_with_message(&question) == Ok(true) {
-                drafts::delete(id);
-                list.set(drafts::list());
+                refresh(list.clone(), Some(key));
             }
         };
-        let time = js_sys::Date::new(&saved_at.into()).to_locale_string("default", &JsValue::UNDEFINED);
+        let time =
+            js_sys::Date::new(&(saved_at as f64).into()).to_locale_string("default", &JsValue::UNDEFINED);
         html! {
             <li class="draft">
                 <button class="menu-item" onclick={restore}><code>{&title}</code><small>{String::from(time)}</small></button>

@@ -3,12 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use passlens_views::overview::{CatalogQuery, PassEntry};
-use passlens_views::protocol::Query;
+use passlens_views::overview::PassEntry;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::engine::use_answer;
 use crate::state::use_page;
 use crate::widgets::scroll_into_sight;
 
@@ -50,21 +48,13 @@ fn matching(catalog: &[PassEntry], word: &str) -> Vec<PassEntry> {
     passes
 }
 
-#[hook]
-fn use_catalog() -> Rc<<CatalogQuery as Query>::Answer> {
-    let page = use_page();
-    // Any input will do, and asking about one that never changes asks once.
-    let input = use_memo((), |()| page.document.input.clone());
-    use_answer(&page.engine, Some(((*input).clone(), CatalogQuery))).value.unwrap_or_default()
-}
-
 #[component]
 pub fn PipelineField(props: &Props) -> Html {
-    let catalog = use_catalog();
+    let catalog = use_page().catalog;
     let field = use_node_ref();
     let word = use_state_eq(|| None::<String>);
     let active = use_state_eq(|| None::<usize>);
-    let options = Rc::new(word.as_ref().map(|word| matching(&catalog, word)).unwrap_or_default());
+    let options = Rc::new(word.as_ref().map(|word| matching(&catalog.passes, word)).unwrap_or_default());
     let option_id = |index: usize| format!("{}-{index}", props.id);
     use_effect_with(active.map(option_id), |id| {
         id.iter()

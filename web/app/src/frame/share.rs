@@ -2,10 +2,11 @@
 
 use passlens_views::export::ExtractQuery;
 use passlens_views::link::Link;
+use passlens_views::pipeline;
 use yew::prelude::*;
 
 use super::address;
-use crate::state::{use_page, use_query};
+use crate::state::{Storable, use_link, use_page, use_query};
 use crate::widgets::{CopyButton, Menu, copy};
 
 /// Chat programs refuse or cut a message of a few thousand characters, and issue trackers one of some more.
@@ -18,8 +19,25 @@ pub fn Share() -> Html {
 
 #[component]
 fn Shared() -> Html {
-    let page = use_page();
-    let url = use_memo((), |()| page.link().url(&address::base()));
+    let Storable { link, pending } = use_link();
+    html! { if pending { <small class="is-waiting">{"Making a link…"}</small> } else { <Made link={shareable(link)} /> } }
+}
+
+/// Whoever opens it sees each pass by name, and is not the lesson's author.
+pub fn shareable(mut link: Link) -> Link {
+    link.spell_out(pipeline::DEFAULT);
+    link.view.authoring = false;
+    link
+}
+
+#[derive(PartialEq, Properties)]
+struct MadeProps {
+    link: Link,
+}
+
+#[component]
+fn Made(MadeProps { link }: &MadeProps) -> Html {
+    let url = use_memo(link.clone(), |link| link.url(&address::base()));
     let status = use_state(|| "");
     use_effect_with((), {
         let (url, status) = (url.clone(), status.setter());
@@ -36,13 +54,13 @@ fn Shared() -> Html {
                 <input readonly=true aria-label="Link" value={url.clone()} />
                 if url.len() > COMFORTABLE_LENGTH {
                     <p>{format!("It is {} characters long, which chat programs and issue trackers may cut off.", url.len())}</p>
-                    <ShorterLink than={url.len()} />
+                    <ShorterLink link={link.clone()} than={url.len()} />
                 }
                 <CopyButton label="Copy as an embed" text={iframe(url)} />
             </>
         },
         Err(error) => html! {
-            <><p role="alert">{format!("No link can be made: {error}.")}</p><ShorterLink than={usize::MAX} /></>
+            <><p role="alert">{format!("No link can be made: {error}.")}</p><ShorterLink link={link.clone()} than={usize::MAX} /></>
         },
     };
     html! { <div class="share" onclick={|event: MouseEvent| event.stop_propagation()}>{contents}</div> }
@@ -56,19 +74,21 @@ fn iframe(url: &str) -> String {
 
 #[derive(PartialEq, Properties)]
 struct ShorterProps {
+    link: Link,
     than: usize,
 }
 
 #[component]
-fn ShorterLink(ShorterProps { than }: &ShorterProps) -> Html {
+fn ShorterLink(ShorterProps { link, than }: &ShorterProps) -> Html {
     let page = use_page();
     let function = page.place.as_ref().map(|place| place.function.clone());
     let reply = use_query(function.clone().map(|function| ExtractQuery { function }));
     let url = use_memo(reply.current().cloned(), |extract| {
-        let Link { mut document, view, .. } = page.link();
-        std::rc::Rc::make_mut(&mut document.input).ir = extract.as_ref()?.ir.as_str().into();
-        document.c = None;
-        Link { document, view, lesson: None }.url(&address::base()).ok().filter(|url| url.len() < *than)
+        let mut link = link.clone().with_lesson(None);
+        std::rc::Rc::make_mut(&mut link.document.input).ir = extract.as_ref()?.ir.as_str().into();
+        link.document.c = None;
+        link.document.edits.retain(|edit| Some(&edit.function) == function.as_ref());
+        link.url(&address::base()).ok().filter(|url| url.len() < *than)
     });
     match (&*url, function) {
         (Some(url), Some(function)) => html! {

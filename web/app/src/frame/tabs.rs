@@ -5,31 +5,38 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::state::{Page, use_page};
-use crate::{assembly, compare, graphs, listing, run};
+use crate::{assembly, graphs, listing, run};
 
-fn tab_id(tab: Tab) -> String {
-    format!("tab-{}", tab as usize)
+fn tab_id(tab: &Tab) -> String {
+    format!("tab-{}", tab.name())
+}
+
+/// A link may name a tab that does not exist.
+fn chosen(page: &Page) -> Option<usize> {
+    let tabs = &page.catalog.tabs;
+    (!tabs.is_empty()).then(|| tabs.iter().position(|(tab, _)| *tab == page.view.tab).unwrap_or(0))
 }
 
 fn move_along_tabs(page: &Page, event: KeyboardEvent) {
-    let (at, count) = (page.view.tab as usize, Tab::ALL.len());
-    let tab = Tab::ALL[match event.key().as_str() {
+    let (Some(at), count) = (chosen(page), page.catalog.tabs.len()) else { return };
+    let (tab, _) = page.catalog.tabs[match event.key().as_str() {
         "ArrowRight" => (at + 1) % count,
         "ArrowLeft" => (at + count - 1) % count,
         "Home" => 0,
         "End" => count - 1,
         _ => return,
-    }];
+    }]
+    .clone();
     // After a click on a tab the arrows go on stepping through the passes.
     if event.target_unchecked_into::<HtmlElement>().matches(":hover") == Ok(true) {
         return;
     }
     event.prevent_default();
+    super::focus(&tab_id(&tab));
     page.change_view(move |view| view.tab = tab);
-    super::focus(&tab_id(tab));
 }
 
-fn contents(page: &Page) -> Html {
+fn contents(page: &Page, tab: &Tab) -> Html {
     if page.place.is_none() {
         let message = match (&page.overview, &page.problem) {
             (Some(_), _) => "There is no function to show. Paste LLVM IR that defines one into the editor.",
@@ -38,13 +45,9 @@ fn contents(page: &Page) -> Html {
         };
         return html! { <p class="placeholder">{message}</p> };
     }
-    match page.view.tab {
-        Tab::Ir if page.view.compare.is_some() => html! { <compare::CompareTab /> },
+    match tab {
         Tab::Ir => html! { <listing::IrTab /> },
-        Tab::Cfg => html! { <graphs::CfgTab /> },
-        Tab::AliasSets => html! { <graphs::AliasSetsTab /> },
-        Tab::MemorySsa => html! { <graphs::MemorySsaTab /> },
-        Tab::Dominators => html! { <graphs::DominatorsTab /> },
+        Tab::Graph(kind) => html! { <graphs::GraphTab key={kind.clone()} kind={kind.clone()} /> },
         Tab::Run => html! { <run::RunTab /> },
         Tab::Assembly => html! { <assembly::AssemblyTab /> },
     }
@@ -53,13 +56,17 @@ fn contents(page: &Page) -> Html {
 #[component]
 pub fn Tabs() -> Html {
     let page = use_page();
-    let button = |tab: Tab| {
-        let chosen = tab == page.view.tab;
+    let shown = chosen(&page).map(|at| &page.catalog.tabs[at].0);
+    let button = |(tab, title): &(Tab, String)| {
+        let (chosen, id, tab) = (Some(tab) == shown, tab_id(tab), tab.clone());
+        let onclick = page.callback(move |page, _| {
+            let tab = tab.clone();
+            page.change_view(move |view| view.tab = tab)
+        });
         html! {
-            <button id={tab_id(tab)} role="tab" aria-selected={chosen.to_string()} aria-controls="tab-panel"
-                tabindex={if chosen { "0" } else { "-1" }}
-                onclick={page.callback(move |page, _| page.change_view(move |view| view.tab = tab))}>
-                {tab.title()}
+            <button {id} role="tab" aria-selected={chosen.to_string()} aria-controls="tab-panel"
+                tabindex={if chosen { "0" } else { "-1" }} {onclick}>
+                {title}
             </button>
         }
     };
@@ -68,15 +75,15 @@ pub fn Tabs() -> Html {
         <>
             <div class="tab-bar">
                 <div role="tablist" aria-label="Views" onkeydown={page.callback(move_along_tabs)}>
-                    {for Tab::ALL.map(button)}
+                    {for page.catalog.tabs.iter().map(button)}
                 </div>
                 <label class="switch" title="Show debug and TBAA metadata">
                     <input type="checkbox" checked={page.view.metadata} onchange={toggle_metadata} />{"Metadata"}
                 </label>
             </div>
-            <div id="tab-panel" class="tab-panel" role="tabpanel" aria-labelledby={tab_id(page.view.tab)}
+            <div id="tab-panel" class="tab-panel" role="tabpanel" aria-labelledby={shown.map(tab_id)}
                 aria-busy={page.busy.to_string()}>
-                {contents(&page)}
+                {contents(&page, shown.unwrap_or(&Tab::Ir))}
             </div>
         </>
     }

@@ -11,8 +11,8 @@ use crate::state::use_page;
 use crate::widgets::{use_current_in_sight, use_shortcuts};
 
 /// Whether a step has a button of its own. The input always has.
-fn is_shown(steps: &[Step], index: usize, unfolded: bool) -> bool {
-    index == 0 || unfolded || !steps[index].is_quiet()
+fn is_shown(props: &Props, index: usize, unfolded: bool) -> bool {
+    index == 0 || unfolded || !props.steps[index].is_quiet() || props.written.contains(&index)
 }
 
 fn tally(step: &Step) -> Html {
@@ -42,14 +42,15 @@ fn tally(step: &Step) -> Html {
 }
 
 fn step_button(props: &Props, index: usize) -> Html {
-    let step = &props.steps[index];
+    let (step, is_written) = (&props.steps[index], props.written.contains(&index));
     html! {
         <li key={index} class={classes!("step", (index > 0 && step.is_quiet()).then_some("is-quiet"))}>
             <button aria-current={(index == props.current).then_some("step")} data-step={index.to_string()}
                 onclick={props.onchoose.reform(move |_| index)}>
-                <code>{&step.name}</code>{tally(step)}
+                <code>{&step.name}</code>
+                if is_written { <span class="tally forced">{"yours"}</span> } else { {tally(step)} }
             </button>
-            if props.is_main && step.changed {
+            if props.is_main && (step.changed || is_written) {
                 <run::StepBadge step={index} />
             }
         </li>
@@ -70,7 +71,9 @@ pub fn Timeline() -> Html {
     let page = use_page();
     let (Some(overview), Some(place)) = (&page.overview, &page.place) else { return html! {} };
     let onchoose = page.callback(|page, step| page.change_view(move |view| view.go_to_step(step)));
-    html! { <Steps label="Timeline" steps={overview.steps.clone()} current={place.step} is_main=true {onchoose} /> }
+    let is_written = |&index: &usize| page.written_at(index).is_some();
+    let written: Vec<usize> = (0..overview.steps.len()).filter(is_written).collect();
+    html! { <Steps label="Timeline" steps={overview.steps.clone()} current={place.step} is_main=true {written} {onchoose} /> }
 }
 
 #[derive(PartialEq, Properties)]
@@ -82,6 +85,9 @@ pub struct Props {
     /// The document's own timeline takes the arrow keys, and has the checker's verdicts.
     #[prop_or_default]
     pub is_main: bool,
+    /// The steps at which the user's own version is on show.
+    #[prop_or_default]
+    pub written: Vec<usize>,
 }
 
 #[component]
@@ -89,7 +95,7 @@ pub fn Steps(props: &Props) -> Html {
     let unfolded = use_state(|| false);
     let list = use_current_in_sight(props.current);
     let (steps, current) = (&props.steps, props.current);
-    let shown = |index: usize| index == current || is_shown(steps, index, *unfolded);
+    let shown = |index: usize| index == current || is_shown(props, index, *unfolded);
     let (previous, next) =
         ((0..current).rfind(|&it| shown(it)), (current + 1..steps.len()).find(|&it| shown(it)));
     use_shortcuts({

@@ -10,9 +10,9 @@ use yew::prelude::*;
 use super::display::{Display, DisplayMenu};
 use super::help::Help;
 use super::open_menu::OpenMenu;
-use super::share::Share;
+use super::share::{Share, shareable};
 use super::{PipelineField, address};
-use crate::state::{Action, Page, Work, use_page};
+use crate::state::{Action, Page, Work, use_link, use_page};
 use crate::widgets::{Dialog, use_shortcuts};
 use crate::{compare, export, lessons};
 
@@ -72,7 +72,8 @@ pub fn Toolbar(Props { display }: &Props) -> Html {
 #[component]
 pub fn EmbedBar() -> Html {
     let page = use_page();
-    let url = use_memo(page.link(), |link| link.url(&address::base()).ok());
+    let storable = use_link();
+    let url = use_memo(shareable(storable.link), |link| link.url(&address::base()).ok());
     html! {
         <header class="toolbar is-embedded">
             {brand()}

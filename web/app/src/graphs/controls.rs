@@ -1,17 +1,14 @@
 //! The choices in the bar of each graph tab.
 
-use passlens_views::graphs::{Detail, Kind, LoopChoice, Overlay, Settings};
+use passlens_views::graphs::{Choice, Control};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use crate::state::Page;
 
-/// Deeper loops are listed with this much indentation.
-const DEEPEST_INDENT: usize = 8;
-
 #[derive(PartialEq, Properties)]
 struct SelectProps {
-    label: &'static str,
+    label: String,
     options: Vec<String>,
     chosen: usize,
     onchange: Callback<usize>,
@@ -28,69 +25,25 @@ fn Select(SelectProps { label, options, chosen, onchange }: &SelectProps) -> Htm
         .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
     html! {
         <label class="switch">
-            {*label}
-            <select ref={select} aria-label={*label} {onchange}>
+            {label.clone()}
+            <select ref={select} aria-label={label.clone()} {onchange}>
                 {for options.iter().map(|option| html! { <option>{option}</option> })}
             </select>
         </label>
     }
 }
 
-/// A choice among `options` for one field of the settings.
-fn choice<T: Copy + PartialEq + 'static>(
-    page: &Page,
-    label: &'static str,
-    field: fn(&mut Settings) -> &mut T,
-    options: impl IntoIterator<Item = (T, impl Into<String>)>,
-) -> Html {
-    let (values, options): (Vec<T>, Vec<String>) =
-        options.into_iter().map(|(value, name)| (value, name.into())).unzip();
-    let current = *field(&mut page.view.graphs.clone());
-    let chosen = values.iter().position(|&value| value == current).unwrap_or(0);
+fn control(page: &Page, Control { label, options }: &Control) -> Html {
+    let (choices, options): (Vec<Choice>, Vec<String>) = options.iter().cloned().unzip();
+    let settings = &page.view.graphs;
+    let chosen = choices.iter().position(|&choice| settings.clone().with(choice) == *settings).unwrap_or(0);
     let onchange = page.callback(move |page, index: usize| {
-        let value = values[index];
-        page.change_view(move |view| *field(&mut view.graphs) = value);
+        let choice = choices[index];
+        page.change_view(move |view| view.graphs = view.graphs.clone().with(choice));
     });
-    html! { <Select {label} {options} {chosen} {onchange} /> }
+    html! { <Select label={label.clone()} {options} {chosen} {onchange} /> }
 }
 
-pub fn controls(page: &Page, kind: Kind, loops: &[LoopChoice]) -> Html {
-    let own = match kind {
-        Kind::Cfg => {
-            let overlays = [
-                (Overlay::None, "none"),
-                (Overlay::MustExecute, "must execute"),
-                (Overlay::Frequency, "frequency"),
-            ];
-            choice(page, "Overlay", |it| &mut it.overlay, overlays)
-        }
-        Kind::AliasSets => {
-            let indent = |depth: u32| "\u{2003}".repeat((depth as usize - 1).min(DEEPEST_INDENT));
-            let loops =
-                loops.iter().map(|it| (Some(it.header), format!("{}loop {}", indent(it.depth), it.name)));
-            choice(
-                page,
-                "Sets of",
-                |it| &mut it.within,
-                [(None, "the function".into())].into_iter().chain(loops),
-            )
-        }
-        Kind::MemorySsa => choice(
-            page,
-            "A use names",
-            |it| &mut it.nearest_def,
-            [(false, "its clobber"), (true, "the nearest def")],
-        ),
-        Kind::Dominators => {
-            return choice(
-                page,
-                "Tree",
-                |it| &mut it.post_dominators,
-                [(false, "dominators"), (true, "post-dominators")],
-            );
-        }
-    };
-    let details = [(Detail::Brief, "brief"), (Detail::Full, "full IR"), (Detail::Names, "names only")];
-    let details = details.into_iter().filter(|&(detail, _)| kind == Kind::Cfg || detail != Detail::Names);
-    html! { <>{own}{choice(page, "Text", |it| &mut it.detail, details)}</> }
+pub fn controls(page: &Page, controls: &[Control]) -> Html {
+    controls.iter().map(|it| control(page, it)).collect()
 }

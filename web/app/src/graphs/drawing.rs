@@ -66,7 +66,7 @@ pub fn Drawing(Props { drawn, index, marks, remark, onpick }: &Props) -> Html {
     let groups = || graph.groups.iter().zip(&picture.groups);
     let (width, height) = (picture.size.x, picture.size.y);
     html! {
-        <svg class={classes!("graph", format!("is-{}", graph.kind.name()))} viewBox={format!("0 0 {width} {height}")}
+        <svg class={classes!("graph", format!("is-{}", graph.kind))} viewBox={format!("0 0 {width} {height}")}
             style={format!("--width: {width}px; --height: {height}px")}>
             <g>{for groups().map(|(group, &place)| group_box(graph, group, place))}</g>
             <g>{for routes().filter(|(edge, _)| !is_lit(edge)).map(|(edge, route)| line(graph, edge, route, false))}</g>

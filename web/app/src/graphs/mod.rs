@@ -12,28 +12,5 @@ mod legend;
 mod stage;
 mod tab;
 
-use passlens_views::graphs::Kind;
-use yew::prelude::*;
-
 pub use stage::Stage;
-use tab::GraphTab;
-
-#[component]
-pub fn CfgTab() -> Html {
-    html! { <GraphTab kind={Kind::Cfg} /> }
-}
-
-#[component]
-pub fn AliasSetsTab() -> Html {
-    html! { <GraphTab kind={Kind::AliasSets} /> }
-}
-
-#[component]
-pub fn MemorySsaTab() -> Html {
-    html! { <GraphTab kind={Kind::MemorySsa} /> }
-}
-
-#[component]
-pub fn DominatorsTab() -> Html {
-    html! { <GraphTab kind={Kind::Dominators} /> }
-}
+pub use tab::GraphTab;

@@ -11,7 +11,7 @@ use super::drawing::{Drawing, Drawn};
 use super::export::export_menu;
 use super::keys::{self, Command};
 use super::legend::legend;
-use crate::listing::side_title;
+use crate::listing::SideTitle;
 use crate::state::use_page;
 use crate::widgets::{Deck, KEPT_CARDS, ProseText};
 
@@ -44,7 +44,7 @@ pub struct Props {
     pub remarks: Option<Rc<Pair<Remark>>>,
     /// Stands under the graphs while there is no remark.
     #[prop_or_default]
-    pub hint: Option<&'static str>,
+    pub hint: Option<String>,
     /// Without one, picking an item selects it.
     #[prop_or_default]
     pub onpick: Option<Callback<Pick>>,
@@ -102,7 +102,7 @@ pub fn Stage(props: &Props) -> Html {
         let onclick = camera.reform(move |_| motion);
         html! { <button class="quiet" aria-label={label} title={label} {onclick}>{text}</button> }
     };
-    let hint = props.hint.filter(|_| props.graphs.iter().all(|graph| remark(graph.side).is_none()));
+    let hint = props.hint.as_ref().filter(|_| props.graphs.iter().all(|graph| remark(graph.side).is_none()));
     html! {
         <div class="graph-stage" ref={root.clone()}>
             <div class="pane-bar">
@@ -111,7 +111,7 @@ pub fn Stage(props: &Props) -> Html {
                     {button(Motion::ZoomOut, "Zoom out", "−")}
                     {button(Motion::ZoomIn, "Zoom in", "+")}
                     {button(Motion::Fit, "Fit the whole graph, or go back to a readable size", "Fit")}
-                    {for props.graphs.first().map(|graph| legend(graph.kind))}
+                    {for props.graphs.first().map(legend)}
                     {export_menu(&page, &root, &props.graphs)}
                 </div>
             </div>
@@ -164,7 +164,7 @@ fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Ht
     html! {
         <div class="graph-side" data-side={graph.side.name()}>
             <div class="side-title">
-                {side_title(&page, graph.side)}
+                <SideTitle side={graph.side} />
                 {for graph.caveat.iter().map(|caveat| html! { <small>{caveat}</small> })}
             </div>
             <div class="graph-scroller" tabindex="0" role="group" {onkeydown}

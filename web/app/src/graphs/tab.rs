@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use passlens_views::graphs::{Extent, Kind, Member, NodeKind, Overlay, RemarksQuery, Scene, SceneQuery};
+use passlens_views::graphs::{Extent, Member, NodeKind, RemarksQuery, Scene, SceneQuery};
 use passlens_views::graphs::{Graph, Settings, Subject};
 use passlens_views::{Item, View};
 use yew::prelude::*;
@@ -16,16 +16,16 @@ use crate::widgets::show_reply;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub kind: Kind,
+    pub kind: String,
 }
 
-fn subject(page: &Page, kind: Kind, settings: Settings) -> Option<Subject> {
-    Some(Subject { place: page.place.clone()?, kind, settings, metadata: page.view.metadata })
+fn subject(page: &Page, kind: &str, settings: Settings) -> Option<Subject> {
+    Some(Subject { place: page.place.clone()?, kind: kind.into(), settings, metadata: page.view.metadata })
 }
 
 /// The scene of a large function is folded around an anchor, which stays until the focus leaves what is drawn.
 #[hook]
-fn use_scene(page: &Page, kind: Kind) -> Reply<Scene> {
+fn use_scene(page: &Page, kind: &str) -> Reply<Scene> {
     let focus = page.marks.focus();
     let anchor = use_state_eq(|| focus);
     // Picking members changes no graph, so it should not ask for a new one.
@@ -42,21 +42,6 @@ fn use_scene(page: &Page, kind: Kind) -> Reply<Scene> {
     }
     use_memo(page.place.as_ref().map(|place| place.function.clone()), |_| anchor.set(focus));
     reply
-}
-
-fn hint(kind: Kind, overlay: Overlay) -> Option<&'static str> {
-    Some(match (kind, overlay) {
-        (Kind::Cfg, Overlay::None) => return None,
-        (Kind::Cfg, Overlay::MustExecute) => {
-            "✓ must run in the first iteration of its innermost loop; ? may not. Pick an instruction to see why."
-        }
-        (Kind::Cfg, Overlay::Frequency) => {
-            "Expected runs for each call. Pick a block to see what its odds rest on."
-        }
-        (Kind::AliasSets, _) => "Pick two members to see which rule joined or separated them.",
-        (Kind::MemorySsa, _) => "Pick a use to see the walk to its clobber.",
-        (Kind::Dominators, _) => "Pick a block to see what it dominates, and its frontier.",
-    })
 }
 
 /// A click adds a second member to a first, and otherwise starts again. With the keyboard, the first
@@ -82,10 +67,10 @@ fn pick(page: &Page, graphs: Rc<[Graph]>, Pick { item, node_kind, node_item, ges
 }
 
 #[component]
-pub fn GraphTab(&Props { kind }: &Props) -> Html {
+pub fn GraphTab(Props { kind }: &Props) -> Html {
     let page = use_page();
     let scene = use_scene(&page, kind);
-    let hint = hint(kind, page.view.graphs.overlay);
+    let hint = scene.value.as_ref().and_then(|scene| scene.hint.clone());
     let selection = page.view.selection.filter(|_| hint.is_some());
     let asked = subject(&page, kind, page.view.graphs.clone()).zip(selection);
     let remarks = use_query(asked.map(|(subject, selection)| RemarksQuery { subject, selection }));
@@ -96,7 +81,7 @@ pub fn GraphTab(&Props { kind }: &Props) -> Html {
         html! {
             <Stage graphs={scene.graphs.clone()} room_for={scene.room_for.clone()} remarks={remarks.value.clone()}
                 {step} {hint} {onpick}>
-                {controls(&page, kind, &scene.loops)}
+                {controls(&page, &scene.controls)}
             </Stage>
         }
     })

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
 use super::play;
-use crate::state::use_page;
+use crate::state::{Action, use_page};
 use crate::widgets::{Dialog, with_code};
 
 #[wasm_bindgen(raw_module = "./browser.js")]
@@ -31,7 +31,13 @@ pub fn Gallery() -> Html {
             play(page, text);
         }
     });
-    let write = onchoose.reform(move |_| template(&page.document).into());
+    let write = page.callback({
+        let onchoose = onchoose.clone();
+        move |page, _| {
+            onchoose.emit(template(&page.document).into());
+            page.work.dispatch(Action::BeginAuthoring);
+        }
+    });
     html! {
         <>
             <button onclick={set_open.reform(|_| true)}>{"Lessons"}</button>

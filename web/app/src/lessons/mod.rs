@@ -6,9 +6,9 @@ mod question;
 
 use std::rc::Rc;
 
-use passlens_views::Prose;
 use passlens_views::lesson::{Lesson, SceneQuery};
 use passlens_views::link::Link;
+use passlens_views::{Prose, View};
 use yew::prelude::*;
 
 use crate::engine::use_answer;
@@ -20,7 +20,7 @@ pub use gallery::Gallery;
 pub fn play(page: &Page, text: Rc<str>) {
     let document =
         Lesson::parse(&text).map_or_else(|_| (*page.document).clone(), |lesson| lesson.document(0));
-    page.open(Link { document, lesson: Some(text.to_string()), ..Link::default() }, None);
+    page.open(Link::new(document, View::default()).with_lesson(Some(text.to_string())), None);
 }
 
 /// Shows a step of the lesson that is open. The player then sets its scene.
@@ -43,8 +43,13 @@ pub fn Player() -> Html {
     });
     let Some(parsed) = &*parsed else { return html! {} };
     let edit = Callback::from({
-        let editing = editing.setter();
-        move |open| editing.set(open)
+        let (editing, work) = (editing.setter(), page.work.dispatcher());
+        move |open| {
+            if open {
+                work.dispatch(Action::BeginAuthoring);
+            }
+            editing.set(open);
+        }
     });
     let leave = page.callback(|page, ()| page.work.dispatch(Action::LeaveLesson));
     html! {

@@ -6,23 +6,38 @@ mod sheet;
 use std::collections::BTreeSet;
 
 use passlens_views::listing::ListingQuery;
-use passlens_views::{Item, Pair, Side};
+use passlens_views::{After, Item, Pair, Place, Side};
 use yew::prelude::*;
 
-use crate::state::{Page, use_page, use_query};
+use crate::state::{use_page, use_query};
 use crate::widgets::show_reply;
-use crate::{run, why};
-pub use sheet::{Shared, Sheet};
+use crate::{compare, why, written};
+use sheet::{Shared, Sheet};
+
+#[derive(PartialEq, Properties)]
+pub struct TitleProps {
+    pub side: Side,
+}
 
 /// What a side of the step on show is called.
-pub fn side_title(page: &Page, side: Side) -> Html {
+#[component]
+pub fn SideTitle(&TitleProps { side }: &TitleProps) -> Html {
+    let page = use_page();
+    let (comparison, rival_step) = compare::use_comparison();
     let (Some(overview), Some(place)) = (&page.overview, &page.place) else { return html! {} };
     let when = if side == Side::Before { "Before " } else { "After " };
-    match (place.step, place.decision) {
-        (0, _) => html! { <span>{"The input"}</span> },
-        (_, Some(_)) => html! { <span>{when}{"this decision"}</span> },
-        (step, None) => html! { <span>{when}<code>{&overview.steps[step].name}</code></span> },
-    }
+    let pass = Some(&overview.steps[place.step].name);
+    let (words, pass) = match (&place.after, side) {
+        (After::Rival(_), Side::Before) => ("First pipeline, after ", pass),
+        (After::Rival(_), Side::After) => {
+            ("Second pipeline, after ", comparison.value.as_ref().map(|it| &it.steps[rival_step].name))
+        }
+        (After::Written(_), Side::After) => ("Your version", None),
+        _ if place.step == 0 => ("The input", None),
+        _ if place.decision.is_some() => return html! { <span>{when}{"this decision"}</span> },
+        _ => (when, pass),
+    };
+    html! { <span>{words}{pass.map(|pass| html! { <code>{pass}</code> })}</span> }
 }
 
 #[component]
@@ -31,15 +46,19 @@ pub fn IrTab() -> Html {
     let metadata = page.view.metadata;
     let reply = use_query(page.place.clone().map(|place| ListingQuery { place, metadata }));
     let decisions = why::use_decisions();
-    let decisions = decisions.current().into_iter().flat_map(|decisions| decisions.iter());
+    let decisions = decisions
+        .current()
+        .filter(|_| page.view.compare.is_none())
+        .into_iter()
+        .flat_map(|decisions| decisions.iter());
     let so_far = decisions.filter(|decision| page.view.decision.is_none_or(|last| decision.index <= last));
     let kept: BTreeSet<Item> =
         so_far.filter(|it| it.keeps_subject()).map(|decision| decision.subject).collect();
-    let single = page.place.as_ref().is_some_and(|place| place.step == 0);
-    let after = html! { <>{side_title(&page, Side::After)}<run::AfterActions /></> };
-    let titles = Pair { before: side_title(&page, Side::Before), after };
+    let single = page.place.as_ref().is_some_and(Place::has_one_side);
+    let after = html! { <><SideTitle side={Side::After} />if page.view.compare.is_none() { <written::EditButton /> }</> };
+    let titles = Pair { before: html! { <SideTitle side={Side::Before} /> }, after };
     let step = page.step_of(&reply);
     show_reply(&reply, |listing| {
-        html! { <Sheet listing={Shared(listing.clone())} {step} {titles} {single} {kept} selectable=true /> }
+        html! { <Sheet listing={Shared(listing.clone())} {step} {titles} {single} {kept} /> }
     })
 }

@@ -18,18 +18,18 @@ pub struct Props {
     pub window: Range<usize>,
     pub sides: &'static [Side],
     pub kept: BTreeSet<Item>,
-    /// What is selected, and the way to change that. Without it, the lines cannot be selected.
-    pub selection: Option<(Rc<Marks>, UseReducerDispatcher<Work>)>,
+    /// What is selected, and the way to change that.
+    pub selection: (Rc<Marks>, UseReducerDispatcher<Work>),
 }
 
 #[component]
-pub fn Rows(Props { listing, window, sides, kept, selection }: &Props) -> Html {
+pub fn Rows(Props { listing, window, sides, kept, selection: (marks, work) }: &Props) -> Html {
     let cell = |row: &Row, side: Side| match &row.lines[side] {
         Some(line) => html! {
             <Cell line={line.clone()} {side} depth={row.depth}
-                mark={selection.as_ref().and_then(|(marks, _)| marks.class(line.item))}
+                mark={marks.class(line.item)}
                 kept={side == Side::After && line.change != Change::Moved && kept.contains(&line.item)}
-                work={selection.as_ref().map(|(_, work)| work.clone())} />
+                work={work.clone()} />
         },
         None => html! { <div class="line is-gap" style={depth_style(row.depth)}>{row.note.clone()}</div> },
     };
@@ -59,14 +59,15 @@ struct CellProps {
     depth: u32,
     mark: Option<&'static str>,
     kept: bool,
-    work: Option<UseReducerDispatcher<Work>>,
+    work: UseReducerDispatcher<Work>,
 }
 
 #[component]
 fn Cell(CellProps { line, side, depth, mark, kept, work }: &CellProps) -> Html {
     let item = line.item;
     let select = move || Action::Look(Box::new(move |view| view.select(Some(item))));
-    let onclick = work.clone().map(|work| Callback::from(move |_| work.dispatch(select())));
+    let work = work.clone();
+    let onclick = move |_| work.dispatch(select());
     let kind = if matches!(item, Item::Inst(_)) { "is-inst" } else { "is-heading" };
     html! {
         <div class={classes!("line", kind, *mark)} style={depth_style(*depth)} data-side={side.name()}

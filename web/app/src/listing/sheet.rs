@@ -47,9 +47,6 @@ pub struct Props {
     /// Whether to show only the after side.
     #[prop_or_default]
     pub single: bool,
-    /// Whether lines take part in the selection. Those of two different runs cannot, as their ids clash.
-    #[prop_or_default]
-    pub selectable: bool,
     /// The items that the step considered and left as they were.
     #[prop_or_default]
     pub kept: BTreeSet<Item>,
@@ -109,7 +106,7 @@ fn use_motion(page: &Page, listing: &Shared, focus: Option<Item>) -> NodeRef {
 #[component]
 pub fn Sheet(props: &Props) -> Html {
     let page = use_page();
-    let focus = page.marks.focus().filter(|_| props.selectable);
+    let focus = page.marks.focus();
     let (window, widen) = use_window(&props.listing, focus);
     let scroller = use_motion(&page, &props.listing, focus);
 
@@ -119,9 +116,9 @@ pub fn Sheet(props: &Props) -> Html {
         let onclick = widen.reform(move |_| wider.clone());
         html! { if hidden > 0 { <button class="fold" {onclick}>{plural(hidden, "line")}{" folded · show more"}</button> } }
     };
-    let onkeydown = props.selectable.then(|| {
+    let onkeydown = page.callback({
         let listing = props.listing.0.clone();
-        page.callback(move |page, event| select_with_keys(page, &listing, event))
+        move |page, event| select_with_keys(page, &listing, event)
     });
     html! {
         <div class="listing" ref={scroller} tabindex="0" role="group" aria-label="Instructions" {onkeydown}>
@@ -131,7 +128,7 @@ pub fn Sheet(props: &Props) -> Html {
             {fold(window.start, window.start.saturating_sub(MORE_ROWS)..window.end)}
             <Deck step={props.step}>
                 <Rows listing={props.listing.clone()} window={window.clone()} {sides} kept={props.kept.clone()}
-                    selection={props.selectable.then(|| (page.marks.clone(), page.work.dispatcher()))} />
+                    selection={(page.marks.clone(), page.work.dispatcher())} />
             </Deck>
             {fold(rows.len() - window.end, window.start..rows.len().min(window.end + MORE_ROWS))}
         </div>

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use passlens_views::run::{ForcedMove, Subject};
-use passlens_views::why::{Decision, Verdict};
+use passlens_views::run::ForcedMove;
+use passlens_views::why::{Decision, Ruling};
 use passlens_views::{Item, Place};
 use yew::prelude::*;
 
@@ -16,7 +16,10 @@ pub struct DecisionActionsProps {
 }
 
 /// Adds or removes a forced move. Those of later steps go, as they name what this step may change.
-fn set_forced(page: &Page, forced: ForcedMove, wanted: bool) {
+fn set_forced(page: &Page, forced: ForcedMove, subject: Item, wanted: bool) {
+    let (Some(overview), Some(Place { step, .. })) = (page.overview.clone(), page.place.clone()) else {
+        return;
+    };
     let summary = if wanted {
         "The move is forced, though the pass refused it."
     } else {
@@ -24,12 +27,13 @@ fn set_forced(page: &Page, forced: ForcedMove, wanted: bool) {
     };
     page.apply(summary.into(), move |document, view| {
         view.function = Some(forced.function.clone());
-        view.go_to_step(forced.step);
-        view.select(Some(Item::Inst(forced.inst)));
+        view.go_to_step(step);
+        view.select(Some(subject));
+        let is_earlier = |other: &ForcedMove| {
+            (0..=step).any(|index| other.step.names_step(index, &overview.steps[index].label))
+        };
         let moves = &mut Rc::make_mut(&mut document.input).forced;
-        moves.retain(|other| {
-            *other != forced && (other.step <= forced.step || other.function != forced.function)
-        });
+        moves.retain(|other| *other != forced && (is_earlier(other) || other.function != forced.function));
         moves.extend(wanted.then_some(forced));
     });
 }
@@ -38,19 +42,14 @@ fn set_forced(page: &Page, forced: ForcedMove, wanted: bool) {
 #[component]
 pub fn DecisionActions(DecisionActionsProps { decision }: &DecisionActionsProps) -> Html {
     let page = use_page();
-    let is_forced = decision.verdict == Verdict::Forced;
-    let place = page.place.clone().map(|place| Place { decision: None, ..place });
-    let reply = use_verdict(place.clone().filter(|_| is_forced).map(|place| Subject { place, edited: None }));
-    let (Some(Place { function, step, .. }), Item::Inst(inst)) = (place, decision.subject) else {
-        return html! {};
-    };
-    let forced = ForcedMove { function, step, inst };
-    let toggle = page.callback(move |page, _| set_forced(page, forced.clone(), !is_forced));
+    let (is_forced, subject) = (decision.ruling == Ruling::Forced, decision.subject);
+    let place = page.place.clone().map(|place| Place::new(place.function, place.step));
+    let reply = use_verdict(place.clone().filter(|_| is_forced));
+    let (Some(Place { step, .. }), Some(forced)) = (place, decision.force.clone()) else { return html! {} };
+    let toggle = page.callback(move |page, _| set_forced(page, forced.clone(), subject, !is_forced));
     if !is_forced {
         return html! {
-            if decision.forcible {
-                <button class="force" title="Make the move, and search for an input that it breaks" onclick={toggle}>{"Do it anyway"}</button>
-            }
+            <button class="force" title="Make the move, and search for an input that it breaks" onclick={toggle}>{"Do it anyway"}</button>
         };
     }
     let replay = page.callback(move |page, _| page.change_view(move |view| verdict::replay(view, step)));

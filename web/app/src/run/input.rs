@@ -24,7 +24,10 @@ pub struct Choice {
 pub fn use_input(place: Option<Place>, counterexample: Option<String>) -> Choice {
     let page = use_page();
     let round = use_state(|| None::<u64>);
-    let sample = use_run(place.clone().map(|place| SampleQuery { place, round: round.unwrap_or(0) }));
+    let sample = use_run(place.clone().map(|place| SampleQuery {
+        place: Place::new(place.function, place.step),
+        round: round.unwrap_or(0),
+    }));
     let function = place.map(|place| place.function).unwrap_or_default();
     let typed = page.view.run.inputs.get(&function).cloned();
     let counterexample =

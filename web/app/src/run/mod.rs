@@ -1,55 +1,46 @@
 //! Running and checking: the Run tab, the checker's verdicts and forced moves.
 
-mod editor;
 mod force;
 mod input;
 mod side;
 mod tab;
 mod verdict;
 
-pub use editor::AfterActions;
 pub use force::DecisionActions;
 use passlens_views::protocol::Query;
-use passlens_views::run::{Subject, Verdict, VerdictQuery};
+use passlens_views::run::{Verdict, VerdictQuery};
+use passlens_views::{Place, Problem};
 pub use tab::RunTab;
 pub use verdict::StepBadge;
 use yew::prelude::*;
 
 use crate::engine::{Engine, Reply, use_answer};
-use crate::state::use_page;
+use crate::state::{Page, use_page};
 
-/// Workers of their own, so that typing never waits for a run, and a run never for a verdict.
-#[derive(Clone, PartialEq)]
-struct Engines {
-    checker: Engine,
-    runner: Engine,
-}
-
-#[derive(PartialEq, Properties)]
-pub struct ProviderProps {
-    pub children: Html,
-}
-
-/// Surrounds the whole page, to hold what the components below share.
-#[component]
-pub fn Provider(props: &ProviderProps) -> Html {
-    let engines = use_state(|| Engines { checker: Engine::waiting_for_pauses(), runner: Engine::default() });
-    html! { <ContextProvider<Engines> context={(*engines).clone()}>{props.children.clone()}</ContextProvider<Engines>> }
+/// Other views go on showing the last text that could be read. A result or a verdict must not.
+#[hook]
+fn use_fresh<Q: Query>(page: &Page, engine: &Engine, query: Option<Q>) -> Reply<Q::Answer> {
+    let is_asked = query.is_some();
+    let reply = use_answer(engine, page.input.clone().zip(query));
+    match (is_asked && !page.is_current(), page.busy) {
+        (false, _) => reply,
+        (true, true) => Reply { pending: true, ..reply },
+        (true, false) => {
+            Reply { problem: Some(Problem::new("The IR or the pipeline has an error.")), ..Reply::default() }
+        }
+    }
 }
 
 #[hook]
-fn use_engines() -> Engines {
-    use_context().expect("the provider surrounds the page")
-}
-
-#[hook]
-fn use_verdict(subject: Option<Subject>) -> Reply<Verdict> {
-    let (engines, page) = (use_engines(), use_page());
-    use_answer(&engines.checker, page.input.zip(subject.map(|subject| VerdictQuery { subject })))
+fn use_verdict(place: Option<Place>) -> Reply<Verdict> {
+    let page = use_page();
+    let query =
+        |place: Place| VerdictQuery { typed: page.view.run.inputs.get(&place.function).cloned(), place };
+    use_fresh(&page, &page.checker, place.map(query))
 }
 
 #[hook]
 fn use_run<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
-    let (engines, page) = (use_engines(), use_page());
-    use_answer(&engines.runner, page.input.zip(query))
+    let page = use_page();
+    use_fresh(&page, &page.tools, query)
 }

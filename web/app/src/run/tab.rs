@@ -1,17 +1,18 @@
 //! The Run tab: the verdict, an input, and what both sides do with it.
 
 use passlens_views::Side;
-use passlens_views::run::{CountsQuery, Outcomes, OutcomesQuery, Pane, Subject, Verdict};
+use passlens_views::run::{CountsQuery, Outcomes, OutcomesQuery, Pane, Verdict};
 use yew::prelude::*;
 
-use super::editor::{self, AfterEditor};
 use super::input::{self, use_input};
 use super::side::{self, Stepper};
 use super::{use_run, use_verdict, verdict};
+use crate::engine::Reply;
 use crate::graphs::Stage;
-use crate::listing::side_title;
+use crate::listing::SideTitle;
 use crate::state::{Page, use_page};
 use crate::widgets::show_reply;
+use crate::written::AfterEditor;
 
 fn pane_buttons(page: &Page) -> Html {
     let button = |(pane, title): (Pane, &str)| {
@@ -23,7 +24,9 @@ fn pane_buttons(page: &Page) -> Html {
         (Pane::Cfg, "Counts on the CFG"),
         (Pane::Editor, "Edit the after side"),
     ];
-    html! { <div class="run-panes" role="group" aria-label="Show">{for panes.map(button)}</div> }
+    // A second pipeline is not for editing.
+    let count = panes.len() - usize::from(page.view.compare.is_some());
+    html! { <div class="run-panes" role="group" aria-label="Show">{for panes.into_iter().take(count).map(button)}</div> }
 }
 
 /// What the sides show on this very input, and what the outside does there.
@@ -37,49 +40,38 @@ fn on_this_input(outcomes: &Outcomes) -> String {
     format!("On this input: {}{finding}.", circumstances.collect::<String>())
 }
 
-fn title(page: &Page, subject: &Subject, side: Side) -> Html {
-    html! {
-        <h3 class="side-title">
-            if side == Side::After && subject.edited.is_some() {
-                <span>{"Your version"}</span>
-                <button class="quiet edit-after" onclick={page.callback(editor::discard)}>{"Discard"}</button>
-            } else {
-                {side_title(page, side)}
-            }
-        </h3>
-    }
-}
-
 #[component]
 pub fn RunTab() -> Html {
     let page = use_page();
-    let subject = page.place.clone().map(|place| page.view.run.subject(place));
-    let verdict = use_verdict(subject.clone());
+    let mut verdict = use_verdict(page.place.clone());
     let counterexample = verdict.current().and_then(|verdict| Some(verdict.counterexample()?.input.clone()));
     let choice = use_input(page.place.clone(), counterexample.clone());
     let run =
-        subject.clone().zip(choice.text.clone()).map(|(subject, input)| OutcomesQuery { subject, input });
+        page.place.clone().zip(choice.text.clone()).map(|(place, input)| OutcomesQuery { place, input });
     let reply = use_run(run.clone());
     let pane = page.view.run.pane;
     let counts = use_run(run.clone().filter(|_| pane == Pane::Cfg).map(|run| CountsQuery { run }));
-    let Some(subject) = subject else { return html! {} };
-    let outcomes = reply.value.as_ref().filter(|_| reply.problem.is_none());
+    let outcomes = reply.current();
+    // The verdict never says less than the run on show.
+    let shown_fault = outcomes.map(|it| &it.verdict).filter(|it| it.counterexample().is_some());
+    if let Some(fault) = shown_fault.filter(|_| !choice.is_counterexample) {
+        verdict = Reply { value: Some(fault.clone().into()), ..Reply::default() };
+    }
 
     let replay = page.callback(|page, _| page.change_view(|view| view.run.replay = true));
     let replay = html! {
-        if counterexample.is_some() && !choice.is_counterexample {
+        if counterexample.is_some() && !choice.is_counterexample && shown_fault.is_none() {
             <button class="primary" onclick={replay}>{"Replay it"}</button>
         }
     };
     let column = |side: Side| {
-        let is_wrong =
-            side == Side::After && outcomes.is_some_and(|it| it.verdict.counterexample().is_some());
+        let is_wrong = side == Side::After && shown_fault.is_some();
         html! {
             <section data-side={side.name()} aria-label={format!("The {} side", side.name())}>
-                {title(&page, &subject, side)}
+                <h3 class="side-title"><SideTitle {side} /></h3>
                 if let Some(outcomes) = outcomes { {side::summary(&outcomes.sides[side], is_wrong)} }
-                if pane == Pane::Editor && side == Side::After {
-                    <AfterEditor subject={subject.clone()} problem={verdict.problem.clone()} />
+                if pane == Pane::Editor && page.view.compare.is_none() && side == Side::After {
+                    <AfterEditor problem={verdict.problem.clone()} />
                 } else if let (Some(run), Some(outcomes), false) = (run.clone(), outcomes, pane == Pane::Cfg) {
                     <Stepper {run} {side} length={outcomes.sides[side].instructions} />
                 }
@@ -92,7 +84,10 @@ pub fn RunTab() -> Html {
                 {input::field(&page, &choice)}
                 <div class="run-findings">
                     {verdict::in_words(&verdict, replay)}
-                    if let Some(problem) = reply.problem.as_ref().filter(|problem| verdict.problem.as_ref() != Some(problem)) {
+                    if page.view.compare.is_some() {
+                        <small>{"This asks whether the second refines the first. Two right results of one input need not."}</small>
+                    }
+                    if let Some(problem) = reply.problem.as_ref().filter(|problem| !reply.pending && verdict.problem.as_ref() != Some(problem)) {
                         <p class="run-problem" role="alert">{problem.to_string()}</p>
                     } else if let Some(outcomes) = outcomes.filter(|it| !choice.is_counterexample || it.circumstances.len() > 1) {
                         <p class="run-finding">{on_this_input(outcomes)}</p>

@@ -1,7 +1,7 @@
 //! The checker's verdict, as a badge in the timeline and in words.
 
-use passlens_views::run::{Pane, Subject, Verdict, grouped};
-use passlens_views::{Place, Tab, View};
+use passlens_views::run::{Pane, Verdict, grouped};
+use passlens_views::{After, Place, Tab, View};
 use yew::prelude::*;
 
 use super::use_verdict;
@@ -11,6 +11,7 @@ use crate::state::use_page;
 /// Opens the Run tab on a step, with its counterexample if it has one.
 pub fn replay(view: &mut View, step: usize) {
     view.go_to_step(step);
+    view.compare = None;
     (view.tab, view.run.replay, view.run.pane) = (Tab::Run, true, Pane::Steps);
 }
 
@@ -33,8 +34,9 @@ pub struct StepBadgeProps {
 #[component]
 pub fn StepBadge(&StepBadgeProps { step }: &StepBadgeProps) -> Html {
     let page = use_page();
-    let place = page.place.clone().map(|place| Place { step, decision: None, ..place });
-    let reply = use_verdict(place.map(|place| Subject { place, edited: None }));
+    let after = page.written_at(step).cloned().map_or(After::Pass, After::Written);
+    let reply =
+        use_verdict(page.place.clone().map(|place| Place { after, ..Place::new(place.function, step) }));
     let (kind, sign) = kind(&reply);
     let label = match (reply.current(), &reply.problem) {
         (Some(verdict), _) => format!("Checker: {verdict}"),

@@ -1,18 +1,45 @@
-//! Drafts in the browser's storage.
-//!
-//! Nothing here overwrites work that this tab has not seen. Whatever is opened becomes a draft of its own
-//! when it is first edited, and a tab whose draft was changed by another tab carries on in a new one.
+//! Drafts in the browser's storage, and the work that each entry of the history shows.
+//! web/js/drafts.ts is the other half.
 
-use gloo_utils::window;
+use std::rc::Rc;
+
 use passlens_views::link::Link;
 use serde::{Deserialize, Serialize};
-use web_sys::Storage;
+use wasm_bindgen::prelude::*;
 
-/// A draft is two entries: a small summary, which is all that a list of drafts reads, and its contents.
-const SUMMARY: &str = "passlens.summary.";
-const CONTENTS: &str = "passlens.draft.";
-/// In session storage, so that a reload brings back this tab's draft and not another's.
-const CURRENT: &str = "passlens.current";
+#[wasm_bindgen(raw_module = "./drafts.js")]
+extern "C" {
+    type Stored;
+    #[wasm_bindgen(method, getter)]
+    fn link(this: &Stored) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn ir(this: &Stored) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn origin(this: &Stored) -> JsValue;
+
+    #[wasm_bindgen(js_name = listDrafts)]
+    async fn list_drafts() -> JsValue;
+    #[wasm_bindgen(js_name = loadDraft)]
+    async fn load_draft(key: f64) -> JsValue;
+    #[wasm_bindgen(js_name = deleteDraft)]
+    pub async fn delete(key: f64);
+    #[wasm_bindgen(js_name = workOfEntry)]
+    async fn work_of_entry() -> JsValue;
+    #[wasm_bindgen(js_name = latestDraft)]
+    async fn latest_draft() -> JsValue;
+
+    /// Keeps one piece of work, from when it is opened until another is.
+    #[derive(Clone)]
+    pub type Keeper;
+    #[wasm_bindgen(constructor)]
+    fn new(origin: &str, is_new_entry: bool) -> Keeper;
+    #[wasm_bindgen(method)]
+    pub fn remember(this: &Keeper, link: &str);
+    #[wasm_bindgen(method, js_name = save)]
+    fn start_saving(this: &Keeper, link: &str, ir: Option<&str>, title: &str) -> js_sys::Promise;
+    #[wasm_bindgen(method, js_name = saveAtOnce)]
+    pub fn save_at_once(this: &Keeper, link: &str, title: &str) -> bool;
+}
 
 /// One revision of one draft.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -21,81 +48,78 @@ pub struct DraftId {
     revision: u32,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Summary {
-    pub id: DraftId,
+    pub key: u64,
     pub title: String,
     /// In milliseconds since 1970.
-    pub saved_at: f64,
+    pub saved_at: u64,
 }
 
 pub enum SaveError {
     Blocked,
     Full,
+    /// Another tab has written over the draft, so saving must start a new one, with the IR.
+    Taken,
 }
 
-fn storage() -> Option<Storage> {
-    window().local_storage().ok()?
-}
+/// With the draft that it is from, if it is from one.
+pub type Opened = (Link, Option<DraftId>);
 
-fn read<T: for<'a> Deserialize<'a>>(name: &str) -> Option<T> {
-    serde_json::from_str(&storage()?.get_item(name).ok()??).ok()
-}
-
-fn write(name: &str, value: &impl Serialize) -> Result<(), SaveError> {
-    let json = serde_json::to_string(value).expect("drafts hold only what JSON can");
-    storage().ok_or(SaveError::Blocked)?.set_item(name, &json).map_err(|_| SaveError::Full)
+fn opened(stored: JsValue) -> Option<Opened> {
+    let stored: Stored = Some(stored).filter(|stored| !stored.is_undefined())?.unchecked_into();
+    let mut link = Link::from_json(stored.link().as_bytes()).ok()?;
+    if let Some(ir) = stored.ir().filter(|ir| !ir.is_empty()) {
+        Rc::make_mut(&mut link.document.input).ir = ir.into();
+    }
+    let origin = js_sys::JSON::stringify(&stored.origin()).ok().and_then(|json| json.as_string());
+    Some((link, origin.and_then(|json| serde_json::from_str(&json).ok())))
 }
 
 /// Every draft, the newest first.
-pub fn list() -> Vec<Summary> {
-    let Some(storage) = storage() else { return Vec::new() };
-    let names = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
-    let mut drafts: Vec<Summary> =
-        names.filter(|name| name.starts_with(SUMMARY)).filter_map(|name| read(&name)).collect();
-    drafts.sort_by(|a, b| b.saved_at.total_cmp(&a.saved_at));
-    drafts
+pub async fn list() -> Vec<Summary> {
+    serde_json::from_str(&list_drafts().await.as_string().unwrap_or_default()).unwrap_or_default()
 }
 
-pub fn load(id: DraftId) -> Option<Link> {
-    read(&format!("{CONTENTS}{}", id.key))
+pub async fn load(key: u64) -> Option<Opened> {
+    opened(load_draft(key as f64).await)
 }
 
-/// The draft that this tab was last working on, or else the newest.
-pub fn latest() -> Option<DraftId> {
-    let current =
-        window().session_storage().ok().flatten().and_then(|session| session.get_item(CURRENT).ok()?);
-    let drafts = list();
-    let own = drafts.iter().find(|draft| current == Some(draft.id.key.to_string()));
-    own.or(drafts.first()).map(|draft| draft.id)
+/// What the present entry of the history was showing, before a reload or before the user went back to it.
+pub async fn of_entry() -> Option<Opened> {
+    opened(work_of_entry().await)
 }
 
-/// Whether the draft still exists, and no other tab has changed its document.
-pub fn is_untouched(id: DraftId) -> bool {
-    read::<Summary>(&format!("{SUMMARY}{}", id.key)).is_some_and(|summary| summary.id == id)
+pub async fn latest() -> Option<Opened> {
+    opened(latest_draft().await)
 }
 
-/// Saves a changed document as the next revision of `previous`, or as a new draft.
-pub fn save(previous: Option<DraftId>, link: &Link, title: String) -> Result<DraftId, SaveError> {
-    let id = match previous.filter(|id| is_untouched(*id)) {
-        Some(DraftId { key, revision }) => DraftId { key, revision: revision + 1 },
-        None => DraftId { key: (js_sys::Math::random() * 2f64.powi(52)) as u64, revision: 0 },
-    };
-    save_contents(id, link)?;
-    write(&format!("{SUMMARY}{}", id.key), &Summary { id, title, saved_at: js_sys::Date::now() })?;
-    Ok(id)
-}
+impl Keeper {
+    pub fn start(origin: Option<DraftId>, is_new_entry: bool) -> Self {
+        Keeper::new(&serde_json::to_string(&origin).expect("plain data is valid JSON"), is_new_entry)
+    }
 
-/// Saves without a new revision, which is enough when only the view has changed.
-pub fn save_contents(id: DraftId, link: &Link) -> Result<(), SaveError> {
-    write(&format!("{CONTENTS}{}", id.key), link)?;
-    let session = window().session_storage().ok().flatten().ok_or(SaveError::Blocked)?;
-    session.set_item(CURRENT, &id.key.to_string()).map_err(|_| SaveError::Full)
-}
-
-pub fn delete(id: DraftId) {
-    for prefix in [SUMMARY, CONTENTS] {
-        // Removing fails only where storage is blocked, and then there is nothing to remove.
-        storage().map(|storage| storage.remove_item(&format!("{prefix}{}", id.key)));
+    /// The IR is stored apart, and only `with_ir`. Saving starts at once.
+    pub fn save(
+        &self,
+        mut link: Link,
+        with_ir: bool,
+        title: &str,
+    ) -> impl Future<Output = Result<(), SaveError>> + use<> {
+        let ir = std::mem::take(&mut Rc::make_mut(&mut link.document.input).ir);
+        let outcome = wasm_bindgen_futures::JsFuture::from(self.start_saving(
+            &link.to_json(),
+            with_ir.then_some(&ir),
+            title,
+        ));
+        async {
+            match outcome.await.ok().and_then(|outcome| outcome.as_string()).as_deref() {
+                Some("saved") => Ok(()),
+                Some("taken") => Err(SaveError::Taken),
+                Some("QuotaExceededError") => Err(SaveError::Full),
+                _ => Err(SaveError::Blocked),
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The page's state, which every component reads and changes through [`use_page`].
 
 pub mod drafts;
+mod link;
 mod marks;
 mod work;
 
@@ -8,12 +9,13 @@ use std::rc::Rc;
 
 use passlens_views::link::Link;
 use passlens_views::listing::RelatedQuery;
-use passlens_views::overview::{Overview, OverviewQuery};
+use passlens_views::overview::{Catalog, CatalogQuery, Overview, OverviewQuery};
 use passlens_views::protocol::Query;
 use passlens_views::{Document, Input, Item, Place, Problem, View};
 use yew::prelude::*;
 
-use crate::engine::{Engine, Reply, use_answer};
+use crate::engine::{Engine, Job, Reply, use_answer};
+pub use link::{Storable, use_link};
 pub use marks::Marks;
 pub use work::{Action, Work};
 
@@ -31,7 +33,11 @@ pub struct Page {
     /// The function and step on show, with the defaults filled in.
     pub place: Option<Place>,
     pub marks: Rc<Marks>,
+    pub catalog: Rc<Catalog>,
     pub engine: Engine,
+    /// Workers of their own, so that typing never waits for a run, and a run never for a verdict.
+    pub tools: Engine,
+    pub checker: Engine,
     pub work: UseReducerHandle<Work>,
 }
 
@@ -80,17 +86,16 @@ impl Page {
         Callback::from(move |event| handle(&page, event))
     }
 
-    /// A link to exactly what is on show, which depends on no default.
-    pub fn link(&self) -> Link {
-        let mut link = self.work.to_link();
-        if let (Some(place), Some(overview), None, false) =
-            (&self.place, &self.overview, &self.problem, self.busy)
-        {
-            Rc::make_mut(&mut link.document.input).passes.clone_from(&overview.passes);
-            link.view.function = Some(place.function.clone());
-            link.view.step = Some(place.step);
-        }
-        link
+    /// The user's version of the function after a step, if that is what the step shows.
+    pub fn written_at(&self, step: usize) -> Option<&Rc<str>> {
+        let (overview, place) =
+            self.overview.as_ref().zip(self.place.as_ref()).filter(|_| !self.view.original)?;
+        Some(&self.document.edit_at(&place.function, step, &overview.steps.get(step)?.label)?.text)
+    }
+
+    /// Whether the views are of the document as it is now.
+    pub fn is_current(&self) -> bool {
+        self.input.as_ref() == Some(&self.document.input)
     }
 }
 
@@ -106,17 +111,32 @@ pub fn use_query<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
     use_answer(&page.engine, page.input.zip(query))
 }
 
+/// Asks the worker that runs and compiles, about the input on show.
+#[hook]
+pub fn use_tools<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
+    let page = use_page();
+    use_answer(&page.tools, page.input.zip(query))
+}
+
 /// Keeps the optimizer's results in step with `work`.
 #[hook]
 pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {
-    let engine = (*use_state(Engine::default)).clone();
+    let engines = use_memo((), |()| [Job::Draw, Job::Run, Job::Check].map(Engine::new));
+    let [engine, tools, checker] = (*engines).clone();
+    let catalog = use_answer(&engine, Some((Rc::default(), CatalogQuery))).value.unwrap_or_default();
     let (document, view) = (work.document.clone(), work.view.clone());
+    let restored =
+        use_answer(&engine, work.restoring.as_deref().map(|it| (document.input.clone(), it.clone())));
+    use_effect_with(restored.current().cloned(), {
+        let work = work.dispatcher();
+        move |restored| restored.iter().for_each(|it| work.dispatch(Action::Restore(it.clone())))
+    });
     let query = OverviewQuery { function: view.function.clone() };
     let fresh = use_answer(&engine, Some((document.input.clone(), query.clone())));
     // While the text is broken, the user can still pick another function of the last good input.
     let last_good = use_answer(&engine, fresh.problem.as_ref().and(fresh.input.clone()).zip(Some(query)));
     let overview = last_good.value.or(fresh.value);
-    let place = overview.as_ref().and_then(|overview| place_in(overview, &view));
+    let place = overview.as_ref().and_then(|overview| view.place(overview, &document));
     let related = place.clone().zip(view.selection).map(|(place, item)| RelatedQuery { place, item });
     let related = use_answer(&engine, fresh.input.clone().zip(related));
     let marks = use_memo(
@@ -125,11 +145,21 @@ pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {
             Marks::new(*selection, *spotlight, related.clone().unwrap_or_default())
         },
     );
-    let (input, problem, busy) = (fresh.input, fresh.problem, fresh.pending);
-    Page { document, view, input, overview, problem, busy, place, marks, engine, work }
-}
-
-fn place_in(overview: &Overview, view: &View) -> Option<Place> {
-    let step = view.step.unwrap_or_else(|| overview.default_step()).min(overview.steps.len() - 1);
-    Some(Place { function: overview.function.clone()?, step, decision: view.decision })
+    let (input, problem, busy) =
+        (fresh.input, fresh.problem, fresh.pending || work.restoring.is_some() && restored.problem.is_none());
+    Page {
+        document,
+        view,
+        input,
+        overview,
+        problem,
+        busy,
+        place,
+        marks,
+        catalog,
+        engine,
+        tools,
+        checker,
+        work,
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use passlens_views::lesson::Scene;
+use passlens_views::bookmark::{Bookmark, RestoreQuery, Restored};
+use passlens_views::lesson::{self, Scene};
 use passlens_views::link::Link;
 use passlens_views::{Document, Input, View};
 use yew::Reducible;
@@ -14,8 +15,12 @@ pub struct Work {
     pub document: Rc<Document>,
     pub view: Rc<View>,
     pub lesson: Option<Rc<str>>,
+    /// What the link or draft names, until the explorer has found it.
+    pub restoring: Option<Rc<RestoreQuery>>,
     /// Counts the documents opened, so that whatever belongs to one can be reset for the next.
     pub opened: u32,
+    /// Whether the browser has an entry of its history for this work already.
+    pub is_from_history: bool,
     /// The draft that the document was opened from. A link or an example has none.
     pub draft: Option<DraftId>,
     /// Whether the document has changed since it was opened.
@@ -25,6 +30,8 @@ pub struct Work {
     /// The input as it was just pasted, until the user does something else to it.
     pub pasted: Option<Rc<Input>>,
     pub notice: Option<String>,
+    /// A notice that needs no action.
+    pub remark: Option<String>,
     /// Changes made for the user, the latest last. Typing forgets them, as undoing would lose what was typed.
     pub undo: Vec<Undo>,
 }
@@ -50,33 +57,63 @@ pub enum Action {
     Undo,
     KeepChanges,
     Open(Box<Link>, Option<DraftId>),
+    /// Opens what the browser has gone to.
+    Arrive(Box<Link>, Option<DraftId>),
+    Restore(Rc<Restored>),
     Notify(Option<String>),
+    DismissRemark,
     /// Goes to a step of the lesson, with that step's document.
     TurnPage(Box<Document>, usize),
     SetScene(Rc<Scene>),
+    /// Makes the user the lesson's author, so that the document is part of the lesson from now on.
+    BeginAuthoring,
     EditLesson(Rc<str>),
     LeaveLesson,
 }
 
 impl Work {
-    pub fn open(link: Link, draft: Option<DraftId>) -> Self {
-        let Link { document, view, lesson } = link;
-        Work {
-            document: document.into(),
-            view: view.into(),
-            lesson: lesson.map(Rc::from),
-            draft,
-            ..Work::default()
-        }
+    pub fn open(Link { document, view, lesson, at, .. }: Link, draft: Option<DraftId>) -> Self {
+        let names_something = view.function.is_some()
+            || at != Bookmark::default()
+            || !document.edits.is_empty()
+            || !document.input.forced.is_empty();
+        let query =
+            || RestoreQuery { view: view.clone(), bookmark: at, edits: document.edits.clone() }.into();
+        let (restoring, lesson) = (names_something.then(query), lesson.map(Rc::from));
+        Work { restoring, document: document.into(), view: view.into(), lesson, draft, ..Work::default() }
     }
 
+    /// Its ids are good only for this visit. [`super::use_link`] makes one that can be stored.
     pub fn to_link(&self) -> Link {
-        let lesson = self.lesson.as_deref().map(String::from);
-        Link { document: (*self.document).clone(), view: (*self.view).clone(), lesson }
+        Link::new((*self.document).clone(), (*self.view).clone())
+            .with_lesson(self.lesson.as_deref().map(String::from))
     }
 
     pub fn with_notice(self, notice: Option<String>) -> Self {
         Work { notice, ..self }
+    }
+
+    fn restore(&mut self, Restored { view, forced, edits, lost, unchecked }: Restored) {
+        if self.restoring.take().is_none() {
+            return;
+        }
+        let document = Rc::make_mut(&mut self.document);
+        document.edits = edits;
+        if document.input.forced != forced {
+            Rc::make_mut(&mut document.input).forced = forced;
+        }
+        let View { tab, metadata, run, .. } = (*self.view).clone();
+        self.view = View { tab, metadata, run, ..view }.into();
+        if !lost.is_empty() {
+            self.notice =
+                Some(format!("This was saved with something that no longer exists: {}.", lost.join("; ")));
+        }
+        if !unchecked.is_empty() {
+            let lines = unchecked.join("` and `");
+            self.remark = Some(format!(
+                "This names a line that a pass made only by its number. Today that is `{lines}`."
+            ));
+        }
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Document)) {
@@ -84,22 +121,42 @@ impl Work {
         change(Rc::make_mut(&mut self.document));
         if self.document.input.ir != ir {
             // Ids count instructions in the text, so in another text they mean something else.
-            let view = Rc::make_mut(&mut self.view);
-            view.decision = None;
-            view.select(None);
+            Rc::make_mut(&mut self.view).forget_items();
         }
         self.undo.clear();
-        (self.edited, self.staged, self.pasted) = (true, false, None);
+        self.pasted = None;
+        self.note_change();
+    }
+
+    fn note_change(&mut self) {
+        (self.edited, self.staged, self.restoring) = (true, false, None);
+        self.write_into_lesson();
+    }
+
+    fn write_into_lesson(&mut self) {
+        let text = self.lesson.as_deref().filter(|_| self.view.authoring);
+        if let Some(text) =
+            text.and_then(|text| lesson::with_document(text, self.view.lesson_step, &self.document))
+        {
+            self.lesson = Some(text.into());
+        }
     }
 
     fn turn_page(&mut self, document: Document, lesson_step: usize) {
-        if !self.staged && *self.document != document {
+        let (authoring, is_own) =
+            (self.view.authoring, !self.staged && (self.edited || self.draft.is_some()));
+        if is_own && *self.document != document && !(authoring && self.document.edits.is_empty()) {
             // What the user made of the lesson's document stays behind as a draft.
-            *self = Work { opened: self.opened + 1, lesson: self.lesson.take(), ..Work::default() };
+            *self = Work {
+                opened: self.opened + 1,
+                lesson: self.lesson.take(),
+                edited: authoring,
+                ..Work::default()
+            };
         }
         self.document = document.into();
-        self.view = View { lesson_step, step: Some(0), ..View::default() }.into();
-        self.staged = true;
+        self.view = View { lesson_step, authoring, step: Some(0), ..View::default() }.into();
+        (self.staged, self.restoring) = (true, None);
         self.undo.clear();
     }
 }
@@ -109,6 +166,7 @@ impl Reducible for Work {
 
     fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
         let mut work = (*self).clone();
+        let opened = self.opened + 1;
         match action {
             Action::Look(change) => change(Rc::make_mut(&mut work.view)),
             Action::Edit(change) => work.edit(change),
@@ -119,28 +177,38 @@ impl Reducible for Work {
             Action::Apply { summary, change } => {
                 work.undo.push(Undo { summary, document: self.document.clone(), view: self.view.clone() });
                 change(Rc::make_mut(&mut work.document), Rc::make_mut(&mut work.view));
-                (work.edited, work.staged) = (true, false);
+                work.note_change();
             }
             Action::Undo => {
                 if let Some(Undo { document, view, .. }) = work.undo.pop() {
                     (work.document, work.view, work.pasted) = (document, view, None);
+                    work.write_into_lesson();
                 }
             }
             Action::KeepChanges => work.undo.clear(),
-            Action::Open(link, draft) => work = Work { opened: self.opened + 1, ..Work::open(*link, draft) },
+            Action::Open(link, draft) => work = Work { opened, ..Work::open(*link, draft) },
+            Action::Arrive(link, draft) => {
+                work = Work { opened, is_from_history: true, ..Work::open(*link, draft) }
+            }
+            Action::Restore(restored) => work.restore((*restored).clone()),
             Action::Notify(notice) => work.notice = notice,
+            Action::DismissRemark => work.remark = None,
             Action::TurnPage(document, step) => work.turn_page(*document, step),
             Action::SetScene(scene) => {
-                work.view = View { lesson_step: work.view.lesson_step, ..scene.view.clone() }.into();
+                let View { lesson_step, authoring, .. } = *work.view;
+                work.view = View { lesson_step, authoring, ..scene.view.clone() }.into();
                 Rc::make_mut(&mut Rc::make_mut(&mut work.document).input).forced.extend(scene.forced.clone());
                 work.staged = true;
+            }
+            Action::BeginAuthoring => {
+                Rc::make_mut(&mut work.view).authoring = true;
+                work.write_into_lesson();
             }
             Action::EditLesson(text) => (work.lesson, work.edited) = (Some(text), true),
             Action::LeaveLesson => {
                 // A lesson that the user wrote stays behind in its draft.
-                let (document, view) =
-                    (work.document, View { lesson_step: 0, ..(*work.view).clone() }.into());
-                work = Work { opened: self.opened + 1, document, view, ..Work::default() };
+                let view = View { lesson_step: 0, authoring: false, ..(*work.view).clone() }.into();
+                work = Work { opened, document: work.document, view, ..Work::default() };
             }
         }
         Rc::new(work)

@@ -1,12 +1,12 @@
 //! One decision in full: what held, what failed, the evidence, and what can be done about it.
 
 use passlens_views::Item;
-use passlens_views::why::{Check, Decision, Outcome};
+use passlens_views::why::{Check, Decision, Outcome, SourceLine};
 use yew::prelude::*;
 
 use super::what_if::WhatIfs;
 use crate::run;
-use crate::state::use_page;
+use crate::state::{Page, use_page};
 use crate::widgets::ProseText;
 
 #[derive(PartialEq, Properties)]
@@ -34,6 +34,18 @@ fn check(Check { outcome, claim, evidence }: &Check) -> Html {
     }
 }
 
+/// Only a line of the file that was compiled can be shown in the editor.
+fn source_line(page: &Page, source: &SourceLine) -> Html {
+    let line = source.line;
+    html! {
+        if source.is_in_main_file {
+            <button class="quiet" onclick={page.callback(move |page, _| page.select(Some(Item::Line(line))))}>{"C line "}{line}</button>
+        } else {
+            <small>{"From "}<code>{source.to_string()}</code></small>
+        }
+    }
+}
+
 #[component]
 pub fn Checklist(Props { decision, stale }: &Props) -> Html {
     let page = use_page();
@@ -55,14 +67,10 @@ pub fn Checklist(Props { decision, stale }: &Props) -> Html {
                     if let Some(onclick) = show_blocker {
                         <button {onclick}>{if blockers.len() == 1 { "Show the blocker" } else { "Show the blockers" }}</button>
                     }
-                    if decision.has_remedies && decision.verdict.is_refusal() {
-                        <WhatIfs decision={decision.index} {subject} />
+                    if decision.has_remedies && decision.ruling.is_refusal() {
+                        <WhatIfs decision={decision.index} />
                     }
-                    if let Some(line) = decision.line {
-                        <button class="quiet" onclick={page.callback(move |page, _| page.select(Some(Item::Line(line))))}>
-                            {"C line "}{line}
-                        </button>
-                    }
+                    {decision.source.as_ref().map(|source| source_line(&page, source))}
                     <run::DecisionActions decision={decision.clone()} />
                 </div>
             }

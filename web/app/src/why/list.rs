@@ -52,7 +52,7 @@ pub fn List(Props { decisions, stale }: &Props) -> Html {
     let list = use_current_in_sight((open, page.view.selection));
 
     let entry = |decision: &Decision| {
-        let (index, verdict) = (decision.index, decision.verdict.label());
+        let (index, verdict) = (decision.index, decision.ruling.label());
         let onclick = page.callback({
             let (decisions, clicked) = (decisions.clone(), clicked.setter());
             move |page, _| {

@@ -6,7 +6,7 @@ mod stepper;
 mod what_if;
 
 use passlens_views::why::{Decision, DecisionsQuery};
-use passlens_views::{Place, View};
+use passlens_views::{After, Place, View};
 use yew::prelude::*;
 
 use crate::engine::Reply;
@@ -16,7 +16,11 @@ use crate::widgets::Deck;
 /// The decisions of the step on show.
 #[hook]
 pub fn use_decisions() -> Reply<Vec<Decision>> {
-    let place = use_page().place.map(|place| Place { decision: None, ..place });
+    let place = use_page().place.map(|place| match place.after {
+        // The first pipeline's reasons are of its side.
+        After::Rival(_) => Place::new(place.function, place.step),
+        _ => place.whole_step(),
+    });
     use_query(place.map(|place| DecisionsQuery { place }))
 }
 
@@ -34,8 +38,7 @@ pub fn WhyPanel() -> Html {
     let (Some(overview), Some(place)) = (&page.overview, &page.place) else { return html! {} };
     let decisions = reply.value.clone().unwrap_or_default();
     let pass = html! { <code>{&overview.steps[place.step].name}</code> };
-    let made =
-        decisions.iter().filter(|decision| !decision.verdict.is_refusal() && !decision.routine).count();
+    let made = decisions.iter().filter(|decision| !decision.ruling.is_refusal() && !decision.routine).count();
     let kept = decisions.iter().filter(|decision| decision.keeps_subject()).count();
     let toggle = {
         let expanded = expanded.clone();
@@ -43,6 +46,8 @@ pub fn WhyPanel() -> Html {
     };
     let body = if let Some(problem) = &reply.problem {
         html! { <p class="placeholder">{problem.to_string()}</p> }
+    } else if matches!(place.after, After::Written(_)) {
+        html! { <p class="placeholder">{"This is your version. Choose "}{pass}{" above the tabs to see its reasons."}</p> }
     } else if place.step == 0 {
         html! { <p class="placeholder">{"Choose a pass in the timeline to see its reasons."}</p> }
     } else if decisions.is_empty() {
@@ -58,7 +63,7 @@ pub fn WhyPanel() -> Html {
                     if page.view.decision.is_none() {
                         <span class="why-summary">{format!("{made} done, {kept} kept")}</span>
                     }
-                    <stepper::Stepper decisions={decisions.clone()} />
+                    if place.after == After::Pass { <stepper::Stepper decisions={decisions.clone()} /> }
                 }
             </div>
             if *expanded { <Deck step={page.step_of(&reply)}>{body}</Deck> }

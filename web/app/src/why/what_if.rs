@@ -1,7 +1,7 @@
 //! The changes that would lift a refusal, each as a button that makes it.
 
+use passlens_views::Place;
 use passlens_views::why::{WhatIf, WhatIfQuery};
-use passlens_views::{Item, Place};
 use yew::prelude::*;
 
 use crate::state::{use_page, use_query};
@@ -13,25 +13,24 @@ const QUICK_INPUT_BYTES: usize = 100_000;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub decision: usize,
-    pub subject: Item,
 }
 
 #[component]
-pub fn WhatIfs(&Props { decision, subject }: &Props) -> Html {
+pub fn WhatIfs(&Props { decision }: &Props) -> Html {
     let page = use_page();
     let asked_about = use_state(|| None);
     let is_wanted = page.document.input.ir.len() <= QUICK_INPUT_BYTES || *asked_about == page.input;
     // A patch holds offsets into the text, so it is good only for the very text that it was found for.
-    let is_current = page.input.as_ref() == Some(&page.document.input);
-    let place = page.place.clone().filter(|_| is_wanted && is_current);
-    let reply =
-        use_query(place.map(|place| WhatIfQuery { place: Place { decision: Some(decision), ..place } }));
+    let place = page.place.clone().filter(|_| is_wanted && page.is_current());
+    let reply = use_query(place.map(|place| WhatIfQuery {
+        place: Place { decision: Some(decision), ..Place::new(place.function, place.step) },
+    }));
 
     let offer = |what_if: &WhatIf| {
         let onclick = page.callback({
             let what_if = what_if.clone();
             move |page, _| {
-                let WhatIf { premise, patch, step, .. } = what_if.clone();
+                let WhatIf { premise, patch, step, subject, .. } = what_if.clone();
                 let function = page.place.as_ref().map(|place| place.function.clone());
                 page.apply(format!("Applied: what if {premise}?"), move |document, view| {
                     patch.apply(document);

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn a_hoisted_load_is_shown_as_moved_into_the_preheader() {
-    Probe::new(SUM, "licm", Kind::Cfg).check(expect![[r#"
+    Probe::new(SUM, "licm", "cfg").check(expect![[r#"
         %entry
             %any = icmp sgt %n, 0
           ~ br %any
@@ -35,7 +35,7 @@ fn a_hoisted_load_is_shown_as_moved_into_the_preheader() {
 
 #[test]
 fn nested_loops_have_nested_boxes_and_cases_share_an_edge() {
-    Probe::new(NEST, "verify", Kind::Cfg).with(|it| it.detail = Detail::Names).check(expect![[r#"
+    Probe::new(NEST, "verify", "cfg").with(|it| it.detail = Detail::Names).check(expect![[r#"
         %entry [preheader]
           --> %outer
         %dead [unreachable]
@@ -59,14 +59,14 @@ fn nested_loops_have_nested_boxes_and_cases_share_an_edge() {
 fn a_cycle_with_two_entries_has_no_box_and_no_back_edge() {
     let ir =
         "define void @f(i1 %c) {\nentry: br i1 %c, label %a, label %b\na: br label %b\nb: br label %a\n}";
-    let graph = Probe::new(ir, "verify", Kind::Cfg).after(None);
+    let graph = Probe::new(ir, "verify", "cfg").after(None);
     assert_eq!((graph.groups.len(), graph.edges.len()), (0, 4));
     assert!(graph.edges.iter().all(|edge| !edge.is_back));
 }
 
 #[test]
 fn must_execute_stops_at_a_call_that_may_not_return() {
-    let probe = Probe::new(NEST, "verify", Kind::Cfg).with(|it| it.overlay = Overlay::MustExecute);
+    let probe = Probe::new(NEST, "verify", "cfg").with(|it| it.overlay = Overlay::MustExecute);
     probe.check(expect![[r#"
         %entry [preheader]
             br %outer
@@ -106,7 +106,7 @@ fn frequency_follows_branch_weights() {
     let weighted =
         SUM.replace("%more, label %loop, label %done", "%more, label %loop, label %done, !prof !0");
     let probe =
-        Probe::new(&format!("{weighted}\n!0 = !{{!\"branch_weights\", i32 9, i32 1}}"), "verify", Kind::Cfg)
+        Probe::new(&format!("{weighted}\n!0 = !{{!\"branch_weights\", i32 9, i32 1}}"), "verify", "cfg")
             .with(|it| (it.overlay, it.detail) = (Overlay::Frequency, Detail::Names));
     probe.check(expect![[r#"
         %entry  (×1)
@@ -126,7 +126,7 @@ fn frequency_follows_branch_weights() {
 
 #[test]
 fn dominators_come_with_their_frontiers() {
-    let probe = Probe::new(NEST, "verify", Kind::Dominators);
+    let probe = Probe::new(NEST, "verify", "dominators");
     probe.check(expect![[r#"
         %entry
           --> %outer
@@ -181,7 +181,7 @@ fn dominators_come_with_their_frontiers() {
 
 #[test]
 fn a_block_with_a_new_dominator_is_marked() {
-    Probe::new(SUM, "loop-simplify", Kind::Dominators).check(expect![[r#"
+    Probe::new(SUM, "loop-simplify", "dominators").check(expect![[r#"
         %entry
           --> %loop.preheader
           --> %done

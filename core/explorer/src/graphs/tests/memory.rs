@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn alias_sets_show_their_members_and_joins() {
-    Probe::new(SUM, "verify", Kind::AliasSets).check(expect![[r#"
+    Probe::new(SUM, "verify", "alias-sets").check(expect![[r#"
         %scale, 4 bytes [ref] in must alias, ref
             %k = load %scale
         %p, 4 bytes [ref] in may alias, mod/ref
@@ -17,8 +17,8 @@ fn alias_sets_show_their_members_and_joins() {
 
 #[test]
 fn a_hoisted_load_leaves_the_sets_of_its_loop() {
-    let probe = Probe::new(SUM, "licm", Kind::AliasSets);
-    let header = probe.scene(Extent::Whole).loops[0].header;
+    let probe = Probe::new(SUM, "licm", "alias-sets");
+    let Choice::Within(Some(header)) = probe.scene(Extent::Whole).controls[0].options[1].0 else { panic!() };
     let scene = probe.with(|it| it.within = Some(header)).scene(Extent::Whole);
     let has_scale = |graph: &Graph| graph.nodes.iter().any(|node| node.title == "%scale, 4 bytes");
     assert_eq!(scene.graphs.iter().map(has_scale).collect::<Vec<_>>(), [true, false]);
@@ -26,7 +26,7 @@ fn a_hoisted_load_leaves_the_sets_of_its_loop() {
 
 #[test]
 fn two_members_tell_their_rule() {
-    let sets = || Probe::new(SUM, "verify", Kind::AliasSets);
+    let sets = || Probe::new(SUM, "verify", "alias-sets");
     expect![[r#"
         Joined: %p and %sum may alias, since nothing shows that %a and %sum point into different objects.
         %p, 4 bytes: picked
@@ -51,12 +51,12 @@ fn members_that_are_apart_name_what_links_them() {
         @a, 4 bytes: picked
         %p, 4 bytes: link
         @b, 4 bytes: picked
-    "#]].assert_eq(&Probe::new(ir, "verify", Kind::AliasSets).compare("store i32 1", "store i32 2"));
+    "#]].assert_eq(&Probe::new(ir, "verify", "alias-sets").compare("store i32 1", "store i32 2"));
 }
 
 #[test]
 fn memory_ssa_joins_each_access_to_its_version() {
-    Probe::new(SUM, "verify", Kind::MemorySsa).check(expect![[r#"
+    Probe::new(SUM, "verify", "memoryssa").check(expect![[r#"
         liveOnEntry
           --> 2 = MemoryPhi
           --> MemoryUse(liveOnEntry)
@@ -78,14 +78,14 @@ fn memory_ssa_joins_each_access_to_its_version() {
             liveOnEntry from %entry
             1 from %loop
     "#]]);
-    let nearest = Probe::new(SUM, "verify", Kind::MemorySsa).with(|it| it.nearest_def = true).after(None);
+    let nearest = Probe::new(SUM, "verify", "memoryssa").with(|it| it.nearest_def = true).after(None);
     let uses = nearest.nodes.iter().filter(|node| node.kind == NodeKind::Use);
     assert_eq!(uses.map(|node| &node.title).collect::<Vec<_>>(), ["MemoryUse(2)"; 2]);
 }
 
 #[test]
 fn a_use_tells_the_walk_to_its_clobber() {
-    let probe = Probe::new(SUM, "verify", Kind::MemorySsa);
+    let probe = Probe::new(SUM, "verify", "memoryssa");
     expect![[r#"
         The clobber of the load %k is liveOnEntry: nothing before it changes what it sees.
         2 = MemoryPhi: the walk follows each path into it

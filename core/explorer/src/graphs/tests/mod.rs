@@ -7,9 +7,10 @@ mod scenes;
 use std::fmt::Write as _;
 
 use expect_test::{Expect, expect};
-use passlens_views::Document;
 use passlens_views::graphs::{Detail, Member, NodeKind, Note, Overlay};
+use passlens_views::{Document, Place};
 
+use super::sketch::block_item;
 use super::*;
 
 const SUM: &str = "
@@ -58,10 +59,13 @@ struct Probe {
 }
 
 impl Probe {
-    fn new(ir: &str, passes: &str, kind: Kind) -> Probe {
+    fn new(ir: &str, passes: &str, kind: &str) -> Probe {
         let session = Session::new(Document::new(ir, passes).input).unwrap();
-        let place = Place { function: "f".into(), step: session.modules().len() - 1, decision: None };
-        Probe { session, subject: Subject { place, kind, settings: Settings::default(), metadata: false } }
+        let place = Place::new("f", session.last_step());
+        Probe {
+            session,
+            subject: Subject { place, kind: kind.into(), settings: Settings::default(), metadata: false },
+        }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Settings)) -> Probe {
@@ -79,7 +83,7 @@ impl Probe {
 
     /// The block of that name, or the instruction that starts with that text.
     fn item(&self, text: &str) -> Item {
-        let sides = self.session.sides(&self.subject.place).unwrap();
+        let sides = self.session.step(&self.subject.place).unwrap();
         let (func, printer) = (&sides[Side::After].func, sides[Side::After].printer(false));
         let block = func.blocks().find(|&block| printer.block(block) == text).map(block_item);
         let inst = || func.all_insts().find(|&inst| printer.inst(inst).starts_with(text));

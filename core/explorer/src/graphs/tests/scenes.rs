@@ -13,7 +13,7 @@ fn chain_of_loops(count: usize) -> String {
 
 #[test]
 fn each_decision_has_its_own_graphs_and_room_for_the_whole_step() {
-    let mut probe = Probe::new(SUM, "licm", Kind::MemorySsa);
+    let mut probe = Probe::new(SUM, "licm", "memoryssa");
     let decisions =
         probe.session.ask(passlens_views::why::DecisionsQuery { place: probe.subject.place.clone() });
     let load = probe.item("%k =");
@@ -24,13 +24,13 @@ fn each_decision_has_its_own_graphs_and_room_for_the_whole_step() {
     };
     let blocks: Vec<_> = probe.scene(Extent::Whole).graphs.iter().map(block_of_load).collect();
     assert_eq!(blocks, ["%loop", "%loop.preheader"]);
-    probe.subject.kind = Kind::Cfg;
+    probe.subject.kind = "cfg".into();
     assert_eq!(probe.scene(Extent::Whole).room_for.len(), 2);
 }
 
 #[test]
 fn a_huge_function_opens_on_the_loop_around_the_focus() {
-    let probe = Probe::new(&chain_of_loops(500), "verify", Kind::Cfg).with(|it| it.detail = Detail::Names);
+    let probe = Probe::new(&chain_of_loops(500), "verify", "cfg").with(|it| it.detail = Detail::Names);
     expect![[r#"
         250 earlier blocks
           --> %b249
@@ -55,7 +55,7 @@ fn every_graph_keeps_to_the_limit_and_shows_the_focus() {
         (0..500).map(|at| format!("%p{at} = alloca i32\nstore i32 {at}, ptr %p{at}\n")).collect();
     let one_block = format!("define void @f() {{\nentry:\n{stores}ret void\n}}");
     for ir in [chain_of_loops(500), one_block] {
-        for kind in [Kind::Cfg, Kind::AliasSets, Kind::MemorySsa] {
+        for kind in ["cfg", "alias-sets", "memoryssa"] {
             let probe = Probe::new(&ir, "verify", kind);
             let focus = probe.item("store i32 333,");
             let graph = probe.after(Some(focus));
@@ -69,7 +69,7 @@ fn every_graph_keeps_to_the_limit_and_shows_the_focus() {
 
 #[test]
 fn a_link_may_name_anything() {
-    for kind in [Kind::Cfg, Kind::AliasSets, Kind::MemorySsa, Kind::Dominators] {
+    for kind in KINDS.iter().map(|kind| kind.name) {
         for item in [Item::Inst(u32::MAX), Item::Block(u32::MAX), Item::Block(0), Item::Arg(9), Item::Line(0)]
         {
             let probe = Probe::new(SUM, "licm", kind)

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use passlens_check::{self as check, Options, changed_functions, check_change};
 use passlens_views::run::*;
-use passlens_views::{Document, Item, Place, Side};
+use passlens_views::{After, Document, Item, Place, Side};
 
 use crate::Session;
 
@@ -31,8 +31,11 @@ fn no_pass_breaks_a_random_loop() {
         let (ir, passes) = (random_loops::module(seed), PIPELINES[(seed % 3) as usize]);
         let session = Session::new(Document::new(&ir, passes).input)
             .unwrap_or_else(|problem| panic!("{problem}\n{ir}"));
-        assert_eq!(session.halt, None, "seed {seed}\n{ir}");
-        for (index, pair) in session.modules().windows(2).enumerate() {
+        let after = |step| {
+            session.module_after(step).unwrap_or_else(|problem| panic!("seed {seed}: {problem}\n{ir}"))
+        };
+        let modules: Vec<_> = (0..=session.last_step()).map(after).collect();
+        for (index, pair) in modules.windows(2).enumerate() {
             let pass = session.step_name(index + 1);
             for function in changed_functions(&pair[0], &pair[1]) {
                 let options = Options { seed, runs: 130, steps: 100_000, alive2: false };
@@ -73,11 +76,8 @@ exit:
 }";
 
 fn hoisted() -> (Session, OutcomesQuery) {
-    let subject = Subject { place: Place { function: "sum".into(), step: 1, decision: None }, edited: None };
-    (
-        Session::new(Document::new(SUM, "licm").input).unwrap(),
-        OutcomesQuery { subject, input: "i32 [1]\n1000".into() },
-    )
+    let run = OutcomesQuery { place: Place::new("sum", 1), input: "i32 [1]\n1000".into() };
+    (Session::new(Document::new(SUM, "licm").input).unwrap(), run)
 }
 
 #[test]
@@ -111,12 +111,50 @@ fn a_moment_has_the_values_and_counts_so_far() {
 
 #[test]
 fn the_users_version_takes_the_place_of_the_after_side() {
-    let (session, OutcomesQuery { subject, .. }) = hoisted();
-    let text = session.ask(AfterTextQuery { place: subject.place.clone() }).unwrap();
+    let (session, OutcomesQuery { place, .. }) = hoisted();
+    let text = session.ask(AfterTextQuery { place: place.clone() }).unwrap();
     let verdict = |text: &str| {
-        session.ask(VerdictQuery { subject: Subject { edited: Some(Rc::from(text)), ..subject.clone() } })
+        session.ask(VerdictQuery {
+            place: Place { after: After::Written(Rc::from(text)), ..place.clone() },
+            typed: None,
+        })
     };
     assert!(matches!(verdict(&text), Ok(Verdict::NoneFound { .. })));
     assert!(matches!(verdict(&text.replace("slt", "sle")), Ok(Verdict::Counterexample(_))));
     assert_eq!(verdict("").unwrap_err().message, "Your version does not define @sum.");
+}
+
+#[test]
+fn a_typed_input_that_tells_the_sides_apart_is_a_counterexample() {
+    let function = |body: &str| format!("define i64 @f(i64 noundef %x) {{\n{body}\n}}");
+    let session = Session::new(Document::new(&function("ret i64 0"), "").input).unwrap();
+    // No search guesses the one number whose product is 1.
+    let rare = function(
+        "%y = mul i64 %x, 6364136223846793005\n%is = icmp eq i64 %y, 1\n%r = zext i1 %is to i64\nret i64 %r",
+    );
+    let place = Place { after: After::Written(rare.into()), ..Place::new("f", 0) };
+    let is_refuted = |typed: Option<&str>| {
+        session
+            .ask(VerdictQuery { place: place.clone(), typed: typed.map(Into::into) })
+            .unwrap()
+            .counterexample()
+            .is_some()
+    };
+    assert_eq!([None, Some("-4568919932995229531"), Some("1")].map(is_refuted), [false, true, true]);
+}
+
+#[test]
+fn the_users_function_alone_is_run_with_the_callees_of_the_module() {
+    let ir = "@g = global i32 2\ndefine i32 @get() {\n%v = load i32, ptr @g\nret i32 %v\n}\n\
+              define i32 @f() {\n%a = call i32 @get()\n%b = add i32 %a, %a\nret i32 %b\n}";
+    let session = Session::new(Document::new(ir, "dce").input).unwrap();
+    let is_refuted = |body: &str| {
+        let after = After::Written(format!("define i32 @f() {{\n{body}\nret i32 %b\n}}").into());
+        let verdict =
+            session.ask(VerdictQuery { place: Place { after, ..Place::new("f", 1) }, typed: None }).unwrap();
+        assert!(!matches!(verdict, Verdict::Inconclusive { .. }), "{verdict}");
+        verdict.counterexample().is_some()
+    };
+    assert!(!is_refuted("%a = load i32, ptr @g\n%b = shl i32 %a, 1"));
+    assert!(is_refuted("%a = call i32 @get()\n%b = shl i32 %a, 2"));
 }

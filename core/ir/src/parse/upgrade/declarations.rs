@@ -1,6 +1,5 @@
 //! Finds what an intrinsic, as the text names and types it, is in LLVM 22.
 
-use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::intrinsic::{Declaration, base_name};
@@ -60,12 +59,9 @@ impl Change {
 }
 
 impl Parser<'_> {
-    pub(in crate::parse) fn upgrade_declarations(
-        &mut self,
-        spans: &PrimaryMap<GlobalId, Span>,
-    ) -> Parsed<()> {
+    pub(in crate::parse) fn upgrade_declarations(&mut self, names: &[(GlobalId, Span)]) -> Parsed<()> {
         let mut outdated = Vec::new();
-        for id in self.module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+        for &(id, span) in names {
             let global = &self.module[id];
             let (Name::Text(name), Some(header), signature) =
                 (global.name, global.as_function(), global.value_type)
@@ -75,7 +71,7 @@ impl Parser<'_> {
             if !self.module.symbols[name].starts_with(b"llvm.") {
                 continue;
             } else if header.defined {
-                return fail(spans[id], "a function named `llvm.*` is an intrinsic, and cannot have a body");
+                return fail(span, "a function named `llvm.*` is an intrinsic, and cannot have a body");
             } else if debug_intrinsic(&self.module.symbols[name]).is_some() {
                 self.module.remove_global(id);
                 continue;
@@ -88,12 +84,12 @@ impl Parser<'_> {
                 declaration.apply_to(self.module.global_mut(id));
             } else {
                 self.module.remove_global(id);
-                outdated.push((id, name, signature));
+                outdated.push((id, span, name, signature));
             }
         }
         // Only now are all the names free that a successor may need.
-        for (old, name, signature) in outdated {
-            let (successor, change) = self.successor(name, signature, spans[old])?;
+        for (old, span, name, signature) in outdated {
+            let (successor, change) = self.successor(name, signature, span)?;
             if let (None, Some(written)) = (change, self.module[old].as_function().map(|header| header.conv))
                 && let GlobalKind::Function(header) = &mut self.module.global_mut(successor).kind
             {

@@ -6,7 +6,7 @@ mod springs;
 
 use super::frame::{LOOP_MARGIN, Link};
 use super::size::pill_width;
-use super::{Frame, GroupKind, Kind, Point, Rect};
+use super::{Frame, GroupKind, Point, Rect, Shape};
 use nest::Nest;
 use springs::Springs;
 
@@ -111,7 +111,7 @@ impl Frame {
     /// The top of each rank, and the height of the drawing.
     fn rank_tops(&self, nest: &Nest, above: &[f32], below: &[f32]) -> (Vec<f32>, f32) {
         let (least_gap, clearance) =
-            if self.host.kind == Kind::MemorySsa { (20.0, 10.0) } else { (26.0, 16.0) };
+            if self.host.shape == Shape::Dense { (20.0, 10.0) } else { (26.0, 16.0) };
         // For the gap above each rank, the room of the boxes that end there and of those that start there.
         let mut rooms = vec![(0.0f32, 0.0f32); self.rank_heights.len() + 1];
         for (group, part) in nest.parts[..nest.root].iter().enumerate() {

@@ -2,10 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::hint::black_box;
+use std::rc::Rc;
 
-use passlens_explorer::Explorer;
+use passlens_explorer::{Answerer, Explorer};
 use passlens_views::Problem;
-use passlens_views::protocol::Report;
+use passlens_views::protocol::{Message, Report};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -15,7 +16,7 @@ extern "C" {
 }
 
 thread_local! {
-    static EXPLORER: RefCell<Explorer> = RefCell::default();
+    static EXPLORER: RefCell<Option<Explorer>> = const { RefCell::new(None) };
     static RESERVED: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -23,15 +24,15 @@ fn report(report: &Report) {
     post_message(&serde_json::to_string(report).expect("views hold only what JSON can"));
 }
 
-#[wasm_bindgen(start)]
-fn start() {
+fn start(answer: Answerer) -> Explorer {
     std::panic::set_hook(Box::new(|panic| report(&Report::Crashed(panic.to_string()))));
+    Explorer::new(answer, |now| report(&Report::Working(now)))
 }
 
 /// The allocator grows WebAssembly's memory by 64 KiB at a time, which is slow, and never shrinks it.
-/// So this grows it at once, to about what `default` needs for so much text. Untouched pages cost nothing.
+/// So this grows it at once, to about what reading so much text needs.
 fn make_room_for(text_length: usize) {
-    const BYTES_PER_BYTE_OF_TEXT: usize = 56;
+    const BYTES_PER_BYTE_OF_TEXT: usize = 4;
     const MOST: usize = 512 << 20;
     let wanted = text_length.saturating_mul(BYTES_PER_BYTE_OF_TEXT).min(MOST);
     let mut room = Vec::<u8>::new();
@@ -40,15 +41,18 @@ fn make_room_for(text_length: usize) {
     }
 }
 
-#[wasm_bindgen]
-pub fn handle(json: &str) {
-    make_room_for(json.len());
-    let answer = match serde_json::from_str(json) {
-        Ok(message) => EXPLORER
-            .with_borrow_mut(|explorer| explorer.handle(message, &mut |now| report(&Report::Working(now)))),
-        Err(error) => {
-            Err(Problem::new(format!("the page and its worker do not match ({error}); reload the page")))
+/// `ir` is the text of the message's input.
+pub fn handle(answer: Answerer, json: &str, ir: Vec<u8>) {
+    make_room_for(ir.len());
+    let outcome = serde_json::from_str(json).map_err(|error| {
+        Problem::new(format!("the page and its worker do not match ({error}); reload the page"))
+    });
+    let outcome = outcome.and_then(|mut message: Message| {
+        if let Some(input) = &mut message.input {
+            Rc::make_mut(input).ir = String::from_utf8_lossy(&ir).into();
         }
-    };
-    report(&Report::Answer(answer));
+        drop(ir);
+        EXPLORER.with_borrow_mut(|explorer| explorer.get_or_insert_with(|| start(answer)).handle(message))
+    });
+    report(&Report::Answer(outcome));
 }

@@ -1,0 +1,199 @@
+//! Our own passes as a source of steps.
+
+mod forced;
+mod run;
+
+use std::rc::Rc;
+
+use passlens_ir::{GlobalId, Module};
+use passlens_passes::{Kind, Options, Pass, Runner, parse_pipeline};
+use passlens_views::protocol::{Activity, Halt, Origin};
+use passlens_views::run::ForcedMove;
+use passlens_views::{Input, Pair, Problem, Side};
+pub(crate) use run::Run;
+use rustc_hash::FxHashSet;
+
+use super::{Recipe, Record, Snapshot, Step, Timeline};
+
+/// Is told of each piece of work before it starts.
+pub(crate) type Reporter = Rc<dyn Fn(Activity)>;
+
+#[derive(Clone)]
+pub(crate) struct Pipeline {
+    /// Step `n` runs the `n`th, counted from 1.
+    passes: Vec<Pass>,
+    ignore_optnone: bool,
+    forced: Vec<ForcedMove>,
+    /// The pass that killed an earlier worker. It and those after it are left out.
+    halt: Option<Halt>,
+    report: Reporter,
+}
+
+fn parse(passes: &str) -> Result<Vec<Pass>, Problem> {
+    parse_pipeline(passes).map_err(|error| Problem { message: error.message, origin: Origin::Pipeline })
+}
+
+impl Pipeline {
+    pub fn new(input: &Input, halt: Option<Halt>, report: Reporter) -> Result<Self, Problem> {
+        let mut passes = parse(&input.passes)?;
+        passes.truncate(halt.as_ref().map_or(usize::MAX, |halt| halt.step.saturating_sub(1)));
+        Ok(Pipeline {
+            passes,
+            ignore_optnone: input.ignore_optnone,
+            forced: input.forced.clone(),
+            halt,
+            report,
+        })
+    }
+
+    /// Other passes, run to answer a question. Nothing is forced, and none of them is blamed for a crash.
+    pub fn aside(&self, passes: &str) -> Result<Self, Problem> {
+        let report = self.report.clone();
+        let report = Rc::new(move |_| report(Activity::Answering));
+        Ok(Pipeline { passes: parse(passes)?, forced: Vec::new(), halt: None, report, ..*self })
+    }
+
+    pub fn last_step(&self) -> usize {
+        self.passes.len()
+    }
+
+    /// As a pipeline spells them, with `default` spelled out.
+    pub fn names(&self) -> Vec<&str> {
+        self.passes.iter().map(Pass::spelling).collect()
+    }
+
+    pub fn name(&self, step: usize) -> &str {
+        step.checked_sub(1).map_or("input", |index| self.passes[index].spelling())
+    }
+
+    /// The name, with `#2` for the second run of that pass.
+    pub fn label(&self, step: usize) -> String {
+        let name = self.name(step);
+        match (0..=step).filter(|&earlier| self.name(earlier) == name).count() {
+            1 => name.into(),
+            run => format!("{name}#{run}"),
+        }
+    }
+
+    pub fn find(&self, label: &str) -> Option<usize> {
+        let label = label.strip_suffix("#1").unwrap_or(label);
+        (0..=self.last_step()).find(|&step| self.label(step) == label)
+    }
+
+    /// The last step that may read other functions than the one it changes, or else 0.
+    pub fn last_module_step(&self) -> usize {
+        self.passes.iter().rposition(|pass| matches!(pass.kind, Kind::Module(_))).map_or(0, |index| index + 1)
+    }
+
+    /// Whether some pass leaves functions alone for being `optnone`.
+    pub fn skips_optnone(&self) -> bool {
+        !self.ignore_optnone && self.passes.iter().any(|pass| !pass.reasons.is_empty())
+    }
+
+    /// How many steps, the input included, go the same way in both pipelines.
+    pub fn steps_in_common(&self, other: &Pipeline) -> usize {
+        let is_same = |&step: &usize| {
+            self.name(step) == other.name(step) && self.forced_at(step).eq(other.forced_at(step))
+        };
+        let last = if self.ignore_optnone == other.ignore_optnone {
+            self.last_step().min(other.last_step())
+        } else {
+            0
+        };
+        (0..=last).take_while(is_same).count()
+    }
+
+    fn step(&self, index: usize, sides: Pair<Rc<Snapshot>>, record: Record) -> Step {
+        let passes = Vec::from_iter((index > 0).then(|| self.name(index).to_owned()));
+        let recipe = Recipe { start: index.saturating_sub(1), passes, is_wish: false };
+        Step::new(self.name(index), sides, record, recipe)
+    }
+
+    /// The steps of a function that `input` defines. Those that are `known` are not run again, unless a
+    /// later pass reads the function's callees: keeping those too would double the memory.
+    pub fn timeline(&self, input: &Module, function: GlobalId, known: Vec<Rc<Step>>) -> Timeline {
+        let mut steps = known;
+        let mut run = match steps.last().filter(|_| steps.len() > self.last_module_step()) {
+            Some(last) => Run::resume(last[Side::After].module.clone(), steps.len() - 1, function),
+            None => {
+                let run = Run::start(self, input.clone(), vec![function]);
+                let input = run.snapshot(function).expect("the input defines the function");
+                let step = self.step(0, Pair::from_fn(|_| input.clone()), Record::default());
+                steps = vec![step.titled(Pair::default()).into()];
+                run
+            }
+        };
+        let mut halt = self.halt.clone();
+        while run.step < self.last_step() {
+            match self.next_step(&mut run, steps[steps.len() - 1].sides.after.clone()) {
+                Ok(step) => steps.push(step.into()),
+                Err(cause) => {
+                    halt = Some(cause);
+                    break;
+                }
+            }
+        }
+        (self.report)(Activity::Answering);
+        Timeline { function, steps, halt }
+    }
+
+    fn next_step(&self, run: &mut Run, before: Rc<Snapshot>) -> Result<Step, Halt> {
+        let (function, mut record) = (before.func.id(), Record::default());
+        run.advance(self, &|it| it == function, &mut |_, _, made| record = made)?;
+        let after =
+            run.snapshot(function).ok_or_else(|| self.halt_at(run.step, "removed the function".into()))?;
+        Ok(self.step(run.step, Pair { before, after }, record))
+    }
+
+    /// Only the last step, which is quicker than a timeline and keeps less.
+    pub fn last_step_of(&self, mut run: Run, function: GlobalId) -> Option<Step> {
+        run.advance_to(self, self.last_step().checked_sub(1)?).ok()?;
+        let before = run.snapshot(function)?;
+        self.next_step(&mut run, before).ok()
+    }
+
+    fn halt_at(&self, step: usize, cause: String) -> Halt {
+        Halt { step, pass: self.name(step).into(), cause }
+    }
+
+    /// One decision of `whole`, which is the step after `run`. Its sides come from running the pass again
+    /// with a limit on its edits, since keeping a copy for each decision would take quadratic memory.
+    pub fn decision(&self, run: &Run, whole: &Step, index: usize) -> Option<Step> {
+        let (function, decisions) = (whole.function(), whole.record.decisions.get(..=index)?);
+        let after_edits = |count: u64| {
+            let mut module = run.module.clone();
+            let options = Options { bisect_limit: Some(count), ..self.forcing(run.step + 1, &module).0 };
+            Runner::new(options).run_on(&self.passes[run.step], &mut module, function).ok()?;
+            Run::resume(module, run.step + 1, function).snapshot(function)
+        };
+        let edit = decisions[index].edit_number;
+        let after = after_edits(decisions.iter().rev().find_map(|it| it.edit_number).unwrap_or(0))?;
+        let before = edit.map_or(Some(after.clone()), |edit| after_edits(edit - 1))?;
+        let lineage = whole.record.events_of(&decisions[index]).to_vec();
+        let record = Record { changed: edit.is_some(), lineage, ..Record::default() };
+        let titles = Pair::from_fn(|side| format!("{} a decision of {}", side.name(), whole.name));
+        Some(self.step(run.step + 1, Pair { before, after }, record).titled(titles))
+    }
+
+    /// Whether the pass of a step reads other functions than the one it changes.
+    pub fn reads_callees(&self, step: usize) -> bool {
+        matches!(self.passes[step - 1].kind, Kind::Module(_))
+    }
+
+    /// The functions that some pass changes. Each is followed only until one does.
+    pub fn changed_functions(&self, input: &Module) -> FxHashSet<GlobalId> {
+        let mut unchanged: Vec<GlobalId> = input.functions().map(|func| func.id()).collect();
+        let (mut run, mut changed) =
+            (Run::start(self, input.clone(), unchanged.clone()), FxHashSet::default());
+        while run.step < self.last_step() && !unchanged.is_empty() {
+            let Ok(now) = run.advance(self, &|_| false, &mut |_, _, _| {}) else { break };
+            if !now.is_empty() {
+                changed.extend(now);
+                unchanged.retain(|function| !changed.contains(function));
+                run.follow(self, unchanged.clone());
+            }
+        }
+        (self.report)(Activity::Answering);
+        changed
+    }
+}

@@ -1,0 +1,119 @@
+//! A module on its way through a pipeline, with no work done that the functions of interest do not need.
+//!
+//! A function pass reads no other function's body. A module pass reads only what a function can come to
+//! call. So callees are optimized up to the last module pass, and all else is left out from the start.
+
+use std::rc::Rc;
+
+use passlens_ir::{Function, GlobalId, Module};
+use passlens_passes::{Kind, PassError, Runner};
+use passlens_views::protocol::{Activity, Halt};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Pipeline;
+use crate::references::possible_callees;
+use crate::timeline::{Record, Snapshot};
+
+#[derive(Clone)]
+pub(crate) struct Run {
+    /// It has the bodies of the followed functions and of their callees.
+    pub module: Module,
+    /// How many passes have run.
+    pub step: usize,
+    followed: Vec<GlobalId>,
+}
+
+/// Is given the module after a pass, a function as it was before, and what the pass did to that.
+type Visit<'a> = &'a mut dyn FnMut(&Module, &Function, Record);
+
+fn defined(module: &Module) -> Vec<GlobalId> {
+    module.functions().map(|func| func.id()).collect()
+}
+
+fn keep_bodies(module: &mut Module, is_kept: impl Fn(&GlobalId) -> bool) {
+    defined(module).into_iter().filter(|it| !is_kept(it)).for_each(|it| drop(module.take_body(it)));
+}
+
+impl Run {
+    pub fn start(pipeline: &Pipeline, module: Module, followed: Vec<GlobalId>) -> Self {
+        let mut run = Run { module, step: 0, followed: Vec::new() };
+        run.follow(pipeline, followed);
+        run
+    }
+
+    pub fn of_everything(module: Module) -> Self {
+        Run { followed: defined(&module), module, step: 0 }
+    }
+
+    pub fn resume(module: Module, step: usize, function: GlobalId) -> Self {
+        Run { module, step, followed: vec![function] }
+    }
+
+    pub fn follows_only(&self, function: GlobalId) -> bool {
+        self.followed == [function]
+    }
+
+    /// Goes on with these functions only, which were followed so far.
+    pub(super) fn follow(&mut self, pipeline: &Pipeline, functions: Vec<GlobalId>) {
+        let needed: FxHashSet<_> = match self.step < pipeline.last_module_step() {
+            true => possible_callees(&self.module, &functions),
+            false => functions.iter().copied().collect(),
+        };
+        keep_bodies(&mut self.module, |function| needed.contains(function));
+        self.followed = functions;
+    }
+
+    /// There is none if a pass has removed the function.
+    pub fn snapshot(&self, function: GlobalId) -> Option<Rc<Snapshot>> {
+        let mut module = self.module.clone();
+        keep_bodies(&mut module, |&other| other == function);
+        Snapshot::new(module, function)
+    }
+
+    pub fn advance_to(&mut self, pipeline: &Pipeline, step: usize) -> Result<(), Halt> {
+        (self.step..step).try_for_each(|_| self.advance(pipeline, &|_| false, &mut |_, _, _| {}).map(drop))
+    }
+
+    /// Runs the next pass, visits each function that `is_recorded`, and gives those that have changed.
+    pub fn advance(
+        &mut self,
+        pipeline: &Pipeline,
+        is_recorded: &dyn Fn(GlobalId) -> bool,
+        visit: Visit,
+    ) -> Result<Vec<GlobalId>, Halt> {
+        self.step += 1;
+        let (step, pass) = (self.step, &pipeline.passes[self.step - 1]);
+        (pipeline.report)(Activity::Pass { step, name: pass.spelling().into() });
+        let due =
+            if step <= pipeline.last_module_step() { defined(&self.module) } else { self.followed.clone() };
+        let batches = match pass.kind {
+            Kind::Module(_) => due.chunks(due.len().max(1)),
+            Kind::Function(_) => due.chunks(1),
+            Kind::Print(_) => return Ok(Vec::new()),
+        };
+        let (mut options, forced) = pipeline.forcing(step, &self.module);
+        let failed = |error: PassError| pipeline.halt_at(step, format!("failed: {}", error.message));
+        let mut changed = Vec::new();
+        for batch in batches {
+            let recorded = batch.iter().filter(|&&function| is_recorded(function));
+            let bodies: Vec<_> =
+                recorded.filter_map(|&function| self.module.body(function).cloned()).collect();
+            options.record = !bodies.is_empty();
+            let report =
+                Runner::new(options.clone()).run_on(pass, &mut self.module, batch[0]).map_err(failed)?;
+            let mut records = FxHashMap::<GlobalId, Record>::default();
+            for report in report.functions {
+                changed.extend(report.changed.then_some(report.function));
+                if is_recorded(report.function) {
+                    records.entry(report.function).or_default().add(report);
+                }
+            }
+            for before in bodies {
+                let own = forced.iter().filter(|(it, _)| it.function == self.module.name_of(before.id()));
+                let record = records.remove(&before.id()).unwrap_or_default();
+                visit(&self.module, &before, Record { forced: own.cloned().collect(), ..record });
+            }
+        }
+        Ok(changed)
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the smallest changes to the input that lift a refusal.
+//!
+//! A pass only guesses at remedies. Each guess is first tried on the function as it is before the step,
+//! which is quick. One that gets past a blocker and meets another is extended with the remedies for that
+//! one, breadth first. One that works is then applied to the user's own text or pipeline, and the function
+//! is run again from there, so that what is offered is exactly what was seen to work.
+
+mod fate;
+mod trial;
+
+use passlens_passes::{Prose, Remedy, Subject, prose};
+use passlens_views::why::WhatIf;
+use passlens_views::{Item, Place, Problem};
+
+use crate::{Session, why};
+use fate::{Fate, Fates};
+use trial::Bench;
+
+const MOST_REMEDIES_AT_ONCE: usize = 3;
+const MOST_TRIALS: usize = 24;
+
+type Guess = Vec<Remedy>;
+
+fn is_part_of(part: &Guess, whole: &Guess) -> bool {
+    part.iter().all(|remedy| whole.contains(remedy))
+}
+
+fn is_same(one: &Guess, other: &Guess) -> bool {
+    one.len() == other.len() && is_part_of(one, other)
+}
+
+/// The search for one refusal.
+struct Search {
+    decision: usize,
+    subject: Subject,
+    /// What the step does to the subject as things are.
+    fate: Fate,
+    waiting: Vec<Guess>,
+    tried: Vec<Guess>,
+    found: Vec<Guess>,
+}
+
+impl Search {
+    /// The guesses to try next. Each is handed out once.
+    fn next_round(&mut self) -> Vec<Guess> {
+        let first = self.tried.len();
+        for guess in std::mem::take(&mut self.waiting) {
+            let is_needless = self.found.iter().any(|it| is_part_of(it, &guess))
+                || self.tried.iter().any(|it| is_same(it, &guess));
+            if !is_needless && self.tried.len() < MOST_TRIALS {
+                self.tried.push(guess);
+            }
+        }
+        self.tried[first..].to_vec()
+    }
+
+    fn learn(&mut self, guess: Guess, fate: Fate) {
+        if fate.is_better_than(&self.fate) {
+            // A later remedy may do the work of an earlier one too.
+            let shorter = (0..guess.len() - 1).map(|at| [&guess[..at], &guess[at + 1..]].concat());
+            self.waiting.splice(..0, shorter);
+            self.found.retain(|larger| !is_part_of(&guess, larger));
+            if !self.found.iter().any(|smaller| is_part_of(smaller, &guess)) {
+                self.found.push(guess);
+            }
+        } else if guess.len() < MOST_REMEDIES_AT_ONCE {
+            let fresh = fate.remedies.into_iter().filter(|remedy| !guess.contains(remedy));
+            self.waiting.extend(fresh.map(|remedy| [guess.clone(), vec![remedy]].concat()));
+        }
+    }
+}
+
+/// Many refusals make the same guesses. This gives each once, with the searches that made it, as they spell it.
+fn shared(guesses: impl Iterator<Item = Vec<Guess>>) -> Vec<Vec<(usize, Guess)>> {
+    let mut groups: Vec<Vec<(usize, Guess)>> = Vec::new();
+    for (search, guess) in
+        guesses.enumerate().flat_map(|(search, own)| own.into_iter().map(move |it| (search, it)))
+    {
+        match groups.iter_mut().find(|group| is_same(&group[0].1, &guess)) {
+            Some(group) => group.push((search, guess)),
+            None => groups.push(vec![(search, guess)]),
+        }
+    }
+    groups
+}
+
+pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Problem> {
+    let step = session.step(&place.clone().whole_step())?;
+    if place.decision.is_some_and(|index| index >= step.record.decisions.len()) {
+        return Err(Problem::new("This step made no such decision."));
+    }
+    let (bench, fates) = (Bench { session, step: &step, index: place.step }, Fates::of(&step));
+    let asked = step
+        .record
+        .decisions
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| place.decision.is_none_or(|it| it == *index));
+    let start = |(index, decision): (usize, &passlens_passes::Decision)| {
+        let waiting: Vec<Guess> =
+            step.explain(decision).remedies.into_iter().map(|remedy| vec![remedy]).collect();
+        let (subject, (tried, found)) = (decision.subject, Default::default());
+        (!waiting.is_empty()).then(|| Search {
+            decision: index,
+            subject,
+            fate: fates.get(subject),
+            waiting,
+            tried,
+            found,
+        })
+    };
+    let mut searches: Vec<Search> =
+        asked.filter(|(_, it)| it.edit_number.is_none()).filter_map(start).collect();
+
+    while searches.iter().any(|search| !search.waiting.is_empty()) {
+        for group in shared(searches.iter_mut().map(Search::next_round)) {
+            let Some(trial) = bench.try_at_step(&group[0].1) else { continue };
+            let fates = Fates::of(&trial);
+            for (index, guess) in group {
+                let fate = fates.get(searches[index].subject);
+                searches[index].learn(guess, fate);
+            }
+        }
+    }
+
+    let (mut offers, printer) = (Vec::new(), step.printer_for_reasons());
+    for group in shared(searches.iter().map(|search| search.found.clone())) {
+        let Some(rerun) = bench.rerun(&group[0].1) else { continue };
+        let (fates, namer) = (Fates::of(&rerun.step), rerun.step.printer_for_reasons());
+        for (index, guess) in group {
+            let search = &searches[index];
+            let Some(subject) = rerun.counterpart(search.subject) else { continue };
+            let fate = fates.get(subject);
+            let Some(action) = fate.action.as_ref().filter(|_| fate.is_better_than(&search.fate)) else {
+                continue;
+            };
+            let rank = search.found.iter().position(|it| *it == guess);
+            let (premise, result) = (printer.prose(&premise(&guess)), namer.prose(action).without_mentions());
+            let subject: Item = why::subject(subject);
+            let (patch, step) = (rerun.patch.clone(), rerun.index);
+            offers.push((rank, WhatIf { decision: search.decision, premise, result, patch, step, subject }));
+        }
+    }
+    offers.sort_by_key(|(rank, offer)| (offer.decision, *rank));
+    Ok(offers.into_iter().map(|(_, offer)| offer).collect())
+}
+
+fn premise(remedies: &[Remedy]) -> Prose {
+    Prose::list(remedies.iter().map(|remedy| match remedy {
+        Remedy::ArgAttrs(arg, attrs) => prose!("{} were `{}`", *arg, attrs.clone()),
+        Remedy::FunctionAttrs(function, attrs) => prose!("{} were `{}`", *function, *attrs),
+        Remedy::RunFirst(passes) => prose!("`{}` ran first", *passes),
+    }))
+}

@@ -1,0 +1,147 @@
+//! Runs a step again with some remedies applied.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use cranelift_entity::EntityRef;
+use passlens_ir::parse::{Reading, parse_function_attributes, parse_parameter_attributes};
+use passlens_ir::{Counterparts, Function, Module};
+use passlens_passes::{Remedy, Subject};
+use passlens_views::Side;
+use passlens_views::why::Patch;
+
+use crate::timeline::{Run, counterparts};
+use crate::{Session, Step};
+
+pub(super) struct Bench<'a> {
+    pub session: &'a Session,
+    pub step: &'a Step,
+    pub index: usize,
+}
+
+/// The step as it is once the user has applied `patch`.
+pub(super) struct Rerun {
+    pub patch: Patch,
+    pub step: Step,
+    pub index: usize,
+    input: Rc<Function>,
+    /// The function before the step, as it is without the patch.
+    original: Rc<Function>,
+    ids: OnceCell<Counterparts>,
+}
+
+fn run_first(remedies: &[Remedy]) -> impl Iterator<Item = &str> {
+    remedies
+        .iter()
+        .filter_map(|it| if let Remedy::RunFirst(passes) = it { Some(passes.split(',')) } else { None })
+        .flatten()
+}
+
+impl Bench<'_> {
+    /// Applies the remedies to the function as it is before the step, so that its ids stay.
+    pub fn try_at_step(&self, remedies: &[Remedy]) -> Option<Step> {
+        let (session, function) = (self.session, self.step.function());
+        let passes: Vec<&str> = run_first(remedies).chain([&*self.step.name]).collect();
+        let pipeline = session.pipeline.aside(&passes.join(",")).ok()?;
+        let mut module = match pipeline.last_module_step() {
+            0 => self.step[Side::Before].module.clone(),
+            _ => session.run_to(function, self.index - 1).ok()?.module,
+        };
+        remedies.iter().try_for_each(|remedy| self.add_attributes(&mut module, remedy))?;
+        pipeline.last_step_of(Run::start(&pipeline, module, vec![function]), function)
+    }
+
+    fn add_attributes(&self, module: &mut Module, remedy: &Remedy) -> Option<()> {
+        let (global, param, added) = match remedy {
+            Remedy::ArgAttrs(arg, text) => {
+                (self.step.function(), Some(arg.index()), parse_parameter_attributes(module, text))
+            }
+            Remedy::FunctionAttrs(function, text) => {
+                (*function, None, parse_function_attributes(module, text))
+            }
+            Remedy::RunFirst(_) => return Some(()),
+        };
+        let added = added.ok()?;
+        module.global_mut(global).attrs = module.edited_attrs(module[global].attrs, |attrs| match param {
+            Some(index) => attrs.param_mut(index).extend(&added),
+            None => attrs.function.extend(&added),
+        });
+        Some(())
+    }
+
+    /// Applies the remedies to the user's text and pipeline. Gives nothing if they cannot be.
+    pub fn rerun(&self, remedies: &[Remedy]) -> Option<Rerun> {
+        let (session, function) = (self.session, self.step.function());
+        let mut passes = session.pipeline.names();
+        passes.splice(self.index - 1..self.index - 1, run_first(remedies));
+        let index = self.index + run_first(remedies).count();
+        let patch = Patch {
+            insertions: self.insertions(remedies)?,
+            passes: (index > self.index).then(|| passes.join(",")),
+        };
+        // The passes after the step cannot change what it does.
+        let pipeline = session.pipeline.aside(&passes[..index].join(",")).ok()?;
+        let run = Run::start(&pipeline, self.read_with(&patch.insertions)?, vec![function]);
+        let (input, original) =
+            (session.module().body(function)?.clone(), self.step[Side::Before].func.clone());
+        Some(Rerun {
+            patch,
+            step: pipeline.last_step_of(run, function)?,
+            index,
+            input,
+            original,
+            ids: OnceCell::new(),
+        })
+    }
+
+    fn insertions(&self, remedies: &[Remedy]) -> Option<Vec<(usize, String)>> {
+        let spans = |function| self.session.reading.spans(function);
+        let mut insertions = Vec::new();
+        for remedy in remedies {
+            let (at, attrs) = match remedy {
+                Remedy::ArgAttrs(arg, attrs) => {
+                    (spans(self.step.function())?.args.get(arg.index())?.attributes_at, &**attrs)
+                }
+                Remedy::FunctionAttrs(function, attrs) => (spans(*function)?.attributes_at, *attrs),
+                Remedy::RunFirst(_) => continue,
+            };
+            insertions.push((at as usize, format!(" {attrs}")));
+        }
+        insertions.sort();
+        Some(insertions)
+    }
+
+    /// Only the functions that get an insertion are read again.
+    fn read_with(&self, insertions: &[(usize, String)]) -> Option<Module> {
+        let (reading, text): (&Reading, _) = (&self.session.reading, &self.session.input().ir);
+        let mut module = reading.module.clone();
+        let function_of = |&(at, _): &(usize, String)| reading.function_at(at);
+        for group in insertions.chunk_by(|one, other| function_of(one) == function_of(other)) {
+            let whole = reading.spans(function_of(&group[0])?)?.whole.range();
+            let mut part = text[whole.clone()].to_owned();
+            group.iter().rev().for_each(|(at, added)| part.insert_str(at - whole.start, added));
+            module = reading.read_over(&module, part.as_bytes()).ok()?;
+        }
+        Some(module)
+    }
+}
+
+impl Rerun {
+    /// What a subject is in this run. An instruction of the input keeps its id; one that a pass made may not.
+    pub fn counterpart(&self, subject: Subject) -> Option<Subject> {
+        let ids = || {
+            self.ids.get_or_init(|| {
+                counterparts(&self.step[Side::Before].func, &self.original, Some(&self.input))
+            })
+        };
+        match subject {
+            Subject::Inst(inst) if inst.index() >= self.input.inst_capacity() => {
+                ids().insts[inst].map(Subject::Inst)
+            }
+            Subject::Block(block) if block.index() >= self.input.block_capacity() => {
+                ids().blocks[block].map(Subject::Block)
+            }
+            _ => Some(subject),
+        }
+    }
+}
