@@ -66,7 +66,7 @@ impl Command {
 
 impl Source {
     fn compile(&self, syntax: Syntax) -> Result<String, Failure> {
-        let (mut module, passes) = self.pipeline.load(&self.input)?;
+        let (mut module, passes) = self.pipeline.load_for(&self.input, passlens_x86::TRIPLE)?;
         pipeline::run(&passes, &mut self.pipeline.runner(), &mut module)?;
         let assembly =
             passlens_x86::compile(&module, Options { syntax, check_allocation: self.verify_regalloc });
@@ -77,6 +77,8 @@ impl Source {
 }
 
 fn link(assembly: &str, program: PathBuf, cc_args: Vec<OsString>) -> Result<(), Failure> {
+    output::check_writable(&program)
+        .map_err(|error| Failure::new(format!("cannot write {}: {error}", program.display())))?;
     let write = || {
         let mut file = tempfile::Builder::new().prefix("passlens").suffix(".s").tempfile()?;
         file.write_all(assembly.as_bytes()).map(|()| file)

@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use passlens_explorer::repair::lit_pipeline;
 use passlens_ir::Module;
-use passlens_ir::parse::{MAX_SOURCE_BYTES, parse_module};
+use passlens_ir::parse::{MAX_SOURCE_BYTES, parse_module, parse_module_for};
 use passlens_ir::repair::repair;
 
 use crate::failure::{Failure, note};
@@ -51,7 +52,12 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<Module, Failure> {
-        parse_module(&self.bytes)
+        self.parse_for("")
+    }
+
+    /// A module that names no target gets the data layout of `triple`.
+    pub fn parse_for(&self, triple: &'static str) -> Result<Module, Failure> {
+        parse_module_for(&self.bytes, triple)
             .map_err(|error| Failure::rendered(error.render(&self.name, &self.bytes) + &self.repair_hint()))
     }
 
@@ -87,8 +93,14 @@ impl Source {
 }
 
 /// One byte more than the parser takes, so that it refuses an endless input and says why.
+/// Text with a UTF-16 byte-order mark becomes UTF-8, and all else stays as it is.
 fn read_up_to_limit(input: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let limit = MAX_SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(expected.min(limit) as usize);
-    input.take(limit).read_to_end(&mut bytes).map(|_| bytes)
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .build(input)
+        .take(limit)
+        .read_to_end(&mut bytes)
+        .map(|_| bytes)
 }

@@ -31,7 +31,19 @@ pub fn write(path: Option<&Path>, contents: impl FnOnce(&mut Out) -> io::Result<
     }
 }
 
+/// Replacing a file takes only the right to write to its folder, so the file's own mode is asked first.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(file) if file.permissions().readonly() => {
+            Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"))
+        }
+        Ok(file) if file.is_file() => File::options().write(true).open(path).map(drop),
+        _ => Ok(()),
+    }
+}
+
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    check_writable(path)?;
     let existing = fs::metadata(path).ok();
     // A device such as /dev/null must be written to, not replaced.
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {

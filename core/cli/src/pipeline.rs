@@ -13,6 +13,9 @@ pub struct PipelineArgs {
     /// The passes to run, such as `mem2reg,licm` or `default`; see `passlens passes`
     #[arg(long, short, value_name = "LIST")]
     passes: Option<String>,
+    /// The same as -passes='default<OLEVEL>': passlens's own pipeline, or no pass at level 0
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "z"], conflicts_with = "passes")]
+    level: Option<String>,
     /// Optimize functions that are marked `optnone` too
     #[arg(long)]
     pub ignore_optnone: bool,
@@ -22,14 +25,25 @@ impl PipelineArgs {
     /// Reads the input, with `-passes` as its pipeline if that is given.
     pub fn read(&self, input: &InputArgs) -> Result<Source, Failure> {
         // A misspelt pass is reported without waiting for standard input.
-        parse(self.passes.as_deref())?;
+        let passes = self.passes.clone().or(self.level.as_ref().map(|level| format!("default<O{level}>")));
+        parse(passes.as_deref())?;
+        if passes.as_ref().is_some_and(|list| list.replace("default<O0>", "").contains("default<O")) {
+            note(
+                "note: at every level but 0 this runs passlens's own pipeline, not LLVM's; `passlens passes` lists it",
+            );
+        }
         let source = input.read()?;
-        Ok(Source { passes: self.passes.clone().or(source.passes), ..source })
+        Ok(Source { passes: passes.or(source.passes), ..source })
     }
 
     pub fn load(&self, input: &InputArgs) -> Result<(Module, Vec<Pass>), Failure> {
+        self.load_for(input, "")
+    }
+
+    /// A module that names no target gets the data layout of `triple`.
+    pub fn load_for(&self, input: &InputArgs, triple: &'static str) -> Result<(Module, Vec<Pass>), Failure> {
         let source = self.read(input)?;
-        Ok((source.parse()?, parse(source.passes.as_deref())?))
+        Ok((source.parse_for(triple)?, parse(source.passes.as_deref())?))
     }
 
     pub fn runner(&self) -> Runner {

@@ -62,6 +62,10 @@ fn bad_usage_exits_2_and_names_the_cause() {
         (["opt", "-passes=lcim"], "did you mean `licm`?"),
         (["opt", "-licm"], "write `-passes=licm`"),
         (["opt", "-time-passes"], "time-passes"),
+        (["opt", "-opt-disable=licm"], "opt-disable"),
+        (["asm", "-oz"], "--oz"),
+        (["graph", "-opaque-pointers"], "opaque-pointers"),
+        (["opt", "-O4"], "possible values"),
         (["opt", "absent.ll"], "cannot read absent.ll"),
     ] {
         let run = passlens(&arguments, LOOP);
@@ -109,6 +113,39 @@ fn a_file_saved_on_windows_gives_the_same_result() {
         passlens(&["opt", "-passes=default"], saved).out,
         passlens(&["opt", "-passes=default"], LOOP).out
     );
+}
+
+#[test]
+fn utf_16_from_powershell_gives_the_same_result() {
+    let units = || "\u{feff}".encode_utf16().chain(LOOP.encode_utf16());
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let run = passlens(&["opt"], units().flat_map(bytes).collect::<Vec<_>>());
+        assert_eq!((run.status, run.out), (0, passlens(&["opt"], LOOP).out));
+    }
+}
+
+#[test]
+fn each_level_is_our_own_pipeline_and_says_so() {
+    for level in ["O1", "O2", "O3", "Os", "Oz"] {
+        let [short, long] = [format!("-{level}"), format!("-passes=default<{level}>")]
+            .map(|flag| passlens(&["opt", &flag], LOOP));
+        assert_eq!(short.out, passlens(&["opt", "-passes=default"], LOOP).out);
+        assert!((&short.out, &short.err) == (&long.out, &long.err) && short.err.contains("not LLVM's"));
+    }
+    assert_eq!(passlens(&["opt", "-O0"], LOOP).out, passlens(&["opt"], LOOP).out);
+}
+
+#[test]
+fn a_read_only_output_is_not_replaced() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut permissions = file.as_file().metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    file.as_file().set_permissions(permissions).unwrap();
+    for command in ["opt", "asm", "build", "graph"] {
+        let run = passlens(&[command, "-o", file.path().to_str().unwrap()], LOOP);
+        assert!(run.status == 2 && run.err.contains("read-only"), "{}", run.err);
+    }
+    assert_eq!(std::fs::read(file.path()).unwrap(), b"");
 }
 
 #[test]
