@@ -3,43 +3,45 @@
 //! A cached result is stamped with the epoch of the function that it was built from, so it goes
 //! stale by itself. Passes declare nothing about what they preserve.
 
+use std::any::{self, Any};
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use passlens_ir::{CallSite, DomTree, Function, InstId, MdId, MdKind, Module, TypeId, Value};
 
-use crate::{Frequencies, Loops, memory};
+/// A result that is built on first use and then kept. Implementing this is all that a new one needs.
+pub trait Analysis: Any {
+    const VALIDITY: Validity = Validity::Cfg;
 
-/// A lazily built result, good for one epoch.
-pub struct Slot<T>(RefCell<Option<(u64, Rc<T>)>>);
-
-impl<T> Default for Slot<T> {
-    fn default() -> Self {
-        Self(RefCell::new(None))
-    }
+    fn compute(facts: Facts) -> Self;
 }
 
-impl<T> Slot<T> {
-    pub fn get(&self, epoch: u64, build: impl FnOnce() -> T) -> Rc<T> {
-        if let Some((stamp, value)) = &*self.0.borrow()
-            && *stamp == epoch
-        {
-            return value.clone();
-        }
-        let value = Rc::new(build());
-        self.0.replace(Some((epoch, value.clone())));
-        value
-    }
+/// How long a result is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Validity {
+    /// Until the CFG changes.
+    Cfg,
+    /// Until the next pass. It must follow the edits of this one by itself.
+    Pass,
+    /// Until either.
+    CfgAndPass,
 }
 
 /// The cached analyses of one function, through all its edits.
 #[derive(Default)]
-pub struct Analyses {
-    dominators: Slot<DomTree>,
-    post_dominators: Slot<DomTree>,
-    pub(crate) loops: Slot<Loops>,
-    pub(crate) frequencies: Slot<Frequencies>,
-    pub memory: memory::Slots,
+pub struct Analyses(RefCell<Vec<Cached>>);
+
+struct Cached {
+    analysis: any::TypeId,
+    validity: Validity,
+    cfg_epoch: u64,
+    result: Rc<dyn Any>,
+}
+
+impl Analyses {
+    pub fn begin_pass(&mut self) {
+        self.0.get_mut().retain(|cached| cached.validity == Validity::Cfg);
+    }
 }
 
 /// A function as it is now, with all that can be known of it.
@@ -47,7 +49,7 @@ pub struct Analyses {
 pub struct Facts<'a> {
     pub module: &'a Module,
     pub func: &'a Function,
-    pub analyses: &'a Analyses,
+    analyses: &'a Analyses,
 }
 
 impl<'a> Facts<'a> {
@@ -55,12 +57,43 @@ impl<'a> Facts<'a> {
         Self { module, func, analyses }
     }
 
-    pub fn dominators(self) -> Rc<DomTree> {
-        self.analyses.dominators.get(self.func.cfg_epoch(), || DomTree::new(self.func))
+    /// The analysis that the caller names, as in `facts.get::<Loops>()`.
+    pub fn get<A: Analysis>(self) -> Rc<A> {
+        let analysis = any::TypeId::of::<A>();
+        let result = self
+            .cached(analysis)
+            .unwrap_or_else(|| self.keep(analysis, A::VALIDITY, Rc::new(A::compute(self))));
+        result.downcast().unwrap_or_else(|_| unreachable!("it is kept under its type"))
     }
 
-    pub fn post_dominators(self) -> Rc<DomTree> {
-        self.analyses.post_dominators.get(self.func.cfg_epoch(), || DomTree::post_dominators(self.func))
+    fn cached(self, analysis: any::TypeId) -> Option<Rc<dyn Any>> {
+        let all = self.analyses.0.borrow();
+        let cached = all.iter().find(|cached| cached.analysis == analysis)?;
+        (cached.validity == Validity::Pass || cached.cfg_epoch == self.func.cfg_epoch())
+            .then(|| cached.result.clone())
+    }
+
+    fn keep(self, analysis: any::TypeId, validity: Validity, result: Rc<dyn Any>) -> Rc<dyn Any> {
+        let mut all = self.analyses.0.borrow_mut();
+        all.retain(|stale| stale.analysis != analysis);
+        all.push(Cached { analysis, validity, cfg_epoch: self.func.cfg_epoch(), result: result.clone() });
+        result
+    }
+
+    pub fn dominators(self) -> Rc<DomTree> {
+        self.get()
+    }
+
+    pub fn post_dominators(self) -> Rc<crate::PostDomTree> {
+        self.get()
+    }
+
+    pub fn loops(self) -> Rc<crate::Loops> {
+        self.get()
+    }
+
+    pub fn frequencies(self) -> Rc<crate::Frequencies> {
+        self.get()
     }
 
     pub fn type_of(self, value: impl Into<Value>) -> TypeId {

@@ -1,27 +1,21 @@
 //! Analyses of one function. They never change it, and each answer comes with its witness.
 //!
-//! All are reached through [`Facts`], to which each module adds its own methods.
+//! All are reached through [`Facts`]: a result that is worth keeping by [`Facts::get`], and a single
+//! question by a method that its module adds.
 
-mod dereference;
+mod control;
 mod effects;
 mod facts;
-mod freeing;
-mod frequency;
-mod loops;
 pub mod memory;
-mod must_execute;
-mod paths;
-mod prover;
 pub mod simplify;
 mod speculation;
+pub mod values;
 
-pub use dereference::{Undereferenceable, Voucher};
+pub use control::{
+    Frequencies, Heuristic, LoopId, Loops, MustExecute, NotGuaranteed, Obstacle, PostDomTree, RuledOut,
+};
 pub use effects::Interruption;
-pub use facts::{Analyses, Facts, Slot};
-pub use freeing::Freeing;
-pub use frequency::{Frequencies, Heuristic};
-pub use loops::{LoopId, Loops};
-pub use must_execute::{Doubt, MustExecute, RuledOut};
-pub use paths::Obstacle;
-pub use prover::{Prover, Range};
+pub use facts::{Analyses, Analysis, Facts, Validity};
+pub use memory::{DereferenceableBy, Freeing, Undereferenceable};
 pub use speculation::{Harmless, Hazard};
+pub use {DereferenceableBy as Voucher, NotGuaranteed as Doubt};

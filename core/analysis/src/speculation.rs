@@ -6,14 +6,15 @@
 use passlens_ir::{Attr, AttrSet, BinOp, CallSite, Flag, Inst, InstId, MdKind, Op, Value};
 
 use crate::memory::NotLibrary;
-use crate::{Facts, Undereferenceable, Voucher};
+use crate::values::Known;
+use crate::{DereferenceableBy, Facts, Undereferenceable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harmless {
     /// It is defined for all operands.
     Total,
     SafeDivisor,
-    Dereferenceable(Voucher),
+    Dereferenceable(DereferenceableBy),
     SpeculatableCallee,
     /// The C library is known to promise as much.
     LibraryFunction,
@@ -59,7 +60,7 @@ impl Facts<'_> {
         ty: passlens_ir::TypeId,
         align: passlens_ir::Align,
         point: InstId,
-    ) -> Result<Voucher, Hazard> {
+    ) -> Result<DereferenceableBy, Hazard> {
         let sanitizers = [Flag::SanitizeAddress, Flag::SanitizeHwAddress, Flag::SanitizeThread];
         if sanitizers.iter().any(|&flag| self.attrs().function.has(flag)) {
             return Err(Hazard::Sanitized);
@@ -75,13 +76,13 @@ impl Facts<'_> {
         divisor: Value,
         point: InstId,
     ) -> Result<Harmless, Hazard> {
-        let (constants, prover) = (&self.module.constants, self.prover(point));
-        let excludes = |range: Option<crate::Range>, value| range.is_some_and(|range| !range.may_be(value));
+        let (constants, values) = (&self.module.constants, self.values_at(point));
+        let excludes = |known: Option<Known>, value| known.is_some_and(|known| !known.may_be(value));
         // A range holds unless the value is poison, and dividing by poison is undefined too.
         let never = |value: i64, hazard: Hazard| match constants.as_splat_int(divisor) {
             Some(constant) => (constant.to_i64() != Some(value)).then_some(()).ok_or(hazard),
-            None if excludes(prover.tested_range(divisor), value) => Ok(()),
-            None if !excludes(prover.range(divisor), value) => Err(hazard),
+            None if excludes(values.known_from_tests(divisor), value) => Ok(()),
+            None if !excludes(values.known(divisor), value) => Err(hazard),
             None => self
                 .is_never_undef_or_poison(divisor)
                 .then_some(())

@@ -8,7 +8,7 @@ use passlens_ir::attributes::{Captured, TypedAttr};
 use passlens_ir::{BlockId, CallSite, CastOp, Flag, InstId, Intrinsic, Op, TypeId, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Facts;
+use crate::{Analysis, Facts, Validity};
 
 /// How many uses are followed for one object.
 const USE_BUDGET: usize = 2048;
@@ -51,7 +51,18 @@ pub enum CaptureKind {
 ///
 /// A correct edit cannot make an object escape earlier than it did, so a list stays safe for as
 /// long as the instructions on it exist. Their places are looked up anew for each question.
-pub(super) type Cache = RefCell<FxHashMap<Value, Rc<[(Capture, Captured)]>>>;
+#[derive(Default)]
+struct KnownCaptures(RefCell<FxHashMap<Value, CaptureList>>);
+
+type CaptureList = Rc<[(Capture, Captured)]>;
+
+impl Analysis for KnownCaptures {
+    const VALIDITY: Validity = Validity::CfgAndPass;
+
+    fn compute(_: Facts) -> Self {
+        Self::default()
+    }
+}
 
 /// What one use does with a pointer.
 #[derive(Default)]
@@ -68,7 +79,7 @@ impl Facts<'_> {
     /// If `object` is a constant: all code knows those.
     pub fn capture(self, object: Value, components: Captured, moment: Moment) -> Option<Capture> {
         assert!(object.as_const().is_none(), "only instructions and arguments can stay uncaptured");
-        let cache = self.analyses.memory.captures.get(self.func.cfg_epoch(), Cache::default);
+        let cache = &self.get::<KnownCaptures>().0;
         loop {
             let all = cache.borrow_mut().entry(object).or_insert_with(|| self.find_captures(object)).clone();
             let first = all.iter().find(|&&(capture, leaked)| {

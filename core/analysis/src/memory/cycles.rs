@@ -1,13 +1,11 @@
 //! What cycles in the CFG mean for memory: one SSA name may stand for many values, and an
 //! instruction may run before one that stands above it.
 
-use std::rc::Rc;
-
 use cranelift_entity::SecondaryMap;
-use passlens_ir::{BlockId, DomTree, Function, InstId, Value};
+use passlens_ir::{BlockId, InstId, Value};
 use smallvec::{SmallVec, smallvec};
 
-use crate::Facts;
+use crate::{Analysis, Facts};
 
 /// How far apart in time two accesses may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +21,16 @@ pub enum Iteration {
 const PATH_BUDGET: usize = 32;
 
 /// The strongly connected components of the CFG.
-pub(super) struct Cycles {
+struct Cycles {
     /// The first place in reverse postorder of each block's component, which no edge lowers.
     rank: SecondaryMap<BlockId, Option<u32>>,
     cyclic: SecondaryMap<BlockId, bool>,
 }
 
-impl Cycles {
+impl Analysis for Cycles {
     /// The second half of Kosaraju's algorithm.
-    fn new(func: &Function, dominators: &DomTree) -> Self {
+    fn compute(facts: Facts) -> Self {
+        let (func, dominators) = (facts.func, facts.dominators());
         let (mut rank, mut cyclic) = (SecondaryMap::<_, Option<u32>>::new(), SecondaryMap::new());
         let mut stack = Vec::new();
         for &root in dominators.reverse_postorder() {
@@ -55,15 +54,11 @@ impl Cycles {
 }
 
 impl Facts<'_> {
-    fn cycles(self) -> Rc<Cycles> {
-        self.analyses.memory.cycles.get(self.func.cfg_epoch(), || Cycles::new(self.func, &self.dominators()))
-    }
-
     /// Whether `value` is computed at most once in the time that `iteration` spans.
     pub fn is_stable(self, value: Value, iteration: Iteration) -> bool {
         let (Value::Inst(inst), false) = (value, iteration == Iteration::Same) else { return true };
         let block = self.func.block_of(inst);
-        !self.may_repeat(block, iteration) || !self.cycles().cyclic[block]
+        !self.may_repeat(block, iteration) || !self.get::<Cycles>().cyclic[block]
     }
 
     /// Whether the back edges that `iteration` allows may lead to `block`.
@@ -101,7 +96,7 @@ impl Facts<'_> {
     /// Whether `first` may have run when `second` starts.
     pub(super) fn may_run_before(self, first: InstId, second: InstId) -> bool {
         let (from, to) = (self.func.block_of(first), self.func.block_of(second));
-        let cycles = self.cycles();
+        let cycles = self.get::<Cycles>();
         match (cycles.rank[from], cycles.rank[to]) {
             (None, _) | (_, None) => false,
             (a, b) if a == b => cycles.cyclic[from] || self.func.comes_before(first, second),

@@ -1,10 +1,11 @@
 //! Takes an address apart into a base, a constant and multiples of variables.
 
-use passlens_ir::{ApInt, BinOp, CastOp, ConstKind, Flags, GepStep, Op, TypeId, Value};
+use passlens_ir::{ApInt, CastOp, ConstKind, Flags, GepStep, InstId, Op, TypeId, Value};
 use smallvec::SmallVec;
 
 use super::objects::LONGEST_CHAIN;
 use crate::Facts;
+use crate::values::{Interval, Range};
 
 /// How many arithmetic instructions are followed back from one index.
 const DEEPEST_INDEX: usize = 6;
@@ -34,6 +35,8 @@ pub struct Term {
     pub zero_extended: bool,
     pub scale: i64,
     pub non_negative: bool,
+    /// Where the value became part of the address. What is known of it there holds for every use of the address.
+    pub gep: Option<InstId>,
 }
 
 impl Offset {
@@ -105,14 +108,14 @@ impl Facts<'_> {
             let Some(steps) = indices.and_then(|indices| self.module.gep_steps(source, indices)) else {
                 break;
             };
-            found.base = operands[0];
+            let gep = std::mem::replace(&mut found.base, operands[0]).as_inst();
             found.in_bounds &= flags.contains(Flags::INBOUNDS);
             found.offset.exact &= flags.contains(Flags::NUSW);
             for step in steps {
                 match step {
                     GepStep::Field(start) => found.offset.add_constant(start.into(), 1),
                     GepStep::Scaled { index, stride } => {
-                        self.add_index(&mut found.offset, index, stride, flags)
+                        self.add_index(&mut found.offset, index, stride, flags, gep)
                     }
                 }
             }
@@ -130,13 +133,20 @@ impl Facts<'_> {
         Some((source, expr.flags, expr.operands.iter().map(|&operand| operand.into()).collect()))
     }
 
-    fn add_index(self, offset: &mut Offset, index: Value, stride: u64, gep_flags: Flags) {
+    fn add_index(
+        self,
+        offset: &mut Offset,
+        index: Value,
+        stride: u64,
+        gep_flags: Flags,
+        gep: Option<InstId>,
+    ) {
         let scale = offset.wrap(stride.into());
         if let Some(constant) = self.module.constants.as_int(index).and_then(ApInt::to_i64) {
             return offset.add_constant(constant.into(), scale);
         }
         let non_negative = gep_flags.contains(Flags::NUSW | Flags::NUW) && scale > 0;
-        let mut term = Term { value: index, zero_extended: false, scale, non_negative };
+        let mut term = Term { value: index, zero_extended: false, scale, non_negative, gep };
         for _ in 0..DEEPEST_INDEX {
             offset.exact &= self.width_of(term.value) <= offset.bits;
             let Some(inner) = self.peel(offset, term) else { break };
@@ -148,60 +158,50 @@ impl Facts<'_> {
     /// Moves the outermost operation of the term's value into its scale, or into `offset`.
     fn peel(self, offset: &mut Offset, term: Term) -> Option<Term> {
         let inst = term.value.as_inst()?;
-        let (flags, operands) = (self.func[inst].flags, self.func.operands(inst));
+        let operands = self.func.operands(inst);
         let width = self.width_of(term.value);
         let inner = Term { value: *operands.first()?, non_negative: false, ..term };
-        let op = match self.func[inst].op {
+        let linear = match self.func[inst].op {
             _ if width > offset.bits => return None,
             Op::Cast(CastOp::SExt) if !term.zero_extended => {
                 return Some(Term { value: inner.value, ..term });
             }
             Op::Cast(CastOp::ZExt) => return Some(Term { zero_extended: true, ..inner }),
-            Op::Binary(op) => op,
+            Op::Binary(_) => self.values().linear(term.value, !term.zero_extended)?,
             _ => return None,
         };
-        let right = self.module.constants.as_int(operands[1])?;
-        let right: i128 = if term.zero_extended { right.to_u64()?.into() } else { right.to_i64()?.into() };
         // An extension distributes over arithmetic only if that does not wrap.
-        let no_wrap =
-            flags.intersects(Flags::DISJOINT | if term.zero_extended { Flags::NUW } else { Flags::NSW });
-        if !no_wrap && width < offset.bits {
+        if !linear.is_exact && width < offset.bits {
             return None;
         }
-        let (addend, factor) = match op {
-            BinOp::Add => (right, 1),
-            BinOp::Or if no_wrap => (right, 1),
-            BinOp::Sub => (-right, 1),
-            BinOp::Mul => (0, right),
-            BinOp::Shl if (0..width.min(63).into()).contains(&right) => (0, 1 << right),
-            _ => return None,
-        };
-        offset.exact &= no_wrap;
-        offset.add_constant(addend, term.scale);
-        Some(Term { scale: offset.wrap(factor * i128::from(term.scale)), ..inner })
+        offset.exact &= linear.is_exact;
+        offset.add_constant(linear.addend, term.scale);
+        Some(Term {
+            value: linear.operand,
+            scale: offset.wrap(linear.factor * i128::from(term.scale)),
+            ..inner
+        })
     }
 
     fn width_of(self, value: Value) -> u32 {
         self.module.types.int_width(self.type_of(value)).unwrap_or(64)
     }
 
-    /// The least and the greatest value of a term, before it is scaled.
-    pub(super) fn term_bounds(self, term: Term, bits: u32) -> (i128, i128) {
-        let width = self.width_of(term.value);
-        let half = 1i128 << (width.min(bits) - 1);
-        let (least, greatest) = if term.zero_extended { (0, 2 * half - 1) } else { (-half, half - 1) };
-        let limit = term.value.as_inst().filter(|_| width <= bits).and_then(|inst| {
-            let right = self.module.constants.as_int(*self.func.operands(inst).get(1)?)?.to_u64()?;
-            match self.func[inst].op {
-                Op::Binary(BinOp::And) => Some(i128::from(right)),
-                Op::Binary(BinOp::URem) => Some(i128::from(right.checked_sub(1)?)),
-                Op::Binary(BinOp::LShr) if right < 64 => Some((2 * half - 1) >> right),
-                _ => None,
-            }
-        });
-        match limit {
-            Some(limit) if limit <= greatest => (0, limit),
-            _ => (if term.non_negative { 0 } else { least }, greatest),
-        }
+    /// The least and the greatest value of the sum, in the integers.
+    pub(crate) fn offset_bounds(self, offset: &Offset) -> Option<Interval> {
+        offset.terms.iter().try_fold(Interval::point(offset.constant.into()), |sum, &term| {
+            let scaled = self.term_bounds(term, offset.bits).times(term.scale.into())?;
+            Some(Interval { low: sum.low.checked_add(scaled.low)?, high: sum.high.checked_add(scaled.high)? })
+        })
+    }
+
+    /// Before it is scaled.
+    fn term_bounds(self, term: Term, bits: u32) -> Interval {
+        let (width, signed) = (self.width_of(term.value), !term.zero_extended);
+        let values = term.gep.map_or_else(|| self.values(), |gep| self.values_at(gep));
+        let range =
+            values.range(term.value).filter(|_| width <= bits).unwrap_or(Range::full(width.min(bits)));
+        let bounds = range.interval(signed);
+        if term.non_negative { Interval { low: bounds.low.max(0), high: bounds.high.max(0) } } else { bounds }
     }
 }

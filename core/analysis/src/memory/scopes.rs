@@ -6,14 +6,24 @@ use passlens_ir::{InstId, MdId, MdOperand};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AliasRule, Iteration, Tags};
-use crate::Facts;
+use crate::{Analysis, Facts, Validity};
 
 /// The scopes on each list. Inlining makes long lists, which many accesses share.
-pub(super) type Cache = RefCell<FxHashMap<MdId, FxHashSet<MdId>>>;
+#[derive(Default)]
+struct ScopeLists(RefCell<FxHashMap<MdId, FxHashSet<MdId>>>);
+
+impl Analysis for ScopeLists {
+    const VALIDITY: Validity = Validity::Pass;
+
+    fn compute(_: Facts) -> Self {
+        Self::default()
+    }
+}
 
 impl<'a> Facts<'a> {
     fn is_listed(self, scope: MdId, list: MdId) -> bool {
-        let mut lists = self.analyses.memory.scopes.borrow_mut();
+        let lists = self.get::<ScopeLists>();
+        let mut lists = lists.0.borrow_mut();
         lists.entry(list).or_insert_with(|| self.scopes_in(list).collect()).contains(&scope)
     }
 

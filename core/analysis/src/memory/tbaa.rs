@@ -8,13 +8,22 @@ use passlens_ir::{MdId, MdOperand, Module, TypeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Facts;
+use crate::{Analysis, Facts, Validity};
 
 /// Bounds every walk over type nodes, which malformed input may make cyclic.
 const LONGEST_WALK: usize = 256;
 
 /// Metadata never changes, so neither do these answers.
-pub(super) type Cache = RefCell<FxHashMap<(MdId, MdId), bool>>;
+#[derive(Default)]
+struct TypesApart(RefCell<FxHashMap<(MdId, MdId), bool>>);
+
+impl Analysis for TypesApart {
+    const VALIDITY: Validity = Validity::Pass;
+
+    fn compute(_: Facts) -> Self {
+        Self::default()
+    }
+}
 
 /// An access of type `access`, at `offset` in an object of type `base`.
 #[derive(Clone, Copy)]
@@ -33,7 +42,7 @@ struct TypeGraph<'a>(&'a Module);
 impl Facts<'_> {
     pub(super) fn apart_by_type(self, a: MdId, b: MdId) -> bool {
         a != b
-            && *(self.analyses.memory.types.borrow_mut().entry((a.min(b), a.max(b))))
+            && *(self.get::<TypesApart>().0.borrow_mut().entry((a.min(b), a.max(b))))
                 .or_insert_with(|| TypeGraph(self.module).are_apart(a, b).unwrap_or(false))
     }
 

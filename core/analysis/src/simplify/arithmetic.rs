@@ -1,20 +1,28 @@
 //! The algebra of binary operations, and of the intrinsics that are like them.
 
 use passlens_ir::float::Float;
-use passlens_ir::{ApInt, BinOp, ConstId, ConstKind, Flags, Intrinsic, TypeId, Value};
+use passlens_ir::{ApInt, BinOp, ConstId, ConstKind, Flags, IntPredicate, Intrinsic, TypeId, Value};
 
 use super::{Simplified, by};
 use crate::Facts;
+use crate::values::{ValueTracking, picking_order};
 
 const NO_FLAGS: Flags = Flags::empty();
 
 impl Facts<'_> {
-    pub(super) fn simplify_binary(self, op: BinOp, flags: Flags, left: Value, right: Value) -> Simplified {
+    pub(super) fn simplify_binary(
+        self,
+        values: &ValueTracking,
+        op: BinOp,
+        flags: Flags,
+        left: Value,
+        right: Value,
+    ) -> Simplified {
         let in_order = |x, y| match op {
             BinOp::Add => self.simplify_add(x, y),
             BinOp::Sub => self.simplify_sub(x, y),
             BinOp::Mul => self.simplify_mul(x, y),
-            BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem => self.simplify_division(op, x, y),
+            BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem => self.simplify_division(values, op, x, y),
             BinOp::Shl | BinOp::LShr | BinOp::AShr => self.simplify_shift(op, x, y),
             BinOp::And => self.simplify_and(x, y),
             BinOp::Or => self.simplify_or(x, y),
@@ -23,7 +31,7 @@ impl Facts<'_> {
         };
         in_order(left, right)
             .or_else(|| op.is_commutative().then(|| in_order(right, left))?)
-            .or_else(|| self.simplify_by_bits(op, left, right))
+            .or_else(|| self.simplify_by_bits(values, op, left, right))
     }
 
     fn like(self, value: Value, number: i64) -> ConstId {
@@ -72,7 +80,7 @@ impl Facts<'_> {
     }
 
     /// A program that divides by zero is undefined, so each law may assume that it does not.
-    fn simplify_division(self, op: BinOp, x: Value, y: Value) -> Simplified {
+    fn simplify_division(self, values: &ValueTracking, op: BinOp, x: Value, y: Value) -> Simplified {
         if self.may_be_taken_for_zero(y) {
             return None;
         }
@@ -80,8 +88,8 @@ impl Facts<'_> {
         let no_wrap = if is_signed { Flags::NSW } else { Flags::NUW };
         let factor = self.binary(x, BinOp::Mul, no_wrap).and_then(|_| self.other_operand(x, BinOp::Mul, y));
         let is_smaller = || {
-            let (x, y) = (self.known_bits(x)?, self.known_bits(y)?);
-            (x.max() < y.min() && (!is_signed || y.is_non_negative())).then_some(())
+            values.compare(IntPredicate::Ult, x, y)?.then_some(())?;
+            (!is_signed || values.known_bits(y)?.is_non_negative()).then_some(())
         };
         match op {
             _ if self.module.constants.is_zero(x) => {
@@ -159,7 +167,7 @@ impl Facts<'_> {
         if self.type_of(first) != TypeId::I1 {
             return None;
         }
-        if self.implies(first, goes_on, second)? == goes_on {
+        if self.values().implies(first, goes_on, second)? == goes_on {
             by(first, "one condition adds nothing to the other")
         } else {
             by(self.module.constants.bool(!goes_on), "one condition settles the other")
@@ -178,18 +186,19 @@ impl Facts<'_> {
         }
     }
 
-    fn simplify_by_bits(self, op: BinOp, left: Value, right: Value) -> Simplified {
+    fn simplify_by_bits(self, values: &ValueTracking, op: BinOp, left: Value, right: Value) -> Simplified {
         if !matches!(op, BinOp::And | BinOp::Or | BinOp::Shl | BinOp::LShr | BinOp::AShr) {
             return None;
         }
-        let (a, b) = (self.known_bits(left)?, self.known_bits(right)?);
-        if let Some(result) = a.combined(op, b).constant() {
+        let (a, b) = (values.known(left)?, values.known(right)?);
+        if let Some(result) = a.binary(op, NO_FLAGS, b).bits().constant() {
             let constants = &self.module.constants;
             return by(
                 constants.splat(self.type_of(left), constants.apint(result)),
                 "each of its bits is known",
             );
         }
+        let (a, b) = (a.bits(), b.bits());
         [(left, a, b), (right, b, a)].into_iter().find_map(|(value, bits, mask)| match op {
             BinOp::And if bits.max() & !mask.min() == 0 => {
                 by(value, "it clears only bits that are already 0")
@@ -231,18 +240,33 @@ impl Facts<'_> {
         }
     }
 
-    pub(super) fn simplify_intrinsic(self, intrinsic: Intrinsic, args: &[Value]) -> Simplified {
+    pub(super) fn simplify_intrinsic(
+        self,
+        values: &ValueTracking,
+        intrinsic: Intrinsic,
+        args: &[Value],
+    ) -> Simplified {
         use Intrinsic::*;
         let inner = args.first()?.as_inst().filter(|&inner| self.intrinsic(inner) == Some(intrinsic));
         match (intrinsic, args) {
             (Smax | Smin | Umax | Umin, &[x, y]) if x == y => by(x, "both its operands are the same"),
+            (Smax | Smin | Umax | Umin, &[x, y]) => {
+                let picks =
+                    |own, other| values.compare(picking_order(intrinsic)?, own, other)?.then_some(own);
+                by(
+                    picks(x, y).or_else(|| picks(y, x))?,
+                    "it picks the same operand for all values that they can have",
+                )
+            }
             (Fabs | Floor | Ceil | Trunc | Round | Roundeven, _) => {
                 by(inner?, "doing it again changes nothing")
             }
             (Bswap | Bitreverse, _) => {
                 by(self.func.operands(inner?)[1], "doing it twice gives the value back")
             }
-            (Abs, &[x, _]) if self.known_bits(x)?.is_non_negative() => by(x, "its operand is never negative"),
+            (Abs, &[x, _]) if values.known_bits(x)?.is_non_negative() => {
+                by(x, "its operand is never negative")
+            }
             _ => None,
         }
     }

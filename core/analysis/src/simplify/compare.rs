@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
-use passlens_ir::{ApInt, CastOp, Flag, Flags, FloatPredicate, IntPredicate, MdKind, Op, TypeId, Value};
+use passlens_ir::{ApInt, CastOp, FloatPredicate, IntPredicate, Op, TypeId, Value};
 
 use super::{Simplified, by};
 use crate::Facts;
+use crate::values::ValueTracking;
 
-/// How many `getelementptr`s to look through for a pointer that is not null.
-const DEEPEST_ADDRESS: usize = 6;
+const ALL_VALUES: &str = "it comes out the same for all values that the operands can have";
+const TESTED: &str = "the branches and assumes on the way to it leave only one outcome";
 
 impl Facts<'_> {
     fn outcome(self, ty: TypeId, holds: bool, law: &'static str) -> Simplified {
@@ -17,19 +18,20 @@ impl Facts<'_> {
 
     pub(super) fn simplify_int_compare(
         self,
+        values: &ValueTracking,
         predicate: IntPredicate,
         ty: TypeId,
         x: Value,
         y: Value,
     ) -> Simplified {
         if x.as_const().is_some() && y.as_const().is_none() {
-            return self.simplify_int_compare(predicate.swapped(), ty, y, x);
+            return self.simplify_int_compare(values, predicate.swapped(), ty, y, x);
         }
         let constants = &self.module.constants;
         if x == y || constants.is_undef_or_poison(y) {
             return self.outcome(ty, predicate.accepts(Ordering::Equal), "it compares a value with itself");
         }
-        if constants.is_zero(y) && !predicate.is_signed() && self.is_never_null(x) {
+        if constants.is_zero(y) && !predicate.is_signed() && values.is_never_null(x) {
             return self.outcome(ty, predicate.accepts(Ordering::Greater), "the pointer is never null");
         }
         if let Some(condition) =
@@ -37,35 +39,9 @@ impl Facts<'_> {
         {
             return by(condition, "it asks again whether a condition is true");
         }
-        let (left, right) = (self.known_bits(x)?, self.known_bits(y)?);
-        if predicate.is_equality() && left.conflicts_with(right) {
-            return self.outcome(
-                ty,
-                predicate == IntPredicate::Ne,
-                "the operands are known to differ in one bit",
-            );
-        }
-        let orders = if predicate.is_signed()
-            || self.cast_source(x, CastOp::SExt).is_some() && predicate.is_equality()
-        {
-            possible_orders(self.narrowed(x, left.signed_bounds()), right.signed_bounds())
-        } else {
-            possible_orders((left.min(), left.max()), (right.min(), right.max()))
-        };
-        let holds = predicate.accepts(*orders.first()?);
-        let is_settled = orders.iter().all(|&order| predicate.accepts(order) == holds);
-        is_settled.then(|| {
-            self.outcome(ty, holds, "it comes out the same for all values that the operands can have")
-        })?
-    }
-
-    /// A value that was sign-extended stays within the bounds of its old type.
-    fn narrowed(self, value: Value, (low, high): (i128, i128)) -> (i128, i128) {
-        let source = self.cast_source(value, CastOp::SExt).map(|source| self.type_of(source));
-        match source.and_then(|ty| self.module.types.int_width(self.module.types.scalar(ty))) {
-            Some(width) => (low.max(-1 << (width - 1)), high.min((1 << (width - 1)) - 1)),
-            None => (low, high),
-        }
+        let holds = values.compare(predicate, x, y)?;
+        let is_tested = values.grounds().into_iter().any(|ground| self.func[ground].ty == TypeId::VOID);
+        self.outcome(ty, holds, if is_tested { TESTED } else { ALL_VALUES })
     }
 
     /// `c`, if `x` is `c` or its extension and the comparison holds exactly when `c` does.
@@ -92,37 +68,9 @@ impl Facts<'_> {
         }
     }
 
-    /// Whether `pointer` is either poison or not null.
-    fn is_never_null(self, mut pointer: Value) -> bool {
-        let ty = self.type_of(pointer);
-        let null_is_no_object = ty == TypeId::PTR && !self.attrs().function.has(Flag::NullPointerIsValid);
-        let is_promised = |attrs: &passlens_ir::AttrSet| {
-            attrs.has(Flag::NonNull) || null_is_no_object && attrs.dereferenceable() > 0
-        };
-        for _ in 0..DEEPEST_ADDRESS {
-            let inst = match pointer {
-                Value::Arg(arg) => return is_promised(self.attrs().param(arg.as_u32() as usize)),
-                Value::Const(_) => return false,
-                Value::Inst(inst) => inst,
-            };
-            match self.func[inst].op {
-                Op::Gep { .. } if null_is_no_object && self.func[inst].flags.contains(Flags::INBOUNDS) => {
-                    pointer = self.func.operands(inst)[0];
-                }
-                Op::Alloca { .. } => return null_is_no_object,
-                Op::Load(_) => return self.metadata(inst, MdKind::Nonnull).is_some(),
-                _ => {
-                    return self
-                        .call_site(inst)
-                        .is_some_and(|site| site.ret_attrs().into_iter().any(is_promised));
-                }
-            }
-        }
-        false
-    }
-
     pub(super) fn simplify_float_compare(
         self,
+        values: &ValueTracking,
         predicate: FloatPredicate,
         ty: TypeId,
         x: Value,
@@ -139,7 +87,7 @@ impl Facts<'_> {
         } else if x == y && predicate.accepts(Some(Ordering::Equal)) == if_unordered {
             self.outcome(ty, if_unordered, "a value is equal to itself or is a NaN, and both give the same")
         } else {
-            None
+            self.outcome(ty, values.compare_floats(predicate, x, y)?, TESTED)
         }
     }
 
@@ -188,13 +136,4 @@ impl Facts<'_> {
             "`x == y ? x : y` is `y`",
         )
     }
-}
-
-/// How a value within the first bounds can compare with one within the second.
-fn possible_orders<T: Ord>(left: (T, T), right: (T, T)) -> smallvec::SmallVec<[Ordering; 3]> {
-    let overlap = left.0 <= right.1 && right.0 <= left.1;
-    [(left.0 < right.1, Ordering::Less), (overlap, Ordering::Equal), (left.1 > right.0, Ordering::Greater)]
-        .into_iter()
-        .filter_map(|(is_possible, order)| is_possible.then_some(order))
-        .collect()
 }

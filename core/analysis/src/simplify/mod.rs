@@ -5,17 +5,14 @@
 
 mod arithmetic;
 mod compare;
-mod defined;
-mod implication;
-mod known_bits;
 mod shapes;
 
-pub use known_bits::KnownBits;
 use passlens_ir::fold::{fold, fold_intrinsic, fold_load};
 use passlens_ir::{ApInt, BinOp, CastOp, ConstId, ConstKind, Flag, Flags, Inst, InstId, Op, Value};
 use smallvec::SmallVec;
 
 use crate::Facts;
+use crate::values::ValueTracking;
 
 /// The law behind a simplification, as a sentence with code between backticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +29,7 @@ impl<'a> Facts<'a> {
     pub fn simplify(self, inst: InstId) -> Option<(Value, Rule)> {
         let found = match self.func[inst].op {
             Op::Phi => self.simplify_phi(inst),
-            _ => self.simplify_with(inst, self.func.operands(inst)),
+            _ => self.simplify_operation(&self.values_at(inst), inst, self.func.operands(inst)),
         };
         // Unreachable code may be defined in terms of itself.
         found.filter(|&(value, _)| value != inst.into())
@@ -40,6 +37,10 @@ impl<'a> Facts<'a> {
 
     /// What `inst` would give with other operands, wherever it stood. It says nothing of a phi.
     pub fn simplify_with(self, inst: InstId, operands: &[Value]) -> Option<(Value, Rule)> {
+        self.simplify_operation(&self.values(), inst, operands)
+    }
+
+    fn simplify_operation(self, values: &ValueTracking, inst: InstId, operands: &[Value]) -> Simplified {
         let constants: Option<SmallVec<[ConstId; 4]>> =
             operands.iter().map(|value| value.as_const()).collect();
         let Inst { op, ty, flags, .. } = self.func[inst];
@@ -54,16 +55,22 @@ impl<'a> Facts<'a> {
             return by(self.module.constants.poison(ty), "an operation on poison gives poison");
         }
         match (op, operands) {
-            (Op::Binary(op), &[left, right]) => self.simplify_binary(op, flags, left, right),
-            (Op::ICmp(predicate), &[left, right]) => self.simplify_int_compare(predicate, ty, left, right),
-            (Op::FCmp(predicate), &[left, right]) => self.simplify_float_compare(predicate, ty, left, right),
+            (Op::Binary(op), &[left, right]) => self.simplify_binary(values, op, flags, left, right),
+            (Op::ICmp(predicate), &[left, right]) => {
+                self.simplify_int_compare(values, predicate, ty, left, right)
+            }
+            (Op::FCmp(predicate), &[left, right]) => {
+                self.simplify_float_compare(values, predicate, ty, left, right)
+            }
             (Op::Select, &[condition, yes, no]) => self.simplify_select(condition, yes, no),
             (Op::Cast(op), &[value]) => self.simplify_cast(op, ty, value),
             (Op::Freeze, &[value]) if self.is_never_undef_or_poison(value) => {
                 by(value, "its operand is never `undef` or poison")
             }
             (Op::FNeg, &[value]) => by(self.operands_if(value, Op::FNeg)?[0], "`-(-x)` is `x`"),
-            (Op::Call(_), &[_, ref args @ ..]) => self.simplify_intrinsic(self.intrinsic(inst)?, args),
+            (Op::Call(_), &[_, ref args @ ..]) => {
+                self.simplify_intrinsic(values, self.intrinsic(inst)?, args)
+            }
             _ => self.simplify_shape(op, ty, operands),
         }
     }
@@ -132,8 +139,7 @@ impl<'a> Facts<'a> {
 
     /// `x`, if `value` is `~x`.
     fn complemented(self, value: Value) -> Option<Value> {
-        let (left, right) = self.binary(value, BinOp::Xor, Flags::empty())?;
-        self.as_int(right)?.is_all_ones().then_some(left)
+        self.values().complemented(value)
     }
 
     fn cast_source(self, value: Value, op: CastOp) -> Option<Value> {

@@ -117,7 +117,7 @@ impl<'a> Editor<'a> {
         let epoch = self.func.epoch();
         run(self);
         memory_ssa::count_builds(self);
-        self.analyses.memory = Default::default();
+        self.analyses.begin_pass();
         if VERIFY_EACH
             && self.func.epoch() != epoch
             && let Err(error) = verify_function(self.module, &self.func)

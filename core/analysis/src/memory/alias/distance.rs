@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{Alias, AliasKind, AliasRule};
 use crate::Facts;
 use crate::memory::{Decomposed, Iteration, Location, Offset, Size, Term};
+use crate::values::{Interval, Step};
 
 /// How many pairs of bases one question may compare.
 const PAIR_BUDGET: u32 = 24;
@@ -138,10 +139,12 @@ impl Comparison<'_> {
                 continue;
             }
             // A pointer that advances round a loop is its start plus some number of steps.
-            let step = value.offset.as_constant();
-            let scale = step.map_or(1, |step| step.wrapping_mul([1, -1][side]));
-            let steps = Term { value: value.base, zero_extended: false, scale, non_negative: step.is_some() };
-            entered.gap.exact &= value.offset.exact && step != Some(i64::MIN);
+            let step = Step::of_pointer(facts, &value);
+            let direction = if step.never_rises(false) { -1 } else { 1 };
+            let scale = step.constant.unwrap_or(direction).wrapping_mul([1, -1][side]);
+            let non_negative = step.constant.is_some() || step.never_falls(false) || step.never_rises(false);
+            let steps = Term { value: value.base, zero_extended: false, scale, non_negative, gep: None };
+            entered.gap.exact &= value.offset.exact && step.constant != Some(i64::MIN);
             entered.gap.add_term(steps, false);
         }
         self.agree(
@@ -188,12 +191,7 @@ impl Comparison<'_> {
     }
 
     fn by_range(&self, base: Value, gap: &Offset, first: u64, second: u64) -> Option<AliasRule> {
-        let (mut least, mut greatest) = (i128::from(gap.constant), i128::from(gap.constant));
-        for &term in &gap.terms {
-            let (low, high) = self.facts.term_bounds(term, gap.bits);
-            let [a, b] = [low, high].map(|bound| bound * i128::from(term.scale));
-            (least, greatest) = (least.checked_add(a.min(b))?, greatest.checked_add(a.max(b))?);
-        }
+        let Interval { low: least, high: greatest } = self.facts.offset_bounds(gap)?;
         let half = 1i128 << (gap.bits - 1);
         let cannot_wrap = gap.exact || (-half <= least && greatest < half);
         (cannot_wrap && (least >= second.into() || greatest <= -i128::from(first)))

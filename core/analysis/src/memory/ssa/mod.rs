@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 pub use update::Update;
 pub use walker::{Clobber, LoopClobber, StepOutcome, WalkStep};
 
-use crate::Facts;
+use crate::{Analysis, Facts, Validity};
 
 /// A version of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,15 +54,23 @@ enum Source {
 
 /// MemorySSA with the epoch for which it is right.
 #[derive(Default)]
-pub(super) struct Live {
+struct Live {
     current: RefCell<Option<(u64, Rc<MemorySsa>)>>,
     builds: Cell<u64>,
+}
+
+impl Analysis for Live {
+    const VALIDITY: Validity = Validity::Pass;
+
+    fn compute(_: Facts) -> Self {
+        Self::default()
+    }
 }
 
 impl Facts<'_> {
     /// Holding on to the result across an edit makes the update copy it.
     pub fn memory_ssa(self) -> Rc<MemorySsa> {
-        let live = &self.analyses.memory.ssa;
+        let live = self.get::<Live>();
         if let Some((epoch, ssa)) = &*live.current.borrow()
             && *epoch == self.func.epoch()
         {
@@ -76,12 +84,12 @@ impl Facts<'_> {
 
     /// Makes the next use of MemorySSA build it anew.
     pub fn discard_memory_ssa(self) {
-        self.analyses.memory.ssa.current.take();
+        self.get::<Live>().current.take();
     }
 
     /// How often MemorySSA has been built for this function.
     pub fn memory_ssa_builds(self) -> u64 {
-        self.analyses.memory.ssa.builds.get()
+        self.get::<Live>().builds.get()
     }
 
     /// A volatile or ordered read is a def, so that it keeps its place among the others.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use passlens_ir::{BlockId, Function, InstId};
 use rustc_hash::FxHashSet;
 
-use super::{AccessKind, MemorySsa, Source};
+use super::{AccessKind, Live, MemorySsa, Source};
 use crate::Facts;
 
 /// An edit that has just been made.
@@ -25,7 +25,8 @@ pub enum Update {
 impl Facts<'_> {
     /// Follows an edit that began at `epoch_before`, and tells whether MemorySSA was live to do so.
     pub fn update_memory_ssa(self, epoch_before: u64, update: Update) -> bool {
-        let mut current = self.analyses.memory.ssa.current.borrow_mut();
+        let live = self.get::<Live>();
+        let mut current = live.current.borrow_mut();
         let Some((epoch, ssa)) = current.as_mut().filter(|(epoch, _)| *epoch == epoch_before) else {
             return false;
         };

@@ -66,7 +66,7 @@ fn settled_above(facts: Facts, start: BlockId, condition: Value) -> Option<(Bloc
         let guard = func.terminator(above);
         if func[guard].op == Op::CondBr
             && let Some(truth) =
-                facts.implies(func.operands(guard)[0], func.successors(above)[0] == block, condition)
+                facts.values().implies(func.operands(guard)[0], func.successors(above)[0] == block, condition)
         {
             return Some((above, truth));
         }

@@ -108,10 +108,10 @@ impl Matcher<'_> {
             (_, false) => (predicate.swapped(), BinOp::Sub, a, b),
         };
         // An order survives the move only if neither the old sum nor the new one wraps.
-        let (signed, prover) = (predicate.is_signed(), self.facts.prover(self.nest.entry(func)));
+        let (signed, values) = (predicate.is_signed(), self.facts.values_at(self.nest.entry(func)));
         let no_wrap = if signed { Flags::NSW } else { Flags::NUW };
         let fits = func[inner].flags.contains(no_wrap)
-            && prover.range(first)?.never_wraps(op, signed, prover.range(second)?);
+            && values.range(first)?.never_wraps(op, signed, values.range(second)?);
         fits.then_some(Plan::MovedAcrossComparison { inner, x, predicate, op, first, second })
     }
 

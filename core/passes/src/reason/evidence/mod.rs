@@ -143,8 +143,8 @@ fn undereferenceable(gap: Undereferenceable) -> Prose {
                 known.bytes()
             )
         }
-        Undereferenceable::MayBeFreed { voucher: vouched, by, how } => {
-            prose!("{}, but since then {}", voucher(vouched), freeing(by, how))
+        Undereferenceable::MayBeFreed { guarantee, by, how } => {
+            prose!("{}, but since then {}", voucher(guarantee), freeing(by, how))
         }
         Undereferenceable::OutOfBudget => TOO_MUCH_CODE.into(),
     }

@@ -58,7 +58,7 @@ impl Conditions {
             self.by_value.insert(known.value, known);
             if facts.type_of(known.value) == TypeId::I1 {
                 let truth = !facts.module.constants.is_zero(known.constant);
-                let parts = facts.logical_parts(known.value, truth).into_iter().flatten();
+                let parts = facts.values().logical_parts(known.value, truth).into_iter().flatten();
                 pending.extend(parts.map(|value| Equality { value, ..known }));
                 let equal = compared_with_constant(facts, known.value, truth);
                 pending.extend(equal.map(|(value, constant)| Equality { value, constant, ..known }));
@@ -90,7 +90,7 @@ impl Conditions {
         let conditions = self.stack.iter().rev().take(MOST_CONDITIONS);
         conditions.filter(|known| facts.type_of(known.value) == TypeId::I1).find_map(|known| {
             let truth = !facts.module.constants.is_zero(known.constant);
-            Some((facts.implies(known.value, truth, inst.into())?, known.branch))
+            Some((facts.values().implies(known.value, truth, inst.into())?, known.branch))
         })
     }
 }

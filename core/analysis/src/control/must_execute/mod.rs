@@ -15,7 +15,7 @@ use crate::{Facts, Interruption, LoopId, Loops};
 
 /// Why an instruction may not run on the first iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub enum NotGuaranteed {
     Interrupted {
         by: InstId,
         how: Interruption,
@@ -47,10 +47,10 @@ pub struct MustExecute {
 
 /// How the first iteration gets into a block, through it, and out of it.
 struct Passage {
-    on_entry: Result<(), Doubt>,
+    on_entry: Result<(), NotGuaranteed>,
     interruption: Option<(InstId, Interruption)>,
     /// An edge out of it that ends or stalls the first iteration.
-    escape: Option<Doubt>,
+    escape: Option<NotGuaranteed>,
     onward: Vec<BlockId>,
 }
 
@@ -61,10 +61,10 @@ impl Facts<'_> {
         let paths = first_iteration::paths(self, loops, id);
         let mut blocks = FxHashMap::default();
         let mut stopped = None;
-        let mut farthest_jump: Option<(u32, Doubt)> = None;
+        let mut farthest_jump: Option<(u32, NotGuaranteed)> = None;
         for (block, successors) in paths.blocks {
             let (here, branch) = (loops.position(block), func.terminator(block));
-            let jumped_over = farthest_jump.filter(|&(target, _)| target > here).map(|(_, doubt)| doubt);
+            let jumped_over = farthest_jump.filter(|&(target, _)| target > here).map(|(_, reason)| reason);
             let mut passage = Passage {
                 on_entry: jumped_over.or(stopped).map_or(Ok(()), Err),
                 interruption: func.insts(block).find_map(|inst| Some((inst, self.interruption(inst)?))),
@@ -73,15 +73,15 @@ impl Facts<'_> {
             };
             for to in successors {
                 if !loops.contains(id, to) {
-                    passage.escape = Some(Doubt::Exit { branch, to });
+                    passage.escape = Some(NotGuaranteed::Exit { branch, to });
                 } else if to == header {
-                    passage.escape.get_or_insert(Doubt::Bypass { branch, to });
+                    passage.escape.get_or_insert(NotGuaranteed::Bypass { branch, to });
                 } else if loops.position(to) <= here && !termination::cycle_ends(self, loops, block, to) {
-                    passage.escape.get_or_insert(Doubt::InnerCycle { branch, to });
+                    passage.escape.get_or_insert(NotGuaranteed::InnerCycle { branch, to });
                 } else {
                     passage.onward.push(to);
                     if farthest_jump.is_none_or(|(target, _)| loops.position(to) > target) {
-                        farthest_jump = Some((loops.position(to), Doubt::Bypass { branch, to }));
+                        farthest_jump = Some((loops.position(to), NotGuaranteed::Bypass { branch, to }));
                     }
                 }
             }
@@ -93,25 +93,25 @@ impl Facts<'_> {
 }
 
 impl Passage {
-    fn interrupted(&self) -> Option<Doubt> {
-        self.interruption.map(|(by, how)| Doubt::Interrupted { by, how })
+    fn interrupted(&self) -> Option<NotGuaranteed> {
+        self.interruption.map(|(by, how)| NotGuaranteed::Interrupted { by, how })
     }
 
-    fn reaches(&self, facts: Facts, inst: InstId) -> Result<(), Doubt> {
+    fn reaches(&self, facts: Facts, inst: InstId) -> Result<(), NotGuaranteed> {
         let earlier = self.interruption.is_some_and(|(by, _)| facts.func.comes_before(by, inst));
         self.interrupted().filter(|_| earlier).map_or(Ok(()), Err)
     }
 }
 
 impl MustExecute {
-    pub fn reaches(&self, facts: Facts, inst: InstId) -> Result<(), Doubt> {
-        let passage = self.blocks.get(&facts.func.block_of(inst)).ok_or(Doubt::NotReached)?;
+    pub fn reaches(&self, facts: Facts, inst: InstId) -> Result<(), NotGuaranteed> {
+        let passage = self.blocks.get(&facts.func.block_of(inst)).ok_or(NotGuaranteed::NotReached)?;
         passage.on_entry?;
         passage.reaches(facts, inst)
     }
 
     /// Whether every path of the first iteration runs at least one of `insts`.
-    pub fn reaches_one_of(&self, facts: Facts, insts: &[InstId]) -> Result<(), Doubt> {
+    pub fn reaches_one_of(&self, facts: Facts, insts: &[InstId]) -> Result<(), NotGuaranteed> {
         let reached_from_entry = |&&inst: &&InstId| {
             self.blocks
                 .get(&facts.func.block_of(inst))
@@ -123,8 +123,8 @@ impl MustExecute {
         while let Some(block) = work.pop() {
             if done.insert(block) {
                 let passage = &self.blocks[&block];
-                if let Some(doubt) = passage.interrupted().or(passage.escape) {
-                    return Err(doubt);
+                if let Some(reason) = passage.interrupted().or(passage.escape) {
+                    return Err(reason);
                 }
                 work.extend(&passage.onward);
             }

@@ -3,13 +3,11 @@
 //! A cycle with several entries has no header, and is no loop. Its blocks still belong to the
 //! loops around it, and [`Loops::irreducible_edges`] tells that it is there.
 
-use std::rc::Rc;
-
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use passlens_ir::{BlockId, DomTree, Function, MdKind, Op, Value, id};
 
-use crate::Facts;
+use crate::{Analysis, Facts};
 
 id!(
     /// A loop in one [`Loops`]. Its header names it more lastingly.
@@ -35,11 +33,13 @@ struct Loop {
     size: u32,
 }
 
-impl Facts<'_> {
-    pub fn loops(self) -> Rc<Loops> {
-        self.analyses.loops.get(self.func.cfg_epoch(), || Loops::new(self.func, &self.dominators()))
+impl Analysis for Loops {
+    fn compute(facts: Facts) -> Self {
+        Self::new(facts.func, &facts.dominators())
     }
+}
 
+impl Facts<'_> {
     /// Whether the `!llvm.loop` node of every latch lists `property`.
     pub fn loop_is_marked(self, loops: &Loops, id: LoopId, property: &str) -> bool {
         loops.latches(self.func, id).all(|latch| {

@@ -1,6 +1,6 @@
 //! Whether memory can be read at a point where the program did not read it.
 //!
-//! Three things are needed: something that vouches for the bytes, something that vouches for the
+//! Three things are needed: something that guarantees the bytes, something that guarantees the
 //! alignment, and nothing since then that may have freed the object. `dereferenceable` holds where
 //! it is stated, not for ever.
 
@@ -17,9 +17,9 @@ use crate::{Facts, Freeing, Obstacle};
 const STEPS: usize = 16;
 const USES: usize = 64;
 
-/// What vouches for the bytes behind a pointer.
+/// What guarantees the bytes behind a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Voucher {
+pub enum DereferenceableBy {
     Slot(InstId),
     Global(GlobalId),
     /// `dereferenceable`, `byval` and their like on an argument.
@@ -30,14 +30,14 @@ pub enum Voucher {
     Assumed(InstId),
     /// A load or store through the pointer that has already run.
     Accessed(InstId),
-    /// A `select` of two pointers, each of which has a voucher.
+    /// A `select` of two pointers, each of which is dereferenceable.
     EitherChoice(InstId),
 }
 
 /// Why a read is not known to be safe. `base` is the pointer with constant offsets taken off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undereferenceable {
-    /// Only `known` bytes from `base` are vouched for, and the read needs `needed`.
+    /// Only `known` bytes from `base` are guaranteed, and the read needs `needed`.
     TooShort {
         base: Value,
         known: u64,
@@ -53,7 +53,7 @@ pub enum Undereferenceable {
         needed: Align,
     },
     MayBeFreed {
-        voucher: Voucher,
+        guarantee: DereferenceableBy,
         by: InstId,
         how: Freeing,
     },
@@ -62,7 +62,7 @@ pub enum Undereferenceable {
 
 #[derive(Clone, Copy)]
 struct Claim {
-    voucher: Voucher,
+    guarantee: DereferenceableBy,
     bytes: u64,
     or_null: bool,
 }
@@ -75,17 +75,17 @@ struct Knowledge {
 }
 
 impl Knowledge {
-    fn claim(&mut self, voucher: Voucher, bytes: Option<u64>, or_null: bool) {
-        self.claims.extend(bytes.filter(|&bytes| bytes > 0).map(|bytes| Claim { voucher, bytes, or_null }));
+    fn claim(&mut self, guarantee: DereferenceableBy, bytes: Option<u64>, or_null: bool) {
+        self.claims.extend(bytes.filter(|&bytes| bytes > 0).map(|bytes| Claim { guarantee, bytes, or_null }));
     }
 
     fn aligned(&mut self, align: Option<Align>) {
         self.align = self.align.max(align);
     }
 
-    fn read_attrs(&mut self, voucher: Voucher, set: &AttrSet) {
-        self.claim(voucher, Some(set.dereferenceable()), false);
-        self.claim(voucher, Some(set.dereferenceable_or_null()), true);
+    fn read_attrs(&mut self, guarantee: DereferenceableBy, set: &AttrSet) {
+        self.claim(guarantee, Some(set.dereferenceable()), false);
+        self.claim(guarantee, Some(set.dereferenceable_or_null()), true);
         self.aligned(set.align());
         // A null `nonnull` value is poison, which `noundef` or a dereferenceable size rules out.
         self.non_null |=
@@ -101,15 +101,15 @@ impl Facts<'_> {
         size: u64,
         align: Align,
         point: InstId,
-    ) -> Result<Voucher, Undereferenceable> {
-        let readable = |start| self.vouch_for_any_base(start, size, align, point);
+    ) -> Result<DereferenceableBy, Undereferenceable> {
+        let readable = |start| self.prove_from_any_base(start, size, align, point);
         readable((pointer, 0)).or_else(|failure| {
             let (base, offset) = self.bases((pointer, 0)).last().unwrap_or((pointer, 0));
             let select = base.as_inst().filter(|&inst| self.func[inst].op == Op::Select).ok_or(failure)?;
             let (&test, choices) = self.func.operands(select).split_first().ok_or(failure)?;
             let is_safe = self.is_never_undef_or_poison(test)
                 && choices.iter().all(|&choice| readable((choice, offset)).is_ok());
-            is_safe.then_some(Voucher::EitherChoice(select)).ok_or(failure)
+            is_safe.then_some(DereferenceableBy::EitherChoice(select)).ok_or(failure)
         })
     }
 
@@ -122,17 +122,17 @@ impl Facts<'_> {
         std::iter::successors(Some(start), farther).take(STEPS)
     }
 
-    fn vouch_for_any_base(
+    fn prove_from_any_base(
         self,
         start: (Value, u64),
         size: u64,
         align: Align,
         point: InstId,
-    ) -> Result<Voucher, Undereferenceable> {
+    ) -> Result<DereferenceableBy, Undereferenceable> {
         let mut failure = Undereferenceable::OutOfBudget;
         for (base, offset) in self.bases(start) {
-            match self.vouch(base, offset, size, align, point) {
-                Ok(voucher) => return Ok(voucher),
+            match self.prove_from(base, offset, size, align, point) {
+                Ok(guarantee) => return Ok(guarantee),
                 Err(gap)
                     if matches!(
                         failure,
@@ -175,14 +175,14 @@ impl Facts<'_> {
         }
     }
 
-    fn vouch(
+    fn prove_from(
         self,
         base: Value,
         offset: u64,
         size: u64,
         align: Align,
         point: InstId,
-    ) -> Result<Voucher, Undereferenceable> {
+    ) -> Result<DereferenceableBy, Undereferenceable> {
         let mut knowledge = self.knowledge_from_definition(base);
         self.add_knowledge_from_uses(&mut knowledge, base, point);
         let needed = offset.saturating_add(size);
@@ -190,17 +190,17 @@ impl Facts<'_> {
         let mut failure = Undereferenceable::TooShort { base, known, needed, align };
         for claim in knowledge.claims.iter().filter(|claim| claim.bytes >= needed) {
             let null = self.module.constants.zero(self.type_of(base)).into();
-            let is_tested = || self.prover(point).compare(IntPredicate::Ne, base, null) == Some(true);
+            let is_tested = || self.values_at(point).is_tested(IntPredicate::Ne, base, null);
             let known_align = knowledge.align.unwrap_or(Align::ONE).at_offset(offset);
             failure = if claim.or_null && !knowledge.non_null && !is_tested() {
                 Undereferenceable::MayBeNull { base }
             } else if known_align < align {
                 Undereferenceable::Misaligned { base, known: known_align, needed: align }
             } else {
-                match self.still_allocated(claim.voucher, base, point) {
-                    Ok(()) => return Ok(claim.voucher),
+                match self.still_allocated(claim.guarantee, base, point) {
+                    Ok(()) => return Ok(claim.guarantee),
                     Err(Obstacle::Found(by, how)) => {
-                        Undereferenceable::MayBeFreed { voucher: claim.voucher, by, how }
+                        Undereferenceable::MayBeFreed { guarantee: claim.guarantee, by, how }
                     }
                     Err(Obstacle::OutOfBudget) => Undereferenceable::OutOfBudget,
                 }
@@ -218,7 +218,11 @@ impl Facts<'_> {
                 let global = &module[id];
                 if global.as_variable().is_some() {
                     let size = module.layout.store_size(global.value_type);
-                    knowledge.claim(Voucher::Global(id), size, global.linkage == Linkage::ExternWeak);
+                    knowledge.claim(
+                        DereferenceableBy::Global(id),
+                        size,
+                        global.linkage == Linkage::ExternWeak,
+                    );
                     knowledge
                         .aligned(global.align.or(size.map(|_| module.layout.abi_align(global.value_type))));
                 }
@@ -234,7 +238,7 @@ impl Facts<'_> {
                 ];
                 let pointee = kinds.into_iter().find_map(|kind| set.typed(kind));
                 knowledge.claim(
-                    Voucher::Argument(arg),
+                    DereferenceableBy::Argument(arg),
                     pointee.and_then(|ty| module.layout.store_size(ty)),
                     false,
                 );
@@ -243,22 +247,22 @@ impl Facts<'_> {
                         .map(|ty| module.layout.abi_align(ty))
                         .filter(|_| set.align().is_none()),
                 );
-                knowledge.read_attrs(Voucher::Argument(arg), set);
+                knowledge.read_attrs(DereferenceableBy::Argument(arg), set);
             }
             Value::Inst(inst) => {
                 if let Op::Alloca { align, .. } = func[inst].op {
-                    knowledge.claim(Voucher::Slot(inst), self.object_size(base), false);
+                    knowledge.claim(DereferenceableBy::Slot(inst), self.object_size(base), false);
                     knowledge.aligned(Some(align));
                 }
                 for set in self.call_site(inst).into_iter().flat_map(|site| site.ret_attrs()) {
-                    knowledge.read_attrs(Voucher::Stated(inst), set);
+                    knowledge.read_attrs(DereferenceableBy::Stated(inst), set);
                 }
                 if let Some(fresh) = self.allocation(inst) {
-                    knowledge.claim(Voucher::Allocation(inst), fresh.size, fresh.may_be_null);
+                    knowledge.claim(DereferenceableBy::Allocation(inst), fresh.size, fresh.may_be_null);
                 }
                 let stated = |kind| module.md_int(self.metadata(inst, kind)?, 0)?.to_u64();
-                knowledge.claim(Voucher::Stated(inst), stated(MdKind::Dereferenceable), false);
-                knowledge.claim(Voucher::Stated(inst), stated(MdKind::DereferenceableOrNull), true);
+                knowledge.claim(DereferenceableBy::Stated(inst), stated(MdKind::Dereferenceable), false);
+                knowledge.claim(DereferenceableBy::Stated(inst), stated(MdKind::DereferenceableOrNull), true);
                 knowledge.aligned(stated(MdKind::Align).and_then(Align::new));
                 knowledge.non_null |= [MdKind::Nonnull, MdKind::Noundef]
                     .iter()
@@ -284,7 +288,7 @@ impl Facts<'_> {
             };
             // A volatile access may be to a device, at an address that is no object.
             if !access.volatile {
-                knowledge.claim(Voucher::Accessed(user), module.layout.store_size(accessed), false);
+                knowledge.claim(DereferenceableBy::Accessed(user), module.layout.store_size(accessed), false);
                 knowledge.aligned(Some(access.align));
             }
         }
@@ -299,7 +303,7 @@ impl Facts<'_> {
         for (tag, operands) in site.bundles().filter(|(_, operands)| operands.first() == Some(&base)) {
             match (tag, operands) {
                 (b"dereferenceable", &[_, bytes]) => {
-                    knowledge.claim(Voucher::Assumed(inst), number(bytes), false)
+                    knowledge.claim(DereferenceableBy::Assumed(inst), number(bytes), false)
                 }
                 (b"align", &[_, bytes]) => knowledge.aligned(number(bytes).and_then(Align::new)),
                 (b"nonnull", _) => knowledge.non_null = true,
@@ -310,21 +314,25 @@ impl Facts<'_> {
 
     fn still_allocated(
         self,
-        voucher: Voucher,
+        guarantee: DereferenceableBy,
         pointer: Value,
         point: InstId,
     ) -> Result<(), Obstacle<Freeing>> {
-        let since = match voucher {
-            Voucher::Global(_) => return Ok(()),
-            Voucher::Argument(_) => None,
+        let since = match guarantee {
+            DereferenceableBy::Global(_) => return Ok(()),
+            DereferenceableBy::Argument(_) => None,
             // A load from a slot outside its lifetime gives poison, and does not trap.
-            Voucher::Slot(slot)
+            DereferenceableBy::Slot(slot)
                 if self.func.block_of(slot) == self.func.entry() && self.is_fixed_slot(slot) =>
             {
                 return Ok(());
             }
-            Voucher::Slot(inst) | Voucher::Stated(inst) | Voucher::Allocation(inst) => Some(inst),
-            Voucher::Assumed(inst) | Voucher::Accessed(inst) | Voucher::EitherChoice(inst) => Some(inst),
+            DereferenceableBy::Slot(inst)
+            | DereferenceableBy::Stated(inst)
+            | DereferenceableBy::Allocation(inst) => Some(inst),
+            DereferenceableBy::Assumed(inst)
+            | DereferenceableBy::Accessed(inst)
+            | DereferenceableBy::EitherChoice(inst) => Some(inst),
         };
         self.not_freed_between(pointer, since, point)
     }

@@ -7,7 +7,8 @@ use passlens_ir::{BlockId, InstId, IntPredicate, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::{Facts, LoopId, Loops, Prover};
+use crate::values::ValueTracking;
+use crate::{Facts, LoopId, Loops};
 
 /// A switch with more cases is decided only when its value is a constant.
 const CASES: usize = 32;
@@ -64,28 +65,28 @@ pub(super) fn paths(facts: Facts, loops: &Loops, id: LoopId) -> Paths {
         }
 
         let branch = func.terminator(block);
-        let prover = facts.prover(branch).assuming(&values);
-        let possible = possible_successors(facts, &prover, branch);
+        let known = facts.values_at(branch).assuming(&values);
+        let possible = possible_successors(facts, &known, branch);
         taken.extend(possible.iter().map(|&to| (block, to)));
         let mut listed = FxHashSet::default();
         let impossible =
             func.successors(block).iter().filter(|&&to| !taken.contains(&(block, to)) && listed.insert(to));
-        paths.ruled_out.extend(impossible.map(|&to| RuledOut { branch, to, grounds: prover.grounds() }));
+        paths.ruled_out.extend(impossible.map(|&to| RuledOut { branch, to, grounds: known.grounds() }));
         paths.blocks.push((block, possible));
     }
     paths
 }
 
-fn possible_successors(facts: Facts, prover: &Prover, branch: InstId) -> SmallVec<[BlockId; 2]> {
+fn possible_successors(facts: Facts, known: &ValueTracking, branch: InstId) -> SmallVec<[BlockId; 2]> {
     let (operands, targets) = (facts.func.operands(branch), facts.func.named_blocks(branch));
     match facts.func[branch].op {
-        Op::CondBr => prover
-            .truth(operands[0])
-            .map_or(targets.into(), |truth| [targets[usize::from(!truth)]][..].into()),
-        Op::Switch if operands.len() <= CASES || prover.is_constant(operands[0]) => {
+        Op::CondBr => {
+            known.truth(operands[0]).map_or(targets.into(), |truth| [targets[usize::from(!truth)]][..].into())
+        }
+        Op::Switch if operands.len() <= CASES || known.constant(operands[0]).is_some() => {
             let mut possible = SmallVec::from_slice(&targets[..1]);
             for (&case, &target) in operands.iter().zip(targets).skip(1) {
-                match prover.compare(IntPredicate::Eq, operands[0], case) {
+                match known.compare(IntPredicate::Eq, operands[0], case) {
                     Some(true) => return [target][..].into(),
                     Some(false) => {}
                     None => possible.push(target),

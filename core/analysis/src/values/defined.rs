@@ -63,7 +63,9 @@ impl Search<'_> {
                     .is_some_and(|site| site.ret_attrs().into_iter().any(is_promised));
             }
             Op::Binary(BinOp::Shl | BinOp::LShr | BinOp::AShr) => facts
-                .as_int(operands[1])
+                .module
+                .constants
+                .as_splat_int(operands[1])
                 .is_some_and(|amount| amount.to_u64().is_some_and(|bits| bits < amount.width().into())),
             op => is_total(op),
         };

@@ -5,14 +5,12 @@
 
 mod probability;
 
-use std::rc::Rc;
-
 use cranelift_entity::SecondaryMap;
 use passlens_ir::{BlockId, Function};
 pub use probability::Heuristic;
 use probability::Probabilities;
 
-use crate::{Facts, Loops};
+use crate::{Analysis, Facts, Loops};
 
 /// The trip count given to a loop that seems never to end.
 const MOST_TRIPS: f64 = 4096.0;
@@ -27,10 +25,10 @@ pub struct Frequencies {
     trips: SecondaryMap<BlockId, f64>,
 }
 
-impl Facts<'_> {
-    /// Built from the branches as they were after the last change to the CFG.
-    pub fn frequencies(self) -> Rc<Frequencies> {
-        self.analyses.frequencies.get(self.func.cfg_epoch(), || Frequencies::new(self))
+/// Built from the branches as they were after the last change to the CFG.
+impl Analysis for Frequencies {
+    fn compute(facts: Facts) -> Self {
+        Self::new(facts)
     }
 }
 

@@ -1,12 +1,6 @@
 //! The bits of an integer that are the same in every run, unless the integer is poison.
 
-use passlens_ir::{ApInt, BinOp, CastOp, InstId, Intrinsic, MdKind, Op, Value};
-
-use crate::Facts;
-
-/// How many instructions deep to look.
-const DEEPEST: u32 = 5;
-const WIDEST_PHI: usize = 4;
+use passlens_ir::{ApInt, BinOp};
 
 /// For a vector, what holds in every lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,12 +15,53 @@ fn low_bits(count: u32) -> u128 {
 }
 
 impl KnownBits {
-    fn new(width: u32, zeros: u128, ones: u128) -> Self {
+    pub(super) fn new(width: u32, zeros: u128, ones: u128) -> Self {
         Self { width, zeros: zeros & low_bits(width), ones: ones & low_bits(width) }
     }
 
+    /// The numbers from `low` to `high` share the bits above the first in which those two differ.
+    pub(super) fn between(width: u32, low: u128, high: u128) -> Self {
+        let shared = !low_bits(128 - (low ^ high).leading_zeros());
+        Self::new(width, shared & !low, shared & low)
+    }
+
     fn at_most(width: u32, max: u128) -> Self {
-        Self::new(width, !low_bits(128 - max.leading_zeros()), 0)
+        Self::between(width, 0, max)
+    }
+
+    pub(super) fn width(self) -> u32 {
+        self.width
+    }
+
+    pub(super) fn is_unknown(self) -> bool {
+        self.zeros | self.ones == 0
+    }
+
+    /// Both hold. A contradiction means poison or dead code, so it changes nothing.
+    pub(super) fn meet(self, other: Self) -> Self {
+        if self.conflicts_with(other) {
+            self
+        } else {
+            Self { zeros: self.zeros | other.zeros, ones: self.ones | other.ones, ..self }
+        }
+    }
+
+    /// What is known of the bits in `mask`.
+    pub(super) fn only(self, mask: u128) -> Self {
+        Self::new(self.width, self.zeros & mask, self.ones & mask)
+    }
+
+    /// The mask of the low bits that are known to be zero.
+    pub(super) fn low_zeros(self) -> u128 {
+        low_bits(self.zeros.trailing_ones())
+    }
+
+    /// After `zext`, `sext` or `trunc`.
+    pub(super) fn resized(self, width: u32, signed: bool) -> Self {
+        match signed {
+            true => Self::new(width, self.extended(self.zeros) as u128, self.extended(self.ones) as u128),
+            false => Self::new(width, !self.max(), self.ones),
+        }
     }
 
     /// The least unsigned value.
@@ -61,7 +96,7 @@ impl KnownBits {
         (bits as i128) << (128 - self.width) >> (128 - self.width)
     }
 
-    fn either(self, other: Self) -> Self {
+    pub(super) fn hull(self, other: Self) -> Self {
         Self::new(self.width, self.zeros & other.zeros, self.ones & other.ones)
     }
 
@@ -78,7 +113,7 @@ impl KnownBits {
         Self::new(self.width, !least & known, least & known)
     }
 
-    pub(super) fn combined(self, op: BinOp, other: Self) -> Self {
+    pub(super) fn binary(self, op: BinOp, other: Self) -> Self {
         let Self { width, zeros, ones } = self;
         let new = |zeros, ones| Self::new(width, zeros, ones);
         let shift = other.min().min(u128::from(width - 1)) as u32;
@@ -110,66 +145,6 @@ impl KnownBits {
     }
 }
 
-impl Facts<'_> {
-    /// `None` unless it is an integer of at most 128 bits, or a vector of them.
-    pub fn known_bits(self, value: Value) -> Option<KnownBits> {
-        self.bits_within(value, DEEPEST)
-    }
-
-    fn bits_within(self, value: Value, depth: u32) -> Option<KnownBits> {
-        let types = &self.module.types;
-        let width = types.int_width(types.scalar(self.type_of(value))).filter(|&width| width <= 128)?;
-        let known = match value {
-            Value::Const(_) => {
-                self.as_int(value).and_then(ApInt::to_u128).map(|n| KnownBits::new(width, !n, n))
-            }
-            Value::Arg(arg) => self.attrs().param(arg.as_u32() as usize).range().and_then(within),
-            Value::Inst(inst) => depth.checked_sub(1).and_then(|depth| self.bits_of_inst(inst, width, depth)),
-        };
-        Some(known.unwrap_or(KnownBits::new(width, 0, 0)))
-    }
-
-    fn bits_of_inst(self, inst: InstId, width: u32, depth: u32) -> Option<KnownBits> {
-        let operands = self.func.operands(inst);
-        let operand = |index: usize| self.bits_within(operands[index], depth);
-        match self.func[inst].op {
-            Op::Binary(op) => Some(operand(0)?.combined(op, operand(1)?)),
-            Op::Cast(CastOp::ZExt | CastOp::Trunc) => {
-                operand(0).map(|source| KnownBits::new(width, !source.max(), source.ones))
-            }
-            Op::Cast(CastOp::SExt) => operand(0).map(|source| {
-                KnownBits::new(
-                    width,
-                    source.extended(source.zeros) as u128,
-                    source.extended(source.ones) as u128,
-                )
-            }),
-            Op::Select => Some(operand(1)?.either(operand(2)?)),
-            // Only one more level, since a phi in a loop leads back to itself.
-            Op::Phi if operands.len() <= WIDEST_PHI => operands
-                .iter()
-                .filter_map(|&value| self.bits_within(value, depth.min(1)))
-                .reduce(KnownBits::either),
-            Op::Load(_) => {
-                let range = self.metadata(inst, MdKind::Range)?;
-                let bounds = self.module.md_int(range, 0).zip(self.module.md_int(range, 1));
-                within(bounds.filter(|_| self.module.metadata[range].operands().len() == 2)?)
-            }
-            Op::Call(_) => match self.intrinsic(inst) {
-                Some(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz) => {
-                    Some(KnownBits::at_most(width, width.into()))
-                }
-                _ => within(self.call_site(inst)?.ret_attrs().into_iter().find_map(|attrs| attrs.range())?),
-            },
-            _ => None,
-        }
-    }
-}
-
-fn within((start, end): (&ApInt, &ApInt)) -> Option<KnownBits> {
-    start.ucmp(end).is_lt().then_some(KnownBits::at_most(end.width(), end.to_u128()?.checked_sub(1)?))
-}
-
 #[cfg(test)]
 mod tests {
     use passlens_ir::fold::fold;
@@ -195,7 +170,7 @@ mod tests {
                     let result = fold(&module, Op::Binary(op), Flags::empty(), ty, &operands);
                     if let Some(result) = result.and_then(|result| module.constants.as_int(result)?.to_u128())
                     {
-                        assert!(!a.combined(op, b).conflicts_with(exactly(result)), "{op:?} {a:?} {b:?}");
+                        assert!(!a.binary(op, b).conflicts_with(exactly(result)), "{op:?} {a:?} {b:?}");
                     }
                 }
             }

@@ -2,6 +2,8 @@
 
 use passlens_ir::{ApInt, BinOp, Flags, IntPredicate};
 
+use super::KnownBits;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Interval {
     pub low: i128,
@@ -17,6 +19,14 @@ impl Interval {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
+    pub fn point(value: i128) -> Self {
+        Self { low: value, high: value }
+    }
+
+    pub fn times(self, factor: i128) -> Option<Self> {
+        Some(Self::point(self.low.checked_mul(factor)?).hull(Self::point(self.high.checked_mul(factor)?)))
+    }
+
     pub fn shifted(self, by: i128) -> Self {
         Self { low: self.low + by, high: self.high + by }
     }
@@ -30,12 +40,7 @@ impl Interval {
         Some(match op {
             BinOp::Add => Self { low: self.low + other.low, high: self.high + other.high },
             BinOp::Sub => Self { low: self.low - other.high, high: self.high - other.low },
-            _ => {
-                let corners =
-                    [self.low, self.high].map(|a| [a.checked_mul(other.low), a.checked_mul(other.high)]);
-                let corners: Vec<i128> = corners.into_iter().flatten().collect::<Option<_>>()?;
-                Self { low: *corners.iter().min()?, high: *corners.iter().max()? }
-            }
+            _ => self.times(other.low)?.hull(self.times(other.high)?),
         })
     }
 }
@@ -61,7 +66,9 @@ impl Range {
     }
 
     pub(crate) fn exactly(value: &ApInt) -> Self {
-        Self::wrapping(value, &value.add(&ApInt::new(value.width(), 1)))
+        let [unsigned, signed] = [value.to_u64().map(i128::from), value.to_i64().map(i128::from)]
+            .map(|number| Interval::point(number.expect("at most 64 bits")));
+        Self { width: value.width(), unsigned, signed }
     }
 
     /// From `start` up to but not including `end`, as `!range` writes it.
@@ -80,9 +87,21 @@ impl Range {
         if signed { self.signed } else { self.unsigned }
     }
 
-    pub fn may_be(self, value: i64) -> bool {
-        let value = Self::exactly(&ApInt::signed(self.width, value));
-        self.unsigned.contains(value.unsigned) && self.signed.contains(value.signed)
+    pub(super) fn is_full(self) -> bool {
+        self == Self::full(self.width)
+    }
+
+    /// Narrows to the bounds that the bits allow.
+    pub(super) fn fitting(self, bits: KnownBits) -> Self {
+        let (low, high) = bits.signed_bounds();
+        self.bounded(false, Interval { low: bits.min() as i128, high: bits.max() as i128 })
+            .bounded(true, Interval { low, high })
+    }
+
+    /// Those that all members share. The signed interval tells no more: it is an unsigned one too, unless
+    /// it holds both -1 and 0.
+    pub(super) fn common_bits(self) -> KnownBits {
+        KnownBits::between(self.width, self.unsigned.low as u128, self.unsigned.high as u128)
     }
 
     /// Narrows to the values that equal a member of `exact`, modulo 2 to the width.
@@ -90,7 +109,7 @@ impl Range {
         let (full, modulus) = (Self::full(self.width), 1i128 << self.width);
         for (known, limits) in [(&mut self.unsigned, full.unsigned), (&mut self.signed, full.signed)] {
             let span = exact.high.checked_sub(exact.low).filter(|&span| span < modulus);
-            let low = limits.low + (exact.low.rem_euclid(modulus) - limits.low).rem_euclid(modulus);
+            let low = limits.low + (exact.low.wrapping_sub(limits.low) & (modulus - 1));
             if let Some(span) = span.filter(|span| low + span <= limits.high) {
                 *known = known.meet(Interval { low, high: low + span });
             }
@@ -100,7 +119,10 @@ impl Range {
 
     /// Narrows one reading to `bounds`, and the other as far as that implies. A contradiction
     /// means poison or dead code, of which anything may be said, so it changes nothing.
-    fn bounded(self, signed: bool, bounds: Interval) -> Self {
+    pub(super) fn bounded(self, signed: bool, bounds: Interval) -> Self {
+        if bounds.contains(self.interval(signed)) {
+            return self;
+        }
         let narrowed = self.interval(signed).meet(bounds);
         let result = if narrowed.low <= narrowed.high { self.modular(narrowed) } else { self };
         if [result.signed, result.unsigned].iter().all(|known| known.low <= known.high) {
@@ -128,7 +150,9 @@ impl Range {
         let (a, b) = (self.unsigned, other.unsigned);
         let unsigned = |low, high| full.bounded(false, Interval { low, high });
         let amount = (b.low == b.high && b.low < self.width.into()).then_some(b.low as u32);
+        let (dividend, divisor) = (self.signed, other.signed);
         match (op, amount) {
+            (BinOp::Add | BinOp::Sub, _) if self.is_full() && (other.is_full() || flags.is_empty()) => full,
             (BinOp::Add | BinOp::Sub | BinOp::Mul, _) => [(false, Flags::NUW), (true, Flags::NSW)]
                 .into_iter()
                 .fold(full, |result, (signed, no_wrap)| {
@@ -140,7 +164,9 @@ impl Range {
                 }),
             (BinOp::Shl, Some(amount)) => {
                 let factor = Self::exactly(&ApInt::new(self.width, 1).shl(amount));
-                self.binary(BinOp::Mul, flags & Flags::NUW, factor)
+                // Read as signed, the highest bit alone is no power of two.
+                let kept = if amount + 1 < self.width { Flags::NUW | Flags::NSW } else { Flags::NUW };
+                self.binary(BinOp::Mul, flags & kept, factor)
             }
             (BinOp::LShr, Some(amount)) => unsigned(a.low >> amount, a.high >> amount),
             (BinOp::LShr, None) => unsigned(0, a.high),
@@ -148,6 +174,17 @@ impl Range {
                 .bounded(true, Interval { low: self.signed.low >> amount, high: self.signed.high >> amount }),
             (BinOp::UDiv, _) => unsigned(a.low / b.high.max(1), a.high / b.low.max(1)),
             (BinOp::URem, _) => unsigned(0, a.high.min(b.high - 1)),
+            (BinOp::SDiv, _) if divisor.low > 0 => {
+                let by = |divisor| Interval { low: dividend.low / divisor, high: dividend.high / divisor };
+                full.bounded(true, by(divisor.low).hull(by(divisor.high)))
+            }
+            (BinOp::SRem, _) => {
+                let most = (divisor.high.max(-divisor.low) - 1).max(0);
+                full.bounded(
+                    true,
+                    dividend.hull(Interval::point(0)).meet(Interval { low: -most, high: most }),
+                )
+            }
             (BinOp::And, _) => unsigned(0, a.high.min(b.high)),
             (BinOp::Or | BinOp::Xor, _) => {
                 let all_bits = ((a.high | b.high) as u128 + 1).next_power_of_two() as i128 - 1;
@@ -155,6 +192,11 @@ impl Range {
             }
             _ => full,
         }
+    }
+
+    /// Whether adding `addend` to any member stays within the signed, or the unsigned, numbers.
+    pub(crate) fn has_room_for(self, addend: i128, signed: bool) -> bool {
+        Self::full(self.width).interval(signed).contains(self.interval(signed).shifted(addend))
     }
 
     /// Whether `add`, `sub` or `mul` of any two members fits the width.
@@ -181,80 +223,6 @@ impl Range {
             Ule | Sle => self.bounded(signed, Interval { high, ..own }),
             Ugt | Sgt => self.bounded(signed, Interval { low: low + 1, ..own }),
             Uge | Sge => self.bounded(signed, Interval { low, ..own }),
-        }
-    }
-
-    /// The result of the comparison, if it is the same for all values in the two ranges.
-    pub(crate) fn compare(self, predicate: IntPredicate, other: Self) -> Option<bool> {
-        let decide = |signed: bool| {
-            let (a, b) = (self.interval(signed), other.interval(signed));
-            // Every order between the two extreme ones may occur.
-            let (least, most) = (a.low.cmp(&b.high), a.high.cmp(&b.low));
-            let mut possible =
-                [-1, 0, 1].map(|n| n.cmp(&0)).into_iter().filter(|order| (least..=most).contains(order));
-            let first = predicate.accepts(possible.next()?);
-            possible.all(|order| predicate.accepts(order) == first).then_some(first)
-        };
-        decide(predicate.is_signed()).or_else(|| predicate.is_equality().then(|| decide(true))?)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const WIDTH: u32 = 4;
-
-    fn members(range: Range) -> impl Iterator<Item = ApInt> {
-        (0..1 << WIDTH).filter(move |&value| range.may_be(value)).map(|value| ApInt::signed(WIDTH, value))
-    }
-
-    /// `None` for poison and for undefined behaviour.
-    fn evaluate(op: BinOp, flags: Flags, a: &ApInt, b: &ApInt) -> Option<ApInt> {
-        let amount = b.to_u64().map(|amount| amount as u32).filter(|&amount| amount < WIDTH);
-        let checked = |result, unsigned: bool, signed: bool| {
-            (!(unsigned && flags.contains(Flags::NUW) || signed && flags.contains(Flags::NSW)))
-                .then_some(result)
-        };
-        match op {
-            BinOp::Add => checked(a.add(b), a.uadd_overflows(b), a.sadd_overflows(b)),
-            BinOp::Sub => checked(a.sub(b), a.usub_overflows(b), a.ssub_overflows(b)),
-            BinOp::Mul => checked(a.mul(b), a.umul_overflows(b), a.smul_overflows(b)),
-            BinOp::Shl => checked(a.shl(amount?), a.leading_zeros() < amount?, false),
-            BinOp::LShr => Some(a.lshr(amount?)),
-            BinOp::AShr => Some(a.ashr(amount?)),
-            BinOp::UDiv => a.udiv(b),
-            BinOp::URem => a.urem(b),
-            BinOp::And => Some(a.and(b)),
-            BinOp::Or => Some(a.or(b)),
-            _ => Some(a.xor(b)),
-        }
-    }
-
-    #[test]
-    fn ranges_hold_every_value_that_can_occur() {
-        use {BinOp::*, IntPredicate::*};
-        let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..3000 {
-            let mut pick =
-                || Range::wrapping(&ApInt::new(WIDTH, random.u64(..)), &ApInt::new(WIDTH, random.u64(..)));
-            let (left, right) = (pick(), pick());
-            let op = random.choice([Add, Sub, Mul, Shl, LShr, AShr, UDiv, URem, And, Or, Xor]).unwrap();
-            let predicate = random.choice([Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle]).unwrap();
-            let flags = Flags::from_bits_truncate(random.u16(..4));
-            for (a, b) in members(left).flat_map(|a| members(right).map(move |b| (a.clone(), b))) {
-                let holds = predicate.holds(&a, &b);
-                let value = a.to_i64().unwrap();
-                assert!(left.compare(predicate, right).is_none_or(|answer| answer == holds));
-                assert!(!holds || left.satisfying(predicate, right).may_be(value));
-                assert!(left.resized(7, true).may_be(value) && left.resized(2, false).may_be(value));
-                if let Some(result) = evaluate(op, flags, &a, &b) {
-                    assert!(
-                        left.binary(op, flags, right).may_be(result.to_i64().unwrap()),
-                        "{a:?} {op:?} {b:?}"
-                    );
-                }
-            }
         }
     }
 }
