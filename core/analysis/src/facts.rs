@@ -7,7 +7,7 @@ use std::any::{self, Any};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use passlens_ir::{CallSite, DomTree, Function, InstId, MdId, MdKind, Module, TypeId, Value};
+use passlens_ir::{CallSite, Function, InstId, MdId, MdKind, Module, TypeId, Value};
 
 /// A result that is built on first use and then kept. Implementing this is all that a new one needs.
 pub trait Analysis: Any {
@@ -78,14 +78,6 @@ impl<'a> Facts<'a> {
         all.retain(|stale| stale.analysis != analysis);
         all.push(Cached { analysis, validity, cfg_epoch: self.func.cfg_epoch(), result: result.clone() });
         result
-    }
-
-    pub fn dominators(self) -> Rc<DomTree> {
-        self.get()
-    }
-
-    pub fn post_dominators(self) -> Rc<crate::PostDomTree> {
-        self.get()
     }
 
     pub fn loops(self) -> Rc<crate::Loops> {

@@ -11,11 +11,8 @@ pub mod simplify;
 mod speculation;
 pub mod values;
 
-pub use control::{
-    Frequencies, Heuristic, LoopId, Loops, MustExecute, NotGuaranteed, Obstacle, PostDomTree, RuledOut,
-};
+pub use control::{Frequencies, Heuristic, LoopId, Loops, MustExecute, NotGuaranteed, Obstacle, RuledOut};
 pub use effects::Interruption;
 pub use facts::{Analyses, Analysis, Facts, Validity};
 pub use memory::{DereferenceableBy, Freeing, Undereferenceable};
-pub use speculation::{Harmless, Hazard};
-pub use {DereferenceableBy as Voucher, NotGuaranteed as Doubt};
+pub use speculation::{SafeToSpeculate, UnsafeToSpeculate};

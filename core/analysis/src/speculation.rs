@@ -10,7 +10,7 @@ use crate::values::Known;
 use crate::{DereferenceableBy, Facts, Undereferenceable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Harmless {
+pub enum SafeToSpeculate {
     /// It is defined for all operands.
     Total,
     SafeDivisor,
@@ -21,7 +21,7 @@ pub enum Harmless {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hazard {
+pub enum UnsafeToSpeculate {
     DivisorMayBeZero(Value),
     DivisorMayBePoison(Value),
     /// The least integer divided by -1.
@@ -39,18 +39,18 @@ pub enum Hazard {
 impl Facts<'_> {
     /// Whether `inst` may run just before `point`, given that its operands are available there and
     /// that it first sheds what [`Self::without_guarded_promises`] takes off.
-    pub fn can_speculate(self, inst: InstId, point: InstId) -> Result<Harmless, Hazard> {
+    pub fn can_speculate(self, inst: InstId, point: InstId) -> Result<SafeToSpeculate, UnsafeToSpeculate> {
         let (func, operands) = (self.func, self.func.operands(inst));
         match func[inst].op {
             Op::Binary(op) if op.is_division() => self.can_divide(op, operands[0], operands[1], point),
-            op if op.is_computation() || op == Op::Freeze => Ok(Harmless::Total),
+            op if op.is_computation() || op == Op::Freeze => Ok(SafeToSpeculate::Total),
             Op::Load(access) if access.is_unordered() => self
                 .can_speculate_load(operands[0], func[inst].ty, access.align, point)
-                .map(Harmless::Dereferenceable),
-            Op::Call(_) => {
-                self.call_site(inst).map_or(Err(Hazard::SideEffect), |site| self.can_speculate_call(site))
-            }
-            _ => Err(Hazard::SideEffect),
+                .map(SafeToSpeculate::Dereferenceable),
+            Op::Call(_) => self
+                .call_site(inst)
+                .map_or(Err(UnsafeToSpeculate::SideEffect), |site| self.can_speculate_call(site)),
+            _ => Err(UnsafeToSpeculate::SideEffect),
         }
     }
 
@@ -60,13 +60,13 @@ impl Facts<'_> {
         ty: passlens_ir::TypeId,
         align: passlens_ir::Align,
         point: InstId,
-    ) -> Result<DereferenceableBy, Hazard> {
+    ) -> Result<DereferenceableBy, UnsafeToSpeculate> {
         let sanitizers = [Flag::SanitizeAddress, Flag::SanitizeHwAddress, Flag::SanitizeThread];
         if sanitizers.iter().any(|&flag| self.attrs().function.has(flag)) {
-            return Err(Hazard::Sanitized);
+            return Err(UnsafeToSpeculate::Sanitized);
         }
         let size = self.module.layout.store_size(ty).unwrap_or(u64::MAX);
-        self.dereferenceable_at(pointer, size, align, point).map_err(Hazard::Undereferenceable)
+        self.dereferenceable_at(pointer, size, align, point).map_err(UnsafeToSpeculate::Undereferenceable)
     }
 
     fn can_divide(
@@ -75,37 +75,37 @@ impl Facts<'_> {
         dividend: Value,
         divisor: Value,
         point: InstId,
-    ) -> Result<Harmless, Hazard> {
+    ) -> Result<SafeToSpeculate, UnsafeToSpeculate> {
         let (constants, values) = (&self.module.constants, self.values_at(point));
         let excludes = |known: Option<Known>, value| known.is_some_and(|known| !known.may_be(value));
         // A range holds unless the value is poison, and dividing by poison is undefined too.
-        let never = |value: i64, hazard: Hazard| match constants.as_splat_int(divisor) {
+        let never = |value: i64, hazard: UnsafeToSpeculate| match constants.as_splat_int(divisor) {
             Some(constant) => (constant.to_i64() != Some(value)).then_some(()).ok_or(hazard),
             None if excludes(values.known_from_tests(divisor), value) => Ok(()),
             None if !excludes(values.known(divisor), value) => Err(hazard),
             None => self
                 .is_never_undef_or_poison(divisor)
                 .then_some(())
-                .ok_or(Hazard::DivisorMayBePoison(divisor)),
+                .ok_or(UnsafeToSpeculate::DivisorMayBePoison(divisor)),
         };
-        never(0, Hazard::DivisorMayBeZero(divisor))?;
+        never(0, UnsafeToSpeculate::DivisorMayBeZero(divisor))?;
         let may_be_least = constants.as_splat_int(dividend).is_none_or(|constant| constant.is_signed_min());
         if matches!(op, BinOp::SDiv | BinOp::SRem) && may_be_least {
-            never(-1, Hazard::DivisionMayOverflow(divisor))?;
+            never(-1, UnsafeToSpeculate::DivisionMayOverflow(divisor))?;
         }
-        Ok(Harmless::SafeDivisor)
+        Ok(SafeToSpeculate::SafeDivisor)
     }
 
-    fn can_speculate_call(self, site: CallSite) -> Result<Harmless, Hazard> {
+    fn can_speculate_call(self, site: CallSite) -> Result<SafeToSpeculate, UnsafeToSpeculate> {
         let [_, declared] = site.attr_lists();
         let harmless = match self.library_function(site.inst) {
-            Ok(known) if known.speculatable() => Harmless::LibraryFunction,
-            _ if declared.function.has(Flag::Speculatable) => Harmless::SpeculatableCallee,
-            Ok(_) | Err(NotLibrary::Unknown) => return Err(Hazard::NotSpeculatable(None)),
-            Err(reason) => return Err(Hazard::NotSpeculatable(Some(reason))),
+            Ok(known) if known.speculatable() => SafeToSpeculate::LibraryFunction,
+            _ if declared.function.has(Flag::Speculatable) => SafeToSpeculate::SpeculatableCallee,
+            Ok(_) | Err(NotLibrary::Unknown) => return Err(UnsafeToSpeculate::NotSpeculatable(None)),
+            Err(reason) => return Err(UnsafeToSpeculate::NotSpeculatable(Some(reason))),
         };
         if self.has_side_effects(site.inst) {
-            return Err(Hazard::SideEffect);
+            return Err(UnsafeToSpeculate::SideEffect);
         }
         // The call can shed its own attributes, but not those of the declaration.
         for (index, &arg) in site.args.iter().enumerate() {
@@ -114,7 +114,7 @@ impl Facts<'_> {
             let may_become_poison =
                 site.param_attrs(index).iter().any(|set| set.has(Flag::NonNull) || !set.valued().is_empty());
             if is_strict && (may_become_poison || !self.is_never_undef_or_poison(arg)) {
-                return Err(Hazard::ArgumentRequirement(arg));
+                return Err(UnsafeToSpeculate::ArgumentRequirement(arg));
             }
         }
         Ok(harmless)

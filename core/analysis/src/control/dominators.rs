@@ -1,6 +1,6 @@
 //! The two dominator trees, as analyses. The verifier needs the algorithm too, so that is in `passlens_ir`.
 
-use std::ops::Deref;
+use std::rc::Rc;
 
 use passlens_ir::DomTree;
 
@@ -12,18 +12,21 @@ impl Analysis for DomTree {
     }
 }
 
-pub struct PostDomTree(DomTree);
+/// It is a [`DomTree`] too, so it needs a type of its own to be kept under.
+struct PostDominators(Rc<DomTree>);
 
-impl Analysis for PostDomTree {
+impl Analysis for PostDominators {
     fn compute(facts: Facts) -> Self {
-        Self(DomTree::post_dominators(facts.func))
+        Self(DomTree::post_dominators(facts.func).into())
     }
 }
 
-impl Deref for PostDomTree {
-    type Target = DomTree;
+impl Facts<'_> {
+    pub fn dominators(self) -> Rc<DomTree> {
+        self.get()
+    }
 
-    fn deref(&self) -> &DomTree {
-        &self.0
+    pub fn post_dominators(self) -> Rc<DomTree> {
+        self.get::<PostDominators>().0.clone()
     }
 }

@@ -6,7 +6,6 @@ mod loops;
 mod must_execute;
 mod paths;
 
-pub use dominators::PostDomTree;
 pub use frequency::{Frequencies, Heuristic};
 pub use loops::{LoopId, Loops};
 pub use must_execute::{MustExecute, NotGuaranteed, RuledOut};

@@ -92,7 +92,9 @@ fn must_execute_remark(sketch: &Sketch, inst: InstId) -> Option<Remark> {
         Ok(()) => {
             prose!("In loop {} it must: every path of the first iteration reaches it.", loops.header(id))
         }
-        Err(doubt) => prose!("In loop {} it may not: {}.", loops.header(id), evidence::doubt(doubt)),
+        Err(why_not) => {
+            prose!("In loop {} it may not: {}.", loops.header(id), evidence::why_not_guaranteed(why_not))
+        }
     };
     let verdicts: Vec<Prose> =
         loops.around(facts.func.block_of(inst)).take(MOST_LOOPS).map(verdict).collect();

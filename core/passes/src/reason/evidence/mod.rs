@@ -3,7 +3,8 @@
 pub mod memory;
 
 use passlens_analysis::{
-    Doubt, Freeing, Harmless, Hazard, Interruption, RuledOut, Undereferenceable, Voucher,
+    DereferenceableBy, Freeing, Interruption, NotGuaranteed, RuledOut, SafeToSpeculate, Undereferenceable,
+    UnsafeToSpeculate,
 };
 use passlens_ir::{Function, InstId, Module, Op, Value};
 
@@ -26,30 +27,36 @@ pub(crate) fn seen_by_caller(after: InstId, how: Interruption) -> Prose {
     prose!("{} may {}, and a caller could then read it", after, deed)
 }
 
-pub fn doubt(doubt: Doubt) -> Prose {
-    match doubt {
-        Doubt::Interrupted { by, how } => prose!("before it, {}", interruption(by, how)),
-        Doubt::Exit { branch, to } => prose!("{} may leave the loop for {} first", branch, to),
-        Doubt::Bypass { branch, to } => prose!("{} may go to {} and pass it by", branch, to),
-        Doubt::InnerCycle { to, .. } => prose!("before it, the inner cycle through {} may never end", to),
-        Doubt::NotReached => "no path of the first iteration leads to it".into(),
+pub fn why_not_guaranteed(why_not: NotGuaranteed) -> Prose {
+    match why_not {
+        NotGuaranteed::Interrupted { by, how } => prose!("before it, {}", interruption(by, how)),
+        NotGuaranteed::Exit { branch, to } => prose!("{} may leave the loop for {} first", branch, to),
+        NotGuaranteed::Bypass { branch, to } => prose!("{} may go to {} and pass it by", branch, to),
+        NotGuaranteed::InnerCycle { to, .. } => {
+            prose!("before it, the inner cycle through {} may never end", to)
+        }
+        NotGuaranteed::NotReached => "no path of the first iteration leads to it".into(),
     }
 }
 
-pub(crate) fn doubt_blocker(doubt: Doubt) -> Option<Span> {
-    match doubt {
-        Doubt::Interrupted { by: inst, .. } | Doubt::Exit { branch: inst, .. } => Some(inst.into()),
-        Doubt::Bypass { branch, .. } | Doubt::InnerCycle { branch, .. } => Some(branch.into()),
-        Doubt::NotReached => None,
+pub(crate) fn execution_blocker(why_not: NotGuaranteed) -> Option<Span> {
+    match why_not {
+        NotGuaranteed::Interrupted { by: inst, .. } | NotGuaranteed::Exit { branch: inst, .. } => {
+            Some(inst.into())
+        }
+        NotGuaranteed::Bypass { branch, .. } | NotGuaranteed::InnerCycle { branch, .. } => {
+            Some(branch.into())
+        }
+        NotGuaranteed::NotReached => None,
     }
 }
 
-pub(crate) fn doubt_remedies(module: &Module, func: &Function, doubt: Doubt) -> Vec<Remedy> {
-    match doubt {
-        Doubt::Interrupted { by, .. } => callee_remedies(module, func, by, &["nounwind willreturn"]),
-        Doubt::Exit { .. } => vec![Remedy::RunFirst("loop-rotate")],
-        Doubt::InnerCycle { .. } => vec![Remedy::FunctionAttrs(func.id(), "willreturn")],
-        Doubt::Bypass { .. } | Doubt::NotReached => Vec::new(),
+pub(crate) fn execution_remedies(module: &Module, func: &Function, why_not: NotGuaranteed) -> Vec<Remedy> {
+    match why_not {
+        NotGuaranteed::Interrupted { by, .. } => callee_remedies(module, func, by, &["nounwind willreturn"]),
+        NotGuaranteed::Exit { .. } => vec![Remedy::RunFirst("loop-rotate")],
+        NotGuaranteed::InnerCycle { .. } => vec![Remedy::FunctionAttrs(func.id(), "willreturn")],
+        NotGuaranteed::Bypass { .. } | NotGuaranteed::NotReached => Vec::new(),
     }
 }
 
@@ -66,30 +73,36 @@ pub(crate) fn sure_to_run(ruled_out: &[RuledOut]) -> Prose {
     prose!("with the phis at their start values, {}", Prose::list(ruled_out.iter().map(edge)))
 }
 
-pub(crate) fn voucher(voucher: Voucher) -> Prose {
-    match voucher {
-        Voucher::Slot(slot) => prose!("the address lies inside the stack slot {}", Value::from(slot)),
-        Voucher::Global(global) => prose!("the address lies inside {}", global),
-        Voucher::Argument(arg) => prose!("the attributes of {} vouch for the bytes", arg),
-        Voucher::Stated(inst) => prose!("{} states that the bytes are dereferenceable", inst),
-        Voucher::Allocation(call) => prose!("{} has allocated the bytes, and did not give null", call),
-        Voucher::Assumed(assume) => prose!("{} states that the bytes are dereferenceable", assume),
-        Voucher::EitherChoice(select) => prose!("both pointers that {} may pick are dereferenceable", select),
-        Voucher::Accessed(access) => prose!("{} has already used the bytes", access),
+pub(crate) fn dereferenceable_by(guarantee: DereferenceableBy) -> Prose {
+    match guarantee {
+        DereferenceableBy::Slot(slot) => {
+            prose!("the address lies inside the stack slot {}", Value::from(slot))
+        }
+        DereferenceableBy::Global(global) => prose!("the address lies inside {}", global),
+        DereferenceableBy::Argument(arg) => prose!("the attributes of {} vouch for the bytes", arg),
+        DereferenceableBy::Stated(inst) => prose!("{} states that the bytes are dereferenceable", inst),
+        DereferenceableBy::Allocation(call) => {
+            prose!("{} has allocated the bytes, and did not give null", call)
+        }
+        DereferenceableBy::Assumed(assume) => prose!("{} states that the bytes are dereferenceable", assume),
+        DereferenceableBy::EitherChoice(select) => {
+            prose!("both pointers that {} may pick are dereferenceable", select)
+        }
+        DereferenceableBy::Accessed(access) => prose!("{} has already used the bytes", access),
     }
 }
 
-pub(crate) fn dereferenceable(by: Voucher) -> Prose {
-    prose!("{}; the address is aligned, and nothing can have freed it", voucher(by))
+pub(crate) fn dereferenceable(by: DereferenceableBy) -> Prose {
+    prose!("{}; the address is aligned, and nothing can have freed it", dereferenceable_by(by))
 }
 
-pub(crate) fn harmless(harmless: Harmless) -> Prose {
+pub(crate) fn harmless(harmless: SafeToSpeculate) -> Prose {
     match harmless {
-        Harmless::Total => "it has no effect and is defined for all operands".into(),
-        Harmless::SafeDivisor => "with this divisor the division is always defined".into(),
-        Harmless::Dereferenceable(by) => dereferenceable(by),
-        Harmless::SpeculatableCallee => "the callee is `speculatable`".into(),
-        Harmless::LibraryFunction => {
+        SafeToSpeculate::Total => "it has no effect and is defined for all operands".into(),
+        SafeToSpeculate::SafeDivisor => "with this divisor the division is always defined".into(),
+        SafeToSpeculate::Dereferenceable(by) => dereferenceable(by),
+        SafeToSpeculate::SpeculatableCallee => "the callee is `speculatable`".into(),
+        SafeToSpeculate::LibraryFunction => {
             "it calls a function of the C library that has no effect and cannot fail".into()
         }
     }
@@ -109,21 +122,21 @@ pub(crate) fn freeing_remedies(module: &Module, func: &Function, by: InstId) -> 
     callee_remedies(module, func, by, &["nofree nosync"])
 }
 
-pub(crate) fn hazard(hazard: Hazard) -> Prose {
+pub(crate) fn hazard(hazard: UnsafeToSpeculate) -> Prose {
     match hazard {
-        Hazard::DivisorMayBeZero(divisor) => prose!("the divisor {} may be zero", divisor),
-        Hazard::DivisorMayBePoison(divisor) => prose!("the divisor {} may be poison, and dividing by poison is undefined", divisor),
-        Hazard::DivisionMayOverflow(divisor) => prose!("it may divide the least integer by -1, which overflows: the divisor is {}", divisor),
-        Hazard::Undereferenceable(gap) => undereferenceable(gap),
-        Hazard::Sanitized => "the function is built for a sanitizer, which would report a read that the program does not make".into(),
-        Hazard::NotSpeculatable(None) => {
+        UnsafeToSpeculate::DivisorMayBeZero(divisor) => prose!("the divisor {} may be zero", divisor),
+        UnsafeToSpeculate::DivisorMayBePoison(divisor) => prose!("the divisor {} may be poison, and dividing by poison is undefined", divisor),
+        UnsafeToSpeculate::DivisionMayOverflow(divisor) => prose!("it may divide the least integer by -1, which overflows: the divisor is {}", divisor),
+        UnsafeToSpeculate::Undereferenceable(gap) => undereferenceable(gap),
+        UnsafeToSpeculate::Sanitized => "the function is built for a sanitizer, which would report a read that the program does not make".into(),
+        UnsafeToSpeculate::NotSpeculatable(None) => {
             "the callee is not `speculatable`: even one that touches no memory may be undefined for some arguments".into()
         }
-        Hazard::NotSpeculatable(Some(reason)) => {
+        UnsafeToSpeculate::NotSpeculatable(Some(reason)) => {
             prose!("the callee is not `speculatable`, and knowledge of the C library does not apply: {}", not_library(reason))
         }
-        Hazard::ArgumentRequirement(arg) => prose!("the callee's declaration makes it undefined for {} to be poison or invalid", arg),
-        Hazard::SideEffect => "it has an effect of its own".into(),
+        UnsafeToSpeculate::ArgumentRequirement(arg) => prose!("the callee's declaration makes it undefined for {} to be poison or invalid", arg),
+        UnsafeToSpeculate::SideEffect => "it has an effect of its own".into(),
     }
 }
 
@@ -144,14 +157,14 @@ fn undereferenceable(gap: Undereferenceable) -> Prose {
             )
         }
         Undereferenceable::MayBeFreed { guarantee, by, how } => {
-            prose!("{}, but since then {}", voucher(guarantee), freeing(by, how))
+            prose!("{}, but since then {}", dereferenceable_by(guarantee), freeing(by, how))
         }
         Undereferenceable::OutOfBudget => TOO_MUCH_CODE.into(),
     }
 }
 
-pub(crate) fn hazard_blocker(hazard: Hazard) -> Option<Span> {
-    if let Hazard::Undereferenceable(Undereferenceable::MayBeFreed { by, .. }) = hazard {
+pub(crate) fn hazard_blocker(hazard: UnsafeToSpeculate) -> Option<Span> {
+    if let UnsafeToSpeculate::Undereferenceable(Undereferenceable::MayBeFreed { by, .. }) = hazard {
         Some(by.into())
     } else {
         None
@@ -159,23 +172,28 @@ pub(crate) fn hazard_blocker(hazard: Hazard) -> Option<Span> {
 }
 
 /// For a hazard of `inst`.
-pub(crate) fn hazard_remedies(module: &Module, func: &Function, inst: InstId, hazard: Hazard) -> Vec<Remedy> {
+pub(crate) fn hazard_remedies(
+    module: &Module,
+    func: &Function,
+    inst: InstId,
+    hazard: UnsafeToSpeculate,
+) -> Vec<Remedy> {
     let on_argument =
         |base: Value, attrs: String| Vec::from_iter(base.as_arg().map(|arg| Remedy::ArgAttrs(arg, attrs)));
     match hazard {
-        Hazard::Undereferenceable(Undereferenceable::TooShort { base, needed, align, .. }) => {
+        UnsafeToSpeculate::Undereferenceable(Undereferenceable::TooShort { base, needed, align, .. }) => {
             on_argument(base, format!("align {} dereferenceable({needed})", align.bytes()))
         }
-        Hazard::Undereferenceable(Undereferenceable::Misaligned { base, needed, .. }) => {
+        UnsafeToSpeculate::Undereferenceable(Undereferenceable::Misaligned { base, needed, .. }) => {
             on_argument(base, format!("align {}", needed.bytes()))
         }
-        Hazard::Undereferenceable(Undereferenceable::MayBeNull { base }) => {
+        UnsafeToSpeculate::Undereferenceable(Undereferenceable::MayBeNull { base }) => {
             on_argument(base, "nonnull".into())
         }
-        Hazard::Undereferenceable(Undereferenceable::MayBeFreed { by, .. }) => {
+        UnsafeToSpeculate::Undereferenceable(Undereferenceable::MayBeFreed { by, .. }) => {
             freeing_remedies(module, func, by)
         }
-        Hazard::NotSpeculatable(_) if matches!(func[inst].op, Op::Call(_)) => {
+        UnsafeToSpeculate::NotSpeculatable(_) if matches!(func[inst].op, Op::Call(_)) => {
             callee_remedies(module, func, inst, &["speculatable"])
         }
         _ => Vec::new(),

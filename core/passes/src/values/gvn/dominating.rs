@@ -54,12 +54,13 @@ impl Walk {
     }
 
     fn known_value(&self, facts: Facts, inst: InstId) -> Option<(Value, Redundant)> {
-        let simplified = facts.simplify(inst).filter(|_| facts.is_removable(inst));
-        (simplified.map(|(value, rule)| (value, Redundant::Simplified { inst, value, rule }))).or_else(|| {
-            let (truth, branch) = self.conditions.decide(facts, inst)?;
+        // The simplifier may know this too, but cannot name the branch.
+        if let Some((truth, branch)) = self.conditions.decide(facts, inst) {
             let value = facts.module.constants.bool(truth).into();
-            Some((value, Redundant::DecidedByBranch { inst, value, branch }))
-        })
+            return Some((value, Redundant::DecidedByBranch { inst, value, branch }));
+        }
+        let (value, rule) = facts.simplify(inst).filter(|_| facts.is_removable(inst))?;
+        Some((value, Redundant::Simplified { inst, value, rule }))
     }
 
     fn visit_load(&mut self, editor: &mut Editor, load: InstId) {

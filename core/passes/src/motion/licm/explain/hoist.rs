@@ -1,6 +1,6 @@
 //! Why an instruction was hoisted, or was not.
 
-use passlens_analysis::{Doubt, Hazard, Undereferenceable};
+use passlens_analysis::{NotGuaranteed, Undereferenceable, UnsafeToSpeculate};
 use passlens_ir::{Function, Module, Op, TypeId};
 
 use crate::evidence::{self, memory};
@@ -33,11 +33,11 @@ impl Witness for Execution {
             Self::Guaranteed { ref ruled_out } => {
                 prose!("it is guaranteed to execute, since {}", evidence::sure_to_run(ruled_out))
             }
-            Self::Speculated { harmless, doubt, sheds_promises } => {
+            Self::Speculated { harmless, why_not, sheds_promises } => {
                 let shed = "; it loses the attributes and metadata that were promised only where it stood";
                 prose!(
                     "{}it is safe to speculate, since {}{}",
-                    doubt.map(|doubt| prose!("{}, but ", not_guaranteed(doubt))).unwrap_or_default(),
+                    why_not.map(|why_not| prose!("{}, but ", not_guaranteed(why_not))).unwrap_or_default(),
                     evidence::harmless(harmless),
                     if sheds_promises { shed } else { "" }
                 )
@@ -46,12 +46,12 @@ impl Witness for Execution {
     }
 }
 
-fn not_guaranteed(doubt: Doubt) -> Prose {
-    let fault = match doubt {
-        Doubt::Exit { .. } => "does not dominate all exits",
+fn not_guaranteed(why_not: NotGuaranteed) -> Prose {
+    let fault = match why_not {
+        NotGuaranteed::Exit { .. } => "does not dominate all exits",
         _ => "is not guaranteed to execute",
     };
-    prose!("it {} ({})", fault, evidence::doubt(doubt))
+    prose!("it {} ({})", fault, evidence::why_not_guaranteed(why_not))
 }
 
 impl Reason for Checked<InLoop<Plan>> {
@@ -83,10 +83,10 @@ fn refusal(module: &Module, func: &Function, checks: &Checklist, blocker: &InLoo
     let stays = |ruling, objection: Prose| {
         checks.refused(ruling, prose!("{} is not hoisted out of loop {}", inst, header), objection)
     };
-    let may_not_run = |ruling, doubt, unspeculated: Prose| {
-        stays(ruling, prose!("{}, and {}", not_guaranteed(doubt), unspeculated))
-            .blocked_by_any(evidence::doubt_blocker(doubt))
-            .with_remedies(evidence::doubt_remedies(module, func, doubt))
+    let may_not_run = |ruling, why_not, unspeculated: Prose| {
+        stays(ruling, prose!("{}, and {}", not_guaranteed(why_not), unspeculated))
+            .blocked_by_any(evidence::execution_blocker(why_not))
+            .with_remedies(evidence::execution_remedies(module, func, why_not))
     };
     let explanation = match reason {
         Blocker::VaryingOperand(operand) => {
@@ -117,15 +117,19 @@ fn refusal(module: &Module, func: &Function, checks: &Checklist, blocker: &InLoo
         Blocker::HoistOutOfBudget => {
             stays(Ruling::OutOfBudget, "the loop has too many accesses to compare it with".into())
         }
-        Blocker::SpeculationOff(doubt) => {
-            may_not_run(Ruling::NotWorthIt, doubt, super::SPECULATION_OFF.into())
+        Blocker::SpeculationOff(why_not) => {
+            may_not_run(Ruling::NotWorthIt, why_not, super::SPECULATION_OFF.into())
         }
-        Blocker::MayNotRun { doubt, hazard } => {
-            let spent = hazard == Hazard::Undereferenceable(Undereferenceable::OutOfBudget);
+        Blocker::MayNotRun { why_not, hazard } => {
+            let spent = hazard == UnsafeToSpeculate::Undereferenceable(Undereferenceable::OutOfBudget);
             let ruling = if spent { Ruling::OutOfBudget } else { Ruling::NotProven };
-            may_not_run(ruling, doubt, prose!("it cannot be speculated, since {}", evidence::hazard(hazard)))
-                .blocked_by_any(evidence::hazard_blocker(hazard))
-                .with_remedies(evidence::hazard_remedies(module, func, inst, hazard))
+            may_not_run(
+                ruling,
+                why_not,
+                prose!("it cannot be speculated, since {}", evidence::hazard(hazard)),
+            )
+            .blocked_by_any(evidence::hazard_blocker(hazard))
+            .with_remedies(evidence::hazard_remedies(module, func, inst, hazard))
         }
         Blocker::WouldOvertake { earlier } => stays(Ruling::NotProven, prose!("{} runs before it", earlier))
             .blocked_by(earlier)

@@ -1,6 +1,6 @@
 //! Why a location was promoted to a register, or was not.
 
-use passlens_analysis::Doubt;
+use passlens_analysis::NotGuaranteed;
 use passlens_ir::{Function, InstId, Module, Value};
 
 use crate::evidence::memory;
@@ -22,7 +22,7 @@ impl Witness for Load {
             LoadProof::Unneeded => {
                 "none is needed, since a store comes before every load and every exit".into()
             }
-            LoadProof::Dereferenceable(voucher) => evidence::dereferenceable(voucher),
+            LoadProof::Dereferenceable(guarantee) => evidence::dereferenceable(guarantee),
         }
     }
 }
@@ -87,15 +87,15 @@ fn refusal(module: &Module, func: &Function, checks: &Checklist, blocker: &InLoo
             .blocked_by(by)
             .with_remedies(memory::effect_remedies(module, func, by, effect))
     };
-    let may_not_run = |doubt: Doubt, consequence: Prose| {
+    let may_not_run = |why_not: NotGuaranteed, consequence: Prose| {
         let objection = prose!(
             "the store is not guaranteed to execute ({}), and {}",
-            evidence::doubt(doubt),
+            evidence::why_not_guaranteed(why_not),
             consequence
         );
         stays(Ruling::NotProven, objection)
-            .blocked_by_any(evidence::doubt_blocker(doubt))
-            .with_remedies(evidence::doubt_remedies(module, func, doubt))
+            .blocked_by_any(evidence::execution_blocker(why_not))
+            .with_remedies(evidence::execution_remedies(module, func, why_not))
     };
     match reason {
         Blocker::AccessPinned { access, pin } => {
@@ -110,13 +110,13 @@ fn refusal(module: &Module, func: &Function, checks: &Checklist, blocker: &InLoo
         Blocker::PromotionOutOfBudget => {
             stays(Ruling::OutOfBudget, "there are too many accesses to compare it with".into())
         }
-        Blocker::LoadMayTrap { doubt, hazard } => may_not_run(doubt, evidence::hazard(hazard))
+        Blocker::LoadMayTrap { why_not, hazard } => may_not_run(why_not, evidence::hazard(hazard))
             .blocked_by_any(evidence::hazard_blocker(hazard))
             .with_remedies(evidence::hazard_remedies(module, func, inst, hazard))
             .with_remedies(private_remedy(module, func, inst)),
         Blocker::ReusedAfterStore { by, effect } => conflict(by, effect),
-        Blocker::LoadSpeculationOff(doubt) => {
-            Explanation { ruling: Ruling::NotWorthIt, ..may_not_run(doubt, super::SPECULATION_OFF.into()) }
+        Blocker::LoadSpeculationOff(why_not) => {
+            Explanation { ruling: Ruling::NotWorthIt, ..may_not_run(why_not, super::SPECULATION_OFF.into()) }
         }
         Blocker::OtherReader { by, effect } => conflict(by, effect),
         Blocker::SeenByCaller { after, how } => {
@@ -146,21 +146,21 @@ fn refusal(module: &Module, func: &Function, checks: &Checklist, blocker: &InLoo
                 prose!("an `indirectbr`, a funclet or a coroutine's suspend keeps it out of {}", exit);
             stays(Ruling::Illegal, evidence).blocked_by(exit)
         }
-        Blocker::MayBeShared { doubt, object, capture } => {
+        Blocker::MayBeShared { why_not, object, capture } => {
             let reach = capture.map_or(prose!("{} is not private to this function", object), |capture| {
                 memory::capture(module, func, object, capture)
             });
-            may_not_run(doubt, prose!("a new store could race with another thread: {}", reach))
+            may_not_run(why_not, prose!("a new store could race with another thread: {}", reach))
                 .blocked_by_any(capture.map(|capture| capture.by))
                 .with_remedies(private_remedy(module, func, inst))
         }
-        Blocker::MayBeReadOnly { doubt, object } => {
-            may_not_run(doubt, prose!("nothing shows that {} may be written", object))
+        Blocker::MayBeReadOnly { why_not, object } => {
+            may_not_run(why_not, prose!("nothing shows that {} may be written", object))
                 .with_remedies(object.as_arg().map(|arg| Remedy::ArgAttrs(arg, "writable".into())))
                 .with_remedies(private_remedy(module, func, inst))
         }
-        Blocker::SlotMayBeDead { doubt, marker } => {
-            may_not_run(doubt, prose!("by {} the slot may be outside its lifetime", marker))
+        Blocker::SlotMayBeDead { why_not, marker } => {
+            may_not_run(why_not, prose!("by {} the slot may be outside its lifetime", marker))
                 .blocked_by(marker)
         }
     }

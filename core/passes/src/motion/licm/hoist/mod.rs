@@ -6,7 +6,7 @@
 mod memory;
 
 use passlens_analysis::memory::{Effect, Tags};
-use passlens_analysis::{Doubt, Facts, Harmless, Hazard, RuledOut};
+use passlens_analysis::{Facts, NotGuaranteed, RuledOut, SafeToSpeculate, UnsafeToSpeculate};
 use passlens_ir::{InstId, Intrinsic, Place, Value};
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
@@ -50,10 +50,10 @@ pub(super) enum Execution {
     Guaranteed {
         ruled_out: Vec<RuledOut>,
     },
-    /// With no `doubt`, nobody asked whether it is guaranteed to execute.
+    /// With no `why_not`, nobody asked whether it is guaranteed to execute.
     Speculated {
-        harmless: Harmless,
-        doubt: Option<Doubt>,
+        harmless: SafeToSpeculate,
+        why_not: Option<NotGuaranteed>,
         sheds_promises: bool,
     },
 }
@@ -80,10 +80,10 @@ pub(super) enum Blocker {
         earlier: InstId,
     },
     MayNotRun {
-        doubt: Doubt,
-        hazard: Hazard,
+        why_not: NotGuaranteed,
+        hazard: UnsafeToSpeculate,
     },
-    SpeculationOff(Doubt),
+    SpeculationOff(NotGuaranteed),
     HoistOutOfBudget,
 }
 
@@ -144,14 +144,14 @@ fn is_safe_to_execute(facts: Facts, nest: &Loop, inst: InstId) -> Result<Executi
     let speculation = || facts.can_speculate(inst, nest.entry(func));
     // Plain arithmetic loses nothing by being speculated, which saves asking the costlier question.
     let is_plain = nest.may_speculate && func[inst].op.is_computation() && !sheds_promises;
-    if is_plain && speculation() == Ok(Harmless::Total) {
-        return Ok(Execution::Speculated { harmless: Harmless::Total, doubt: None, sheds_promises });
+    if is_plain && speculation() == Ok(SafeToSpeculate::Total) {
+        return Ok(Execution::Speculated { harmless: SafeToSpeculate::Total, why_not: None, sheds_promises });
     }
     let must_execute = nest.must_execute(facts);
-    if let Err(doubt) = must_execute.reaches(facts, inst) {
-        require(nest.may_speculate, Blocker::SpeculationOff(doubt))?;
-        let harmless = speculation().map_err(|hazard| Blocker::MayNotRun { doubt, hazard })?;
-        return Ok(Execution::Speculated { harmless, doubt: Some(doubt), sheds_promises });
+    if let Err(why_not) = must_execute.reaches(facts, inst) {
+        require(nest.may_speculate, Blocker::SpeculationOff(why_not))?;
+        let harmless = speculation().map_err(|hazard| Blocker::MayNotRun { why_not, hazard })?;
+        return Ok(Execution::Speculated { harmless, why_not: Some(why_not), sheds_promises });
     }
     let position = |inst| nest.loops.position(func.block_of(inst));
     let on_the_way = must_execute.ruled_out.iter().take_while(|edge| position(edge.branch) < position(inst));

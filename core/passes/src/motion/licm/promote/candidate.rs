@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use passlens_analysis::{Doubt, Facts};
+use passlens_analysis::{Facts, NotGuaranteed};
 use passlens_ir::{Access, Align, BlockId, Function, InstId, Op, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -70,7 +70,7 @@ impl Candidate<'_> {
     }
 
     /// The branch around the first store says more than the exit at which a path without it ends.
-    pub(super) fn doubt_about_store(&self) -> Option<Doubt> {
+    pub(super) fn why_store_may_not_run(&self) -> Option<NotGuaranteed> {
         self.nest.must_execute(self.facts).reaches(self.facts, self.stores().next()?).err()
     }
 

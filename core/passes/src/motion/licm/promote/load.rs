@@ -1,6 +1,6 @@
 //! The third condition: the location can be loaded before the loop without a trap.
 
-use passlens_analysis::Voucher;
+use passlens_analysis::DereferenceableBy;
 use passlens_ir::{Align, Function, InstId, Value};
 
 use super::{Blocker, Candidate};
@@ -12,7 +12,7 @@ pub(in crate::motion::licm) enum LoadProof {
     EveryPathAccesses,
     /// A store comes before every load and every exit, so no load is needed.
     Unneeded,
-    Dereferenceable(Voucher),
+    Dereferenceable(DereferenceableBy),
 }
 
 /// A load that is safe in the preheader: the pointer and the alignment that the proof is good for.
@@ -50,21 +50,21 @@ impl Candidate<'_> {
             .copied()
             .filter(|&inst| computed_alike(facts.func, pointer, self.pointer_of(inst), 4))
             .collect();
-        let Err(doubt) = must_execute.reaches_one_of(facts, &alike) else {
+        let Err(why_not) = must_execute.reaches_one_of(facts, &alike) else {
             return Ok(Load { proof: LoadProof::EveryPathAccesses, pointer, align });
         };
         let unstored = self.before_any_store();
         if !unstored.reaches_load && !unstored.reaches_exit && alike.len() == self.accesses.len() {
             return Ok(Load { proof: LoadProof::Unneeded, pointer, align });
         }
-        let doubt = self.doubt_about_store().unwrap_or(doubt);
+        let why_not = self.why_store_may_not_run().unwrap_or(why_not);
         if !self.nest.may_speculate {
-            return Err(Blocker::LoadSpeculationOff(doubt));
+            return Err(Blocker::LoadSpeculationOff(why_not));
         }
         let ty = self.type_of(self.accesses[0]);
         match facts.can_speculate_load(pointer, ty, align, self.nest.entry(facts.func)) {
-            Ok(voucher) => Ok(Load { proof: LoadProof::Dereferenceable(voucher), pointer, align }),
-            Err(hazard) => Err(Blocker::LoadMayTrap { doubt, hazard }),
+            Ok(guarantee) => Ok(Load { proof: LoadProof::Dereferenceable(guarantee), pointer, align }),
+            Err(hazard) => Err(Blocker::LoadMayTrap { why_not, hazard }),
         }
     }
 }

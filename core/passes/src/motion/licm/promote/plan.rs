@@ -1,7 +1,7 @@
 //! What is to be done with a location, or what stands in the way.
 
 use passlens_analysis::memory::{Capture, Effect, Tags};
-use passlens_analysis::{Doubt, Hazard, Interruption};
+use passlens_analysis::{Interruption, NotGuaranteed, UnsafeToSpeculate};
 use passlens_ir::{Access, Align, BlockId, InstId, Ordering, TypeId, Value};
 use strum::{AsRefStr, VariantNames};
 
@@ -38,10 +38,10 @@ pub(in crate::motion::licm) enum Blocker {
         effect: Effect,
     },
     LoadMayTrap {
-        doubt: Doubt,
-        hazard: Hazard,
+        why_not: NotGuaranteed,
+        hazard: UnsafeToSpeculate,
     },
-    LoadSpeculationOff(Doubt),
+    LoadSpeculationOff(NotGuaranteed),
     OtherReader {
         by: InstId,
         effect: Effect,
@@ -65,16 +65,16 @@ pub(in crate::motion::licm) enum Blocker {
     },
     /// Some runs do not store, and other threads may be able to reach the object.
     MayBeShared {
-        doubt: Doubt,
+        why_not: NotGuaranteed,
         object: Value,
         capture: Option<Capture>,
     },
     MayBeReadOnly {
-        doubt: Doubt,
+        why_not: NotGuaranteed,
         object: Value,
     },
     SlotMayBeDead {
-        doubt: Doubt,
+        why_not: NotGuaranteed,
         marker: InstId,
     },
     PromotionOutOfBudget,

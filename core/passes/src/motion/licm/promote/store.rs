@@ -4,7 +4,7 @@
 //! can reach it: writing back the same value is still a data race.
 
 use passlens_analysis::memory::{Iteration, Location, ObjectKind};
-use passlens_analysis::{Doubt, Obstacle};
+use passlens_analysis::{NotGuaranteed, Obstacle};
 use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{Flag, InstId, Intrinsic, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,12 +32,14 @@ impl Candidate<'_> {
         if let Some(&store) = stores.iter().find(|&&store| must_execute.reaches(facts, store).is_ok()) {
             return Ok(StoreProof::SureToStore(store));
         }
-        let doubt = match must_execute.reaches_one_of(facts, &stores) {
-            Err(doubt) if self.before_any_store().reaches_exit => self.doubt_about_store().unwrap_or(doubt),
+        let why_not = match must_execute.reaches_one_of(facts, &stores) {
+            Err(why_not) if self.before_any_store().reaches_exit => {
+                self.why_store_may_not_run().unwrap_or(why_not)
+            }
             _ => return Ok(StoreProof::EveryPathStores),
         };
-        self.is_thread_local(object, doubt)?;
-        self.is_writable(object, load.pointer, doubt)?;
+        self.is_thread_local(object, why_not)?;
+        self.is_writable(object, load.pointer, why_not)?;
         // In a run that makes none of the accesses their tags promise nothing, and the store at
         // the exit would undo a write that the tags had ruled out.
         if !load.proof.shows_an_access() {
@@ -93,13 +95,13 @@ impl Candidate<'_> {
         Ok(())
     }
 
-    fn is_thread_local(&self, object: Value, doubt: Doubt) -> Result<(), Blocker> {
+    fn is_thread_local(&self, object: Value, why_not: NotGuaranteed) -> Result<(), Blocker> {
         let facts = self.facts;
         if !facts.object_kind(object).is_local() {
-            return Err(Blocker::MayBeShared { doubt, object, capture: None });
+            return Err(Blocker::MayBeShared { why_not, object, capture: None });
         }
         if let capture @ Some(_) = self.capture_so_far(object) {
-            return Err(Blocker::MayBeShared { doubt, object, capture });
+            return Err(Blocker::MayBeShared { why_not, object, capture });
         }
         let Value::Inst(birth) = object else { return Ok(()) };
         let sync = facts.search_between(Some(birth), self.nest.entry(facts.func), |inst| {
@@ -114,9 +116,9 @@ impl Candidate<'_> {
         }
     }
 
-    fn is_writable(&self, object: Value, pointer: Value, doubt: Doubt) -> Result<(), Blocker> {
+    fn is_writable(&self, object: Value, pointer: Value, why_not: NotGuaranteed) -> Result<(), Blocker> {
         if self.facts.is_writable(object) {
-            return self.is_alive(object, doubt);
+            return self.is_alive(object, why_not);
         }
         let is_covered = || {
             let attrs = self.facts.attrs().param(object.as_arg()?.as_u32() as usize);
@@ -128,18 +130,18 @@ impl Candidate<'_> {
                 .checked_add(layout.store_size(self.type_of(self.accesses[0]))?)?;
             Some(attrs.has(Flag::Writable) && base == object && end <= attrs.dereferenceable().max(stated))
         };
-        if is_covered() == Some(true) { Ok(()) } else { Err(Blocker::MayBeReadOnly { doubt, object }) }
+        if is_covered() == Some(true) { Ok(()) } else { Err(Blocker::MayBeReadOnly { why_not, object }) }
     }
 
     /// A slot may be read outside its lifetime, but not written.
-    fn is_alive(&self, object: Value, doubt: Doubt) -> Result<(), Blocker> {
+    fn is_alive(&self, object: Value, why_not: NotGuaranteed) -> Result<(), Blocker> {
         let (facts, entry) = (self.facts, self.nest.entry(self.facts.func));
         let markers =
             |kind| facts.func.users(object).filter(move |&user| facts.intrinsic(user) == Some(kind));
         let start = markers(Intrinsic::LifetimeStart)
             .find(|&start| facts.dominators().precedes(facts.func, start, entry));
         if let (None, Some(marker)) = (start, markers(Intrinsic::LifetimeStart).next()) {
-            return Err(Blocker::SlotMayBeDead { doubt, marker });
+            return Err(Blocker::SlotMayBeDead { why_not, marker });
         }
         let ends: Vec<InstId> = markers(Intrinsic::LifetimeEnd).collect();
         if ends.is_empty() {
@@ -148,7 +150,7 @@ impl Candidate<'_> {
         facts
             .search_between(start.or(object.as_inst()), entry, |inst| ends.contains(&inst).then_some(()))
             .map_err(|obstacle| match obstacle {
-                Obstacle::Found(marker, ()) => Blocker::SlotMayBeDead { doubt, marker },
+                Obstacle::Found(marker, ()) => Blocker::SlotMayBeDead { why_not, marker },
                 Obstacle::OutOfBudget => Blocker::PromotionOutOfBudget,
             })
     }
