@@ -7,7 +7,7 @@ use std::any::{self, Any};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use passlens_ir::{CallSite, Function, InstId, MdId, MdKind, Module, TypeId, Value};
+use passlens_ir::{CallSite, DomTree, Function, InstId, MdId, MdKind, Module, TypeId, Value};
 
 /// A result that is built on first use and then kept. Implementing this is all that a new one needs.
 pub trait Analysis: Any {
@@ -29,7 +29,11 @@ pub enum Validity {
 
 /// The cached analyses of one function, through all its edits.
 #[derive(Default)]
-pub struct Analyses(RefCell<Vec<Cached>>);
+pub struct Analyses {
+    /// Nearly every question needs it, so it is not searched for.
+    dominators: RefCell<Option<(u64, Rc<DomTree>)>>,
+    others: RefCell<Vec<Cached>>,
+}
 
 struct Cached {
     analysis: any::TypeId,
@@ -40,7 +44,7 @@ struct Cached {
 
 impl Analyses {
     pub fn begin_pass(&mut self) {
-        self.0.get_mut().retain(|cached| cached.validity == Validity::Cfg);
+        self.others.get_mut().retain(|cached| cached.validity == Validity::Cfg);
     }
 }
 
@@ -67,17 +71,24 @@ impl<'a> Facts<'a> {
     }
 
     fn cached(self, analysis: any::TypeId) -> Option<Rc<dyn Any>> {
-        let all = self.analyses.0.borrow();
+        let all = self.analyses.others.borrow();
         let cached = all.iter().find(|cached| cached.analysis == analysis)?;
         (cached.validity == Validity::Pass || cached.cfg_epoch == self.func.cfg_epoch())
             .then(|| cached.result.clone())
     }
 
     fn keep(self, analysis: any::TypeId, validity: Validity, result: Rc<dyn Any>) -> Rc<dyn Any> {
-        let mut all = self.analyses.0.borrow_mut();
+        let mut all = self.analyses.others.borrow_mut();
         all.retain(|stale| stale.analysis != analysis);
         all.push(Cached { analysis, validity, cfg_epoch: self.func.cfg_epoch(), result: result.clone() });
         result
+    }
+
+    pub fn dominators(self) -> Rc<DomTree> {
+        match &mut *self.analyses.dominators.borrow_mut() {
+            Some((epoch, tree)) if *epoch == self.func.cfg_epoch() => tree.clone(),
+            stale => stale.insert((self.func.cfg_epoch(), DomTree::new(self.func).into())).1.clone(),
+        }
     }
 
     pub fn loops(self) -> Rc<crate::Loops> {

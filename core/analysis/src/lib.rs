@@ -6,6 +6,7 @@
 mod control;
 mod effects;
 mod facts;
+mod memo;
 pub mod memory;
 pub mod simplify;
 mod speculation;

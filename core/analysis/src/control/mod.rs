@@ -1,10 +1,10 @@
 //! Analyses of control flow: what runs before what, in which loops, and how often.
 
-mod dominators;
 mod frequency;
 mod loops;
 mod must_execute;
 mod paths;
+mod post_dominators;
 
 pub use frequency::{Frequencies, Heuristic};
 pub use loops::{LoopId, Loops};

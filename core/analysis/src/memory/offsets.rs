@@ -81,7 +81,12 @@ impl Offset {
 
 impl Facts<'_> {
     pub fn decompose(self, pointer: Value) -> Decomposed {
-        self.decompose_while(pointer, |_| true)
+        let take_apart = || self.decompose_while(pointer, |_| true);
+        if pointer.as_inst().is_some_and(|inst| matches!(self.func[inst].op, Op::Gep { .. })) {
+            self.remembered(pointer, take_apart)
+        } else {
+            take_apart()
+        }
     }
 
     /// The farthest pointer from which `pointer` is a constant number of bytes away.
@@ -198,9 +203,11 @@ impl Facts<'_> {
     /// Before it is scaled.
     fn term_bounds(self, term: Term, bits: u32) -> Interval {
         let (width, signed) = (self.width_of(term.value), !term.zero_extended);
-        let values = term.gep.map_or_else(|| self.values(), |gep| self.values_at(gep));
-        let range =
-            values.range(term.value).filter(|_| width <= bits).unwrap_or(Range::full(width.min(bits)));
+        let find = || term.gep.map_or_else(|| self.values(), |gep| self.values_at(gep)).range(term.value);
+        let range = self
+            .remembered((term.value, term.gep), find)
+            .filter(|_| width <= bits)
+            .unwrap_or(Range::full(width.min(bits)));
         let bounds = range.interval(signed);
         if term.non_negative { Interval { low: bounds.low.max(0), high: bounds.high.max(0) } } else { bounds }
     }

@@ -109,6 +109,9 @@ impl Known {
 
     /// The result of the comparison, if it is the same for all values of the two.
     pub(super) fn compare(self, predicate: IntPredicate, other: Self) -> Option<bool> {
+        if predicate.is_equality() && (self.is_nothing() || other.is_nothing()) {
+            return None;
+        }
         if predicate.is_equality() && self.bits.conflicts_with(other.bits) {
             return Some(predicate == IntPredicate::Ne);
         }

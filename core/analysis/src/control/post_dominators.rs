@@ -1,4 +1,4 @@
-//! The two dominator trees, as analyses. The verifier needs the algorithm too, so that is in `passlens_ir`.
+//! The post-dominator tree. The algorithm is in `passlens_ir`, whose verifier needs dominators.
 
 use std::rc::Rc;
 
@@ -6,13 +6,6 @@ use passlens_ir::DomTree;
 
 use crate::{Analysis, Facts};
 
-impl Analysis for DomTree {
-    fn compute(facts: Facts) -> Self {
-        DomTree::new(facts.func)
-    }
-}
-
-/// It is a [`DomTree`] too, so it needs a type of its own to be kept under.
 struct PostDominators(Rc<DomTree>);
 
 impl Analysis for PostDominators {
@@ -22,10 +15,6 @@ impl Analysis for PostDominators {
 }
 
 impl Facts<'_> {
-    pub fn dominators(self) -> Rc<DomTree> {
-        self.get()
-    }
-
     pub fn post_dominators(self) -> Rc<DomTree> {
         self.get::<PostDominators>().0.clone()
     }
