@@ -51,14 +51,22 @@ impl Analyses {
 /// A function as it is now, with all that can be known of it.
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
-    pub module: &'a Module,
-    pub func: &'a Function,
+    pub(crate) module: &'a Module,
+    pub(crate) func: &'a Function,
     analyses: &'a Analyses,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(module: &'a Module, func: &'a Function, analyses: &'a Analyses) -> Self {
         Self { module, func, analyses }
+    }
+
+    pub fn module(self) -> &'a Module {
+        self.module
+    }
+
+    pub fn func(self) -> &'a Function {
+        self.func
     }
 
     /// The analysis that the caller names, as in `facts.get::<Loops>()`.
@@ -89,14 +97,6 @@ impl<'a> Facts<'a> {
             Some((epoch, tree)) if *epoch == self.func.cfg_epoch() => tree.clone(),
             stale => stale.insert((self.func.cfg_epoch(), DomTree::new(self.func).into())).1.clone(),
         }
-    }
-
-    pub fn loops(self) -> Rc<crate::Loops> {
-        self.get()
-    }
-
-    pub fn frequencies(self) -> Rc<crate::Frequencies> {
-        self.get()
     }
 
     pub fn type_of(self, value: impl Into<Value>) -> TypeId {

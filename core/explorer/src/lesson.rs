@@ -1,5 +1,6 @@
 //! Sets the scene for a step of a lesson, and answers its question from what the pass did.
 
+use passlens_analysis::Loops;
 use passlens_ir::InstId;
 use passlens_passes::Event;
 use passlens_views::bookmark::Reference;
@@ -100,7 +101,8 @@ fn meets(step: &Step, item: Item, fate: Fate) -> bool {
     let (before, after) = (step[Side::Before].inst(item), step[Side::After].inst(item));
     let Some(inst) = before.or(after) else { return false };
     let change = step.changes.of_inst(inst);
-    let depth = |side: Side, inst: InstId| step[side].facts().loops().depth(step[side].func.block_of(inst));
+    let depth =
+        |side: Side, inst: InstId| step[side].facts().get::<Loops>().depth(step[side].func.block_of(inst));
     let is_merged = |event: &Event| matches!(*event, Event::Merged { inst: merged, .. } if merged == inst);
     match fate {
         Fate::LeavesLoop => before

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use passlens_analysis::Loops;
 use passlens_ir::{Attachments, BlockId, Global, GlobalId, InstId};
 use passlens_passes::Event;
 use passlens_views::listing::{Change, Line, Listing, Request, Response, Row};
@@ -38,7 +39,7 @@ fn listing(step: &Step, metadata: bool) -> Listing {
 }
 
 pub(crate) fn entries(step: &Step, side: Side, printer: &Printer, callees: &[GlobalId]) -> Vec<Entry> {
-    let (func, loops) = (&step[side].func, step[side].facts().loops());
+    let (func, loops) = (&step[side].func, step[side].facts().get::<Loops>());
     let header = |global: GlobalId| {
         // Debug information is a new node whenever it is read, and says nothing of what a function does.
         let essence =
@@ -146,7 +147,7 @@ fn loop_rows(step: &Step, rows: &[Row]) -> Vec<Range<usize>> {
     let row_of: FxHashMap<Item, usize> = items.collect();
     let first = |block: &BlockId| row_of[&Item::Block(block.as_u32())];
     let last = |block: &BlockId| row_of[&Item::Inst(after.func.terminator(*block).as_u32())];
-    let loops = after.facts().loops();
+    let loops = after.facts().get::<Loops>();
     let span = |blocks: &[BlockId]| Some(blocks.iter().map(first).min()?..blocks.iter().map(last).max()? + 1);
     loops.outer_first().filter_map(|id| span(loops.blocks(id))).collect()
 }

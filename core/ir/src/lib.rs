@@ -38,7 +38,7 @@ pub use constants::{Const, ConstExpr, ConstId, ConstKind, Constants, InlineAsm};
 pub use data_layout::{Align, DataLayout, StructLayout};
 pub use dominators::DomTree;
 pub use function::{
-    Arg, Block, Counterparts, DebugRecord, Function, Inst, Place, RecordKind, RecordOperand, Use,
+    Arg, Block, Counterparts, DebugRecord, Function, InsertPoint, Inst, RecordKind, RecordOperand, Use,
 };
 pub use gep::GepStep;
 pub use global::{

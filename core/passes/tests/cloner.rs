@@ -3,7 +3,7 @@
 use passlens_check::{Checker, Verdict};
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::module_to_string;
-use passlens_ir::{BlockId, Function, Inst, Module, Op, Place, TypeId, Value};
+use passlens_ir::{BlockId, Function, InsertPoint, Inst, Module, Op, TypeId, Value};
 use passlens_passes::{Cloner, Editor, Event, Explanation, Options, Pass, Reason, Runner};
 
 const LOOP: &str = "
@@ -66,7 +66,7 @@ fn a_loop_can_be_copied_whole() {
             Inst::new(Op::CondBr, TypeId::VOID),
             &[condition],
             &targets,
-            Place::End(entry),
+            InsertPoint::End(entry),
         );
     });
     assert!(text.contains("%i.us = phi i8 [ 0, %entry ], [ %next.us, %latch.us ]"), "{text}");

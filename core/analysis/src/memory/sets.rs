@@ -6,7 +6,7 @@ use passlens_ir::{BlockId, InstId, MemoryKind, ModRef};
 use rustc_hash::FxHashMap;
 
 use super::{Alias, AliasKind, Effect, Iteration, Location};
-use crate::{Facts, LoopId};
+use crate::{Facts, LoopId, Loops};
 
 /// Each member is compared with every other, so beyond this many all share one set.
 const MOST_MEMBERS: usize = 250;
@@ -59,7 +59,7 @@ impl Relation {
 impl Facts<'_> {
     /// The alias sets of one loop, or of the whole function.
     pub fn alias_sets(self, within: Option<LoopId>) -> AliasSets {
-        let loops = self.loops();
+        let loops = self.get::<Loops>();
         let (members, iteration) = match within {
             Some(id) => (self.members(loops.blocks(id).iter().copied()), Iteration::Across(loops.header(id))),
             None => (self.members(self.func.blocks()), Iteration::Any),

@@ -1,5 +1,6 @@
 //! Alias sets: a box for each set, a node for each member, and the rule that joins or separates two of them.
 
+use passlens_analysis::Loops;
 use passlens_analysis::memory::{AliasKind, AliasSet, AliasSets, Member, Relation, Size};
 use passlens_ir::ModRef;
 use passlens_passes::evidence::memory::{alias, effect};
@@ -54,7 +55,8 @@ fn chosen_sets(sketch: &Sketch) -> Result<(AliasSets, String), String> {
         return Ok((sketch.facts.alias_sets(Some(id)), format!("loop {}", sketch.block_name(header))));
     }
     let other = sketch.other_side();
-    match sketch.settings.within.and_then(|item| other.facts().loops().with_header(other.block(item)?)) {
+    match sketch.settings.within.and_then(|item| other.facts().get::<Loops>().with_header(other.block(item)?))
+    {
         Some(_) => Err("No loop has that header on this side.".into()),
         None => Ok((sketch.facts.alias_sets(None), "the function".into())),
     }
@@ -181,7 +183,7 @@ fn member_node(sketch: &mut Sketch, member: &Member, extent: Extent) -> Node {
 }
 
 fn pointer_item(sketch: &Sketch, member: &Member) -> Option<Item> {
-    item_of_value(sketch.facts.module, member.location?.pointer)
+    item_of_value(sketch.facts.module(), member.location?.pointer)
 }
 
 fn name(member: &Member) -> Prose {
@@ -232,7 +234,7 @@ fn compare(sketch: &Sketch, sets: &AliasSets, a: Position, b: Position) -> Remar
 }
 
 fn rule(sketch: &Sketch, sets: &AliasSets, a: &Member, b: &Member) -> Prose {
-    let (module, func) = (sketch.facts.module, sketch.facts.func);
+    let (module, func) = (sketch.facts.module(), sketch.facts.func());
     match relate(sketch, sets, a, b) {
         Relation::Alias(answer) => {
             let verb = match answer.kind {
@@ -252,10 +254,10 @@ fn rule(sketch: &Sketch, sets: &AliasSets, a: &Member, b: &Member) -> Prose {
 
 /// The function, the loops of the after side, then those that only the before side has.
 fn scopes(step: &Step) -> Control {
-    let after = step[Side::After].facts().loops();
+    let after = step[Side::After].facts().get::<Loops>();
     let mut options = vec![(Choice::Within(None), "the function".to_owned())];
     for side in [Side::After, Side::Before] {
-        let (loops, printer) = (step[side].facts().loops(), step[side].printer(false));
+        let (loops, printer) = (step[side].facts().get::<Loops>(), step[side].printer(false));
         let headers = loops.outer_first().map(|id| loops.header(id));
         for header in headers.filter(|&header| side == Side::After || after.with_header(header).is_none()) {
             let indent = "\u{2003}".repeat((loops.depth(header) as usize - 1).min(DEEPEST_INDENT));

@@ -17,9 +17,9 @@ pub fn shorten(text: &str, longest: usize) -> String {
 }
 
 pub fn brief(facts: Facts, printer: &Printer, inst: InstId) -> String {
-    let (op, operands) = (opcode(facts.func[inst].op), operands(facts, printer, inst));
+    let (op, operands) = (opcode(facts.func()[inst].op), operands(facts, printer, inst));
     let action = if operands.is_empty() { op } else { format!("{op} {operands}") };
-    match facts.module.types[facts.func[inst].ty] {
+    match facts.module().types[facts.func()[inst].ty] {
         Type::Void => action,
         _ => format!("{} = {action}", printer.value(inst)),
     }
@@ -41,7 +41,7 @@ fn opcode(op: Op) -> String {
 
 /// The targets of a conditional branch are left to its edges.
 fn operands(facts: Facts, printer: &Printer, inst: InstId) -> String {
-    let func = facts.func;
+    let func = facts.func();
     let list = |values: &[Value]| {
         values.iter().take(MOST_OPERANDS).map(|&value| printer.value(value)).collect::<Vec<_>>().join(", ")
     };
@@ -60,7 +60,7 @@ fn operands(facts: Facts, printer: &Printer, inst: InstId) -> String {
         }
         Op::ExtractValue(indices) | Op::InsertValue(indices) => {
             let indices: String =
-                facts.module.indices[indices].iter().map(|index| format!(", {index}")).collect();
+                facts.module().indices[indices].iter().map(|index| format!(", {index}")).collect();
             list(func.operands(inst)) + &indices
         }
         _ => list(func.operands(inst)),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use passlens_analysis::Frequencies;
 use passlens_ir::{BlockId, InstId, Op};
 use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Node, Overlay};
 use rustc_hash::FxHashMap;
@@ -57,7 +58,7 @@ const LONGEST_LABEL: usize = 14;
 
 pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
     let (facts, settings) = (sketch.facts, sketch.settings);
-    let insts = |block| facts.func.insts(block).filter(|_| settings.detail != Detail::Names);
+    let insts = |block| facts.func().insts(block).filter(|_| settings.detail != Detail::Names);
     let cost = |block| match settings.detail {
         Detail::Names => 1,
         _ => insts(block).take(MOST_ROWS).count().div_ceil(ROWS_PER_NODE),
@@ -97,7 +98,7 @@ fn fold(
     when: &str,
     node_of: &mut FxHashMap<BlockId, usize>,
 ) {
-    let func = sketch.facts.func;
+    let func = sketch.facts.func();
     let borders = |&&block: &&BlockId| {
         func.predecessors(block).iter().chain(func.successors(block)).any(|&next| region.contains(next))
     };
@@ -109,7 +110,7 @@ fn fold(
 
 /// What a block is to the loops around it and next to it.
 fn roles(sketch: &Sketch, block: BlockId) -> Vec<String> {
-    let (func, loops) = (sketch.facts.func, &sketch.loops);
+    let (func, loops) = (sketch.facts.func(), &sketch.loops);
     let (before, after) = (func.predecessors(block), func.successors(block));
     let is_left_for = |&from: &BlockId| loops.innermost(from).is_some_and(|id| !loops.contains(id, block));
     let is_preheader =
@@ -126,7 +127,7 @@ fn roles(sketch: &Sketch, block: BlockId) -> Vec<String> {
 
 /// The edges between two nodes are drawn as one, with all their labels.
 fn add_edges(sketch: &mut Sketch, region: &Region, node_of: &FxHashMap<BlockId, usize>) {
-    let func = sketch.facts.func;
+    let func = sketch.facts.func();
     let mut from_folds = Vec::new();
     for &block in &region.order {
         let mut targets = BTreeMap::<usize, Vec<usize>>::new();
@@ -153,12 +154,12 @@ fn add_edges(sketch: &mut Sketch, region: &Region, node_of: &FxHashMap<BlockId, 
 
 /// The look and the label of the edges out of `block` that have these `indices`.
 fn describe(sketch: &Sketch, block: BlockId, indices: &[usize]) -> (EdgeKind, Option<String>) {
-    let func = sketch.facts.func;
+    let func = sketch.facts.func();
     let each = indices.iter().take(LONGEST_LABEL).map(|&index| branch(sketch, func.terminator(block), index));
     let (kinds, names): (Vec<EdgeKind>, Vec<Option<String>>) = each.unzip();
     let mut label = shorten(&names.into_iter().flatten().collect::<Vec<_>>().join(","), LONGEST_LABEL);
     if sketch.settings.overlay == Overlay::Frequency && indices.len() < func.successors(block).len() {
-        let frequencies = sketch.facts.frequencies();
+        let frequencies = sketch.facts.get::<Frequencies>();
         let chance = indices.iter().map(|&index| frequencies.probability(block, index)).sum();
         label = format!("{label} {}", overlays::percent(chance)).trim_start().into();
     }
@@ -166,7 +167,7 @@ fn describe(sketch: &Sketch, block: BlockId, indices: &[usize]) -> (EdgeKind, Op
 }
 
 fn branch(sketch: &Sketch, terminator: InstId, index: usize) -> (EdgeKind, Option<String>) {
-    let func = sketch.facts.func;
+    let func = sketch.facts.func();
     match (func[terminator].op, index) {
         (Op::CondBr, 0) => (EdgeKind::True, Some("T".into())),
         (Op::CondBr, _) => (EdgeKind::False, Some("F".into())),

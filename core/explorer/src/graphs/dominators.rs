@@ -45,7 +45,7 @@ fn tree_of(snapshot: &Snapshot, post: bool) -> Rc<DomTree> {
 /// Cooper, Harvey and Kennedy's walk: a join is in the frontier of each block from one of its
 /// predecessors up to its own dominator. Each frontier is cut off at `most` blocks.
 fn frontiers(sketch: &Sketch, tree: &DomTree, most: usize) -> SecondaryMap<BlockId, Vec<BlockId>> {
-    let func = sketch.facts.func;
+    let func = sketch.facts.func();
     let (mut frontiers, mut last_join) =
         (SecondaryMap::<_, Vec<_>>::new(), SecondaryMap::<_, Option<_>>::new());
     for join in func.blocks().filter(|&block| tree.is_reachable(block)) {

@@ -53,7 +53,7 @@ struct Versions {
 impl Versions {
     fn of(sketch: &Sketch) -> Self {
         let ssa = sketch.facts.memory_ssa();
-        Versions { numbers: ssa.numbering(sketch.facts.func), ssa }
+        Versions { numbers: ssa.numbering(sketch.facts.func()), ssa }
     }
 
     fn name(&self, access: MemoryAccess) -> String {
@@ -93,7 +93,7 @@ struct Builder<'a> {
 }
 
 pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
-    let (func, versions) = (sketch.facts.func, Versions::of(&sketch));
+    let (func, versions) = (sketch.facts.func(), Versions::of(&sketch));
     let ssa = versions.ssa.clone();
     let accesses = |block| func.insts(block).filter(|&inst| ssa.kind(inst).is_some());
     let cost = |block| accesses(block).take(MOST_ACCESSES_OF_BLOCK).count() + usize::from(ssa.has_phi(block));
@@ -168,7 +168,7 @@ impl Builder<'_> {
 
     fn add_phi(&mut self, block: BlockId, group: Option<usize>) {
         let (sketch, access) = (&self.sketch, MemoryAccess::Phi(block));
-        let incoming: Vec<_> = self.versions.ssa.incoming(sketch.facts.func, block).collect();
+        let incoming: Vec<_> = self.versions.ssa.incoming(sketch.facts.func(), block).collect();
         let row = |text| Row { text, ..Row::default() };
         let operand = |&(from, version)| {
             row(format!("{} from {}", self.versions.name(version), sketch.block_name(from)))
@@ -206,7 +206,7 @@ impl Builder<'_> {
 
     fn add_access(&mut self, inst: InstId, group: Option<usize>) {
         let (facts, versions) = (self.sketch.facts, &self.versions);
-        let nearest = versions.ssa.defining(facts.func, inst);
+        let nearest = versions.ssa.defining(facts.func(), inst);
         let (kind, name, operand) = match versions.ssa.kind(inst) {
             Some(AccessKind::Def) => (NodeKind::Def, versions.full_name(MemoryAccess::Def(inst)), nearest),
             _ if self.sketch.settings.nearest_def => (NodeKind::Use, "MemoryUse".into(), nearest),
@@ -283,7 +283,7 @@ fn verdict(versions: &Versions, inst: InstId, clobber: Clobber) -> Prose {
 fn tell(sketch: &Sketch, versions: &Versions, step: &WalkStep) -> Prose {
     let what = match (step.outcome, step.access) {
         (StepOutcome::Passed(found) | StepOutcome::Clobbers(found), MemoryAccess::Def(def)) => {
-            effect(sketch.facts.module, sketch.facts.func, def, found)
+            effect(sketch.facts.module(), sketch.facts.func(), def, found)
         }
         (StepOutcome::Rejoined, _) => prose!("no path into it holds a clobber, so the walk goes on above it"),
         (StepOutcome::Entry, _) => prose!("memory as it was when the function was called"),

@@ -1,6 +1,6 @@
 //! What can be painted over the CFG: which instructions must execute, and how often blocks run.
 
-use passlens_analysis::{Facts, Heuristic};
+use passlens_analysis::{Facts, Frequencies, Heuristic, Loops};
 use passlens_ir::{BlockId, InstId};
 use passlens_passes::{Prose, evidence, prose};
 use passlens_views::Item;
@@ -22,7 +22,7 @@ pub fn paint(graph: &mut Graph, facts: Facts, overlay: Overlay) {
 
 /// Each instruction is judged for its innermost loop. A block is judged by its first instruction.
 fn paint_must_execute(graph: &mut Graph, facts: Facts) {
-    let (func, loops) = (facts.func, facts.loops());
+    let (func, loops) = (facts.func(), facts.get::<Loops>());
     let mut analyses = FxHashMap::default();
     let mut is_sure = |inst: InstId| {
         let id = loops.innermost(func.block_of(inst))?;
@@ -41,8 +41,8 @@ fn paint_must_execute(graph: &mut Graph, facts: Facts) {
 }
 
 fn paint_frequency(graph: &mut Graph, facts: Facts) {
-    let frequencies = facts.frequencies();
-    let hottest = facts.func.blocks().map(|block| frequencies.of(block)).fold(1.0, f64::max);
+    let frequencies = facts.get::<Frequencies>();
+    let hottest = facts.func().blocks().map(|block| frequencies.of(block)).fold(1.0, f64::max);
     graph.annotate(|item| {
         let Item::Block(block) = item else { return None };
         let frequency = frequencies.of(BlockId::from_u32(block));
@@ -80,7 +80,7 @@ pub fn remark(sketch: &Sketch, selection: Item) -> Option<Remark> {
         Overlay::None => None,
         Overlay::MustExecute => must_execute_remark(
             sketch,
-            sketch.snapshot().inst(selection).or(sketch.facts.func.first_inst(block))?,
+            sketch.snapshot().inst(selection).or(sketch.facts.func().first_inst(block))?,
         ),
         Overlay::Frequency => Some(frequency_remark(sketch, block)),
     }
@@ -97,7 +97,7 @@ fn must_execute_remark(sketch: &Sketch, inst: InstId) -> Option<Remark> {
         }
     };
     let verdicts: Vec<Prose> =
-        loops.around(facts.func.block_of(inst)).take(MOST_LOOPS).map(verdict).collect();
+        loops.around(facts.func().block_of(inst)).take(MOST_LOOPS).map(verdict).collect();
     let summary = match verdicts.is_empty() {
         true => prose!("No loop holds {}.", inst),
         false => prose!("Must {} run once a loop is entered?", inst),
@@ -106,7 +106,7 @@ fn must_execute_remark(sketch: &Sketch, inst: InstId) -> Option<Remark> {
 }
 
 fn frequency_remark(sketch: &Sketch, block: BlockId) -> Remark {
-    let frequencies = sketch.facts.frequencies();
+    let frequencies = sketch.facts.get::<Frequencies>();
     let summary = prose!("For each call, {} is expected to run ×{}.", block, rounded(frequencies.of(block)));
     let basis = match frequencies.heuristic(block) {
         Heuristic::Profile => "its `!prof` branch weights",
@@ -120,6 +120,6 @@ fn frequency_remark(sketch: &Sketch, block: BlockId) -> Remark {
         Heuristic::FloatCompare => "a guess: floats are seldom equal, and hardly ever NaN",
         Heuristic::Even => "no evidence, so they are even",
     };
-    let branches = sketch.facts.func.successors(block).len() > 1;
+    let branches = sketch.facts.func().successors(block).len() > 1;
     sketch.remark(summary, branches.then(|| prose!("The odds of its branch rest on {}.", basis)))
 }

@@ -58,7 +58,7 @@ impl Region {
 
 /// Reverse postorder, but with each loop in one piece. Unreachable blocks stand beside the entry.
 fn top_down(sketch: &Sketch) -> Vec<BlockId> {
-    let (func, loops, dominators) = (sketch.facts.func, &sketch.loops, sketch.facts.dominators());
+    let (func, loops, dominators) = (sketch.facts.func(), &sketch.loops, sketch.facts.dominators());
     let mut order = vec![func.entry()];
     order.extend(func.blocks().filter(|&block| !dominators.is_reachable(block)));
     for &block in &dominators.reverse_postorder()[1..] {
@@ -92,7 +92,7 @@ fn anchor(sketch: &Sketch, focus: Option<Item>) -> BlockId {
     let found = |item| sketch.block_at(item).or_else(|| in_other(item));
     let of_focus =
         focus.and_then(|item| origin(item).and_then(|it| sketch.block_at(it)).or_else(|| found(item)));
-    of_focus.or_else(|| found(first_change()?)).unwrap_or(sketch.facts.func.entry())
+    of_focus.or_else(|| found(first_change()?)).unwrap_or(sketch.facts.func().entry())
 }
 
 /// `start`, and the blocks within `reach` edges of it for which there is room, nearest first.
@@ -102,7 +102,7 @@ fn surroundings(
     reach: usize,
     cost: impl Fn(BlockId) -> usize,
 ) -> FxHashSet<BlockId> {
-    let func = sketch.facts.func;
+    let func = sketch.facts.func();
     let mut drawn: FxHashSet<BlockId> = start.iter().copied().collect();
     let mut room = MOST_NODES.saturating_sub(start.iter().map(|&block| cost(block)).sum());
     // With no loop to show, a smaller neighbourhood is easier to find one's way in.

@@ -72,7 +72,7 @@ impl<'a> Sketch<'a> {
             step,
             side,
             facts,
-            loops: facts.loops(),
+            loops: facts.get::<Loops>(),
             printer,
             settings,
             nodes: Vec::new(),
@@ -86,7 +86,7 @@ impl<'a> Sketch<'a> {
 
     pub fn finish(self, noun: &str) -> Graph {
         let Sketch { kind, side, nodes, edges, groups, caveat, folded, facts, .. } = self;
-        let title = format!("{noun} of @{}", facts.module.name_of(facts.func.id()));
+        let title = format!("{noun} of @{}", facts.module().name_of(facts.func().id()));
         let legend =
             kind.legend.iter().map(|(sample, meaning)| (sample.clone(), (*meaning).into())).collect();
         Graph {
@@ -113,7 +113,7 @@ impl<'a> Sketch<'a> {
 
     /// The block that `item` is, or is in.
     pub fn block_at(&self, item: Item) -> Option<BlockId> {
-        self.snapshot().block(item).or_else(|| Some(self.facts.func.block_of(self.snapshot().inst(item)?)))
+        self.snapshot().block(item).or_else(|| Some(self.facts.func().block_of(self.snapshot().inst(item)?)))
     }
 
     pub fn block_name(&self, block: BlockId) -> String {

@@ -1,5 +1,6 @@
 //! What a step does to the subject of a refusal, and whether that is progress.
 
+use passlens_analysis::Loops;
 use passlens_passes::{Decision, Prose, Remedy, Ruling, Subject};
 use passlens_views::{Item, Side};
 use rustc_hash::FxHashMap;
@@ -42,7 +43,8 @@ impl<'a> Fates<'a> {
 
     pub fn get(&self, subject: Subject) -> Fate {
         let (item, after) = (why::subject(subject), &self.step[Side::After]);
-        let depth = after.inst(item).map(|inst| after.facts().loops().depth(after.func.block_of(inst)));
+        let depth =
+            after.inst(item).map(|inst| after.facts().get::<Loops>().depth(after.func.block_of(inst)));
         let mut fate = Fate { action: None, is_refused: false, remedies: Vec::new(), depth };
         for decision in self.about.get(&item).into_iter().flatten() {
             let explanation = self.step.explain(decision);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::EntityRef;
 
 use super::*;
-use crate::{GlobalId, Inst, Place, TypeId};
+use crate::{GlobalId, InsertPoint, Inst, TypeId};
 
 fn random_cfg(seed: u64) -> Function {
     let mut random = fastrand::Rng::with_seed(seed);
@@ -16,7 +16,7 @@ fn random_cfg(seed: u64) -> Function {
         let targets: Vec<_> = (0..count).map(|_| blocks[random.usize(1..blocks.len())]).collect();
         let branch = func.create(Inst::new(Op::IndirectBr, TypeId::VOID), &[], &targets);
         func.place_block(block, None);
-        func.place(branch, Place::End(block));
+        func.place(branch, InsertPoint::End(block));
     }
     func
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::{Numbered, Numbers};
-use crate::{BlockId, DebugRecord, Function, InstId, Place, Value};
+use crate::{BlockId, DebugRecord, Function, InsertPoint, InstId, Value};
 
 /// For what a function has, the id that it has in an earlier version. No id may occur twice.
 #[derive(Clone, Default)]
@@ -67,7 +67,7 @@ impl Function {
         for block in self.blocks() {
             func.place_block(new_block(block), None);
             for inst in self.insts(block) {
-                func.place(new_inst(inst), Place::End(new_block(block)));
+                func.place(new_inst(inst), InsertPoint::End(new_block(block)));
                 for record in self.records_before(inst).iter().filter_map(|it| self.settled(it, new_value)) {
                     func.add_record(new_inst(inst), Rc::new(record));
                 }

@@ -8,7 +8,7 @@ use cranelift_entity::packed_option::PackedOption;
 use crate::{BlockId, Function, InstId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum InsertPoint {
     Before(InstId),
     After(InstId),
     /// Before everything in the block, where phis go.
@@ -192,8 +192,10 @@ impl Function {
     }
 
     /// The first place for ordinary code, after phis and pad. A `catchswitch` block has none.
-    pub fn insertion_point(&self, block: BlockId) -> Option<Place> {
-        self.insts(block).find(|&inst| !self[inst].op.is_phi() && !self[inst].op.is_pad()).map(Place::Before)
+    pub fn insertion_point(&self, block: BlockId) -> Option<InsertPoint> {
+        self.insts(block)
+            .find(|&inst| !self[inst].op.is_phi() && !self[inst].op.is_pad())
+            .map(InsertPoint::Before)
     }
 
     /// Whether `first` stands before `second` in the block that holds both. Takes constant time.
@@ -206,25 +208,25 @@ impl Function {
         self.layout.insts[inst].rank
     }
 
-    pub fn block_at(&self, place: Place) -> BlockId {
+    pub fn block_at(&self, place: InsertPoint) -> BlockId {
         match place {
-            Place::Before(inst) | Place::After(inst) => self.block_of(inst),
-            Place::Start(block) | Place::End(block) => block,
+            InsertPoint::Before(inst) | InsertPoint::After(inst) => self.block_of(inst),
+            InsertPoint::Start(block) | InsertPoint::End(block) => block,
         }
     }
 
     /// Inserts `inst` at `place`, or moves it there.
-    pub fn place(&mut self, inst: InstId, place: Place) {
-        if place == Place::Before(inst) || place == Place::After(inst) {
+    pub fn place(&mut self, inst: InstId, place: InsertPoint) {
+        if place == InsertPoint::Before(inst) || place == InsertPoint::After(inst) {
             return;
         }
         self.unplace(inst);
         let block = self.block_at(place);
         let (prev, next) = match place {
-            Place::Before(next) => (self.prev_inst(next), Some(next)),
-            Place::After(prev) => (Some(prev), self.next_inst(prev)),
-            Place::Start(_) => (None, self.first_inst(block)),
-            Place::End(_) => (self.last_inst(block), None),
+            InsertPoint::Before(next) => (self.prev_inst(next), Some(next)),
+            InsertPoint::After(prev) => (Some(prev), self.next_inst(prev)),
+            InsertPoint::Start(_) => (None, self.first_inst(block)),
+            InsertPoint::End(_) => (self.last_inst(block), None),
         };
         self.layout.insts[inst].block = block.into();
         self.layout.join(block, prev, Some(inst));

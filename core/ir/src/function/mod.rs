@@ -17,7 +17,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 
 pub use adopt::Counterparts;
 pub use debug_records::{DebugRecord, RecordKind, RecordOperand};
-pub use layout::Place;
+pub use layout::InsertPoint;
 pub(crate) use numbers::{Numbered, Numbers};
 pub use operands::Use;
 

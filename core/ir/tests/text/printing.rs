@@ -81,7 +81,7 @@ fn repeated_names_get_suffixes_that_last() {
     let copies = [(); 2].map(|()| {
         let inst = Inst { name: Some(module.symbols.intern("x")), ..Inst::new(Op::Freeze, TypeId::I32) };
         let copy = func.create(inst, &[insts[0].into()], &[]);
-        func.place(copy, Place::After(insts[0]));
+        func.place(copy, InsertPoint::After(insts[0]));
         copy
     });
     let names = |func: &Function| copies.map(|copy| FunctionPrinter::new(&module, func).value(copy));

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use passlens_ir::parse::Reading;
 use passlens_ir::print::FunctionPrinter;
-use passlens_ir::{Counterparts, Inst, Op, Place, TypeId};
+use passlens_ir::{Counterparts, InsertPoint, Inst, Op, TypeId};
 
 use super::*;
 
@@ -109,7 +109,7 @@ fn unnamed_values_keep_their_numbers() {
     let mut func = (**old).clone();
     let load = func.all_insts().next().unwrap();
     let freeze = func.create(Inst::new(Op::Freeze, TypeId::I32), &[func.args().next().unwrap().into()], &[]);
-    func.place(freeze, Place::Before(load));
+    func.place(freeze, InsertPoint::Before(load));
     let printed = FunctionPrinter::new(&module, &func).function();
     expect![[r#"
         define i32 @f(i32 %0) nounwind comdat {

@@ -84,20 +84,23 @@ struct Marker<'a> {
 impl<'a> Marker<'a> {
     fn mark(facts: Facts<'a>) -> SecondaryMap<InstId, Option<Cause>> {
         let (live, worklist, controllers, needed) = Default::default();
-        let mut marker = Self { func: facts.func, live, worklist, controllers, needed };
+        let mut marker = Self { func: facts.func(), live, worklist, controllers, needed };
         let dominators = facts.dominators();
         for &block in dominators.reverse_postorder() {
-            let branch = facts.func.terminator(block);
-            for inst in facts.func.insts(block) {
-                if !facts.is_removable(inst) && !is_choice(facts.func, inst) && facts.func[inst].op != Op::Br
+            let branch = facts.func().terminator(block);
+            for inst in facts.func().insts(block) {
+                if !facts.is_removable(inst)
+                    && !is_choice(facts.func(), inst)
+                    && facts.func()[inst].op != Op::Br
                 {
                     marker.set_live(inst, Cause::Effect);
                 }
             }
             let goes_back = |&next: &BlockId| dominators.rpo_index(next) <= dominators.rpo_index(block);
-            if facts.func.successors(block).iter().any(goes_back) {
+            if facts.func().successors(block).iter().any(goes_back) {
                 marker.set_live(branch, Cause::ClosesCycle);
-            } else if is_choice(facts.func, branch) && marker.note_controlled_blocks(facts, block).is_none() {
+            } else if is_choice(facts.func(), branch) && marker.note_controlled_blocks(facts, block).is_none()
+            {
                 marker.set_live(branch, Cause::NoJoin);
             }
         }

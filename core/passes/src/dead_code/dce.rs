@@ -13,7 +13,7 @@ pub(crate) fn run(editor: &mut Editor) {
     erase_dead(editor, insts.iter().map(|&inst| inst.into()));
     for inst in insts {
         let (facts, mut checks) = (editor.facts(), editor.checklist::<Condition>());
-        if is_candidate(facts.func, inst)
+        if is_candidate(facts.func(), inst)
             && let Err(Some(kept)) = can_erase(facts, inst, &mut checks)
         {
             editor.refuse(inst, checks.with(kept));
@@ -70,7 +70,7 @@ fn is_candidate(func: &Function, inst: InstId) -> bool {
 
 /// That an instruction with a user stays needs no saying, so that blocker is `None`.
 fn can_erase(facts: Facts, inst: InstId, checks: &mut Checklist) -> Result<(), Option<Kept>> {
-    checks.check(Condition::Unused, require(facts.func.is_unused(inst), None))?;
+    checks.check(Condition::Unused, require(facts.func().is_unused(inst), None))?;
     let interruption = facts.interruption(inst).filter(|_| !facts.memory_access(inst).writes());
     checks.check(
         Condition::NoEffect,

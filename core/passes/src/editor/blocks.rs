@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use passlens_ir::{BlockId, Inst, InstId, Op, Place, Symbol, TypeId, Value};
+use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value};
 use rustc_hash::FxHashSet;
 
 use crate::Editor;
@@ -19,7 +19,7 @@ impl Editor<'_> {
     /// Ends a block that has no terminator yet. The phis of `target` are left to the caller.
     pub fn append_jump(&mut self, block: BlockId, target: BlockId, like: InstId) -> InstId {
         let jump = Inst { location: self.func[like].location, ..Inst::new(Op::Br, TypeId::VOID) };
-        self.insert_with_blocks(jump, &[], &[target], Place::End(block))
+        self.insert_with_blocks(jump, &[], &[target], InsertPoint::End(block))
     }
 
     /// Makes `block` go straight to `target`, which is one of its successors.
@@ -71,7 +71,7 @@ impl Editor<'_> {
         while self.func.has_inst(first) {
             self.discard(self.func.terminator(block));
         }
-        self.insert(Inst::new(Op::Unreachable, TypeId::VOID), &[], Place::End(block));
+        self.insert(Inst::new(Op::Unreachable, TypeId::VOID), &[], InsertPoint::End(block));
     }
 
     /// Erases blocks that no other block leads to. One whose address is taken stays, but is emptied.
@@ -86,7 +86,7 @@ impl Editor<'_> {
                 self.discard(inst);
             }
             if self.func[block].address_taken {
-                self.insert(Inst::new(Op::Unreachable, TypeId::VOID), &[], Place::End(block));
+                self.insert(Inst::new(Op::Unreachable, TypeId::VOID), &[], InsertPoint::End(block));
             } else {
                 self.func_mut().erase_block(block);
             }
@@ -128,7 +128,7 @@ impl Editor<'_> {
         let func = self.func_mut();
         for inst in std::iter::once(first).chain(func.insts_after(first)).collect::<Vec<_>>() {
             let records = func.take_records(inst);
-            func.place(inst, Place::End(to));
+            func.place(inst, InsertPoint::End(to));
             records.into_iter().for_each(|record| func.add_record(inst, record));
         }
     }

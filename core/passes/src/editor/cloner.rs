@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{BlockId, DebugRecord, Function, Inst, InstId, Module, Place, Value};
+use passlens_ir::{BlockId, DebugRecord, Function, InsertPoint, Inst, InstId, Module, Value};
 use rustc_hash::FxHashMap;
 
 use super::records::map_record;
@@ -85,7 +85,7 @@ impl<A: Adapter> Cloner<A> {
     }
 
     /// A phi is copied without its pairs, which may name values that come later.
-    pub fn clone_inst(&mut self, editor: &mut Editor, original: InstId, place: Place) -> InstId {
+    pub fn clone_inst(&mut self, editor: &mut Editor, original: InstId, place: InsertPoint) -> InstId {
         let source = self.source(editor);
         let mut inst =
             Inst { name: editor.derived_name(source[original].name, self.suffix), ..source[original] };
@@ -117,7 +117,7 @@ impl<A: Adapter> Cloner<A> {
         for &block in region {
             let first = self.copies.len();
             for inst in self.unmapped(editor, block) {
-                self.clone_inst(editor, inst, Place::End(self.block(block)));
+                self.clone_inst(editor, inst, InsertPoint::End(self.block(block)));
             }
             made.push(first..self.copies.len());
         }
@@ -133,7 +133,7 @@ impl<A: Adapter> Cloner<A> {
         let (own_records, first) = (editor.take_records(next), self.copies.len());
         let terminator = self.source(editor).terminator(block);
         for inst in self.unmapped(editor, block).into_iter().filter(|&inst| inst != terminator) {
-            self.clone_inst(editor, inst, Place::Before(next));
+            self.clone_inst(editor, inst, InsertPoint::Before(next));
         }
         let made = self.copies[first..].to_vec();
         let trailing = self.clone_records(editor, block, &made);

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{BlockId, DebugRecord, Inst, InstId, Op, Place, Symbol, TypeId, Value};
+use passlens_ir::{BlockId, DebugRecord, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value};
 
 use crate::{Edit, Editor, Event};
 
 impl Editor<'_> {
-    pub fn insert(&mut self, inst: Inst, operands: &[Value], place: Place) -> InstId {
+    pub fn insert(&mut self, inst: Inst, operands: &[Value], place: InsertPoint) -> InstId {
         self.insert_with_blocks(inst, operands, &[], place)
     }
 
@@ -17,7 +17,7 @@ impl Editor<'_> {
         inst: Inst,
         operands: &[Value],
         blocks: &[BlockId],
-        place: Place,
+        place: InsertPoint,
     ) -> InstId {
         let new = self.create_at(inst, operands, blocks, place);
         self.log(Event::Added(new));
@@ -26,7 +26,7 @@ impl Editor<'_> {
 
     /// A phi with no incoming values yet.
     pub fn insert_phi(&mut self, block: BlockId, ty: TypeId, name: Option<Symbol>) -> InstId {
-        self.insert(Inst { name, ..Inst::new(Op::Phi, ty) }, &[], Place::Start(block))
+        self.insert(Inst { name, ..Inst::new(Op::Phi, ty) }, &[], InsertPoint::Start(block))
     }
 
     /// A copy of `original` under another name and with other operands.
@@ -35,7 +35,7 @@ impl Editor<'_> {
         original: InstId,
         name: Option<Symbol>,
         operands: &[Value],
-        place: Place,
+        place: InsertPoint,
     ) -> InstId {
         let blocks = self.func.named_blocks(original).to_vec();
         let copy = self.create_at(Inst { name, ..self.func[original] }, operands, &blocks, place);
@@ -48,7 +48,7 @@ impl Editor<'_> {
         inst: Inst,
         operands: &[Value],
         blocks: &[BlockId],
-        place: Place,
+        place: InsertPoint,
     ) -> InstId {
         let mut created = None;
         self.edit(|editor| {
@@ -60,7 +60,7 @@ impl Editor<'_> {
         created.expect("the edit has run")
     }
 
-    pub fn move_to(&mut self, inst: InstId, place: Place) {
+    pub fn move_to(&mut self, inst: InstId, place: InsertPoint) {
         self.edit(|editor| {
             let from = editor.func.block_of(inst);
             editor.func_mut().place(inst, place);

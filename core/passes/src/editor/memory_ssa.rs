@@ -10,8 +10,8 @@ pub(crate) fn after_edit(editor: &mut Editor, epoch_before: u64, edit: Edit) {
     let update = match edit {
         Edit::Inserted(inst) => Update::Inst { inst, from: None },
         Edit::Moved { inst, from } | Edit::Erased { inst, from } => Update::Inst { inst, from: Some(from) },
-        Edit::Changed(inst) if facts.func.has_inst(inst) => {
-            Update::Inst { inst, from: Some(facts.func.block_of(inst)) }
+        Edit::Changed(inst) if facts.func().has_inst(inst) => {
+            Update::Inst { inst, from: Some(facts.func().block_of(inst)) }
         }
         Edit::Changed(_) | Edit::Renamed => Update::Nothing,
         Edit::SplitPredecessors { block, new } => Update::SplitPredecessors { block, new },

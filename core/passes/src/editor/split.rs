@@ -1,6 +1,6 @@
 //! Puts a new block on some of the edges into a block.
 
-use passlens_ir::{BlockId, Inst, InstId, Op, Place, Symbol, TypeId, Value};
+use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value};
 use rustc_hash::FxHashSet;
 
 use crate::{Edit, Editor, Event};
@@ -120,7 +120,7 @@ impl Editor<'_> {
     fn append(&mut self, block: BlockId, inst: Inst, operands: &[Value], blocks: &[BlockId]) -> InstId {
         let func = self.func_mut();
         let new = func.create(inst, operands, blocks);
-        func.place(new, Place::End(block));
+        func.place(new, InsertPoint::End(block));
         self.log(Event::Added(new));
         new
     }

@@ -3,7 +3,7 @@
 //! A pass that changes the loop then finds every outside use in one place.
 
 use passlens_analysis::{Facts, LoopId, Loops};
-use passlens_ir::{BlockId, DomTree, Function, Inst, InstId, Module, Op, Place, TypeId, Use, Value};
+use passlens_ir::{BlockId, DomTree, Function, InsertPoint, Inst, InstId, Module, Op, TypeId, Use, Value};
 use rustc_hash::FxHashMap;
 use strum::{AsRefStr, VariantNames};
 
@@ -15,7 +15,7 @@ pub(crate) enum Plan {
 }
 
 pub(crate) fn run(editor: &mut Editor) {
-    let loops = editor.facts().loops();
+    let loops = editor.facts().get::<Loops>();
     if loops.is_empty() {
         return;
     }
@@ -33,7 +33,7 @@ pub(crate) fn run(editor: &mut Editor) {
 
 /// The reachable uses of `value` that lie outside its innermost loop, if there are any.
 fn escaping_uses(facts: Facts, loops: &Loops, value: InstId) -> Option<(LoopId, Vec<Use>)> {
-    let func = facts.func;
+    let func = facts.func();
     // No phi may carry a token.
     let id = loops.innermost(func.block_of(value)).filter(|_| func[value].ty != TypeId::TOKEN)?;
     let escapes = |&site: &Use| {
@@ -51,7 +51,7 @@ pub(crate) struct Closer {
 
 impl Closer {
     pub(crate) fn close(&mut self, editor: &mut Editor, values: impl IntoIterator<Item = InstId>) {
-        let (loops, dominators) = (editor.facts().loops(), editor.facts().dominators());
+        let (loops, dominators) = (editor.facts().get::<Loops>(), editor.facts().dominators());
         let mut work: Vec<InstId> = values.into_iter().collect();
         while let Some(value) = work.pop() {
             let Some((id, uses)) = escaping_uses(editor.facts(), &loops, value) else { continue };
@@ -109,7 +109,7 @@ pub(crate) fn exit_phi(editor: &mut Editor, value: InstId, exit: BlockId) -> Ins
     let sources = func.predecessors(exit).to_vec();
     let phi =
         Inst { name: editor.derived_name(func[value].name, ".lcssa"), ..Inst::new(Op::Phi, func[value].ty) };
-    editor.insert_with_blocks(phi, &vec![value.into(); sources.len()], &sources, Place::Start(exit))
+    editor.insert_with_blocks(phi, &vec![value.into(); sources.len()], &sources, InsertPoint::Start(exit))
 }
 
 /// The exits from which one of `uses` is reached without entering the loop again.

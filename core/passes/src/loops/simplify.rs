@@ -32,7 +32,7 @@ pub(crate) enum Blocker {
 pub(crate) fn run(editor: &mut Editor) {
     for plan_for_loop in [preheader, dedicated_exits, single_latch] {
         editor.repeat_until_stable(|editor| {
-            let (facts, loops) = (editor.facts(), editor.facts().loops());
+            let (facts, loops) = (editor.facts(), editor.facts().get::<Loops>());
             let plans: Vec<Plan> =
                 loops.inner_first().into_iter().flat_map(|id| plan_for_loop(facts, &loops, id)).collect();
             // A second split at one block would be planned from edges that the first has moved.
@@ -58,13 +58,16 @@ fn sources(func: &Function, block: BlockId, wanted: impl Fn(BlockId) -> bool) ->
 
 fn preheader(facts: Facts, loops: &Loops, id: LoopId) -> Vec<Plan> {
     let header = loops.header(id);
-    let split =
-        || Split { header, block: header, sources: sources(facts.func, header, |b| !loops.contains(id, b)) };
-    loops.preheader(facts.func, id).is_none().then(|| Plan::Preheader(split())).into_iter().collect()
+    let split = || Split {
+        header,
+        block: header,
+        sources: sources(facts.func(), header, |b| !loops.contains(id, b)),
+    };
+    loops.preheader(facts.func(), id).is_none().then(|| Plan::Preheader(split())).into_iter().collect()
 }
 
 fn dedicated_exits(facts: Facts, loops: &Loops, id: LoopId) -> Vec<Plan> {
-    let (func, header) = (facts.func, loops.header(id));
+    let (func, header) = (facts.func(), loops.header(id));
     let shared =
         loops.exit_blocks(func, id).into_iter().filter(|&exit| !loops.is_dedicated_exit(func, id, exit));
     let split = |block| Split { header, block, sources: sources(func, block, |b| loops.contains(id, b)) };
@@ -74,8 +77,8 @@ fn dedicated_exits(facts: Facts, loops: &Loops, id: LoopId) -> Vec<Plan> {
 fn single_latch(facts: Facts, loops: &Loops, id: LoopId) -> Vec<Plan> {
     let header = loops.header(id);
     let split =
-        || Split { header, block: header, sources: sources(facts.func, header, |b| loops.contains(id, b)) };
-    let back_edges = loops.latches(facts.func, id).count();
+        || Split { header, block: header, sources: sources(facts.func(), header, |b| loops.contains(id, b)) };
+    let back_edges = loops.latches(facts.func(), id).count();
     (back_edges > 1).then(|| Plan::SingleLatch(split())).into_iter().collect()
 }
 

@@ -3,8 +3,8 @@
 //! Such a load gives the same value wherever its memory is dereferenceable, so no store is in its
 //! way. But only there: it must not move past anything that may free the memory.
 
-use passlens_analysis::{Facts, Freeing, Heuristic, Obstacle};
-use passlens_ir::{BlockId, Function, InstId, MdKind, Module, Op, Place};
+use passlens_analysis::{Facts, Freeing, Frequencies, Heuristic, Obstacle};
+use passlens_ir::{BlockId, Function, InsertPoint, InstId, MdKind, Module, Op};
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use crate::{
@@ -92,7 +92,7 @@ pub(crate) fn run(editor: &mut Editor) {
         match plan {
             Ok(plan @ (Plan::Sunk(target) | Plan::SunkByForce(target, _))) => {
                 editor.commit(load, checks.with(plan), |editor, _| {
-                    editor.move_to(load, Place::Before(target.before))
+                    editor.move_to(load, InsertPoint::Before(target.before))
                 });
             }
             Err(blocker) => editor.refuse(load, checks.with(blocker)),
@@ -130,14 +130,14 @@ fn is_colder(target: Target) -> Result<Colder, Blocker> {
 }
 
 fn is_plain(facts: Facts, target: Target) -> Result<&'static str, Blocker> {
-    let is_unordered = facts.func[target.load].op.access().is_none_or(|access| access.is_unordered());
+    let is_unordered = facts.func()[target.load].op.access().is_none_or(|access| access.is_unordered());
     require(is_unordered, Blocker::VolatileOrOrdered(target))?;
     Ok("it has `!invariant.load`, so no store is in its way")
 }
 
 /// The blocks below the load's own that dominate all its uses: coldest first, then nearest the uses.
 fn targets(facts: Facts, load: InstId) -> Result<Vec<Target>, Blocker> {
-    let (func, dominators, frequencies) = (facts.func, facts.dominators(), facts.frequencies());
+    let (func, dominators, frequencies) = (facts.func(), facts.dominators(), facts.get::<Frequencies>());
     let home = func.block_of(load);
     let used_in =
         func.uses(load).map(|site| func.block_of_use(site)).filter(|&block| dominators.is_reachable(block));
@@ -145,7 +145,7 @@ fn targets(facts: Facts, load: InstId) -> Result<Vec<Target>, Blocker> {
         .reduce(|a, b| dominators.common_dominator(a, b).unwrap_or(home))
         .ok_or(Blocker::Unused { load })?;
     let target = |block: BlockId| {
-        let Place::Before(before) = func.insertion_point(block)? else { return None };
+        let InsertPoint::Before(before) = func.insertion_point(block)? else { return None };
         let branching = dominators
             .ancestors(block)
             .skip(1)
@@ -170,7 +170,7 @@ fn targets(facts: Facts, load: InstId) -> Result<Vec<Target>, Blocker> {
 /// The load itself shows that the memory was there, so it is enough that nothing frees it on the way.
 fn can_reach(facts: Facts, target: Target) -> Result<&'static str, Blocker> {
     let Target { load, before, .. } = target;
-    facts.not_freed_between(facts.func.operands(load)[0], Some(load), before).map_err(|obstacle| {
+    facts.not_freed_between(facts.func().operands(load)[0], Some(load), before).map_err(|obstacle| {
         match obstacle {
             Obstacle::Found(by, how) => Blocker::MayBeFreed { target, by, how },
             Obstacle::OutOfBudget => Blocker::OutOfBudget(target),

@@ -1,12 +1,12 @@
 //! The passes that print an analysis of the control flow.
 
-use passlens_analysis::Facts;
+use passlens_analysis::{Facts, Frequencies, Loops};
 use passlens_ir::print::FunctionPrinter;
 use rustc_hash::FxHashMap;
 
 pub(crate) fn dominator_tree(facts: Facts, out: &mut String) {
-    let (names, tree) = (FunctionPrinter::new(facts.module, facts.func), facts.dominators());
-    *out += &format!("DominatorTree for function: {}\n", facts.module.name_of(facts.func.id()));
+    let (names, tree) = (FunctionPrinter::new(facts.module(), facts.func()), facts.dominators());
+    *out += &format!("DominatorTree for function: {}\n", facts.module().name_of(facts.func().id()));
     for &block in tree.preorder() {
         let level = tree.depth(block) as usize + 1;
         *out += &format!("{}[{level}] {}\n", indent(level), names.block(block));
@@ -14,8 +14,9 @@ pub(crate) fn dominator_tree(facts: Facts, out: &mut String) {
 }
 
 pub(crate) fn loops(facts: Facts, out: &mut String) {
-    let (func, names, loops) = (facts.func, FunctionPrinter::new(facts.module, facts.func), facts.loops());
-    *out += &format!("Loop info for function '{}':\n", facts.module.name_of(func.id()));
+    let (func, names, loops) =
+        (facts.func(), FunctionPrinter::new(facts.module(), facts.func()), facts.get::<Loops>());
+    *out += &format!("Loop info for function '{}':\n", facts.module().name_of(func.id()));
     for id in loops.outer_first() {
         let (header, depth) = (loops.header(id), loops.depth(loops.header(id)) as usize);
         let describe = |&block| {
@@ -44,8 +45,8 @@ pub(crate) fn loops(facts: Facts, out: &mut String) {
 
 pub(crate) fn block_frequencies(facts: Facts, out: &mut String) {
     let (func, names, frequencies) =
-        (facts.func, FunctionPrinter::new(facts.module, facts.func), facts.frequencies());
-    *out += &format!("block-frequency-info: {}\n", facts.module.name_of(func.id()));
+        (facts.func(), FunctionPrinter::new(facts.module(), facts.func()), facts.get::<Frequencies>());
+    *out += &format!("block-frequency-info: {}\n", facts.module().name_of(func.id()));
     for block in func.blocks() {
         *out += &format!(" - {}: float = {:.6}\n", names.label(block), frequencies.of(block));
         let successors = func.successors(block);
@@ -58,7 +59,8 @@ pub(crate) fn block_frequencies(facts: Facts, out: &mut String) {
 }
 
 pub(crate) fn must_execute(facts: Facts, out: &mut String) {
-    let (func, names, loops) = (facts.func, FunctionPrinter::new(facts.module, facts.func), facts.loops());
+    let (func, names, loops) =
+        (facts.func(), FunctionPrinter::new(facts.module(), facts.func()), facts.get::<Loops>());
     let proofs: FxHashMap<_, _> =
         loops.outer_first().map(|id| (id, facts.must_execute(&loops, id))).collect();
     *out += &format!("{} {{\n", names.header());

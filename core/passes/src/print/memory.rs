@@ -7,10 +7,10 @@ use passlens_ir::{BlockId, ModRef};
 
 /// As in LLVM, a def names the version before it, and a use names its clobber.
 pub(crate) fn memory_ssa(facts: Facts, out: &mut String) {
-    let (func, ssa) = (facts.func, facts.memory_ssa());
-    let (printer, numbers) = (FunctionPrinter::new(facts.module, func), ssa.numbering(func));
+    let (func, ssa) = (facts.func(), facts.memory_ssa());
+    let (printer, numbers) = (FunctionPrinter::new(facts.module(), func), ssa.numbering(func));
     let name = |access| numbers.get(&access).map_or("liveOnEntry".into(), u32::to_string);
-    *out += &format!("MemorySSA for function: {}\n", facts.module.name_of(func.id()));
+    *out += &format!("MemorySSA for function: {}\n", facts.module().name_of(func.id()));
     *out += &printer.annotated(|place| match place {
         Annotated::Block(block) => ssa.has_phi(block).then(|| {
             let label = |from: BlockId| {
@@ -32,8 +32,9 @@ pub(crate) fn memory_ssa(facts: Facts, out: &mut String) {
 }
 
 pub(crate) fn alias_sets(facts: Facts, out: &mut String) {
-    let (printer, all) = (FunctionPrinter::new(facts.module, facts.func).brief(true), facts.alias_sets(None));
-    *out += &format!("Alias sets for function '{}':\n", facts.module.name_of(facts.func.id()));
+    let (printer, all) =
+        (FunctionPrinter::new(facts.module(), facts.func()).brief(true), facts.alias_sets(None));
+    *out += &format!("Alias sets for function '{}':\n", facts.module().name_of(facts.func().id()));
     if all.saturated {
         *out += "  There are too many accesses to compare, so all share one set.\n";
     }

@@ -18,14 +18,14 @@ pub enum Position {
 /// `keep`, weakened so that it can stand for `other` too. `None` if two calls differ in an attribute
 /// that is more than a promise.
 pub fn merged(facts: Facts, keep: InstId, other: InstId, position: Position) -> Option<Inst> {
-    weakened(facts, facts.func[keep], &facts.func[other], position)
+    weakened(facts, facts.func()[keep], &facts.func()[other], position)
 }
 
 /// As [`merged`], for an instruction that may have been weakened already.
 pub(crate) fn weakened(facts: Facts, mut keep: Inst, other: &Inst, position: Position) -> Option<Inst> {
     keep.flags &= other.flags;
     match (&mut keep.op, other.op) {
-        (Op::Call(call), Op::Call(other)) => *call = merge_calls(facts.module, *call, other)?,
+        (Op::Call(call), Op::Call(other)) => *call = merge_calls(facts.module(), *call, other)?,
         (Op::Load(access), Op::Load(other)) | (Op::Store(access), Op::Store(other))
             if position == Position::Moves =>
         {
@@ -44,8 +44,8 @@ pub(crate) fn weakened(facts: Facts, mut keep: Inst, other: &Inst, position: Pos
 }
 
 fn merge_metadata(facts: Facts, keep: &Inst, other: &Inst, position: Position) -> Attachments {
-    let metadata = &facts.module.metadata;
-    let tags = |inst: &Inst| Tags::of(facts.module, inst.metadata);
+    let metadata = &facts.module().metadata;
+    let tags = |inst: &Inst| Tags::of(facts.module(), inst.metadata);
     let common_tags = (position == Position::Moves).then(|| facts.merge_tags(tags(keep), tags(other)));
     // With `!noundef`, breaking a promise is undefined behaviour rather than poison.
     let gives_poison = metadata.get(keep.metadata, MdKind::Noundef).is_none();
@@ -57,11 +57,15 @@ fn merge_metadata(facts: Facts, keep: &Inst, other: &Inst, position: Position) -
         let theirs = metadata.get(other.metadata, kind).filter(|_| keep.ty == other.ty);
         Some((
             kind,
-            if must_merge && theirs != Some(node) { widen(facts.module, kind, node, theirs?)? } else { node },
+            if must_merge && theirs != Some(node) {
+                widen(facts.module(), kind, node, theirs?)?
+            } else {
+                node
+            },
         ))
     };
     let list = metadata.attach(&metadata[keep.metadata].iter().filter_map(merge).collect::<Vec<_>>());
-    common_tags.map_or(list, |tags| tags.attach(facts.module, list))
+    common_tags.map_or(list, |tags| tags.attach(facts.module(), list))
 }
 
 /// A node that is true whenever either of two different ones is.

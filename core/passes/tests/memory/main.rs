@@ -22,8 +22,8 @@ fn ask<T>(text: &str, question: impl FnOnce(Facts) -> T) -> T {
 }
 
 fn named(facts: Facts, name: &str) -> InstId {
-    let symbol = facts.module.symbols.find(name.as_bytes());
-    facts.func.all_insts().find(|&inst| symbol.is_some() && facts.func[inst].name == symbol).expect(name)
+    let symbol = facts.module().symbols.find(name.as_bytes());
+    facts.func().all_insts().find(|&inst| symbol.is_some() && facts.func()[inst].name == symbol).expect(name)
 }
 
 /// The name of an enum's variant.

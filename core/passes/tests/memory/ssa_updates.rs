@@ -1,7 +1,7 @@
 //! The maintained MemorySSA equals a rebuilt one after every edit, on random CFGs.
 
 use fastrand::Rng;
-use passlens_ir::{Access, Align, Function, Inst, InstId, Module, Op, Place, TypeId, Value};
+use passlens_ir::{Access, Align, Function, InsertPoint, Inst, InstId, Module, Op, TypeId, Value};
 use passlens_passes::{Editor, Explanation, ModuleEditor, Options, Pass, Reason, Runner, parse_pipeline};
 
 use crate::{parse, random_cfg};
@@ -38,7 +38,7 @@ fn edit_at_random(editor: &mut Editor, rng: &mut Rng) {
     let anchor = *rng.choice(&all).unwrap();
     let accesses: Vec<InstId> =
         all.iter().copied().filter(|&inst| func[inst].op.access().is_some()).collect();
-    let (block, place) = (func.block_of(anchor), Place::Before(anchor));
+    let (block, place) = (func.block_of(anchor), InsertPoint::Before(anchor));
     let sources: Vec<_> = func.predecessors(block).iter().copied().filter(|_| rng.bool()).collect();
     let pointer = Value::Arg(func.args().last().unwrap());
     let access = Access::plain(Align::ONE);

@@ -28,7 +28,7 @@ pub struct Lifetimes<'a> {
 impl<'a> Lifetimes<'a> {
     pub fn new(facts: Facts<'a>, order: &[BlockId]) -> Self {
         let (mut positions, mut count) = (SecondaryMap::new(), 0);
-        for inst in order.iter().flat_map(|&block| facts.func.insts(block)) {
+        for inst in order.iter().flat_map(|&block| facts.func().insts(block)) {
             count += 1;
             positions[inst] = count;
         }
@@ -38,12 +38,12 @@ impl<'a> Lifetimes<'a> {
     fn markers(&self, alloca: InstId, marker: Intrinsic) -> impl Iterator<Item = InstId> {
         let is_marker =
             move |&user: &InstId| self.positions[user] > 0 && self.facts.intrinsic(user) == Some(marker);
-        self.facts.func.users(alloca).filter(is_marker)
+        self.facts.func().users(alloca).filter(is_marker)
     }
 
     /// Covers every path from a `lifetime.start` up to a `lifetime.end`.
     pub fn of(&mut self, alloca: InstId) -> Interval {
-        let func = self.facts.func;
+        let func = self.facts.func();
         let mut ends: Vec<u32> =
             self.markers(alloca, Intrinsic::LifetimeEnd).map(|end| self.positions[end]).collect();
         ends.sort_unstable();

@@ -1,7 +1,7 @@
 //! The order in which blocks are selected, which is also the register allocator's.
 
 use cranelift_entity::SecondaryMap;
-use passlens_analysis::{Facts, Heuristic, LoopId};
+use passlens_analysis::{Facts, Frequencies, Heuristic, LoopId, Loops};
 use passlens_ir::BlockId;
 
 /// An edge is rare when another out of its block is this many times as likely.
@@ -10,7 +10,7 @@ const RARE_ODDS: f64 = 100.0;
 /// Reverse postorder, but with no stranger among the blocks of a loop: the allocator tells loops by
 /// their backward branches.
 pub fn loops_together(facts: Facts) -> Vec<BlockId> {
-    let loops = facts.loops();
+    let loops = facts.get::<Loops>();
     let mut outermost = Vec::new();
     let mut members: SecondaryMap<LoopId, Vec<BlockId>> = SecondaryMap::new();
     for &block in facts.dominators().reverse_postorder().iter().rev() {
@@ -32,14 +32,14 @@ pub fn loops_together(facts: Facts) -> Vec<BlockId> {
 
 /// The blocks that are reached only along edges that the program marks as unlikely, or that end in failure.
 pub fn rare_blocks(facts: Facts, order: &[BlockId]) -> SecondaryMap<BlockId, bool> {
-    let (frequencies, loops) = (facts.frequencies(), facts.loops());
+    let (frequencies, loops) = (facts.get::<Frequencies>(), facts.get::<Loops>());
     let mut rare = SecondaryMap::with_default(true);
     rare[order[0]] = false;
     for &block in order {
         if rare[block] {
             continue;
         }
-        let successors = facts.func.successors(block);
+        let successors = facts.func().successors(block);
         let heuristic = frequencies.heuristic(block);
         let is_stated = matches!(heuristic, Heuristic::Profile | Heuristic::Expected | Heuristic::RarePath);
         let likeliest =

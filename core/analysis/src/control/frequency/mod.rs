@@ -34,7 +34,7 @@ impl Analysis for Frequencies {
 
 impl Frequencies {
     fn new(facts: Facts) -> Self {
-        let (func, loops) = (facts.func, facts.loops());
+        let (func, loops) = (facts.func, facts.get::<Loops>());
         let mut result = Self {
             probabilities: Probabilities::new(facts),
             of_block: SecondaryMap::new(),

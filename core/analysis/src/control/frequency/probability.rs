@@ -58,7 +58,7 @@ pub(super) struct Probabilities {
 
 impl Probabilities {
     pub fn new(facts: Facts) -> Self {
-        let (loops, rarity) = (facts.loops(), rarity(facts));
+        let (loops, rarity) = (facts.get::<Loops>(), rarity(facts));
         let mut result = Self { of_edges: SecondaryMap::new(), heuristics: SecondaryMap::new() };
         for block in facts.func.blocks() {
             let (heuristic, weights) = weigh(facts, &loops, &rarity, block);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{MemoryAccess, MemorySsa};
 use crate::memory::{Effect, Iteration, Location};
-use crate::{Facts, LoopId};
+use crate::{Facts, LoopId, Loops};
 
 /// How many versions one walk may visit.
 const WALK_BUDGET: usize = 400;
@@ -104,7 +104,7 @@ impl Facts<'_> {
 
     /// Looks for another instruction in the loop that may, in any iteration, change what `inst` sees.
     pub fn clobber_in_loop(self, inst: InstId, id: LoopId) -> Result<(), LoopClobber> {
-        let (ssa, loops) = (self.memory_ssa(), self.loops());
+        let (ssa, loops) = (self.memory_ssa(), self.get::<Loops>());
         let header = loops.header(id);
         if !ssa.has_phi(header) || self.loads_constant_memory(inst) {
             return Ok(());

@@ -112,7 +112,7 @@ impl Parser<'_> {
         let inst =
             Inst { flags: expr.flags, name, location: func[before].location, ..Inst::new(expr.op, *ty) };
         let id = func.create(inst, &operands, &[]);
-        func.place(id, Place::Before(before));
+        func.place(id, InsertPoint::Before(before));
         spans.insts[id] = span;
         id.into()
     }

@@ -15,7 +15,7 @@ pub(super) fn effects_of(group: &Group) -> Result<MemoryEffects, Culprit> {
     for &function in group.members {
         with_facts(group.module, function, |facts| {
             effects = effects | on_entry(facts);
-            for inst in facts.func.all_insts() {
+            for inst in facts.func().all_insts() {
                 match facts.call_site(inst).filter(|_| group.is_internal_call(facts, inst)) {
                     Some(site) => {
                         effects = effects | through_arguments(facts, site, ModRef::empty());
@@ -55,14 +55,14 @@ fn effects_of_inst(facts: Facts, inst: InstId) -> MemoryEffects {
     );
     let access = facts.memory_access(inst);
     outside
-        | match (site, facts.func.pointer_operand(inst)) {
+        | match (site, facts.func().pointer_operand(inst)) {
             (Some(site), _) => {
                 let stated = facts.call_memory(site);
                 // Other memory may be what our own arguments point to, if they have escaped.
                 stated.with(MemoryKind::Argument, stated.get(MemoryKind::Other))
                     | through_arguments(facts, site, stated.get(MemoryKind::Argument))
             }
-            (None, Some(pointer)) if facts.func[inst].op.access().is_some() => {
+            (None, Some(pointer)) if facts.func()[inst].op.access().is_some() => {
                 through(facts, pointer, access)
             }
             (None, _) => MemoryEffects::everywhere(access),
@@ -71,9 +71,9 @@ fn effects_of_inst(facts: Facts, inst: InstId) -> MemoryEffects {
 
 /// What it means here that the callee does `access` to its arguments' memory.
 fn through_arguments(facts: Facts, site: CallSite, access: ModRef) -> MemoryEffects {
-    let operands = facts.func.operands(site.inst)[1..].iter().enumerate();
+    let operands = facts.func().operands(site.inst)[1..].iter().enumerate();
     let pointers =
-        operands.filter(|&(_, &value)| facts.module.types.address_space(facts.type_of(value)).is_some());
+        operands.filter(|&(_, &value)| facts.module().types.address_space(facts.type_of(value)).is_some());
     pointers.fold(MemoryEffects::NONE, |effects, (index, &pointer)| {
         let access = match index {
             _ if site.param_type(index, TypedAttr::ByVal).is_some() => ModRef::REF,

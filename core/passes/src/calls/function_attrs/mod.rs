@@ -116,7 +116,8 @@ fn infer_memory(editor: &mut ModuleEditor, members: &[GlobalId], set: &FxHashSet
 
 fn infer_captures(editor: &mut ModuleEditor, function: GlobalId) {
     let found: Vec<_> = with_facts(editor.module(), function, |facts| {
-        let pointers = facts.func.args().filter(|&arg| facts.module.types.is_pointer(facts.func[arg].ty));
+        let pointers =
+            facts.func().args().filter(|&arg| facts.module().types.is_pointer(facts.func()[arg].ty));
         pointers.map(|arg| (arg, captures_of(facts, arg))).collect()
     });
     editor.edit_attrs(function, |editor, attrs| {

@@ -32,23 +32,24 @@ impl Promise {
             Promise::NoSync => {
                 facts.may_synchronize(inst)
                     || facts.is_volatile(inst)
-                    || facts.func[inst].op.access().is_some_and(|access| !access.is_unordered())
+                    || facts.func()[inst].op.access().is_some_and(|access| !access.is_unordered())
                     || call.is_some_and(|site| site.has(Flag::Convergent))
             }
             Promise::WillReturn => {
-                call.is_some() || facts.is_volatile(inst) && !matches!(facts.func[inst].op, Op::Load(_))
+                call.is_some() || facts.is_volatile(inst) && !matches!(facts.func()[inst].op, Op::Load(_))
             }
         }
     }
 }
 
 fn is_always_caught(facts: Facts, call: InstId) -> bool {
-    let func = facts.func;
+    let func = facts.func();
     matches!(func[call].op, Op::Invoke(_)) && {
         let pad = func.first_non_phi(func.named_blocks(call)[1]);
         matches!(func[pad].op, Op::LandingPad { .. })
             && func.operands(pad).iter().any(|&clause| {
-                facts.module.types.is_pointer(facts.type_of(clause)) && facts.module.constants.is_zero(clause)
+                facts.module().types.is_pointer(facts.type_of(clause))
+                    && facts.module().constants.is_zero(clause)
             })
     }
 }
@@ -58,13 +59,13 @@ pub(super) fn holds_for(group: &Group, promise: Promise) -> Result<(), Culprit> 
         with_facts(group.module, function, |facts| {
             let breaks =
                 |&inst: &InstId| promise.is_broken_by(facts, inst) && !group.is_internal_call(facts, inst);
-            facts.func.all_insts().find(breaks).map_or(Ok(()), |inst| Err(Culprit { function, inst }))
+            facts.func().all_insts().find(breaks).map_or(Ok(()), |inst| Err(Culprit { function, inst }))
         })
     })
 }
 
 pub(super) fn will_return(facts: Facts) -> Result<(), Culprit> {
-    let (func, attrs) = (facts.func, &facts.attrs().function);
+    let (func, attrs) = (facts.func(), &facts.attrs().function);
     // Such a function may not run for ever without acting on the world, and it has no way to act.
     if attrs.has(Flag::MustProgress) && !attrs.memory().overall().writes() {
         return Ok(());

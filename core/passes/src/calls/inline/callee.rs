@@ -68,7 +68,7 @@ pub(super) fn pad_type(module: &Module, func: &Function) -> Option<TypeId> {
 }
 
 fn obstacle_in_header(facts: Facts) -> Option<&'static str> {
-    let (module, func, attrs) = (facts.module, facts.func, facts.attrs());
+    let (module, func, attrs) = (facts.module(), facts.func(), facts.attrs());
     let header = module[func.id()].as_function()?;
     let is_special = |arg: passlens_ir::ArgId| {
         let param = attrs.param(arg.as_u32() as usize);
@@ -93,7 +93,7 @@ fn obstacle_in_header(facts: Facts) -> Option<&'static str> {
 }
 
 fn obstacle(facts: Facts, inst: InstId) -> Option<&'static str> {
-    let func = facts.func;
+    let func = facts.func();
     match func[inst].op {
         Op::Alloca { inalloca, swifterror, .. } => {
             let is_static =

@@ -1,8 +1,8 @@
 //! The intrinsics that an inlined body may need around it.
 
 use passlens_ir::{
-    Align, Attr, AttrList, Bundles, Call, CallConv, GlobalId, Inst, InstId, Module, Op, Place, Signature,
-    Tail, Type, TypeId, Value,
+    Align, Attr, AttrList, Bundles, Call, CallConv, GlobalId, InsertPoint, Inst, InstId, Module, Op,
+    Signature, Tail, Type, TypeId, Value,
 };
 
 use super::callee::Callee;
@@ -63,7 +63,7 @@ impl Helper {
         args: &[Value],
         aligns: &[Align],
         like: InstId,
-        place: Place,
+        place: InsertPoint,
     ) {
         let module = editor.module;
         let function = self.find(module).expect("it was declared beforehand");

@@ -31,10 +31,10 @@ fn is_location(module: &Module, node: MdId) -> bool {
 
 impl Locations {
     pub fn new(facts: Facts, call: InstId) -> Self {
-        let module = facts.module;
-        let call = module.metadata.get(module[facts.func.id()].metadata, MdKind::Dbg).map(|subprogram| {
+        let module = facts.module();
+        let call = module.metadata.get(module[facts.func().id()].metadata, MdKind::Dbg).map(|subprogram| {
             let no_line = || location(module, false, [field(module, "scope", subprogram)]);
-            let at = facts.func[call].location.unwrap_or_else(no_line);
+            let at = facts.func()[call].location.unwrap_or_else(no_line);
             (at, location(module, true, module.metadata[at].fields().iter().cloned()))
         });
         Self { call, moved: FxHashMap::default() }

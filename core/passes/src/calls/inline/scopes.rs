@@ -7,7 +7,8 @@ use passlens_analysis::Facts;
 use passlens_analysis::memory::{Moment, ObjectKind};
 use passlens_ir::attributes::Captured;
 use passlens_ir::{
-    ArgId, Attachments, ConstKind, InstId, MdId, MdKind, MdNode, MdOperand, Module, Place, TypeId, Value,
+    ArgId, Attachments, ConstKind, InsertPoint, InstId, MdId, MdKind, MdNode, MdOperand, Module, TypeId,
+    Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -35,10 +36,10 @@ pub(super) struct NoaliasArgs {
 impl NoaliasArgs {
     pub fn find(facts: Facts) -> Self {
         let is_noalias = |&arg: &ArgId| {
-            facts.object_kind(arg.into()) == ObjectKind::NoaliasArgument && !facts.func.is_unused(arg)
+            facts.object_kind(arg.into()) == ObjectKind::NoaliasArgument && !facts.func().is_unused(arg)
         };
-        let args: Vec<ArgId> = facts.func.args().filter(is_noalias).take(MOST_SCOPES).collect();
-        let insts = facts.func.all_insts().take_while(|_| !args.is_empty());
+        let args: Vec<ArgId> = facts.func().args().filter(is_noalias).take(MOST_SCOPES).collect();
+        let insts = facts.func().all_insts().take_while(|_| !args.is_empty());
         let accesses = insts.filter_map(|inst| Some((inst, membership(facts, &args, inst)?))).collect();
         Self { args, accesses }
     }
@@ -49,8 +50,8 @@ impl NoaliasArgs {
 }
 
 fn membership(facts: Facts, args: &[ArgId], inst: InstId) -> Option<Membership> {
-    facts.func[inst].op.access()?;
-    let objects = facts.underlying_objects(facts.func.pointer_operand(inst)?)?;
+    facts.func()[inst].op.access()?;
+    let objects = facts.underlying_objects(facts.func().pointer_operand(inst)?)?;
     let is_unrelated = |arg: ArgId, object: Value| match facts.object_kind(object) {
         ObjectKind::Unknown => false,
         ObjectKind::Loaded => facts.capture(arg.into(), Captured::PROVENANCE, Moment::InFunction).is_none(),
@@ -104,7 +105,7 @@ impl Scopes {
                 &[as_argument(module, &[MdOperand::Node(scope)])],
                 &[],
                 call,
-                Place::Before(call),
+                InsertPoint::Before(call),
             );
             of_args.push(scope);
         }

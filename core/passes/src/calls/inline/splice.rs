@@ -1,7 +1,7 @@
 //! Puts the copy of a body in place of the call: arguments in, the result out.
 
 use passlens_ir::attributes::TypedAttr;
-use passlens_ir::{Align, ArgId, BlockId, Inst, InstId, Op, Place, TypeId, Value};
+use passlens_ir::{Align, ArgId, BlockId, InsertPoint, Inst, InstId, Op, TypeId, Value};
 
 use super::callee::Callee;
 use super::copy::AtCall;
@@ -17,12 +17,12 @@ pub(super) fn inline(editor: &mut Editor, call: InstId, callee: &Callee) {
     let mut cloner = Cloner::from_callee(body.clone(), &args, ".i", AtCall::new(editor, call, callee));
     // The slots go to the caller's entry, so that a call in a loop does not grow the stack.
     for slot in body.insts_backward(entry).filter(|&inst| matches!(body[inst].op, Op::Alloca { .. })) {
-        cloner.clone_inst(editor, slot, Place::Start(editor.func().entry()));
+        cloner.clone_inst(editor, slot, InsertPoint::Start(editor.func().entry()));
     }
     // Markers keep the slots fresh for each run of the copy.
     for &slot in &callee.unmarked_slots {
         let slot = cloner.value(slot.into());
-        Helper::LifetimeStart.call(editor, &[slot], &[], call, Place::Before(call));
+        Helper::LifetimeStart.call(editor, &[slot], &[], call, InsertPoint::Before(call));
         slots.push(slot);
     }
     let end = body.terminator(entry);
@@ -35,7 +35,7 @@ pub(super) fn inline(editor: &mut Editor, call: InstId, callee: &Callee) {
         _ => splice_blocks(editor, call, callee, cloner),
     };
     for slot in slots {
-        Helper::LifetimeEnd.call(editor, &[slot], &[], call, Place::Before(after));
+        Helper::LifetimeEnd.call(editor, &[slot], &[], call, InsertPoint::Before(after));
     }
 }
 
@@ -55,7 +55,7 @@ fn pass_argument(
     let slot =
         Inst { name: editor.derived_name(callee.body[arg].name, ".copy"), ..Inst::new(op, TypeId::PTR) };
     let one = module.constants.int(TypeId::I32, 1);
-    let slot = editor.insert(slot, &[one.into()], Place::Start(editor.func().entry())).into();
+    let slot = editor.insert(slot, &[one.into()], InsertPoint::Start(editor.func().entry())).into();
     let size = module.layout.alloc_size(allocated).expect("its size was checked");
     let args = [
         slot,
@@ -63,8 +63,8 @@ fn pass_argument(
         module.constants.int(TypeId::I64, size as i64).into(),
         module.constants.bool(false).into(),
     ];
-    Helper::LifetimeStart.call(editor, &[slot], &[], call, Place::Before(call));
-    Helper::Memcpy.call(editor, &args, &[align], call, Place::Before(call));
+    Helper::LifetimeStart.call(editor, &[slot], &[], call, InsertPoint::Before(call));
+    Helper::Memcpy.call(editor, &args, &[align], call, InsertPoint::Before(call));
     slots.push(slot);
     slot
 }
@@ -132,7 +132,7 @@ fn join_returns(editor: &mut Editor, call: InstId, copies: &[InstId], rest: Bloc
                     Inst { name, ..Inst::new(Op::Phi, ty) },
                     &values,
                     &sources,
-                    Place::Start(rest),
+                    InsertPoint::Start(rest),
                 )
                 .into(),
         ),

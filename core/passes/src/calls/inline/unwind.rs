@@ -1,6 +1,6 @@
 //! Inlining at an `invoke`: exceptions that left the callee must now reach the caller's landing pad.
 
-use passlens_ir::{BlockId, Inst, InstId, MdKind, Op, Place, Tail, Value};
+use passlens_ir::{BlockId, InsertPoint, Inst, InstId, MdKind, Op, Tail, Value};
 
 use crate::Editor;
 
@@ -32,12 +32,12 @@ fn turn_into_invoke(editor: &mut Editor, call: InstId, pad_block: BlockId) -> Op
     if !facts.may_throw(call) || facts.call_site(call)?.inline_asm().is_some_and(|asm| !asm.unwind) {
         return None;
     }
-    let (block, operands) = (facts.func.block_of(call), facts.func.operands(call).to_vec());
+    let (block, operands) = (facts.func().block_of(call), facts.func().operands(call).to_vec());
     let rest = editor.split_after(call, editor.derived_name(editor.func()[block].name, ".noexc"));
     let op = Op::Invoke(passlens_ir::Call { tail: Tail::Unmarked, ..details });
     let invoke =
         Inst { op, metadata: editor.module.metadata.with(data.metadata, MdKind::Prof, None), ..data };
-    let invoke = editor.insert_with_blocks(invoke, &operands, &[rest, pad_block], Place::End(block));
+    let invoke = editor.insert_with_blocks(invoke, &operands, &[rest, pad_block], InsertPoint::End(block));
     editor.replace(call, invoke.into());
     Some(block)
 }

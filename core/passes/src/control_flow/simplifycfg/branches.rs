@@ -1,7 +1,7 @@
 //! Removes the edges that can never be taken.
 
 use passlens_analysis::Facts;
-use passlens_ir::{BlockId, ConstKind, Flag, Inst, InstId, MdKind, Op, Place, Tail, Value};
+use passlens_ir::{BlockId, ConstKind, Flag, InsertPoint, Inst, InstId, MdKind, Op, Tail, Value};
 
 use super::Cleanup;
 use crate::Editor;
@@ -12,8 +12,8 @@ const FARTHEST_GUARD: usize = 6;
 
 /// Where `branch` goes when its operand is `value`, if that is a constant that decides it.
 pub(crate) fn target_for(facts: Facts, branch: InstId, value: Value) -> Option<BlockId> {
-    let (func, targets) = (facts.func, facts.func.named_blocks(branch));
-    match (func[branch].op, facts.module.constants.kind_of(value)?) {
+    let (func, targets) = (facts.func(), facts.func().named_blocks(branch));
+    match (func[branch].op, facts.module().constants.kind_of(value)?) {
         (Op::CondBr, ConstKind::Int(truth)) => Some(targets[usize::from(truth.is_zero())]),
         (Op::Switch, ConstKind::Int(_)) => {
             let case = func.operands(branch).iter().skip(1).position(|&case| case == value);
@@ -40,7 +40,7 @@ pub(super) fn fold(editor: &mut Editor, block: BlockId) -> bool {
 }
 
 fn only_way(facts: Facts, branch: InstId) -> Option<(BlockId, Cleanup)> {
-    let (func, block) = (facts.func, facts.func.block_of(branch));
+    let (func, block) = (facts.func(), facts.func().block_of(branch));
     if !matches!(func[branch].op, Op::CondBr | Op::Switch | Op::IndirectBr) {
         return None;
     }
@@ -60,7 +60,7 @@ fn only_way(facts: Facts, branch: InstId) -> Option<(BlockId, Cleanup)> {
 
 /// A block on the only way to `block` whose branch settles `condition`, and the outcome.
 fn settled_above(facts: Facts, start: BlockId, condition: Value) -> Option<(BlockId, bool)> {
-    let (func, mut block) = (facts.func, start);
+    let (func, mut block) = (facts.func(), start);
     for _ in 0..FARTHEST_GUARD {
         let &[above] = func.predecessors(block) else { return None };
         let guard = func.terminator(above);
@@ -91,7 +91,7 @@ fn call_without_unwinding(editor: &mut Editor, invoke: InstId) -> Option<()> {
     let block = func.block_of(invoke);
     editor.commit(invoke, Cleanup::NeverUnwinds(invoke), |editor, _| {
         let records = editor.take_records(invoke);
-        let call = editor.insert(call, &operands, Place::Before(invoke));
+        let call = editor.insert(call, &operands, InsertPoint::Before(invoke));
         records.into_iter().for_each(|record| editor.add_record(call, record));
         editor.replace_uses(invoke, call.into());
         editor.jump_to(block, normal);

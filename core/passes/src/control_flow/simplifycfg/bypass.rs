@@ -88,7 +88,7 @@ fn can_be_redirected(func: &Function, source: BlockId) -> bool {
 }
 
 fn is_marked_latch(facts: Facts, block: BlockId) -> bool {
-    facts.metadata(facts.func.terminator(block), MdKind::Loop).is_some()
+    facts.metadata(facts.func().terminator(block), MdKind::Loop).is_some()
 }
 
 /// For each source, the value that `phi` gets when control comes from there through `block`.

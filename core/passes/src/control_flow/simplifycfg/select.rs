@@ -1,7 +1,7 @@
 //! If-conversion: runs both sides of a small `if`, and lets a `select` pick the result.
 
 use cranelift_entity::EntitySet;
-use passlens_ir::{BlockId, Function, Inst, InstId, MdKind, Op, Place, Value};
+use passlens_ir::{BlockId, Function, InsertPoint, Inst, InstId, MdKind, Op, Value};
 
 use super::reasons::{Condition, Listed};
 use super::{Cleanup, jump_target};
@@ -84,7 +84,7 @@ fn flatten(editor: &mut Editor, diamond: &Diamond) {
         .module
         .metadata
         .filtered(metadata, |kind| matches!(kind, MdKind::Prof | MdKind::Unpredictable));
-    diamond.speculated.iter().for_each(|&inst| editor.move_to(inst, Place::Before(branch)));
+    diamond.speculated.iter().for_each(|&inst| editor.move_to(inst, InsertPoint::Before(branch)));
     let kept = if sides[1] == head { head } else { sides[0] };
     for &(phi, [yes, no]) in &diamond.choices {
         let func = editor.func();
@@ -92,7 +92,7 @@ fn flatten(editor: &mut Editor, diamond: &Diamond) {
         let select = Inst { name, location, metadata, ..Inst::new(Op::Select, func[phi].ty) };
         let index =
             func.named_blocks(phi).iter().position(|&from| from == kept).expect("it is a predecessor");
-        let select = editor.insert(select, &[func.operands(branch)[0], yes, no], Place::Before(branch));
+        let select = editor.insert(select, &[func.operands(branch)[0], yes, no], InsertPoint::Before(branch));
         editor.set_operand(phi, index, select.into());
     }
     editor.jump_to(head, if kept == head { join } else { kept });

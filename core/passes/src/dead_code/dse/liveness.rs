@@ -23,7 +23,7 @@ struct Search<'a> {
 
 /// Where the written bytes stop mattering on each path, unless something may read them first.
 pub(super) fn find_ends(facts: Facts, write: InstId, location: Location) -> Result<Ends, Live> {
-    let (func, ssa) = (facts.func, facts.memory_ssa());
+    let (func, ssa) = (facts.func(), facts.memory_ssa());
     let search = Search { facts, ssa: &ssa, location, object: facts.underlying_object(location.pointer) };
     let (mut ends, mut budget, mut visited) =
         (Vec::new(), facts.search_budget(SEARCH_BUDGET), FxHashMap::default());
@@ -58,7 +58,7 @@ pub(super) fn is_finished_with(facts: Facts, ends: Ends, location: Location) -> 
 impl Search<'_> {
     fn step(&self, inst: InstId, iteration: Iteration) -> Result<ControlFlow<End>, Live> {
         let facts = self.facts;
-        if facts.func[inst].op.is_computation() {
+        if facts.func()[inst].op.is_computation() {
             return Ok(Continue(()));
         }
         if self.ssa.kind(inst).is_some() {
@@ -85,7 +85,7 @@ impl Search<'_> {
         {
             return Err(Live::SeenByCaller { after: inst, how });
         }
-        match facts.func[inst].op {
+        match facts.func()[inst].op {
             Op::Ret if !is_private(facts, self.object) && !self.is_dead_on_return() => {
                 Err(Live::VisibleAfterReturn(inst))
             }

@@ -23,7 +23,8 @@ pub(crate) fn run(editor: &mut Editor) {
         let writes = editor.facts().memory_ssa().defs(block).to_vec();
         for write in writes.into_iter().rev() {
             let facts = editor.facts();
-            let Some(location) = facts.func.has_inst(write).then(|| written_location(facts, write)).flatten()
+            let Some(location) =
+                facts.func().has_inst(write).then(|| written_location(facts, write)).flatten()
             else {
                 continue;
             };
@@ -56,7 +57,7 @@ fn erase_with_operands(editor: &mut Editor, write: InstId) {
 /// What a store, a `memset` or a `memcpy` writes.
 fn written_location(facts: Facts, inst: InstId) -> Option<Location> {
     use Intrinsic::{Memcpy, MemcpyInline, Memmove, Memset, MemsetInline};
-    match facts.func[inst].op {
+    match facts.func()[inst].op {
         Op::Store(_) => facts.location(inst),
         Op::Call(_) => (facts.call_site(inst))
             .filter(|site| {
@@ -68,7 +69,7 @@ fn written_location(facts: Facts, inst: InstId) -> Option<Location> {
 }
 
 fn is_plain(facts: Facts, inst: InstId) -> bool {
-    !facts.is_volatile(inst) && facts.func[inst].op.access().is_none_or(|access| access.is_simple())
+    !facts.is_volatile(inst) && facts.func()[inst].op.access().is_none_or(|access| access.is_simple())
 }
 
 fn changes_nothing(
@@ -94,7 +95,7 @@ fn is_dead(facts: Facts, write: InstId, location: Location, checks: &mut Checkli
 
 /// The instruction since which the memory has held what `store` writes.
 fn holds_value_since(facts: Facts, store: InstId, location: Location) -> Option<InstId> {
-    let (func, Op::Store(_)) = (facts.func, facts.func[store].op) else { return None };
+    let (func, Op::Store(_)) = (facts.func(), facts.func()[store].op) else { return None };
     let (value, address) = (func.operands(store)[0], facts.constant_offset(location.pointer));
     let is_here = |inst| {
         func.pointer_operand(inst).is_some_and(|pointer| facts.constant_offset(pointer) == address)
@@ -111,7 +112,7 @@ fn holds_value_since(facts: Facts, store: InstId, location: Location) -> Option<
         let keeps_type = facts.tags(load).tbaa == location.tags.tbaa;
         return (keeps_type && is_unchanged_since(facts, clobber, load)).then_some(load);
     }
-    let is_zero = facts.module.constants.is_zero(value);
+    let is_zero = facts.module().constants.is_zero(value);
     if let MemoryAccess::Def(def) = clobber.access
         && matches!(func[def].op, Op::Store(_))
     {

@@ -31,14 +31,14 @@ pub(crate) struct Rotation {
 }
 
 pub(crate) fn run(editor: &mut Editor) {
-    if editor.facts().loops().is_empty() {
+    if editor.facts().get::<Loops>().is_empty() {
         return;
     }
     simplify::run(editor);
     lcssa::run(editor);
     // All loops are judged first, so that dominators and loops are computed once. Rotating one loop
     // leaves the shape of its neighbours, and of the loops inside it, as it was.
-    let loops = editor.facts().loops();
+    let loops = editor.facts().get::<Loops>();
     let judge = |id| {
         let mut checks = editor.checklist::<Condition>();
         (id, can_rotate(editor.facts(), &loops, id, &mut checks), checks)
@@ -66,7 +66,7 @@ pub(crate) fn run(editor: &mut Editor) {
 }
 
 fn can_rotate(facts: Facts, loops: &Loops, id: LoopId, checks: &mut Checklist) -> Result<Rotation, Blocker> {
-    let (func, header) = (facts.func, loops.header(id));
+    let (func, header) = (facts.func(), loops.header(id));
     let Edges { preheader, latch } = checks.prove(Condition::Simplified, is_simplified(func, loops, id))?;
     let latch_stays = func.successors(latch).iter().all(|&next| loops.contains(id, next));
     checks.check(Condition::NotRotated, require(latch_stays, Blocker::TestsAtBottom { header, latch }))?;
@@ -96,7 +96,7 @@ fn test_at_top(func: &Function, loops: &Loops, id: LoopId) -> Result<Test, Block
 }
 
 fn can_copy_header(facts: Facts, loops: &Loops, rotation: &Rotation) -> Result<(), Blocker> {
-    let (func, &Rotation { id, header, body, exit, .. }) = (facts.func, rotation);
+    let (func, &Rotation { id, header, body, exit, .. }) = (facts.func(), rotation);
     let owns_edges = func.predecessors(body).len() == 1 && loops.is_dedicated_exit(func, id, exit);
     require(owns_edges && !func[header].address_taken, Blocker::NotSimplified { header })?;
     let unique = func.insts(header).find(|&inst| !can_be_copied(facts, inst));
@@ -116,7 +116,7 @@ fn can_be_copied(facts: Facts, inst: InstId) -> bool {
             || site.has(Flag::Convergent)
             || site.intrinsic() == Some(Intrinsic::NoaliasScopeDecl)
     });
-    let data = facts.func[inst];
+    let data = facts.func()[inst];
     !(is_unique_call
         || facts.is_suspend(inst)
         || data.ty == TypeId::TOKEN

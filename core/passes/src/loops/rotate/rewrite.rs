@@ -4,7 +4,7 @@
 //! the header is used in the header, on the edge to the exit, or where the body dominates. Phis in
 //! the body and in the exit are all that it takes to keep SSA form.
 
-use passlens_ir::{Inst, InstId, MdKind, Op, Place, Use, Value};
+use passlens_ir::{InsertPoint, Inst, InstId, MdKind, Op, Use, Value};
 
 use super::Rotation;
 use super::records::{self, Substitution};
@@ -41,11 +41,11 @@ fn copy_header(editor: &mut Editor, &Rotation { preheader, header, .. }: &Rotati
         let mut next = end;
         if func[inst].op.is_computation() && operands == func.operands(inst) {
             // It is the same in every iteration, so the copy in the preheader can be the only one.
-            editor.move_to(inst, Place::Before(end));
+            editor.move_to(inst, InsertPoint::Before(end));
         } else if let Some((value, _)) = simplified {
             at_start.map(inst, value);
         } else if !func[inst].op.is_terminator() {
-            next = at_start.clone_inst(editor, inst, Place::Before(end));
+            next = at_start.clone_inst(editor, inst, InsertPoint::Before(end));
         }
         let earlier = if next == end { Vec::new() } else { editor.take_records(end) };
         earlier.into_iter().chain(described).for_each(|record| editor.add_record(next, record));
@@ -67,7 +67,7 @@ fn carry_into_body(editor: &mut Editor, rotation: &Rotation, at_start: &Cloner) 
                 ..Inst::new(Op::Phi, func[inst].ty)
             };
             let values = [at_start.value(inst.into()), inst.into()];
-            let phi = editor.insert_with_blocks(phi, &values, &[preheader, header], Place::Start(body));
+            let phi = editor.insert_with_blocks(phi, &values, &[preheader, header], InsertPoint::Start(body));
             uses.into_iter().for_each(|site| editor.set_operand(site.user, site.index, phi.into()));
         }
     }
@@ -83,7 +83,7 @@ fn add_guard(editor: &mut Editor, rotation: &Rotation, at_start: &mut Cloner) {
         return editor.set_named_block(jump, 0, body);
     }
     editor.erase(jump);
-    let guard = at_start.clone_inst(editor, test, Place::End(preheader));
+    let guard = at_start.clone_inst(editor, test, InsertPoint::End(preheader));
     editor.update(guard, |guard| guard.metadata = module.metadata.with(guard.metadata, MdKind::Loop, None));
     at_start.extend_phis(editor, exit, header, preheader);
 }
@@ -100,7 +100,7 @@ fn move_phis(editor: &mut Editor, rotation: &Rotation, phis: &[InstId]) {
     records::substitute_in(editor, header, &next);
     ahead.into_iter().for_each(|(site, phi)| editor.set_operand(site.user, site.index, next.of(phi)));
     editor.rename_incoming(header, latch, header);
-    phis.iter().rev().for_each(|&phi| editor.move_to(phi, Place::Start(body)));
+    phis.iter().rev().for_each(|&phi| editor.move_to(phi, InsertPoint::Start(body)));
 }
 
 /// The branch of the old header now closes the loop, so it takes over the loop's metadata.

@@ -67,15 +67,15 @@ impl Arm {
 
     pub fn holding(arms: &[Self], facts: Facts, inst: InstId) -> Option<usize> {
         let dominators = facts.dominators();
-        let place = dominators.preorder_index(facts.func.block_of(inst));
+        let place = dominators.preorder_index(facts.func().block_of(inst));
         let index =
             arms.partition_point(|arm| dominators.preorder_index(arm.entry) <= place).checked_sub(1)?;
-        arms[index].holds(facts.func, inst).then_some(index)
+        arms[index].holds(facts.func(), inst).then_some(index)
     }
 
     /// What may keep control from getting from the start of the arm to `inst`.
     pub fn interruption_before(&self, facts: Facts, inst: InstId) -> Option<(InstId, Interruption)> {
-        let (func, dominators) = (facts.func, facts.dominators());
+        let (func, dominators) = (facts.func(), facts.dominators());
         let first = self.first_interruption.get_or_init(|| {
             let mut insts = self.blocks.iter().flat_map(|&(block, _)| func.insts(block));
             insts.find_map(|inst| Some((inst, facts.interruption(inst)?)))

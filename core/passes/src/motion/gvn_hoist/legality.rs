@@ -111,7 +111,7 @@ impl Branch<'_> {
     fn has_clear_way(&self, facts: Facts, members: &Members) -> Result<&'static str, Blocker> {
         let mut evidence = "it depends on its operands alone";
         for &(_, member) in members {
-            if matches!(facts.func[member].op, Op::Store(_)) {
+            if matches!(facts.func()[member].op, Op::Store(_)) {
                 self.can_store_early(facts, members, member)?;
                 evidence = "nothing on the way reads or writes its memory";
             } else if facts.access_kind(member).is_some() {
@@ -125,15 +125,16 @@ impl Branch<'_> {
 
     /// The edit alone. It gives valid IR, whether or not that means the same.
     pub(super) fn plan(&self, facts: Facts, members: &Members) -> Result<Plan, Blocker> {
-        let (func, keep) = (facts.func, members[0].1);
+        let (func, keep) = (facts.func(), members[0].1);
         let operands = self.available_operands(facts, keep)?;
         let mut merged = func[keep];
         for &(_, member) in members {
             merged = weakened(facts, merged, &func[member], Position::Moves)
                 .ok_or(Blocker::CallsCannotMerge(member))?;
         }
-        let tags = passlens_analysis::memory::Tags::of(facts.module, merged.metadata);
-        merged.metadata = facts.tags_valid_at(tags, self.point(facts)).attach(facts.module, merged.metadata);
+        let tags = passlens_analysis::memory::Tags::of(facts.module(), merged.metadata);
+        merged.metadata =
+            facts.tags_valid_at(tags, self.point(facts)).attach(facts.module(), merged.metadata);
         let promises = |inst: Inst| (inst.op.access(), inst.op.call(), inst.flags, inst.metadata);
         let weakened = members.iter().any(|&(_, member)| promises(func[member]) != promises(merged));
         let others = members[1..].iter().map(|&(_, other)| other).collect();
@@ -142,11 +143,11 @@ impl Branch<'_> {
 
     /// The branch itself, which may be an `invoke` with effects of its own.
     fn point(&self, facts: Facts) -> InstId {
-        facts.func.terminator(self.block)
+        facts.func().terminator(self.block)
     }
 
     fn available_operands(&self, facts: Facts, inst: InstId) -> Result<SmallVec<[Value; 3]>, Blocker> {
-        let (func, dominators) = (facts.func, facts.dominators());
+        let (func, dominators) = (facts.func(), facts.dominators());
         let available = |&operand: &Value| match self.numbering.leader(func, operand) {
             value if dominators.is_available_at(func, value, self.point(facts)) => Ok(value),
             _ => Err(Blocker::OperandNotAvailable(operand)),
@@ -176,7 +177,7 @@ impl Branch<'_> {
         let (dominators, clobber) = (facts.dominators(), facts.clobber(member));
         let is_above = match clobber.access {
             MemoryAccess::LiveOnEntry => true,
-            MemoryAccess::Def(def) => dominators.precedes(facts.func, def, self.point(facts)),
+            MemoryAccess::Def(def) => dominators.precedes(facts.func(), def, self.point(facts)),
             MemoryAccess::Phi(block) => dominators.dominates(block, self.block),
         };
         match clobber.cause {
@@ -228,7 +229,7 @@ impl Branch<'_> {
 }
 
 fn can_merge(facts: Facts, member: InstId) -> Result<(), Blocker> {
-    match (facts.func[member].op.access(), facts.call_site(member)) {
+    match (facts.func()[member].op.access(), facts.call_site(member)) {
         (Some(access), _) if !access.is_simple() => Err(Blocker::VolatileOrAtomic(member)),
         (_, Some(_)) if facts.has_side_effects(member) => Err(Blocker::HasSideEffects(member)),
         (_, Some(site)) if site.has(Flag::Convergent) => Err(Blocker::Convergent(member)),

@@ -12,7 +12,7 @@ use arms::Arm;
 pub(crate) use legality::Blocker;
 use legality::{Condition, Plan};
 use numbering::{Number, Numbering};
-use passlens_ir::{BlockId, InstId, Place};
+use passlens_ir::{BlockId, InsertPoint, InstId};
 pub(crate) use reasons::Merger;
 use reasons::Refusal;
 use rustc_hash::FxHashMap;
@@ -149,7 +149,7 @@ impl Branch<'_> {
                 }
             }
             editor.update(keep, |inst| *inst = plan.merged);
-            editor.move_to(keep, Place::Before(editor.func().terminator(plan.block)));
+            editor.move_to(keep, InsertPoint::Before(editor.func().terminator(plan.block)));
             plan.others.iter().for_each(|&other| editor.merge(other, keep));
         });
         if done.is_none() {

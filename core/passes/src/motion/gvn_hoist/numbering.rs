@@ -21,7 +21,7 @@ pub(super) struct Numbering {
 
 impl Numbering {
     pub fn new(facts: Facts) -> Self {
-        let (func, dominators) = (facts.func, facts.dominators());
+        let (func, dominators) = (facts.func(), facts.dominators());
         let count = func.inst_capacity();
         let mut numbering = Self {
             table: FxHashMap::with_capacity_and_hasher(count / 2, FxBuildHasher),

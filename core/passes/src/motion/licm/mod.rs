@@ -68,12 +68,12 @@ impl<T: AsRef<str>> AsRef<str> for InLoop<T> {
 }
 
 pub(crate) fn run(editor: &mut Editor) {
-    if editor.facts().loops().is_empty() {
+    if editor.facts().get::<Loops>().is_empty() {
         return;
     }
     loops::simplify::run(editor);
     loops::lcssa::run(editor);
-    let loops = editor.facts().loops();
+    let loops = editor.facts().get::<Loops>();
     let may_speculate = editor.switch("allowspeculation").unwrap_or(true);
     let mut forced = Forced::default();
     let mut levels_inside = SecondaryMap::<LoopId, u32>::new();
@@ -105,13 +105,13 @@ fn can_optimize(
     levels_inside: u32,
     checks: &mut Checklist,
 ) -> Result<BlockId, LoopBlocker> {
-    let loops = facts.loops();
+    let loops = facts.get::<Loops>();
     let id = loops.with_header(header).expect("moving code keeps the loop");
     checks.check(
         LoopCondition::Shallow,
         require(levels_inside <= DEEPEST_NEST, LoopBlocker::NestTooDeep { header }),
     )?;
-    let preheader = loops.preheader(facts.func, id).ok_or(LoopBlocker::NoPreheader { header });
+    let preheader = loops.preheader(facts.func(), id).ok_or(LoopBlocker::NoPreheader { header });
     let preheader = checks.check(LoopCondition::HasPreheader, preheader)?;
     let is_disabled = facts.loop_is_marked(&loops, id, "llvm.licm.disable");
     checks.check(LoopCondition::Enabled, require(!is_disabled, LoopBlocker::Disabled { header }))?;
@@ -150,13 +150,13 @@ struct Loop {
 
 impl Loop {
     fn new(facts: Facts, header: BlockId, preheader: BlockId, may_speculate: bool) -> Self {
-        let loops = facts.loops();
+        let loops = facts.get::<Loops>();
         let id = loops.with_header(header).expect("moving code keeps the loop");
         let (mut returns_twice, mut suspend) = (None, None);
         for site in loops
             .blocks(id)
             .iter()
-            .flat_map(|&b| facts.func.insts(b))
+            .flat_map(|&b| facts.func().insts(b))
             .filter_map(|inst| facts.call_site(inst))
         {
             returns_twice = returns_twice.or(site.has(Flag::ReturnsTwice).then_some(site.inst));
@@ -178,7 +178,7 @@ impl Loop {
 
     /// To be called when an edge has been split, or an interruption has left the loop.
     fn refresh(&mut self, facts: Facts) {
-        self.loops = facts.loops();
+        self.loops = facts.get::<Loops>();
         self.id = self.loops.with_header(self.header).expect("moving code keeps the loop");
         self.must_execute.take();
     }

@@ -24,9 +24,9 @@ pub(super) enum Pin {
 }
 
 pub(super) fn check(facts: Facts, nest: &Loop, inst: InstId) -> Result<(), Pin> {
-    let op = facts.func[inst].op;
+    let op = facts.func()[inst].op;
     let site = facts.call_site(inst);
-    if op.is_pad() || facts.func[inst].ty == TypeId::TOKEN {
+    if op.is_pad() || facts.func()[inst].ty == TypeId::TOKEN {
         return Err(Pin::Structural);
     }
     if facts.is_volatile(inst) || site.and_then(|site| site.inline_asm()).is_some_and(|asm| asm.side_effect) {

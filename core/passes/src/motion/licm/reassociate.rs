@@ -1,7 +1,7 @@
 //! Regroups an expression so that its invariant operands meet, and can be combined before the loop.
 
 use passlens_analysis::Facts;
-use passlens_ir::{BinOp, Flags, Inst, InstId, IntPredicate, Op, Place, TypeId, Value};
+use passlens_ir::{BinOp, Flags, InsertPoint, Inst, InstId, IntPredicate, Op, TypeId, Value};
 use strum::{AsRefStr, VariantNames};
 
 use super::{InLoop, Loop};
@@ -47,8 +47,8 @@ struct Matcher<'a> {
 impl Matcher<'_> {
     /// The varying operand, the invariant one, and whether they stand in that order.
     fn split(&self, inst: InstId) -> Option<(Value, Value, bool)> {
-        let &[left, right] = self.facts.func.operands(inst) else { return None };
-        match [left, right].map(|operand| self.nest.is_invariant(self.facts.func, operand)) {
+        let &[left, right] = self.facts.func().operands(inst) else { return None };
+        match [left, right].map(|operand| self.nest.is_invariant(self.facts.func(), operand)) {
             [false, true] => Some((left, right, true)),
             [true, false] => Some((right, left, false)),
             _ => None,
@@ -57,11 +57,11 @@ impl Matcher<'_> {
 
     /// Regrouping pays only if the inner instruction has no other use.
     fn inner(&self, value: Value) -> Option<InstId> {
-        self.facts.func.only_use(value).and(value.as_inst())
+        self.facts.func().only_use(value).and(value.as_inst())
     }
 
     fn operation(&self, inst: InstId) -> Option<Plan> {
-        let func = self.facts.func;
+        let func = self.facts.func();
         let Op::Binary(op) = func[inst].op else { return None };
         let (varying, b, _) = self.split(inst).filter(|_| op.is_commutative())?;
         let inner = self.inner(varying).filter(|&inner| func[inner].op == func[inst].op)?;
@@ -81,9 +81,9 @@ impl Matcher<'_> {
     }
 
     fn offsets(&self, inst: InstId) -> Option<Plan> {
-        let func = self.facts.func;
+        let func = self.facts.func();
         let is_gep = |inst: InstId| {
-            matches!(func[inst].op, Op::Gep { .. }) && !self.facts.module.types.is_vector(func[inst].ty)
+            matches!(func[inst].op, Op::Gep { .. }) && !self.facts.module().types.is_vector(func[inst].ty)
         };
         let (&base, indices) = func.operands(inst).split_first().filter(|_| is_gep(inst))?;
         let inner =
@@ -96,7 +96,7 @@ impl Matcher<'_> {
     }
 
     fn comparison(&self, inst: InstId) -> Option<Plan> {
-        let func = self.facts.func;
+        let func = self.facts.func();
         let (varying, predicate, b) = self.bound(inst)?;
         let inner = self
             .inner(varying)
@@ -117,14 +117,14 @@ impl Matcher<'_> {
 
     /// An ordering comparison, as `varying predicate invariant`.
     fn bound(&self, inst: InstId) -> Option<(Value, IntPredicate, Value)> {
-        let Op::ICmp(predicate) = self.facts.func[inst].op else { return None };
+        let Op::ICmp(predicate) = self.facts.func()[inst].op else { return None };
         let (varying, invariant, in_order) = self.split(inst).filter(|_| !predicate.is_equality())?;
-        self.facts.module.types.int_width(self.facts.type_of(varying))?;
+        self.facts.module().types.int_width(self.facts.type_of(varying))?;
         Some((varying, if in_order { predicate } else { predicate.swapped() }, invariant))
     }
 
     fn bounds(&self, inst: InstId) -> Option<Plan> {
-        let Facts { module, func, .. } = self.facts;
+        let (module, func) = (self.facts.module(), self.facts.func());
         let is = |value: Value, truth: bool| value == module.constants.bool(truth).into();
         let (first, second, both) = match (func[inst].op, func.operands(inst)) {
             (Op::Binary(op @ (BinOp::And | BinOp::Or)), &[first, second]) => {
@@ -153,7 +153,7 @@ fn apply(editor: &mut Editor, nest: &Loop, &InLoop { inst, reason, .. }: &InLoop
     let name = editor.derived_name(original.name, ".invariant");
     let before_loop = |editor: &mut Editor, op: Op, ty: TypeId, flags: Flags, operands: &[Value]| -> Value {
         let new = Inst { flags, name, location: original.location, ..Inst::new(op, ty) };
-        editor.insert(new, operands, Place::Before(nest.entry(editor.func()))).into()
+        editor.insert(new, operands, InsertPoint::Before(nest.entry(editor.func()))).into()
     };
     let (op, flags, operands, unused) = match reason {
         Plan::RegroupedOperation { inner, x, a, b, flags } => (
@@ -194,7 +194,7 @@ fn apply(editor: &mut Editor, nest: &Loop, &InLoop { inst, reason, .. }: &InLoop
     };
     let name = editor.derived_name(original.name, ".reass");
     let regrouped = Inst { flags, name, location: original.location, ..Inst::new(op, original.ty) };
-    let regrouped = editor.insert(regrouped, &operands, Place::Before(inst));
+    let regrouped = editor.insert(regrouped, &operands, InsertPoint::Before(inst));
     editor.replace(inst, regrouped.into());
     for inner in unused {
         editor.erase(inner);

@@ -3,6 +3,7 @@
 //! Its operands need not be invariant, since only their last values matter. In LCSSA form every
 //! use after the loop is a phi at an exit, and a copy of the instruction takes that phi's place.
 
+use passlens_analysis::Loops;
 use passlens_analysis::memory::{Effect, Iteration};
 use passlens_analysis::{Facts, Freeing, Obstacle};
 use passlens_ir::{BlockId, Bundles, Flag, Function, InstId, Op, Value};
@@ -63,7 +64,7 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) {
             match can_sink(facts, nest, inst, &mut checks) {
                 Ok(plan) => plan,
                 // With invariant operands it is a candidate for hoisting, which gives its own answer.
-                Err(_) if nest.varying_operand(facts.func, inst).is_none() => continue,
+                Err(_) if nest.varying_operand(facts.func(), inst).is_none() => continue,
                 Err(blocker) if blocker.is_forcible() && forced.claim(editor, inst) => {
                     Plan::SunkByForce(blocker)
                 }
@@ -79,7 +80,7 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) {
 }
 
 fn is_used_only_afterwards(facts: Facts, nest: &Loop, inst: InstId) -> bool {
-    let func = facts.func;
+    let func = facts.func();
     !func.is_unused(inst)
         && func.users(inst).all(|user| !nest.contains(func.block_of(user)))
         && exit_phis(func, nest, inst).next().is_some()
@@ -108,8 +109,8 @@ fn can_sink(facts: Facts, nest: &Loop, inst: InstId, checks: &mut Checklist) -> 
 
 fn has_place_at_exits(facts: Facts, nest: &Loop, inst: InstId) -> Result<Exits, Blocker> {
     let mut exits = Vec::new();
-    for phi in exit_phis(facts.func, nest, inst) {
-        let exit = facts.func.block_of(phi);
+    for phi in exit_phis(facts.func(), nest, inst) {
+        let exit = facts.func().block_of(phi);
         require(has_place(facts, nest, inst, phi), Blocker::NoPlaceAtExit { exit })?;
         exits.push(exit);
     }
@@ -120,7 +121,7 @@ fn has_place_at_exits(facts: Facts, nest: &Loop, inst: InstId) -> Result<Exits, 
 
 /// Whether there is, or can be made, a block that runs exactly when `phi` takes the value of `inst`.
 fn has_place(facts: Facts, nest: &Loop, inst: InstId, phi: InstId) -> bool {
-    let (func, exit) = (facts.func, facts.func.block_of(phi));
+    let (func, exit) = (facts.func(), facts.func().block_of(phi));
     let is_funclet =
         |block| func.is_pad(block) && !matches!(func[func.first_non_phi(block)].op, Op::LandingPad { .. });
     // A call in a funclet has to name it, and the exit may lie in another.
@@ -145,7 +146,7 @@ fn takes_only(func: &Function, phi: InstId, value: Value) -> bool {
 
 /// Whether memory is unchanged, and still there, from the last run of `reader` to the exit.
 fn reads_the_same_at(facts: Facts, nest: &Loop, reader: InstId, exit: BlockId) -> Result<(), Blocker> {
-    let (func, dominators) = (facts.func, facts.dominators());
+    let (func, dominators) = (facts.func(), facts.dominators());
     let leaving = func.predecessors(exit).iter().filter(|&&from| nest.contains(from));
     for branch in
         leaving.map(|&from| func.terminator(from)).filter(|&branch| dominators.precedes(func, reader, branch))
@@ -228,7 +229,7 @@ fn copy_into(editor: &mut Editor, nest: &Loop, inst: InstId, exit: BlockId) -> I
 
 /// `value` as LCSSA form lets `exit` use it.
 fn value_at_exit(editor: &mut Editor, nest: &Loop, value: Value, exit: BlockId) -> Value {
-    let (func, loops) = (editor.func(), editor.facts().loops());
+    let (func, loops) = (editor.func(), editor.facts().get::<Loops>());
     let Value::Inst(def) = value else { return value };
     let is_left = loops.innermost(func.block_of(def)).is_some_and(|id| !loops.contains(id, exit));
     if !is_left || func[def].ty == passlens_ir::TypeId::TOKEN {

@@ -11,7 +11,7 @@ use cranelift_entity::EntitySet;
 pub(crate) use declarations::Declarations;
 use declarations::describe;
 use passlens_analysis::Facts;
-use passlens_ir::{BlockId, DomTree, Function, Inst, InstId, Intrinsic, Op, Place, TypeId, Use, Value};
+use passlens_ir::{BlockId, DomTree, Function, InsertPoint, Inst, InstId, Intrinsic, Op, TypeId, Use, Value};
 pub(crate) use reasons::{Blocker, Condition, Plan};
 use smallvec::SmallVec;
 
@@ -57,7 +57,7 @@ struct Users {
 }
 
 pub(crate) fn can_promote(facts: Facts, slot: InstId, checks: &mut Checklist) -> Result<Variable, Blocker> {
-    let func = facts.func;
+    let func = facts.func();
     let Op::Alloca { allocated: ty, .. } = func[slot].op else { unreachable!("only an alloca is a slot") };
     let Users { mut accesses, lifetime_ends, volatile, other_type } =
         checks.check(Condition::OnlyAccessed, users(facts, slot, ty))?;
@@ -74,7 +74,7 @@ pub(crate) fn can_promote(facts: Facts, slot: InstId, checks: &mut Checklist) ->
 }
 
 fn users(facts: Facts, slot: InstId, ty: TypeId) -> Result<Users, Blocker> {
-    let (func, mut users) = (facts.func, Users { accesses: Vec::with_capacity(16), ..Users::default() });
+    let (func, mut users) = (facts.func(), Users { accesses: Vec::with_capacity(16), ..Users::default() });
     for Use { user, index } in func.uses(slot) {
         let (access, accessed) = match (func[user].op, index) {
             (Op::Load(access), _) => (access, func[user].ty),
@@ -171,7 +171,7 @@ fn rename(editor: &mut Editor, variable: &Variable, declarations: &mut Declarati
         let sources = SmallVec::<[BlockId; 4]>::from_slice(editor.func().predecessors(block));
         let values = SmallVec::<[Value; 4]>::from_elem(uninitialized, sources.len());
         let phi = Inst { name, ..Inst::new(Op::Phi, ty) };
-        let phi = editor.insert_with_blocks(phi, &values, &sources, Place::Start(block));
+        let phi = editor.insert_with_blocks(phi, &values, &sources, InsertPoint::Start(block));
         steps.push((block, Step::Phi(phi)));
         edges.extend(sources.into_iter().zip(0..).map(|(source, index)| (source, Step::Edge { phi, index })));
     }
@@ -194,7 +194,7 @@ fn rename(editor: &mut Editor, variable: &Variable, declarations: &mut Declarati
             Step::Phi(phi) => {
                 definitions.push((block, phi.into()));
                 if !described.is_empty()
-                    && let Some(Place::Before(first)) = editor.func().insertion_point(block)
+                    && let Some(InsertPoint::Before(first)) = editor.func().insertion_point(block)
                 {
                     describe(editor, &described, phi.into(), first);
                 }

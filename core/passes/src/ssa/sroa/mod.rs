@@ -51,10 +51,10 @@ fn split_slots(editor: &mut Editor) {
     let mut waiting = FxHashSet::default();
     while let Some(slot) = worklist.pop_front() {
         let facts = editor.facts();
-        let Op::Alloca { allocated, .. } = facts.func[slot].op else { continue };
+        let Op::Alloca { allocated, .. } = facts.func()[slot].op else { continue };
         let is_promotable =
             || mem2reg::can_promote(facts, slot, &mut editor.checklist::<mem2reg::Condition>()).is_ok();
-        if !facts.module.types.is_aggregate(allocated) && slices::is_used_whole(facts, slot) {
+        if !facts.module().types.is_aggregate(allocated) && slices::is_used_whole(facts, slot) {
             continue;
         }
         let mut checks = editor.checklist::<Condition>();
@@ -84,7 +84,7 @@ fn can_split(facts: Facts, slot: InstId, checks: &mut Checklist) -> Result<Split
     let mut uses = checks.check(Condition::KnownPlaces, slices::locate(facts, slot, reached))?;
     checks.check(Condition::Plain, uses.are_plain(facts, slot))?;
     let parts =
-        uses.cut_into_scalars(facts, slot).and_then(|()| parts::choose(facts.module, slot, &uses.slices));
+        uses.cut_into_scalars(facts, slot).and_then(|()| parts::choose(facts.module(), slot, &uses.slices));
     Ok(Split { slot, uses, parts: checks.check(Condition::FitsValue, parts)? })
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use passlens_ir::{Align, Attr, AttrList, BinOp, Inst, InstId, MdKind, Op, Place, Type, TypeId, Value};
+use passlens_ir::{Align, Attr, AttrList, BinOp, InsertPoint, Inst, InstId, MdKind, Op, Type, TypeId, Value};
 
 use super::parts::{Home, Part};
 use super::slices::{Kind, Slice, scalars_of};
@@ -46,7 +46,7 @@ pub(super) fn apply(editor: &mut Editor, split: &Split, declarations: &mut Decla
     for &marker in &split.uses.markers {
         for piece in pieces.iter().filter(|piece| piece.part.home == Home::Memory) {
             let callee = editor.func().operands(marker)[0];
-            editor.clone_with(marker, None, &[callee, piece.slot.into()], Place::Before(marker));
+            editor.clone_with(marker, None, &[callee, piece.slot.into()], InsertPoint::Before(marker));
         }
         editor.erase(marker);
     }
@@ -67,7 +67,8 @@ fn add_slot<'a>(editor: &mut Editor, whole: InstId, part: &'a Part) -> Option<Pi
     let op = Op::Alloca { allocated, align, inalloca: false, swifterror: false };
     let name = editor.derived_name(old.name, &format!(".at{}", part.bytes.start));
     let one = module.constants.int(TypeId::I32, 1);
-    let slot = editor.insert(Inst { name, ..Inst::new(op, old.ty) }, &[one.into()], Place::Before(whole));
+    let slot =
+        editor.insert(Inst { name, ..Inst::new(op, old.ty) }, &[one.into()], InsertPoint::Before(whole));
     Some(Piece { part, slot, align })
 }
 
@@ -183,7 +184,7 @@ fn shorter_call(editor: &mut Editor, access: &Slice, ends: [(Value, Align); 2], 
     {
         attrs.param_mut(index).insert(Attr::Align(align));
     }
-    let copy = editor.clone_with(access.inst, None, &operands, Place::Before(access.inst));
+    let copy = editor.clone_with(access.inst, None, &operands, InsertPoint::Before(access.inst));
     editor.update(copy, |copy| {
         copy.metadata = module
             .metadata

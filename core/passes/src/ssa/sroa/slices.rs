@@ -42,13 +42,14 @@ impl Uses {
     pub fn partners(&self, facts: Facts) -> Vec<InstId> {
         let copies =
             self.accesses.iter().filter(|access| matches!(access.kind, Kind::CopyIn | Kind::CopyOut));
-        let ends = copies.flat_map(|copy| &facts.func.operands(copy.inst)[1..3]);
+        let ends = copies.flat_map(|copy| &facts.func().operands(copy.inst)[1..3]);
         ends.filter_map(|&end| facts.underlying_object(end).as_inst()).collect()
     }
 
     pub fn are_plain(&self, facts: Facts, slot: InstId) -> Result<(), Blocker> {
         let is_special = |&inst: &InstId| {
-            facts.is_volatile(inst) || facts.func[inst].op.access().is_some_and(|access| !access.is_simple())
+            facts.is_volatile(inst)
+                || facts.func()[inst].op.access().is_some_and(|access| !access.is_simple())
         };
         let special = self.accesses.iter().map(|access| access.inst).find(is_special);
         special.map_or(Ok(()), |by| Err(Blocker::VolatileOrAtomic { slot, by }))
@@ -60,7 +61,7 @@ impl Uses {
             return Err(Blocker::CopiedOntoItself { slot, by: twice.inst });
         }
         for access in &self.accesses {
-            self.slices.extend(scalar_slices(facts.module, access).ok_or(Blocker::TooManyParts { slot })?);
+            self.slices.extend(scalar_slices(facts.module(), access).ok_or(Blocker::TooManyParts { slot })?);
         }
         Ok(())
     }
@@ -72,9 +73,9 @@ fn is_marker(facts: Facts, inst: InstId) -> bool {
 
 /// Whether every use loads or stores the slot's own type, so that there is nothing to cut.
 pub(super) fn is_used_whole(facts: Facts, slot: InstId) -> bool {
-    let Op::Alloca { allocated, .. } = facts.func[slot].op else { return false };
+    let Op::Alloca { allocated, .. } = facts.func()[slot].op else { return false };
     let is_whole = |kind| kind == Kind::Load(allocated) || kind == Kind::Store(allocated);
-    facts.func.uses(slot).all(|site| {
+    facts.func().uses(slot).all(|site| {
         is_marker(facts, site.user)
             || !facts.is_volatile(site.user) && kind_of(facts, site).is_some_and(is_whole)
     })
@@ -93,7 +94,7 @@ pub(super) struct Reached {
 pub(super) fn follow(facts: Facts, slot: InstId) -> Result<Reached, Blocker> {
     let (mut reached, mut pointers) = (Reached::default(), vec![(slot, 0)]);
     while let Some((pointer, offset)) = pointers.pop() {
-        for site in facts.func.uses(pointer) {
+        for site in facts.func().uses(pointer) {
             let by = site.user;
             if is_marker(facts, by) {
                 reached.uses.markers.push(by);
@@ -119,8 +120,12 @@ pub(super) fn locate(facts: Facts, slot: InstId, reached: Reached) -> Result<Use
     }
     for (by, kind, offset) in accesses {
         let length = match kind {
-            Kind::Load(ty) | Kind::Store(ty) => facts.module.layout.store_size(ty),
-            _ => facts.module.constants.as_int(facts.func.operands(by)[3]).and_then(|length| length.to_u64()),
+            Kind::Load(ty) | Kind::Store(ty) => facts.module().layout.store_size(ty),
+            _ => facts
+                .module()
+                .constants
+                .as_int(facts.func().operands(by)[3])
+                .and_then(|length| length.to_u64()),
         };
         let length = length.ok_or(Blocker::VariableOffset { slot, by })?;
         let bytes = u64::try_from(offset).ok().and_then(|start| Some(start..start.checked_add(length)?));
@@ -132,19 +137,19 @@ pub(super) fn locate(facts: Facts, slot: InstId, reached: Reached) -> Result<Use
 }
 
 pub(super) fn size_of(facts: Facts, slot: InstId) -> Option<u64> {
-    let Op::Alloca { allocated, .. } = facts.func[slot].op else { return None };
-    let count = facts.module.constants.as_int(facts.func.operands(slot)[0])?.to_u64()?;
-    facts.module.layout.alloc_size(allocated)?.checked_mul(count)
+    let Op::Alloca { allocated, .. } = facts.func()[slot].op else { return None };
+    let count = facts.module().constants.as_int(facts.func().operands(slot)[0])?.to_u64()?;
+    facts.module().layout.alloc_size(allocated)?.checked_mul(count)
 }
 
 /// What `inst` adds to an address, if it computes one: `Some(None)` when that is not a constant.
 fn address_step(facts: Facts, inst: InstId) -> Option<Option<i64>> {
-    let (module, ty) = (facts.module, facts.func[inst].ty);
+    let (module, ty) = (facts.module(), facts.func()[inst].ty);
     let space = module.types.address_space(ty).filter(|_| module.types.is_pointer(ty))?;
-    match facts.func[inst].op {
+    match facts.func()[inst].op {
         Op::Cast(CastOp::Bitcast) => Some(Some(0)),
         Op::Gep { source } => {
-            Some(module.gep_constant_offset(source, &facts.func.operands(inst)[1..], space))
+            Some(module.gep_constant_offset(source, &facts.func().operands(inst)[1..], space))
         }
         _ => None,
     }
@@ -152,9 +157,9 @@ fn address_step(facts: Facts, inst: InstId) -> Option<Option<i64>> {
 
 fn kind_of(facts: Facts, Use { user, index }: Use) -> Option<Kind> {
     use Intrinsic::{Memcpy, MemcpyInline, Memmove, Memset, MemsetInline};
-    Some(match (facts.func[user].op, facts.intrinsic(user), index) {
-        (Op::Load(_), ..) => Kind::Load(facts.func[user].ty),
-        (Op::Store(_), _, 1) => Kind::Store(facts.type_of(facts.func.operands(user)[0])),
+    Some(match (facts.func()[user].op, facts.intrinsic(user), index) {
+        (Op::Load(_), ..) => Kind::Load(facts.func()[user].ty),
+        (Op::Store(_), _, 1) => Kind::Store(facts.type_of(facts.func().operands(user)[0])),
         (Op::Call(_), Some(Memset | MemsetInline), 1) => Kind::Fill,
         (Op::Call(_), Some(Memcpy | MemcpyInline | Memmove), 1) => Kind::CopyIn,
         (Op::Call(_), Some(Memcpy | MemcpyInline | Memmove), 2) => Kind::CopyOut,

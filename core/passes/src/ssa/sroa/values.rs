@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use passlens_ir::fold::fold;
 use passlens_ir::{
-    Access, Align, ApInt, BinOp, CastOp, ConstId, Flags, Inst, InstId, Op, Place, TypeId, Value,
+    Access, Align, ApInt, BinOp, CastOp, ConstId, Flags, InsertPoint, Inst, InstId, Op, TypeId, Value,
 };
 
 use crate::Editor;
@@ -18,7 +18,7 @@ pub(super) struct Builder<'e, 'm> {
 impl Builder<'_, '_> {
     fn insert(&mut self, inst: Inst, operands: &[Value]) -> Value {
         let location = self.editor.func()[self.at].location;
-        self.editor.insert(Inst { location, ..inst }, operands, Place::Before(self.at)).into()
+        self.editor.insert(Inst { location, ..inst }, operands, InsertPoint::Before(self.at)).into()
     }
 
     /// Constants are folded on the spot.

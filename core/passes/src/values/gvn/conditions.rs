@@ -30,7 +30,7 @@ pub(super) struct Conditions {
 impl Conditions {
     /// Blocks must come in the preorder of the dominator tree.
     pub fn enter(&mut self, facts: Facts, block: BlockId) {
-        let (func, dominators) = (facts.func, facts.dominators());
+        let (func, dominators) = (facts.func(), facts.dominators());
         while let Some(stale) = self.stack.pop_if(|known| !dominators.dominates(known.block, block)) {
             self.by_value.remove(&stale.value);
         }
@@ -38,7 +38,7 @@ impl Conditions {
         let branch = func.terminator(from);
         let edge = || func.named_blocks(branch).iter().position(|&target| target == block);
         let constant = match (func[branch].op, func.operands(branch)) {
-            (Op::CondBr, _) => Some(facts.module.constants.bool(edge() == Some(0)).into()),
+            (Op::CondBr, _) => Some(facts.module().constants.bool(edge() == Some(0)).into()),
             (Op::Switch, cases) => edge().filter(|&index| index > 0).map(|index| cases[index]),
             _ => None,
         };
@@ -57,7 +57,7 @@ impl Conditions {
             self.stack.push(known);
             self.by_value.insert(known.value, known);
             if facts.type_of(known.value) == TypeId::I1 {
-                let truth = !facts.module.constants.is_zero(known.constant);
+                let truth = !facts.module().constants.is_zero(known.constant);
                 let parts = facts.values().logical_parts(known.value, truth).into_iter().flatten();
                 pending.extend(parts.map(|value| Equality { value, ..known }));
                 let equal = compared_with_constant(facts, known.value, truth);
@@ -84,12 +84,13 @@ impl Conditions {
 
     /// The result of a comparison, with the branch that settles it.
     pub fn decide(&self, facts: Facts, inst: InstId) -> Option<(bool, InstId)> {
-        if !matches!(facts.func[inst].op, Op::ICmp(_) | Op::FCmp(_)) || facts.func[inst].ty != TypeId::I1 {
+        if !matches!(facts.func()[inst].op, Op::ICmp(_) | Op::FCmp(_)) || facts.func()[inst].ty != TypeId::I1
+        {
             return None;
         }
         let conditions = self.stack.iter().rev().take(MOST_CONDITIONS);
         conditions.filter(|known| facts.type_of(known.value) == TypeId::I1).find_map(|known| {
-            let truth = !facts.module.constants.is_zero(known.constant);
+            let truth = !facts.module().constants.is_zero(known.constant);
             Some((facts.values().implies(known.value, truth, inst.into())?, known.branch))
         })
     }
@@ -99,13 +100,13 @@ impl Conditions {
 fn compared_with_constant(facts: Facts, condition: Value, truth: bool) -> Option<(Value, Value)> {
     let inst = condition.as_inst()?;
     let predicate = if truth { IntPredicate::Eq } else { IntPredicate::Ne };
-    let &[left, right] = facts.func.operands(inst) else { return None };
+    let &[left, right] = facts.func().operands(inst) else { return None };
     let (value, constant) = if left.as_const().is_some() { (right, left) } else { (left, right) };
-    let constants = &facts.module.constants;
+    let constants = &facts.module().constants;
     let is_null = facts.type_of(value) == TypeId::PTR
         && constants.is_zero(constant)
         && facts.object_kind(constant) == ObjectKind::Null
         && facts.object_kind(value) != ObjectKind::Alloca;
-    (facts.func[inst].op == Op::ICmp(predicate) && (is_null || constants.as_int(constant).is_some()))
+    (facts.func()[inst].op == Op::ICmp(predicate) && (is_null || constants.as_int(constant).is_some()))
         .then_some((value, constant))
 }

@@ -46,7 +46,7 @@ impl Walk {
         let facts = editor.facts();
         if let Some((value, reason)) = self.known_value(facts, inst) {
             editor.commit(inst, reason, |editor, _| editor.replace(inst, value));
-        } else if matches!(facts.func[inst].op, Op::Load(access) if access.is_simple()) {
+        } else if matches!(facts.func()[inst].op, Op::Load(access) if access.is_simple()) {
             self.visit_load(editor, inst);
         } else if is_repeatable(facts, inst) {
             self.visit_expression(editor, inst);
@@ -56,7 +56,7 @@ impl Walk {
     fn known_value(&self, facts: Facts, inst: InstId) -> Option<(Value, Redundant)> {
         // The simplifier may know this too, but cannot name the branch.
         if let Some((truth, branch)) = self.conditions.decide(facts, inst) {
-            let value = facts.module.constants.bool(truth).into();
+            let value = facts.module().constants.bool(truth).into();
             return Some((value, Redundant::DecidedByBranch { inst, value, branch }));
         }
         let (value, rule) = facts.simplify(inst).filter(|_| facts.is_removable(inst))?;
@@ -82,7 +82,7 @@ impl Walk {
 
     fn visit_expression(&mut self, editor: &mut Editor, inst: InstId) {
         let (facts, mut checks) = (editor.facts(), editor.checklist::<Condition>());
-        let latest = self.latest.entry(Expression::of(facts.func, inst, |operand| operand)).or_insert(inst);
+        let latest = self.latest.entry(Expression::of(facts.func(), inst, |operand| operand)).or_insert(inst);
         let earlier = *latest;
         match can_reuse(facts, earlier, inst, &mut checks) {
             Ok(weakened) => {
@@ -98,7 +98,7 @@ impl Walk {
 
 /// Gives what `earlier`, the latest instruction with the expression of `inst`, must become to stand for both.
 fn can_reuse(facts: Facts, earlier: InstId, inst: InstId, checks: &mut Checklist) -> Result<Inst, ()> {
-    let func = facts.func;
+    let func = facts.func();
     let is_same =
         earlier != inst && (!func[inst].op.is_phi() || func.block_of(earlier) == func.block_of(inst));
     checks.check(Condition::SameExpression, require(is_same, ()))?;
@@ -113,7 +113,7 @@ fn can_reuse(facts: Facts, earlier: InstId, inst: InstId, checks: &mut Checklist
 
 /// Whether a second run with the same operands and the same memory only gives the same value again.
 fn is_repeatable(facts: Facts, inst: InstId) -> bool {
-    let Inst { op, ty, .. } = facts.func[inst];
+    let Inst { op, ty, .. } = facts.func()[inst];
     let is_function_of_inputs = match (op, facts.call_site(inst)) {
         // The first call did return, so it does not matter that such a call might not.
         (Op::Call(_), Some(site)) => {

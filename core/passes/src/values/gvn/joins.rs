@@ -3,7 +3,7 @@
 
 use passlens_analysis::Facts;
 use passlens_analysis::memory::{Clobber, Location, MemoryAccess, Size, Tags};
-use passlens_ir::{BlockId, Inst, InstId, Op, Place, TypeId, Value};
+use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, TypeId, Value};
 
 use super::loads::{Address, Loads, Query, Source};
 use super::reasons::{AcrossPaths, LoadStays};
@@ -90,7 +90,7 @@ impl Search<'_> {
         let mut query = Query::of(self.facts, load);
         // A scope may be declared anew on the way round a loop.
         query.location.tags = Tags { tbaa: query.location.tags.tbaa, ..Tags::default() };
-        self.join_above(self.facts.func.block_of(load), query, clobber, true)?;
+        self.join_above(self.facts.func().block_of(load), query, clobber, true)?;
         Some(self.joins)
     }
 
@@ -102,7 +102,7 @@ impl Search<'_> {
         clobber: Clobber,
         may_load: bool,
     ) -> Option<usize> {
-        let func = self.facts.func;
+        let func = self.facts.func();
         for _ in 0..FARTHEST {
             if clobber.out_of_budget
                 || matches!(clobber.access, MemoryAccess::Def(def) if func.block_of(def) == block)
@@ -125,7 +125,7 @@ impl Search<'_> {
         {
             return Some(index);
         }
-        let (index, sources) = (self.joins.len(), self.facts.func.predecessors(block));
+        let (index, sources) = (self.joins.len(), self.facts.func().predecessors(block));
         self.budget = self.budget.checked_sub(sources.len())?;
         self.joins.push(Join { block, address: query.address, incoming: Vec::new() });
         for &from in sources {
@@ -173,7 +173,7 @@ fn translate(facts: Facts, query: Query, block: BlockId, from: BlockId) -> Optio
 
 /// The new load must not run where the old one would not have, nor chase it round a loop.
 fn can_load_on_edge(facts: Facts, load: InstId, from: BlockId, to: BlockId) -> bool {
-    let (func, dominators) = (facts.func, facts.dominators());
+    let (func, dominators) = (facts.func(), facts.dominators());
     let mut above = func.insts_before(load);
     func.block_of(load) == to
         && dominators.rpo_index(from) < dominators.rpo_index(to)
@@ -212,21 +212,21 @@ fn replace_by_phis(editor: &mut Editor, load: InstId, joins: &[Join]) {
 
 fn load_at_end(editor: &mut Editor, query: Query, block: BlockId) -> InstId {
     let (facts, module) = (editor.facts(), editor.module);
-    let (end, (base, offset)) = (facts.func.terminator(block), query.address);
+    let (end, (base, offset)) = (facts.func().terminator(block), query.address);
     let tags = facts.tags_valid_at(facts.tags(query.load), end);
     let is_at_hand = query.location.size.exact().is_some()
-        && facts.dominators().is_available_at(facts.func, query.location.pointer, end);
+        && facts.dominators().is_available_at(facts.func(), query.location.pointer, end);
     let pointer = match offset {
         _ if is_at_hand => query.location.pointer,
         0 => base,
         _ => {
             let gep = Inst::new(Op::Gep { source: TypeId::I8 }, facts.type_of(base));
             let offset: Value = module.constants.int(TypeId::I64, offset).into();
-            editor.insert(gep, &[base, offset], Place::Before(end)).into()
+            editor.insert(gep, &[base, offset], InsertPoint::Before(end)).into()
         }
     };
     let name = editor.derived_name(editor.func()[query.load].name, ".pre");
-    let copy = editor.clone_with(query.load, name, &[pointer], Place::Before(end));
+    let copy = editor.clone_with(query.load, name, &[pointer], InsertPoint::Before(end));
     editor.update(copy, |copy| copy.metadata = tags.attach(module, copy.metadata));
     copy
 }

@@ -3,7 +3,9 @@
 use passlens_analysis::Facts;
 use passlens_analysis::memory::{AliasKind, Clobber, Initial, Iteration, Location, MemoryAccess, ObjectKind};
 use passlens_ir::fold::read_constant;
-use passlens_ir::{BinOp, BlockId, CastOp, ConstId, Inst, InstId, Intrinsic, Op, Place, Type, TypeId, Value};
+use passlens_ir::{
+    BinOp, BlockId, CastOp, ConstId, InsertPoint, Inst, InstId, Intrinsic, Op, Type, TypeId, Value,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -60,7 +62,7 @@ impl Query {
 
 /// Whether nothing has clobbered the memory since `earlier`, which dominates the walk's start.
 pub(crate) fn is_unchanged_since(facts: Facts, clobber: Clobber, earlier: InstId) -> bool {
-    let (func, dominators) = (facts.func, facts.dominators());
+    let (func, dominators) = (facts.func(), facts.dominators());
     match clobber.access {
         MemoryAccess::LiveOnEntry => true,
         MemoryAccess::Def(def) => def == earlier || dominators.precedes(func, def, earlier),
@@ -70,16 +72,16 @@ pub(crate) fn is_unchanged_since(facts: Facts, clobber: Clobber, earlier: InstId
 
 impl Loads {
     pub fn record(&mut self, facts: Facts, query: Query) {
-        let place = facts.dominators().preorder_index(facts.func.block_of(query.load));
+        let place = facts.dominators().preorder_index(facts.func().block_of(query.load));
         self.0.entry(query.address).or_default().push((place, query.load));
     }
 
     pub fn source_before(&self, facts: Facts, query: Query) -> Result<Source, Clobber> {
-        self.source(facts, query, query.load, facts.memory_ssa().defining(facts.func, query.load))
+        self.source(facts, query, query.load, facts.memory_ssa().defining(facts.func(), query.load))
     }
 
     pub fn source_at_end(&self, facts: Facts, query: Query, block: BlockId) -> Result<Source, Clobber> {
-        self.source(facts, query, facts.func.terminator(block), facts.memory_ssa().on_exit(block))
+        self.source(facts, query, facts.func().terminator(block), facts.memory_ssa().on_exit(block))
     }
 
     fn source(
@@ -106,7 +108,7 @@ impl Loads {
     }
 
     fn nearest_load(&self, facts: Facts, query: Query, point: InstId) -> Option<InstId> {
-        let (func, dominators) = (facts.func, facts.dominators());
+        let (func, dominators) = (facts.func(), facts.dominators());
         let (all, place) = (self.0.get(&query.address)?, dominators.preorder_index(func.block_of(point)));
         let candidates = all[..all.partition_point(|&(other, _)| other <= place)].iter().rev();
         candidates.take(MOST_CANDIDATES).map(|&(_, load)| load).find(|&load| {
@@ -121,8 +123,8 @@ impl Loads {
 
 /// The width of an integer or a float that fills whole bytes. A pointer is more than its bits.
 fn scalar_bits(facts: Facts, ty: TypeId) -> Option<u64> {
-    let is_number = matches!(facts.module.types[ty], Type::Int(_) | Type::Float(_));
-    facts.module.layout.size_in_bits(ty).filter(|bits| is_number && bits % 8 == 0)
+    let is_number = matches!(facts.module().types[ty], Type::Int(_) | Type::Float(_));
+    facts.module().layout.size_in_bits(ty).filter(|bits| is_number && bits % 8 == 0)
 }
 
 /// How far into `written` the load starts, if it lies wholly within.
@@ -134,14 +136,14 @@ fn position_in(facts: Facts, query: Query, written: Location) -> Option<u64> {
         query.location.size.exact()?;
         (facts.alias(written, query.location, Iteration::Same).kind == AliasKind::Must).then_some(0)?
     };
-    let size = facts.module.layout.store_size(facts.func[query.load].ty)?;
+    let size = facts.module().layout.store_size(facts.func()[query.load].ty)?;
     (skip.checked_add(size)? <= written.size.exact()?).then_some(skip)
 }
 
 fn written_by(facts: Facts, query: Query, def: InstId) -> Option<Source> {
-    let (module, ty) = (facts.module, facts.func[query.load].ty);
-    if matches!(facts.func[def].op, Op::Store(access) if access.is_unordered()) {
-        let (skip, value) = (position_in(facts, query, facts.location(def)?)?, facts.func.operands(def)[0]);
+    let (module, ty) = (facts.module(), facts.func()[query.load].ty);
+    if matches!(facts.func()[def].op, Op::Store(access) if access.is_unordered()) {
+        let (skip, value) = (position_in(facts, query, facts.location(def)?)?, facts.func().operands(def)[0]);
         let converts = facts.type_of(value) == ty
             || value.as_const().is_some_and(|value| read_constant(module, value, ty, skip).is_some())
             || scalar_bits(facts, facts.type_of(value)).and(scalar_bits(facts, ty)).is_some();
@@ -169,12 +171,12 @@ fn written_by(facts: Facts, query: Query, def: InstId) -> Option<Source> {
 }
 
 fn fresh(facts: Facts, query: Query, clobber: Clobber) -> Option<Source> {
-    let (constants, ty) = (&facts.module.constants, facts.func[query.load].ty);
+    let (constants, ty) = (&facts.module().constants, facts.func()[query.load].ty);
     let object = facts.underlying_object(query.address.0);
     let created = object.as_inst()?;
     if let MemoryAccess::Def(start) = clobber.access
         && facts.intrinsic(start) == Some(Intrinsic::LifetimeStart)
-        && facts.func.operands(start).last() == Some(&object)
+        && facts.func().operands(start).last() == Some(&object)
     {
         return Some(Source::Fresh { start, value: constants.undef(ty) });
     }
@@ -235,7 +237,7 @@ fn extract(editor: &mut Editor, mut value: Value, skip: u64, ty: TypeId, after: 
         (wide != narrow, Op::Cast(CastOp::Trunc), narrow_int, None),
         (wide == narrow || ty != narrow_int, Op::Cast(CastOp::Bitcast), ty, None),
     ];
-    let place = Place::Before(editor.func().next_inst(after).expect("a block ends in a terminator"));
+    let place = InsertPoint::Before(editor.func().next_inst(after).expect("a block ends in a terminator"));
     for (_, op, ty, second) in steps.into_iter().filter(|step| step.0) {
         let operands: SmallVec<[Value; 2]> = [value].into_iter().chain(second).collect();
         value = editor.insert(Inst::new(op, ty), &operands, place).into();

@@ -58,11 +58,11 @@ struct Solver<'a> {
 pub(super) fn solve(facts: Facts) -> Solution {
     let dominators = facts.dominators();
     let order: Vec<InstId> =
-        dominators.reverse_postorder().iter().flat_map(|&b| facts.func.insts(b)).collect();
+        dominators.reverse_postorder().iter().flat_map(|&b| facts.func().insts(b)).collect();
     let position = order.iter().copied().zip(0..).collect();
     let mut solver =
         Solver { facts, solution: Solution::default(), order, position, worklist: BTreeSet::new() };
-    solver.enter(facts.func.entry());
+    solver.enter(facts.func().entry());
     while let Some(next) = solver.worklist.pop_first() {
         solver.visit(solver.order[next]);
     }
@@ -71,7 +71,7 @@ pub(super) fn solve(facts: Facts) -> Solution {
 
 impl Solver<'_> {
     fn enter(&mut self, block: BlockId) {
-        let func = self.facts.func;
+        let func = self.facts.func();
         if self.solution.executable.insert(block) {
             self.worklist.extend(func.insts(block).map(|inst| self.position[inst]));
         } else {
@@ -80,7 +80,7 @@ impl Solver<'_> {
     }
 
     fn visit(&mut self, inst: InstId) {
-        let func = self.facts.func;
+        let func = self.facts.func();
         if func[inst].op.is_terminator() {
             self.take_edges(inst);
         }
@@ -97,7 +97,7 @@ impl Solver<'_> {
     }
 
     fn take_edges(&mut self, branch: InstId) {
-        let func = self.facts.func;
+        let func = self.facts.func();
         let only = match func.operands(branch).first().map(|&condition| self.solution.of(condition)) {
             Some(Lattice::Constant(value)) if func[branch].op != Op::IndirectBr => {
                 target_for(self.facts, branch, value.into())
@@ -114,7 +114,7 @@ impl Solver<'_> {
     }
 
     fn evaluate(&self, inst: InstId) -> Lattice {
-        let (func, solution) = (self.facts.func, &self.solution);
+        let (func, solution) = (self.facts.func(), &self.solution);
         if func[inst].op.is_phi() {
             let arriving =
                 func.incoming(inst).filter(|&(from, _)| solution.is_taken(from, func.block_of(inst)));
@@ -133,7 +133,7 @@ impl Solver<'_> {
 
     /// Poison may be any value and `undef` any but poison, so they give way to another constant.
     fn meet(&self, first: Lattice, second: Lattice) -> Lattice {
-        let gives_way = |weak: ConstId, strong: ConstId| match self.facts.module.constants[weak].kind {
+        let gives_way = |weak: ConstId, strong: ConstId| match self.facts.module().constants[weak].kind {
             ConstKind::Poison => true,
             ConstKind::Undef => self.facts.is_never_poison(strong.into()),
             _ => weak == strong,

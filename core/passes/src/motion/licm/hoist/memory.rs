@@ -31,7 +31,7 @@ pub(super) fn has_invariant_memory(
     let access = facts.memory_access(inst);
     match facts.intrinsic(inst) {
         Some(Intrinsic::Assume | Intrinsic::Guard) => return Ok(InvariantMemory::Statement),
-        Some(Intrinsic::InvariantStart) if facts.func.is_unused(inst) => {
+        Some(Intrinsic::InvariantStart) if facts.func().is_unused(inst) => {
             return Ok(InvariantMemory::Statement);
         }
         _ => {}
@@ -40,9 +40,9 @@ pub(super) fn has_invariant_memory(
         Ok(InvariantMemory::Untouched)
     } else if access == ModRef::REF {
         is_not_written(facts, nest, inst)
-    } else if matches!(facts.func[inst].op, Op::Fence { .. }) {
+    } else if matches!(facts.func()[inst].op, Op::Fence { .. }) {
         let other =
-            nest.insts(facts.func).find(|&other| other != inst && !facts.memory_access(other).is_empty());
+            nest.insts(facts.func()).find(|&other| other != inst && !facts.memory_access(other).is_empty());
         other.map_or(Ok(InvariantMemory::SoleWriter), |with| Err(Blocker::FenceAmongAccesses { with }))
     } else if access == ModRef::MOD {
         is_sole_writer(facts, nest, inst)
@@ -69,7 +69,7 @@ fn is_not_written(facts: Facts, nest: &Loop, reader: InstId) -> Result<Invariant
 
 /// A load with `!invariant.group` always gives what it first gave, so only earlier writes matter.
 fn repeats_first_value(facts: Facts, nest: &Loop, load: InstId) -> bool {
-    let mut earlier = nest.insts(facts.func).take_while(|&inst| inst != load);
+    let mut earlier = nest.insts(facts.func()).take_while(|&inst| inst != load);
     facts.metadata(load, MdKind::InvariantGroup).is_some()
         && nest.must_execute(facts).reaches(facts, load).is_ok()
         && earlier.all(|writer| facts.clobbers(writer, load, Iteration::Across(nest.header)).is_none())
@@ -78,7 +78,7 @@ fn repeats_first_value(facts: Facts, nest: &Loop, load: InstId) -> bool {
 /// A call before the loop that declares the loaded bytes constant, and that nothing ends.
 fn invariant_start(facts: Facts, nest: &Loop, load: InstId) -> Option<InstId> {
     const USES: usize = 16;
-    let Facts { module, func, .. } = facts;
+    let (module, func) = (facts.module(), facts.func());
     let size = module.layout.store_size(func[load].ty).filter(|_| matches!(func[load].op, Op::Load(_)))?;
     let is_cast = |inst: &InstId| func[*inst].op == Op::Cast(CastOp::Bitcast);
     let pointer = func.operands(load)[0];
@@ -97,7 +97,7 @@ fn invariant_start(facts: Facts, nest: &Loop, load: InstId) -> Option<InstId> {
 
 /// Whether nothing else in the loop writes the same memory, or reads it before `writer` has run.
 fn is_sole_writer(facts: Facts, nest: &Loop, writer: InstId) -> Result<InvariantMemory, Blocker> {
-    let (func, dominators) = (facts.func, facts.dominators());
+    let (func, dominators) = (facts.func(), facts.dominators());
     let others = nest.insts(func).filter(|&other| other != writer && !facts.memory_access(other).is_empty());
     for (count, other) in others.enumerate() {
         if count == facts.search_budget(CONFLICT_BUDGET) {

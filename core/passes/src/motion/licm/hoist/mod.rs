@@ -7,7 +7,7 @@ mod memory;
 
 use passlens_analysis::memory::{Effect, Tags};
 use passlens_analysis::{Facts, NotGuaranteed, RuledOut, SafeToSpeculate, UnsafeToSpeculate};
-use passlens_ir::{InstId, Intrinsic, Place, Value};
+use passlens_ir::{InsertPoint, InstId, Intrinsic, Value};
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 pub(super) use self::memory::InvariantMemory;
@@ -135,11 +135,11 @@ fn can_hoist(facts: Facts, nest: &Loop, inst: InstId, checks: &mut Checklist) ->
 }
 
 fn has_invariant_operands(facts: Facts, nest: &Loop, inst: InstId) -> Result<(), Blocker> {
-    nest.varying_operand(facts.func, inst).map_or(Ok(()), |operand| Err(Blocker::VaryingOperand(operand)))
+    nest.varying_operand(facts.func(), inst).map_or(Ok(()), |operand| Err(Blocker::VaryingOperand(operand)))
 }
 
 fn is_safe_to_execute(facts: Facts, nest: &Loop, inst: InstId) -> Result<Execution, Blocker> {
-    let func = facts.func;
+    let func = facts.func();
     let sheds_promises = facts.without_guarded_promises(inst) != func[inst];
     let speculation = || facts.can_speculate(inst, nest.entry(func));
     // Plain arithmetic loses nothing by being speculated, which saves asking the costlier question.
@@ -176,7 +176,7 @@ fn keeps_order(facts: Facts, nest: &Loop, inst: InstId) -> Result<(), Blocker> {
                 facts.memory_access(earlier).writes()
             }
     };
-    let earlier = nest.insts(facts.func).take_while(|&earlier| earlier != inst).find(matters);
+    let earlier = nest.insts(facts.func()).take_while(|&earlier| earlier != inst).find(matters);
     earlier.map_or(Ok(()), |earlier| Err(Blocker::WouldOvertake { earlier }))
 }
 
@@ -187,10 +187,10 @@ fn apply(editor: &mut Editor, nest: &Loop, inst: InstId, plan: Plan) {
     };
     // A noalias scope that the loop declares says nothing about what comes before the loop.
     let (facts, entry) = (editor.facts(), nest.entry(editor.func()));
-    let tags = Tags::of(facts.module, hoisted.metadata);
+    let tags = Tags::of(facts.module(), hoisted.metadata);
     if facts.tags_valid_at(tags, entry) != tags {
-        hoisted.metadata = facts.tags_valid_at(tags, entry).attach(facts.module, hoisted.metadata);
+        hoisted.metadata = facts.tags_valid_at(tags, entry).attach(facts.module(), hoisted.metadata);
     }
     editor.update(inst, |inst| *inst = hoisted);
-    editor.move_to(inst, Place::Before(entry));
+    editor.move_to(inst, InsertPoint::Before(entry));
 }

@@ -26,7 +26,7 @@ pub(super) fn is_store(func: &Function, inst: InstId) -> bool {
 
 /// The accesses of each invariant address that is stored to, with the first store among them.
 pub(super) fn group_by_address(facts: Facts, nest: &Loop, effects: &[InstId]) -> Vec<(InstId, Vec<InstId>)> {
-    let func = facts.func;
+    let func = facts.func();
     let mut groups: Vec<Vec<InstId>> = Vec::new();
     let mut numbers = FxHashMap::default();
     for &inst in effects.iter().filter(|&&inst| matches!(func[inst].op, Op::Load(_) | Op::Store(_))) {
@@ -46,7 +46,7 @@ pub(super) fn group_by_address(facts: Facts, nest: &Loop, effects: &[InstId]) ->
 impl Candidate<'_> {
     /// What can be reached from the header, in any number of iterations, without passing a store.
     pub(super) fn before_any_store(&self) -> Unstored {
-        let func = self.facts.func;
+        let func = self.facts.func();
         let mut found = Unstored { reaches_load: false, reaches_exit: false };
         let mut first_access = FxHashMap::default();
         for &inst in self.accesses.iter().rev() {
@@ -75,11 +75,11 @@ impl Candidate<'_> {
     }
 
     pub(super) fn stores(&self) -> impl Iterator<Item = InstId> {
-        self.accesses.iter().copied().filter(|&inst| is_store(self.facts.func, inst))
+        self.accesses.iter().copied().filter(|&inst| is_store(self.facts.func(), inst))
     }
 
     pub(super) fn pointer_of(&self, access: InstId) -> Value {
-        self.facts.func.pointer_operand(access).expect("a load or a store")
+        self.facts.func().pointer_operand(access).expect("a load or a store")
     }
 
     pub(super) fn pointer(&self) -> Value {
@@ -87,11 +87,11 @@ impl Candidate<'_> {
     }
 
     pub(super) fn access_of(&self, access: InstId) -> Access {
-        self.facts.func[access].op.access().expect("a load or a store")
+        self.facts.func()[access].op.access().expect("a load or a store")
     }
 
     pub(super) fn type_of(&self, access: InstId) -> TypeId {
-        let func = self.facts.func;
+        let func = self.facts.func();
         if is_store(func, access) { self.facts.type_of(func.operands(access)[0]) } else { func[access].ty }
     }
 

@@ -48,7 +48,7 @@ impl Candidate<'_> {
             .accesses
             .iter()
             .copied()
-            .filter(|&inst| computed_alike(facts.func, pointer, self.pointer_of(inst), 4))
+            .filter(|&inst| computed_alike(facts.func(), pointer, self.pointer_of(inst), 4))
             .collect();
         let Err(why_not) = must_execute.reaches_one_of(facts, &alike) else {
             return Ok(Load { proof: LoadProof::EveryPathAccesses, pointer, align });
@@ -62,7 +62,7 @@ impl Candidate<'_> {
             return Err(Blocker::LoadSpeculationOff(why_not));
         }
         let ty = self.type_of(self.accesses[0]);
-        match facts.can_speculate_load(pointer, ty, align, self.nest.entry(facts.func)) {
+        match facts.can_speculate_load(pointer, ty, align, self.nest.entry(facts.func())) {
             Ok(guarantee) => Ok(Load { proof: LoadProof::Dereferenceable(guarantee), pointer, align }),
             Err(hazard) => Err(Blocker::LoadMayTrap { why_not, hazard }),
         }

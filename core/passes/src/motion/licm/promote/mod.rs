@@ -72,12 +72,12 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) -> 
     let facts = editor.facts();
     let has_effect =
         |&inst: &InstId| !facts.memory_access(inst).is_empty() || facts.interruption(inst).is_some();
-    let mut effects: Vec<InstId> = nest.insts(facts.func).filter(has_effect).collect();
+    let mut effects: Vec<InstId> = nest.insts(facts.func()).filter(has_effect).collect();
     let groups = group_by_address(facts, nest, &effects);
     if groups.is_empty() {
         return false;
     }
-    let exits = nest.loops.exit_blocks(facts.func, nest.id);
+    let exits = nest.loops.exit_blocks(facts.func(), nest.id);
     let budget = Cell::new(nest.promotion_budget.unwrap_or(BASE_BUDGET + BUDGET_PER_ACCESS * effects.len()));
     let mut changed = false;
     for (store, accesses) in groups {
@@ -93,7 +93,7 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) -> 
                 Some(loads_only) => loads_only,
                 None => {
                     let can_force =
-                        location.can_be_rewritten() && nest.varying_operand(facts.func, store).is_some();
+                        location.can_be_rewritten() && nest.varying_operand(facts.func(), store).is_some();
                     editor.refuse(store, checks.with(nest.about(store, Refusal { blocker, can_force })));
                     continue;
                 }

@@ -132,6 +132,6 @@ impl Candidate<'_> {
     fn common_tags(&self) -> Tags {
         let facts = self.facts;
         let tags = self.accesses.iter().map(|&inst| facts.tags(inst)).reduce(|a, b| facts.merge_tags(a, b));
-        facts.tags_valid_at(tags.unwrap_or_default(), self.nest.entry(facts.func))
+        facts.tags_valid_at(tags.unwrap_or_default(), self.nest.entry(facts.func()))
     }
 }

@@ -1,6 +1,6 @@
 //! Carries out a promotion: SSA construction for one location, inside one loop.
 
-use passlens_ir::{Attachments, BlockId, Inst, InstId, Op, Place, TypeId, Value};
+use passlens_ir::{Attachments, BlockId, InsertPoint, Inst, InstId, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 use super::plan::Promotion;
@@ -26,7 +26,8 @@ pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &
         let (name, location) =
             (editor.derived_name(base_name, ".promoted"), editor.func()[accesses[0]].location);
         let load = Inst { name, location, metadata, ..Inst::new(Op::Load(access), ty) };
-        (*first_load.insert(editor.insert(load, &[pointer], Place::Before(nest.entry(editor.func()))))).into()
+        (*first_load.insert(editor.insert(load, &[pointer], InsertPoint::Before(nest.entry(editor.func())))))
+            .into()
     } else {
         editor.module.constants.poison(ty).into()
     };

@@ -50,7 +50,7 @@ impl Candidate<'_> {
     }
 
     pub(super) fn has_place_for_stores(&self) -> Result<(), Blocker> {
-        let (func, nest) = (self.facts.func, self.nest);
+        let (func, nest) = (self.facts.func(), self.nest);
         let unfit = |&exit: &_| {
             !nest.loops.is_dedicated_exit(func, nest.id, exit) || func.insertion_point(exit).is_none()
         };
@@ -61,7 +61,7 @@ impl Candidate<'_> {
 
     /// A write of another type may share the memory, unless one of the accesses follows it in the loop.
     fn is_last_write(&self) -> Result<(), Blocker> {
-        let (facts, func) = (self.facts, self.facts.func);
+        let (facts, func) = (self.facts, self.facts.func());
         let mut tagged: Vec<InstId> =
             self.stores().filter(|&store| facts.tags(store).tbaa.is_some()).collect();
         tagged.dedup_by_key(|store| facts.tags(*store));
@@ -104,7 +104,7 @@ impl Candidate<'_> {
             return Err(Blocker::MayBeShared { why_not, object, capture });
         }
         let Value::Inst(birth) = object else { return Ok(()) };
-        let sync = facts.search_between(Some(birth), self.nest.entry(facts.func), |inst| {
+        let sync = facts.search_between(Some(birth), self.nest.entry(facts.func()), |inst| {
             facts.may_synchronize(inst).then_some(())
         });
         match sync {
@@ -122,7 +122,7 @@ impl Candidate<'_> {
         }
         let is_covered = || {
             let attrs = self.facts.attrs().param(object.as_arg()?.as_u32() as usize);
-            let layout = &self.facts.module.layout;
+            let layout = &self.facts.module().layout;
             let stated = attrs.typed(TypedAttr::SRet).and_then(|ty| layout.store_size(ty)).unwrap_or(0);
             let (base, offset) = self.facts.constant_offset(pointer);
             let end = u64::try_from(offset)
@@ -135,11 +135,11 @@ impl Candidate<'_> {
 
     /// A slot may be read outside its lifetime, but not written.
     fn is_alive(&self, object: Value, why_not: NotGuaranteed) -> Result<(), Blocker> {
-        let (facts, entry) = (self.facts, self.nest.entry(self.facts.func));
+        let (facts, entry) = (self.facts, self.nest.entry(self.facts.func()));
         let markers =
-            |kind| facts.func.users(object).filter(move |&user| facts.intrinsic(user) == Some(kind));
+            |kind| facts.func().users(object).filter(move |&user| facts.intrinsic(user) == Some(kind));
         let start = markers(Intrinsic::LifetimeStart)
-            .find(|&start| facts.dominators().precedes(facts.func, start, entry));
+            .find(|&start| facts.dominators().precedes(facts.func(), start, entry));
         if let (None, Some(marker)) = (start, markers(Intrinsic::LifetimeStart).next()) {
             return Err(Blocker::SlotMayBeDead { why_not, marker });
         }
