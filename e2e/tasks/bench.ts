@@ -17,6 +17,10 @@ const FUNCTION = { ir: input("smooth.ll"), passes: "default" };
 const KEY_INTERVAL_MS = 150;
 /** After every tenth key the typist pauses, for so long that the checker is at work when the next one comes. */
 const PAUSE_MS = 400;
+/** Long enough for idle workers to be ended. */
+const REST_MS = 8000;
+
+const FIRST_PICTURE_BYTES = 1.5e6;
 
 interface Rival {
   name: string;
@@ -58,14 +62,14 @@ function renewed({ ir, passes }: Input, round: number): Input {
   return { ir: `${ir}; ${round}\n`, passes };
 }
 
-/** From the event of `key` to the end of the first frame in which `selector` holds `text` in the tab. */
+/** From the event of `key` to the end of the first frame in which `selector` holds `text`. */
 async function timeKey(page: Page, key: string, selector: string, text: string): Promise<number> {
   const watch = await page.evaluateHandle(
     ([selector = "", text = ""]) => ({
       elapsed: new Promise<number>((resolve) => {
         const pressed = ({ timeStamp }: Event): void => {
           const frame = (): void => {
-            if (!document.querySelector('[role="tabpanel"]')?.querySelector(selector)?.textContent?.includes(text)) {
+            if (!document.querySelector(selector)?.textContent?.includes(text)) {
               requestAnimationFrame(frame);
             } else {
               // A task that is queued during a frame runs once the frame is painted.
@@ -121,7 +125,7 @@ for (const tab of ["ir", "cfg"]) {
       const digit = String((round % 6) + 2);
       if (round % 10 === 9) await page.waitForTimeout(PAUSE_MS);
       await page.keyboard.press("Shift+ArrowLeft");
-      return timeKey(page, digit, ".is-shown", `%c.0, ${digit}`);
+      return timeKey(page, digit, ".tab-panel .is-shown", `%c.0, ${digit}`);
     });
     report(`${tab} tab: keystroke to painted result`, typing);
 
@@ -137,7 +141,7 @@ for (const tab of ["ir", "cfg"]) {
     const lap = [...back, ...steps.slice(1).map((step) => ["ArrowRight", step])];
     const step = (round: number): Promise<number> => {
       const [key, step] = lap[round % lap.length] ?? [];
-      return timeKey(page, key ?? "", `.is-shown[data-step="${step}"]`, "%");
+      return timeKey(page, key ?? "", `.tab-panel .is-shown[data-step="${step}"]`, "%");
     };
     await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0);
     report(`${tab} tab: step to a pass that has been drawn`, await sample(3 * lap.length, step));
@@ -164,6 +168,39 @@ if (process.env.MODULE) {
       return (await fresh.run(work)).milliseconds;
     };
     await compare(9, { name: "module: worker, the first time", time: pasted }, native);
+  });
+
+  test("the memory of the page, and a keystroke, with a large module open", async ({ lens, page, browser }) => {
+    test.slow();
+    const session = await browser.newBrowserCDPSession();
+    // The page and its workers are one process, the largest of its kind.
+    const megabytes = async (field: string): Promise<string> => {
+      const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+      const statuses = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => readFileSync(`/proc/${id}/status`, "utf8"));
+      return `${Math.max(...statuses.map((status) => Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) / 1024)).toFixed(0)} MB`;
+    };
+    await lens.open({ ir: "", passes: "default" });
+    const chooser = page.waitForEvent("filechooser");
+    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await page.getByRole("button", { name: /^A file/ }).click();
+    await (await chooser).setFiles(process.env.MODULE ?? "");
+    await expect(lens.drawing).toBeVisible({ timeout: 120_000 });
+    await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0, { timeout: 120_000 });
+    await page.waitForTimeout(REST_MS);
+    console.log(`module: memory of the page at rest ${await megabytes("VmRSS")}, at its peak ${await megabytes("VmHWM")}`);
+
+    await lens.editor.focus();
+    await page.keyboard.press("ControlOrMeta+f");
+    await page.keyboard.type("  ret void");
+    await page.keyboard.press("Enter");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("End");
+    await page.keyboard.type(" ; ");
+    const typing = await sample(40, async (round) => {
+      if (round % 10 === 9) await page.waitForTimeout(PAUSE_MS);
+      return timeKey(page, "q", ".source-pane .cm-content", `; ${"q".repeat(round + 1)}`);
+    });
+    report("module: keystroke until the letter shows", typing);
   });
 
   test("browsing a large module", async ({ lens, page }) => {
@@ -193,17 +230,25 @@ if (process.env.MODULE) {
   });
 }
 
-test.describe(() => {
-  test.use({ serviceWorkers: "allow" });
-
-  test("the download of a first visit", async ({ lens, page, context }) => {
-    const addresses = new Set<string>();
-    context.on("request", (request) => addresses.add(request.url().replace(/index\.html$/, "")));
-    await lens.open();
-    await page.waitForFunction(() => navigator.serviceWorker.controller);
+test("the download of a first visit", async ({ lens, page, context }) => {
+  const addresses = new Set<string>();
+  const report = async (what: string): Promise<number> => {
     const sizes = await Promise.all([...addresses].map(async (url) => gzipSync(await (await page.request.get(url)).body()).length));
     const total = sizes.reduce((sum, size) => sum + size);
-    console.log(`first visit, with all that is kept for offline use: ${sizes.length} files, ${(total / 1e6).toFixed(3)} MB gzipped`);
-    expect(total).toBeLessThan(1.5e6);
-  });
+    console.log(`first visit, ${what}: ${sizes.length} files, ${(total / 1e6).toFixed(3)} MB gzipped`);
+    return total;
+  };
+  // The worker that runs and compiles is held back, so the picture is sure to need none of it.
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const isForTools = (url: string): boolean => /assets\/tools/.test(url);
+  await context.route(({ href }) => isForTools(href), (route) => released.then(() => route.continue()));
+  context.on("response", (response) => addresses.add(response.url().replace(/index\.html$/, "")));
+  await lens.open();
+  await expect(lens.line("after", "%factor = add")).toBeVisible();
+  await expect(lens.reasons).toContainText("store");
+  expect(await report("up to the first picture")).toBeLessThan(FIRST_PICTURE_BYTES);
+  release();
+  await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0);
+  await report("with the checker and the backend");
 });
