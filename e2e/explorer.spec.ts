@@ -49,11 +49,11 @@ test("follows clang's output for a nested loop through licm and a link", async (
   await expect(visitor.passes).toHaveValue("mem2reg,licm");
 });
 
-test("renumbering is no change", async ({ lens }) => {
+test("an unnamed value keeps its number", async ({ lens }) => {
   const ir = "define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  %3 = mul i32 %0, 3\n  ret i32 %3\n}\n";
   await lens.open({ ir, passes: "dce" });
   await expect(lens.line("before", "%2 = add")).toHaveAttribute("data-change", "removed");
-  await expect(lens.line("after", "%2 = mul")).toHaveAttribute("data-change", "same");
+  await expect(lens.line("after", "%3 = mul")).toHaveAttribute("data-change", "same");
 });
 
 test("updates as you type, and keeps the last result while the text is broken", async ({ lens, page }) => {

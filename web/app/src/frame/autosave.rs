@@ -50,7 +50,10 @@ impl Saver {
             saved,
             warn,
         };
-        saver.into()
+        let saver = Rc::new(saver);
+        // Back may come sooner than the next save, and then it is too late to write to this entry.
+        saver.flush();
+        saver
     }
 
     /// Whether the user has typed something that the draft lacks.
