@@ -13,12 +13,17 @@ pub struct Props {
 #[component]
 pub fn Dialog(props: &Props) -> Html {
     let dialog = use_node_ref();
+    let onclose = use_mut_ref(Callback::noop);
+    onclose.replace(props.onclose.clone());
     use_effect_with((), {
-        let (dialog, onclose) = (dialog.clone(), props.onclose.clone());
+        let dialog = dialog.clone();
         move |()| {
             let listener = dialog.cast::<HtmlDialogElement>().map(|dialog| {
                 dialog.show_modal().ok();
-                gloo_events::EventListener::new(&dialog, "close", move |_| onclose.emit(()))
+                gloo_events::EventListener::new(&dialog, "close", move |_| {
+                    let latest = onclose.borrow().clone();
+                    latest.emit(());
+                })
             });
             || drop(listener)
         }
