@@ -39,7 +39,10 @@ export async function collectLeftovers(keep: (writer: Writer, contents: Contents
     const [link, label] = [localStorage.getItem(name), localStorage.getItem(SUMMARY + id)];
     if (link === null) return;
     const { title, saved_at, origin }: Label = label === null ? { title: "Untitled", saved_at: 0 } : JSON.parse(label);
-    await keep({ id, origin }, { link, ir: "", title, savedAt: saved_at });
+    const whole = JSON.parse(link) as { document: { input: { ir: string } } };
+    const { ir } = whole.document.input;
+    whole.document.input.ir = "";
+    await keep({ id, origin }, { link: JSON.stringify(whole), ir, title, savedAt: saved_at });
     dropLeftover({ id });
   };
   const names = await Promise.resolve().then(() => Object.keys(localStorage)).catch((): string[] => []);

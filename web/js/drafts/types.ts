@@ -18,8 +18,9 @@ export interface Writer {
 }
 
 export interface Contents {
+  /** A link's JSON, with no IR in it. */
   link: string;
-  /** It takes the place of the link's own, unless it is empty. */
+  /** Left out if it is as it was. */
   ir?: string;
   title: string;
   savedAt: number;

@@ -70,7 +70,7 @@ pub type Opened = (Link, Option<DraftId>);
 fn opened(stored: JsValue) -> Option<Opened> {
     let stored: Stored = Some(stored).filter(|stored| !stored.is_undefined())?.unchecked_into();
     let mut link = Link::from_json(stored.link().as_bytes()).ok()?;
-    if let Some(ir) = stored.ir().filter(|ir| !ir.is_empty()) {
+    if let Some(ir) = stored.ir() {
         Rc::make_mut(&mut link.document.input).ir = ir.into();
     }
     let origin = js_sys::JSON::stringify(&stored.origin()).ok().and_then(|json| json.as_string());
