@@ -8,7 +8,7 @@ use super::quick_tokens::quick_token;
 #[logos(utf8 = false)]
 #[logos(skip(br"([ \t\r\n\x0c\x00]|\xEF\xBB\xBF)+"))]
 #[logos(skip(br";[^\r\n]*|/\*([^*]|\*+[^*/])*\*+/", allow_greedy = true))]
-pub(crate) enum Kind {
+pub enum Kind {
     /// A keyword, a primitive type or an enumerator of debug information.
     #[regex(br"[a-zA-Z_][a-zA-Z0-9_]*")]
     Word,
@@ -125,7 +125,7 @@ impl Span {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Token {
+pub struct Token {
     pub kind: Kind,
     pub span: Span,
 }
@@ -144,14 +144,14 @@ pub(super) fn lex(source: &[u8], offset: u32) -> Token {
     Token { kind, span: Span { start: span.start as u32, end: span.end as u32 } }
 }
 
-pub(crate) fn tokens_from(source: &[u8], offset: u32) -> impl Iterator<Item = Token> {
+pub fn tokens_from(source: &[u8], offset: u32) -> impl Iterator<Item = Token> {
     let all =
         std::iter::successors(Some(token_at(source, offset)), |token| Some(token_at(source, token.span.end)));
     all.take_while(|token| token.kind != Kind::End)
 }
 
 /// The bytes that a name or a string stands for, given its text without the sigil.
-pub(crate) fn unescape(text: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+pub fn unescape(text: &[u8]) -> std::borrow::Cow<'_, [u8]> {
     let mut rest = if let [b'"', inner @ .., b'"'] = text { inner } else { text };
     if !rest.contains(&b'\\') {
         return rest.into();
@@ -173,7 +173,7 @@ pub(crate) fn unescape(text: &[u8]) -> std::borrow::Cow<'_, [u8]> {
 }
 
 /// The value of a run of decimal digits, if it is one and fits.
-pub(crate) fn decimal(digits: &[u8]) -> Option<u64> {
+pub fn decimal(digits: &[u8]) -> Option<u64> {
     let append =
         |value: u64, byte: &u8| value.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into());
     digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())

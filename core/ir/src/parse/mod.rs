@@ -15,7 +15,7 @@ mod error;
 mod functions;
 mod globals;
 mod instructions;
-pub(crate) mod lexer;
+pub mod lexer;
 mod literals;
 mod locals;
 mod memory_ops;

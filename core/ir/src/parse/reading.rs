@@ -17,7 +17,7 @@ pub(super) struct Definitions {
 }
 
 /// For an editor. Unnamed values keep the numbers that they have in the text, whatever passes do later.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Reading {
     pub module: Module,
     spans: SourceMap,
@@ -53,6 +53,22 @@ impl Reading {
     /// or declares is as in `base`, so it may be one function alone.
     pub fn read_over(&self, base: &Module, source: &[u8]) -> Result<Module, ParseError> {
         self.read_part(base, source).map(|(module, _)| module)
+    }
+
+    /// As [`Self::read_over`] on this reading's module, for a series of texts. Later ones inherit the
+    /// types of all before them, but no attribute groups or metadata.
+    pub fn followed_by(&self, source: &[u8]) -> Result<Self, ParseError> {
+        let mut parser = Parser::new(source, self.module.clone());
+        parser.inherited = self.definitions.clone();
+        parser.read_for_editor()?;
+        let (new_types, old) = (parser.named_types.resolved(), &self.definitions);
+        let definitions = if new_types.is_empty() && old.nodes.is_empty() && old.attribute_groups.is_empty() {
+            old.clone()
+        } else {
+            let types = old.types.clone().into_iter().chain(new_types).collect();
+            Definitions { types, ..Definitions::default() }.into()
+        };
+        Ok(Reading { module: parser.module, spans: SourceMap::default(), definitions })
     }
 
     fn read_part(&self, base: &Module, source: &[u8]) -> Result<(Module, SourceMap), ParseError> {

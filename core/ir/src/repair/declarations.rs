@@ -44,9 +44,7 @@ impl Repaired {
     }
 
     fn declare_by_use(&mut self, mut module: Module, missing: &[GlobalId]) {
-        for (id, declaration) in guesses(&module, missing) {
-            *module.global_mut(id) = declaration;
-        }
+        guess_declarations(&mut module, missing);
         for (are_functions, consequence) in [
             (true, "Nothing is known of these functions, so a call may throw or write any memory"),
             (
@@ -63,6 +61,13 @@ impl Repaired {
                 self.warnings.push(format!("{consequence}: {names}."));
             }
         }
+    }
+}
+
+/// Turns each of the stand-ins, `external global [0 x i8]`, into what its uses show it to be.
+pub fn guess_declarations(module: &mut Module, stand_ins: &[GlobalId]) {
+    for (id, declaration) in guesses(module, stand_ins) {
+        *module.global_mut(id) = declaration;
     }
 }
 

@@ -16,7 +16,9 @@ mod run_line;
 mod text;
 mod variables;
 
+pub use declarations::guess_declarations;
 pub(crate) use foreign::foreign_format;
+pub use references::without_nodes;
 pub use run_line::{RunLine, run_line};
 
 use crate::parse::{MAX_SOURCE_BYTES, parse_module};

@@ -87,7 +87,7 @@ fn incomplete_nodes(text: &[u8]) -> FxHashSet<&[u8]> {
 }
 
 /// The line without what needs an incomplete node. The kinds of the attachments that go are added to `lost`.
-pub(super) fn without_nodes(
+pub fn without_nodes(
     line: &[u8],
     is_incomplete: impl Fn(&[u8]) -> bool,
     lost: &mut BTreeSet<String>,
