@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::objects::LONGEST_CHAIN;
 use crate::Facts;
-use crate::values::{Interval, Range};
+use crate::values::{Interval, Known, Range};
 
 /// How many arithmetic instructions are followed back from one index.
 const DEEPEST_INDEX: usize = 6;
@@ -81,20 +81,23 @@ impl Offset {
 
 impl Facts<'_> {
     pub fn decompose(self, pointer: Value) -> Decomposed {
-        let take_apart = || self.decompose_while(pointer, |_| true);
-        if pointer.as_inst().is_some_and(|inst| matches!(self.func[inst].op, Op::Gep { .. })) {
-            self.remembered(pointer, take_apart)
-        } else {
-            take_apart()
-        }
+        self.remembered_of_gep(pointer, || self.decompose_while(pointer, |_| true))
     }
 
     /// The farthest pointer from which `pointer` is a constant number of bytes away.
     pub fn constant_offset(self, pointer: Value) -> (Value, i64) {
-        let found = self.decompose_while(pointer, |indices| {
-            indices.iter().all(|&index| self.module.constants.as_int(index).is_some_and(|i| i.width() <= 64))
-        });
-        (found.base, found.offset.constant)
+        let is_constant =
+            |&index: &Value| self.module.constants.as_int(index).is_some_and(|i| i.width() <= 64);
+        self.remembered_of_gep(pointer, || {
+            let found = self.decompose_while(pointer, |indices| indices.iter().all(is_constant));
+            (found.base, found.offset.constant)
+        })
+    }
+
+    /// Any other pointer is quicker to take apart than to look up.
+    fn remembered_of_gep<T: Clone + 'static>(self, pointer: Value, take_apart: impl FnOnce() -> T) -> T {
+        let is_gep = pointer.as_inst().is_some_and(|inst| matches!(self.func[inst].op, Op::Gep { .. }));
+        if is_gep { self.remembered(pointer, take_apart) } else { take_apart() }
     }
 
     fn decompose_while(self, pointer: Value, accept: impl Fn(&[Value]) -> bool) -> Decomposed {
@@ -202,13 +205,29 @@ impl Facts<'_> {
 
     /// Before it is scaled.
     fn term_bounds(self, term: Term, bits: u32) -> Interval {
-        let (width, signed) = (self.width_of(term.value), !term.zero_extended);
-        let find = || term.gep.map_or_else(|| self.values(), |gep| self.values_at(gep)).range(term.value);
-        let range = self
-            .remembered((term.value, term.gep), find)
-            .filter(|_| width <= bits)
-            .unwrap_or(Range::full(width.min(bits)));
-        let bounds = range.interval(signed);
+        let range = self.known_of_term(term, bits).and_then(Known::range);
+        let bounds =
+            range.unwrap_or(Range::full(self.width_of(term.value).min(bits))).interval(!term.zero_extended);
         if term.non_negative { Interval { low: bounds.low.max(0), high: bounds.high.max(0) } } else { bounds }
+    }
+
+    /// Of its value, unless that is cut to the width of an offset.
+    pub(super) fn known_of_term(self, term: Term, bits: u32) -> Option<Known> {
+        let find = || term.gep.map_or_else(|| self.values(), |gep| self.values_at(gep)).known(term.value);
+        self.remembered((term.value, term.gep), find).filter(|known| known.width() <= bits)
+    }
+
+    /// The same sum with larger scales: an index whose low bits are known is those, plus a multiple of the next.
+    /// Only the constant and the scales of the result mean anything.
+    pub(super) fn with_low_bits_known(self, offset: &Offset) -> Offset {
+        let mut coarse = Offset { terms: SmallVec::new(), ..offset.clone() };
+        for &term in &offset.terms {
+            let (count, low) =
+                self.known_of_term(term, offset.bits).map_or((0, 0), |known| known.bits().lowest());
+            coarse.add_constant(low.into(), term.scale);
+            let scale = coarse.wrap(i128::from(term.scale) << count);
+            coarse.add_term(Term { scale, ..term }, false);
+        }
+        coarse
     }
 }

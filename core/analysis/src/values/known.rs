@@ -50,7 +50,7 @@ impl Known {
         self.range
     }
 
-    pub(super) fn width(self) -> u32 {
+    pub(crate) fn width(self) -> u32 {
         self.bits.width()
     }
 

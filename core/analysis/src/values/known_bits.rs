@@ -51,6 +51,12 @@ impl KnownBits {
         Self::new(self.width, self.zeros & mask, self.ones & mask)
     }
 
+    /// How many of the lowest 16 bits are known without a gap, and the number that they make.
+    pub(crate) fn lowest(self) -> (u32, u16) {
+        let count = (self.zeros | self.ones).trailing_ones().min(16);
+        (count, (self.ones & low_bits(count)) as u16)
+    }
+
     /// The mask of the low bits that are known to be zero.
     pub(super) fn low_zeros(self) -> u128 {
         low_bits(self.zeros.trailing_ones())

@@ -41,16 +41,19 @@ impl Generator {
             2 => ("mul", |a, b| a * b),
             3 => ("shl", |a, b| a << b),
             4 => ("and", |a, b| a & b),
+            5 => ("or", |a, b| a | b),
             _ => return (name, table),
         };
         let right = if op == "shl" { self.rng.i64(0..4) } else { self.rng.i64(-4..8) };
-        let flag = if op == "and" { "" } else { ["", "nsw", "nuw"][self.rng.usize(..3)] };
+        let flag = if op == "and" || op == "or" { "" } else { ["", "nsw", "nuw"][self.rng.usize(..3)] };
         let view = if flag == "nuw" { unsigned } else { signed };
         let result = |left: Option<i64>| {
             let exact = apply(view(left?, bits), view(right, bits));
             (flag.is_empty() || view(exact, bits) == exact).then_some(signed(exact, bits))
         };
-        (self.emit(format!("{op} {flag} i{bits} {name}, {right}")), table.into_iter().map(result).collect())
+        let is_swapped = ["add", "mul", "and", "or"].contains(&op) && self.rng.bool();
+        let operands = if is_swapped { format!("{right}, {name}") } else { format!("{name}, {right}") };
+        (self.emit(format!("{op} {flag} i{bits} {operands}")), table.into_iter().map(result).collect())
     }
 
     fn index(&mut self) -> (String, Table) {

@@ -177,8 +177,10 @@ impl Comparison<'_> {
         let Some(distance) = gap.as_constant() else {
             let [Some(first), Some(second)] = self.sizes.map(Size::upper_bound) else { return unknown_size };
             let failure = AliasRule::VariableIndex { base, index: gap.terms[0].value };
-            return (by_stride(base, gap, first, second).or_else(|| self.by_range(base, gap, first, second)))
-                .map_or(Alias::may(failure), Alias::no);
+            let apart = by_stride(base, gap, first, second)
+                .or_else(|| self.by_range(base, gap, first, second))
+                .or_else(|| by_stride(base, &self.facts.with_low_bits_known(gap), first, second));
+            return apart.map_or(Alias::may(failure), Alias::no);
         };
         let [later, earlier] = if distance > 0 { self.sizes } else { [self.sizes[1], self.sizes[0]] };
         let kind = match earlier.upper_bound() {
@@ -194,14 +196,32 @@ impl Comparison<'_> {
         let Interval { low: least, high: greatest } = self.facts.offset_bounds(gap)?;
         let half = 1i128 << (gap.bits - 1);
         let cannot_wrap = gap.exact || (-half <= least && greatest < half);
-        (cannot_wrap && (least >= second.into() || greatest <= -i128::from(first)))
+        let is_clear = least >= second.into() || greatest <= -i128::from(first);
+        (cannot_wrap && (is_clear || self.skips_overlap(gap, first, second)))
             .then_some(AliasRule::IndexRange { base })
+    }
+
+    /// Whether a lone index cannot take the one value that would bring them together, such as 0.
+    fn skips_overlap(&self, gap: &Offset, first: u64, second: u64) -> bool {
+        let &[term] = &gap.terms[..] else { return false };
+        let (constant, scale) = (i128::from(gap.constant), i128::from(term.scale));
+        let overlaps =
+            |index: i128| (1 - i128::from(first)..second.into()).contains(&(constant + index * scale));
+        // With steps as long as both accesses, only the indices nearest to a gap of 0 can overlap.
+        let nearest = -constant / scale;
+        first.max(second) <= term.scale.unsigned_abs()
+            && self.facts.known_of_term(term, gap.bits).is_some_and(|known| {
+                (nearest - 1..=nearest + 1).all(|index| !overlaps(index) || !known.may_be(index as i64))
+            })
     }
 }
 
 /// The gap is its constant, modulo the greatest common divisor of the scales.
 fn by_stride(base: Value, gap: &Offset, first: u64, second: u64) -> Option<AliasRule> {
     let mut stride = gap.terms.iter().fold(0, |stride, term| gcd(stride, term.scale.unsigned_abs()));
+    if stride == 0 {
+        return None;
+    }
     if !gap.exact {
         // Wrapping keeps only the remainders by powers of two.
         stride = 1 << stride.trailing_zeros();
