@@ -22,7 +22,7 @@ pub fn ir(text: &[u8]) {
             // The length picks the first pass, so that each one meets IR that no other has tidied.
             let passes: Vec<_> = all_passes().collect();
             let (tail, head) = passes.split_at(text.len() % passes.len());
-            optimize::run(module, head.iter().chain(tail).copied());
+            optimize::run(module, head.iter().chain(tail).cloned());
         }
         Err(error) => assert!(error.render("input.ll", text).starts_with("error: ")),
     }

@@ -7,11 +7,11 @@ use passlens_ir::print::module_to_string;
 use passlens_ir::verify::verify_module;
 use passlens_passes::{Options, Pass, Runner};
 
-pub fn run(input: Module, passes: impl IntoIterator<Item = &'static Pass>) {
+pub fn run(input: Module, passes: impl IntoIterator<Item = Pass>) {
     let mut module = input.clone();
     let mut runner = Runner::new(Options { record: true, verify_memory_ssa: true, ..Options::default() });
     for pass in passes {
-        let report = runner.run(pass, &mut module).unwrap_or_else(|error| panic!("{error}"));
+        let report = runner.run(&pass, &mut module).unwrap_or_else(|error| panic!("{error}"));
         if report.functions.iter().any(|function| function.changed) {
             verify_module(&module).unwrap_or_else(|error| panic!("after {}: {error}", pass.name));
         }
