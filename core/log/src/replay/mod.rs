@@ -64,8 +64,7 @@ impl<R: BufRead> Replay<R> {
 
     /// The functions that may have changed since the last dump that shows all of them.
     pub fn unseen(&self) -> Vec<String> {
-        let known = &self.pairing.runs.known;
-        known.unseen.keys().map(|&id| known.module().name_of(id).into_owned()).collect()
+        self.pairing.runs.unseen()
     }
 
     fn finish(&mut self, ending: Ending) {
@@ -121,13 +120,17 @@ impl Pairing {
             }
         };
         if matches!(moment, Moment::Before | Moment::Between) {
-            self.give_up_on_started(std::mem::take(&mut pass.remarks));
+            // `-print-before-changed` prints both dumps when the pass is over, after its remarks.
+            if self.started.is_some() {
+                self.give_up_on_started(std::mem::take(&mut pass.remarks));
+            }
             if is_shown {
                 self.show(&dump).map_err(unreadable)?;
             }
             self.started = (moment == Moment::Before && !text.is_empty()).then(|| (pass, hash(&text)));
         } else {
-            let started = self.started.take_if(|(started, _)| started.logged == pass.logged);
+            let mut started = self.started.take_if(|(started, _)| started.logged == pass.logged);
+            pass.remarks.splice(..0, started.iter_mut().flat_map(|(started, _)| started.remarks.drain(..)));
             self.give_up_on_started(Vec::new());
             self.has_after_dumps = true;
             match moment {
@@ -188,14 +191,15 @@ impl Pairing {
     fn is_cut(&self, section: &Section, pass: &Pass, dump: &Dump, text: &[u8]) -> bool {
         let may_remove = section.banner.moment != Moment::After || pass.functions.is_empty() || pass.is_cycle;
         let known = &self.runs.known;
+        let is_empty = dump.entries.is_empty() && dump.preamble.is_empty();
         match section.place {
             Place::Start | Place::Function => true,
-            Place::PastTheEnd => false,
-            Place::TopLevel if dump.module.is_some() => {
-                !dump.has_all_numbers(text)
-                    || known.recognizes(dump) && known.misses_function(dump, may_remove)
+            _ if dump.module.is_some() => {
+                let misses_function = known.recognizes(dump) && known.misses_function(dump, may_remove);
+                is_empty || misses_function || !dump.has_all_numbers(text)
             }
-            Place::TopLevel => !section.is_loop && dump.entries.is_empty(),
+            Place::TopLevel => is_empty && !section.is_loop,
+            Place::PastTheEnd => is_empty && section.lacks_newline && section.banner.moment == Moment::After,
         }
     }
 

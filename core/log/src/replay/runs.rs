@@ -45,11 +45,18 @@ pub(super) struct Runs {
     /// Whether the log is from `-print-changed`.
     pub prints_only_changes: bool,
     has_begun: bool,
+    /// What was still unseen of an earlier module when the log went on to another.
+    never_seen: Vec<String>,
 }
 
 type Lack = Option<(&'static str, Recourse)>;
 
 impl Runs {
+    pub fn unseen(&self) -> Vec<String> {
+        let names = self.known.unseen.keys().map(|&id| self.known.module().name_of(id).into_owned());
+        names.chain(self.never_seen.iter().cloned()).collect()
+    }
+
     /// A pass whose result is not in the log.
     pub fn unshown(&mut self, pass: Pass, sign: Sign) {
         let before = self.known.with_guesses();
@@ -73,6 +80,9 @@ impl Runs {
     /// The IR that no pass of the log answers for.
     pub fn between(&mut self, dump: &Dump) -> Result<(), String> {
         if !self.known.recognizes(dump) {
+            if dump.module.is_some() && self.known.has_module() {
+                self.never_seen = self.unseen();
+            }
             return self.known.take_in(dump, false).or_else(|why| self.forgive(dump, why));
         }
         self.unlogged(dump, &[])
