@@ -1,6 +1,6 @@
 //! An interpreter for LLVM IR.
 //!
-//! It follows the Language Reference and uses none of the optimizer's analyses or folding, so it is
+//! It follows the Language Reference and uses none of the optimizer's analyses, so it is
 //! an independent judge of the passes. It reads no clock: all budgets are counted in steps.
 
 mod ending;

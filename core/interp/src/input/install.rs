@@ -59,28 +59,22 @@ impl Machine {
         Ok(machine)
     }
 
-    /// Puts the machine at the first step of a function of its layout, with memory as it is now.
-    pub fn call_function(&mut self, function: GlobalId, args: &[Val]) {
-        let func = self.module().body(function).expect("the function is defined").clone();
-        self.ending = self.enter_first(&func, args).err().map(|ending| *ending);
-        self.steps = 0;
-    }
-
     /// Makes the buffers of an input, and fills them and the globals.
     pub fn install(&mut self, input: &Input) -> Result<(), Refusal> {
-        self.luck = fastrand::Rng::with_seed(input.conduct.seed);
+        self.seed_choices(input.conduct.seed);
         let align = if self.pointer_size() >= 4 { BUFFER_ALIGN } else { 4 };
         input.stdin.iter().for_each(|text| self.give_standard_input(text));
         let mut last_end = None;
         for buffer in input.buffers.iter().filter(|buffer| !buffer.is_global()) {
             let size = buffer.len.saturating_mul(buffer.element.size(self.module()));
             let object =
-                self.memory.allocate(Rc::from(&*buffer.name), Kind::Buffer, size, align, Byte::ZERO)?;
-            let made = &mut self.memory[object];
+                self.memory_mut().allocate(Rc::from(&*buffer.name), Kind::Buffer, size, align, Byte::ZERO)?;
+            let made = &mut self.memory_mut()[object];
             made.read_only = buffer.read_only;
             made.base = last_end.filter(|_| buffer.adjacent).unwrap_or(made.base);
             last_end = Some(made.base + size);
-            self.memory.expose(self.memory.pointer_to(object).provenance);
+            let start = self.memory().pointer_to(object);
+            self.memory_mut().expose(start.provenance);
         }
         let names = self.names();
         input
@@ -99,7 +93,7 @@ impl Machine {
     }
 
     fn names(&self) -> Names {
-        let given = self.memory.objects().filter(|(_, object)| !object.is_local());
+        let given = self.memory().objects().filter(|(_, object)| !object.is_local());
         let name = |object: &Object| {
             if object.kind == Kind::Buffer { object.name.to_string() } else { label(&object.name) }
         };
@@ -115,7 +109,7 @@ impl Machine {
             pattern.extend(self.encode(&value, ty)?);
             pattern.resize(pattern.len().next_multiple_of(size), Byte::ZERO);
         }
-        let object = &mut self.memory[object];
+        let object = &mut self.memory_mut()[object];
         object.fill(Byte::ZERO);
         object.overwrite(0, &pattern.into_iter().cycle().take(object.bytes.len()).collect::<Vec<_>>());
         (object.life, object.element) = (Life::Live, ty);
@@ -130,7 +124,7 @@ impl Machine {
             Literal::Undef => Ok(self.build(ty, &mut |ty| self.width(ty).map(Val::undef))?),
             Literal::Null => Ok(self.build(ty, &mut |ty| Ok(Val::int(ApInt::zero(self.width(ty)?))))?),
             Literal::Address(name, offset) if holds_address => {
-                Ok(Val::Ptr(self.memory.pointer_to(find(names, name)?).plus(*offset as u64)))
+                Ok(Val::Ptr(self.memory().pointer_to(find(names, name)?).plus(*offset as u64)))
             }
             Literal::List(members) if count == Some(members.len()) => {
                 let member = |(index, member)| {

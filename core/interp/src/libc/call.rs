@@ -345,15 +345,15 @@ impl Call<'_> {
     }
 
     pub(super) fn compute(&mut self, op: Op, operation: Operation) -> Run<Val> {
-        self.machine.compute(op, operation)
+        self.machine.evaluator().compute(op, operation)
     }
 
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operation: Operation) -> Run<Val> {
-        self.machine.compute_intrinsic(intrinsic, self.name, operation)
+        self.machine.evaluator().compute_intrinsic(intrinsic, self.name, operation)
     }
 
     pub(super) fn through_double(&mut self, function: &dyn Fn(&[f64]) -> f64) -> Run<Val> {
-        self.machine.through_double(self.operation, false, function)
+        self.machine.evaluator().through_double(self.operation, false, function)
     }
 
     /// The program's own version of the operator that is called.

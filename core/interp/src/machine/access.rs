@@ -220,7 +220,7 @@ impl Machine {
             result: TypeId::I1,
             ..operation
         };
-        let equal = self.compute(Op::ICmp(IntPredicate::Eq), comparison)?;
+        let equal = self.evaluator().compute(Op::ICmp(IntPredicate::Eq), comparison)?;
         let succeeds = self.decide(&equal, "a cmpxchg")?;
         if weak {
             self.doubt("a weak cmpxchg may fail for no reason");
@@ -237,7 +237,7 @@ impl Machine {
     pub(super) fn modify(&mut self, op: RmwOp, access: Access, operation: Operation) -> Run<Val> {
         let Operation { operands, types, result: ty, .. } = operation;
         let old = self.load_value((&operands[0], types[0]), ty, Access::plain(access.align))?;
-        let new = self.combine(
+        let new = self.evaluator().combine(
             op,
             Operation { operands: &[old.clone(), operands[1].clone()], types: &[ty; 2], ..operation },
         )?;

@@ -74,9 +74,10 @@ impl Machine {
         let values =
             operands.iter().map(|&operand| self.constant_at(operand, depth + 1)).collect::<Run<Vec<_>>>()?;
         let operation = Operation { flags: *flags, operands: &values, types: &types, result };
-        let Op::Gep { source } = *op else { return self.compute(*op, operation) };
+        let Op::Gep { source } = *op else { return self.evaluator().compute(*op, operation) };
         let indices: Vec<Value> = operands[1..].iter().map(|&index| index.into()).collect();
-        self.gep(&self.gep_terms(source, &indices, &types[1..])?, operation)
+        let terms = self.gep_terms(source, &indices, &types[1..])?;
+        self.evaluator().gep(&terms, operation)
     }
 
     /// Writes an initializer into an object that holds zeros, without making one value of it all.

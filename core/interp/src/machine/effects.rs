@@ -71,7 +71,7 @@ impl Machine {
             Other if call.name.starts_with("@llvm.eh.typeid.for") => {
                 return Ok(Val::Word(self.type_id(&args[0])));
             }
-            _ => return self.compute_intrinsic(intrinsic, call.name, call.operation),
+            _ => return self.evaluator().compute_intrinsic(intrinsic, call.name, call.operation),
         }
         Ok(if result == TypeId::VOID { Val::VOID } else { self.build(result, &mut |_| Ok(Val::Word(0)))? })
     }

@@ -59,7 +59,7 @@ impl Machine {
 
     /// Computes in the floating-point environment, if the program looks at that.
     pub(super) fn compute_instruction(&mut self, op: Op, operation: Operation) -> Run<Val> {
-        let result = self.compute(op, operation)?;
+        let result = self.evaluator().compute(op, operation)?;
         if !self.program.has_float_environment || self.has_outside() {
             return Ok(result);
         }

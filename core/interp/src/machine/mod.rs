@@ -7,7 +7,9 @@ mod access;
 mod annotations;
 mod assembly;
 mod calls;
+mod choices;
 mod code;
+mod codec;
 mod constants;
 mod control;
 mod describe;
@@ -16,20 +18,23 @@ mod globals;
 mod heap;
 mod inspect;
 mod library;
+mod means;
 mod promises;
 mod shortcut;
 mod startup;
+mod types;
 mod varargs;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use calls::Invocation;
-pub(crate) use code::{Code, Plan, Step};
+pub use choices::{Choices, Reading};
+use code::{Code, Plan, Step};
 pub(crate) use control::Mark;
 pub use describe::Site;
 pub(crate) use describe::arg_names;
-pub(crate) use globals::Program;
+use globals::Program;
 pub use globals::{Layout, reachable};
 pub use inspect::{ObjectState, Totals};
 use passlens_ir::{GlobalId, InstId, Module, Op};
@@ -53,17 +58,8 @@ pub struct Limits {
     pub memory: u64,
 }
 
-/// How a run treats the choices that the Language Reference leaves to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
-    /// It makes them. Whatever it does, the program really can do.
-    Concrete,
-    /// It keeps them open. Whatever it rules out, the program really cannot do.
-    Widest,
-}
-
 #[derive(Clone)]
-pub(crate) struct Frame {
+struct Frame {
     pub code: Rc<Code>,
     /// The step that runs next or, further down the stack, the call that is under way.
     pub pc: usize,
@@ -80,32 +76,21 @@ impl Frame {
     }
 }
 
-/// What the widest reading does where it cannot keep a choice open.
-#[derive(Clone, Default)]
-pub struct Choices {
-    /// For each branch on a frozen value, whether to take the other edge.
-    pub turns: Vec<bool>,
-    pub turns_taken: usize,
-    pub allocations_fail: bool,
-    pub fresh_memory_is_poison: bool,
-    /// Whether to doubt the runs on which Alive2 reads the IR otherwise than we do.
-    pub defers_to_alive2: bool,
-}
-
+/// Only this module sees its fields. Operations get an `Evaluator`, and library functions a `Call`.
 #[derive(Clone)]
 pub struct Machine {
-    pub(crate) program: Rc<Program>,
+    program: Rc<Program>,
     /// The function that was called from outside.
-    pub(crate) entry: GlobalId,
-    pub(crate) memory: Memory,
-    pub(crate) frames: Vec<Frame>,
+    entry: GlobalId,
+    memory: Memory,
+    frames: Vec<Frame>,
     registers: Vec<Val>,
     /// The stack objects of all frames, oldest first.
-    pub(crate) locals: Vec<ObjectId>,
+    locals: Vec<ObjectId>,
     watches: Vec<promises::Watch>,
     /// An access to an object below this address has more to check than the object itself.
     watched_below: u64,
-    pub(crate) runtime: Runtime,
+    runtime: Runtime,
     /// The library functions that wait for a function of the program, each with the depth of its call.
     tasks: Vec<(usize, Task)>,
     /// The exception that is in flight.
@@ -115,15 +100,15 @@ pub struct Machine {
     /// The calls that the outside has played, with the name of each callee.
     invented: BTreeMap<(GlobalId, InstId), Rc<str>>,
     /// Plays the functions that are only declared. Without it, calling one ends the run.
-    pub(crate) outside: Option<Box<dyn Outside>>,
-    pub(crate) choices: Choices,
-    pub(crate) luck: fastrand::Rng,
+    outside: Option<Box<dyn Outside>>,
+    choices: Choices,
+    luck: fastrand::Rng,
     /// Why a difference from this run would prove nothing.
-    pub(crate) doubt: Option<&'static str>,
-    pub(crate) steps: u64,
-    pub(crate) step_limit: u64,
+    doubt: Option<&'static str>,
+    steps: u64,
+    step_limit: u64,
     counts: Vec<u64>,
-    pub(crate) ending: Option<Ending>,
+    ending: Option<Ending>,
 }
 
 impl Machine {
@@ -163,24 +148,6 @@ impl Machine {
 
     pub(crate) fn has_outside(&self) -> bool {
         self.outside.is_some()
-    }
-
-    pub fn reading(&self) -> Reading {
-        self.program.reading
-    }
-
-    /// The widest reading has had to make a choice that it cannot keep open.
-    pub(crate) fn doubt(&mut self, reason: &'static str) {
-        if self.reading() == Reading::Widest {
-            self.doubt.get_or_insert(reason);
-        }
-    }
-
-    /// A doubt that arises only under Alive2's reading of the IR.
-    pub fn dispute(&mut self, reason: &'static str) {
-        if self.choices.defers_to_alive2 {
-            self.doubt.get_or_insert(reason);
-        }
     }
 
     pub fn steps(&self) -> u64 {
@@ -238,7 +205,7 @@ impl Machine {
             (Plan::Call(contract), _) => return self.call(code, step, contract, operation),
             (_, op) if op.is_terminator() => return self.terminate(code, step, &operands),
             (_, Op::LandingPad { cleanup }) => return self.land(cleanup, operation),
-            (Plan::Gep(terms), _) => self.gep(terms, operation)?,
+            (Plan::Gep(terms), _) => self.evaluator().gep(terms, operation)?,
             (Plan::Alloca(local), _) => self.alloca(local, operation)?,
             (_, Op::Load(access)) => self.load(step, access, &operands[0])?,
             (_, Op::Store(access)) => self.store(access, operation)?,
@@ -247,8 +214,8 @@ impl Machine {
                 self.compare_exchange(access, failure, weak, operation)?
             }
             (_, Op::AtomicRmw { op, access }) => self.modify(op, access, operation)?,
-            (_, Op::Freeze) => self.freeze(&operands[0], step.ty)?,
-            (_, Op::Phi) => self.obey_fast_math(operands[0].clone(), operation)?,
+            (_, Op::Freeze) => self.evaluator().freeze(&operands[0], step.ty)?,
+            (_, Op::Phi) => self.evaluator().obey_fast_math(operands[0].clone(), operation)?,
             (_, Op::VaArg) => self.next_vararg(&operands[0], step.ty)?,
             (_, op) if op.is_computation() => self.compute_instruction(op, operation)?,
             (_, op) => return unsupported!("the instruction {}", op.mnemonic()),
@@ -257,7 +224,7 @@ impl Machine {
     }
 
     /// Gives the current step its result and moves past it.
-    pub(crate) fn complete(&mut self, result: Val) -> Run<()> {
+    fn complete(&mut self, result: Val) -> Run<()> {
         let frame = self.frames.last_mut().expect("a step belongs to a frame");
         self.registers[frame.first_register + frame.step().result as usize] = result;
         if matches!(frame.step().op, Op::Invoke(_)) {
@@ -268,11 +235,11 @@ impl Machine {
         Ok(())
     }
 
-    pub(crate) fn frame(&self) -> &Frame {
+    fn frame(&self) -> &Frame {
         self.frames.last().expect("a run that has not ended has a frame")
     }
 
-    pub(crate) fn frame_mut(&mut self) -> &mut Frame {
+    fn frame_mut(&mut self) -> &mut Frame {
         self.frames.last_mut().expect("a run that has not ended has a frame")
     }
 

@@ -1,4 +1,4 @@
-//! A whole program: its constructors run before `main`, and its destructors when it exits.
+//! The start of a run. The constructors of a whole program run before `main`, and its destructors when it exits.
 
 use passlens_ir::{ConstId, ConstKind, GlobalId, Linkage, Module};
 
@@ -48,6 +48,13 @@ impl Layout {
 }
 
 impl Machine {
+    /// Puts the machine at the first step of a function of its layout, with memory as it is now.
+    pub fn call_function(&mut self, function: GlobalId, args: &[Val]) {
+        let func = self.module().body(function).expect("the function is defined").clone();
+        self.ending = self.enter_first(&func, args).err().map(|ending| *ending);
+        self.steps = 0;
+    }
+
     /// Puts the machine at the first step of the first constructor, or else of `main`.
     pub(crate) fn call_program(&mut self, args: Vec<Val>) {
         self.is_program = true;

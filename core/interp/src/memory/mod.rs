@@ -3,7 +3,7 @@
 //! Addresses are never reused, and objects touch only if an input says so. An address is as little aligned as was
 //! asked for, so that a program which assumes more is caught.
 
-mod codec;
+mod byte;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut, Range};
@@ -12,7 +12,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use passlens_ir::{GlobalId, TypeId, id};
 
-pub use self::codec::Byte;
+pub use self::byte::Byte;
 use crate::ending::{Budget, Ending, Run, end, undefined, unsupported};
 use crate::value::{Pointer, Val};
 

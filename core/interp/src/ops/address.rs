@@ -1,12 +1,12 @@
 //! Pointer arithmetic, and the ways in which a program can learn where its objects lie.
 
-use passlens_ir::{ApInt, BinOp, Flags, GepStep, IntPredicate, Op, TypeId, Value};
+use passlens_ir::{ApInt, BinOp, Flags, IntPredicate, Op};
 
-use super::Operation;
-use crate::ending::{Run, unsupported};
-use crate::memory::{Life, Object, Provenance};
+use super::{Evaluator, Operation};
+use crate::Reading;
+use crate::ending::Run;
+use crate::memory::{Life, Object};
 use crate::value::{Pointer, Spread, Val};
-use crate::{Machine, Reading};
 
 /// What one index of a `getelementptr` adds to the address.
 #[derive(Clone, Copy)]
@@ -68,23 +68,7 @@ impl Walk {
     }
 }
 
-impl Machine {
-    pub(crate) fn gep_terms(
-        &self,
-        source: TypeId,
-        indices: &[Value],
-        types: &[TypeId],
-    ) -> Run<Box<[GepTerm]>> {
-        let Some(steps) = self.module().gep_steps(source, indices) else {
-            return unsupported!("getelementptr into {}", self.show_type(source));
-        };
-        let term = |(step, &ty)| match step {
-            GepStep::Field(offset) => Ok(GepTerm::Field(offset)),
-            GepStep::Scaled { stride, .. } => Ok(GepTerm::Scaled { width: self.width(ty)?, stride }),
-        };
-        steps.into_iter().zip(types).map(term).collect()
-    }
-
+impl Evaluator<'_> {
     pub(crate) fn gep(&mut self, terms: &[GepTerm], operation: Operation) -> Run<Val> {
         match self.member_count(operation.result)? {
             Some(count) => (0..count)
@@ -101,7 +85,7 @@ impl Machine {
         let (width, index_width) = (self.width(result)?, self.module().layout.index_bits(space));
         let base = operands[0].lane(lane);
         let Some(start) = base.bits(width) else { return Ok(Val::Poison) };
-        let pointer = self.memory.resolve(base);
+        let pointer = self.memory().resolve(base);
         let (mut vague, mut moves) = (!start.unknown.is_zero(), false);
         let address = start.value.resize_unsigned(index_width);
         let high_bits = start.value.xor(&address.resize_unsigned(width));
@@ -141,30 +125,17 @@ impl Machine {
     /// Whether the address is in the pointer's object. Of a mere number only null is known not to be.
     fn may_be_inside(&self, pointer: Option<Pointer>, address: &ApInt, space: u32) -> bool {
         let Some(pointer) = pointer else { return !address.is_zero() || self.is_null_valid(space) };
-        let object = &self.memory[self.memory.object_of(pointer.provenance)];
+        let object = &self.memory()[self.memory().object_of(pointer.provenance)];
         object.life == Life::Elsewhere || address.to_u64().is_some_and(|address| object.spans(address))
-    }
-
-    /// The program sees the address as a number, from which it can make the pointer again.
-    pub(crate) fn observe_address(&mut self, provenance: Provenance) {
-        self.memory.expose(provenance);
-        self.note_capture(provenance);
-        self.depend_on_address(provenance);
-    }
-
-    /// Where a run puts the objects that it makes is its own choice, and another run's may differ.
-    fn depend_on_address(&mut self, provenance: Provenance) {
-        if self.memory[self.memory.object_of(provenance)].is_local() {
-            self.doubt("the result depends on where an allocation lies");
-        }
     }
 
     pub(super) fn note_comparison(&mut self, predicate: IntPredicate, left: &Val, right: &Val) {
         let settled = match (left, right) {
             (Val::Ptr(a), Val::Ptr(b)) => {
-                let objects = [a, b].map(|pointer| self.memory.object_of(pointer.provenance));
-                let inside =
-                    |object, address| !self.memory[object].is_dead() && self.memory[object].spans(address);
+                let objects = [a, b].map(|pointer| self.memory().object_of(pointer.provenance));
+                let inside = |object, address| {
+                    !self.memory()[object].is_dead() && self.memory()[object].spans(address)
+                };
                 let apart = inside(objects[0], a.address) && inside(objects[1], b.address);
                 objects[0] == objects[1] || predicate.is_equality() && apart
             }

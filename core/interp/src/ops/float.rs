@@ -1,11 +1,11 @@
 //! Floating point: what IEEE 754 leaves open, and what the fast-math flags allow.
 
 use passlens_ir::float::{Float, Round as Rounding};
-use passlens_ir::{ApInt, BinOp, Flags, FloatKind, Intrinsic, TypeId};
+use passlens_ir::print::type_to_string;
+use passlens_ir::{ApInt, BinOp, Flags, FloatKind, Intrinsic};
 use smallvec::SmallVec;
 
-use super::{Dependence, Lane, Operation, Rule};
-use crate::Machine;
+use super::{Dependence, Evaluator, Lane, Operation, Rule};
 use crate::ending::{Run, unsupported};
 use crate::value::{Bits, Val};
 
@@ -79,17 +79,7 @@ fn with_flags(lane: Lane, kind: Option<FloatKind>, operands: &[Float], flags: Fl
     }
 }
 
-impl Machine {
-    pub(crate) fn float_kind(&self, ty: TypeId) -> Run<FloatKind> {
-        let types = &self.module().types;
-        match types.float_kind(types.scalar(ty)) {
-            Some(FloatKind::PpcFp128) | None => {
-                unsupported!("floating-point arithmetic on {}", self.show_type(ty))
-            }
-            Some(kind) => Ok(kind),
-        }
-    }
-
+impl Evaluator<'_> {
     /// An operation whose operands are all floats of one format.
     pub(super) fn on_floats(
         &mut self,
@@ -139,7 +129,7 @@ impl Machine {
     }
 
     /// The intrinsics whose operands are all floats; `None` for any other.
-    pub(crate) fn float_intrinsic(&mut self, intrinsic: Intrinsic, operation: Operation) -> Option<Run<Val>> {
+    pub(super) fn float_intrinsic(&mut self, intrinsic: Intrinsic, operation: Operation) -> Option<Run<Val>> {
         use Intrinsic::*;
         let mode = match intrinsic {
             Floor => Rounding::TowardNegative,
@@ -194,7 +184,7 @@ impl Machine {
     ) -> Run<Val> {
         let kind = self.float_kind(operation.result)?;
         if kind.bits() > 64 {
-            return unsupported!("math functions on {}", self.show_type(operation.result));
+            return unsupported!("math functions on {}", type_to_string(self.module(), operation.result));
         }
         if !exact {
             self.doubt("math libraries differ in their last digits");

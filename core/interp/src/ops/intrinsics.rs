@@ -2,14 +2,13 @@
 
 use passlens_ir::{ApInt, BinOp, Flags, Intrinsic, Op, RmwOp, TypeId};
 
-use super::{Dependence, Lane, Operation, Rule, float, integer};
-use crate::Machine;
+use super::{Dependence, Evaluator, Lane, Operation, Rule, float, integer};
 use crate::ending::{Run, unsupported};
 use crate::value::Val;
 
 const TOTAL: Rule = Rule { dependence: Dependence::Any, may_poison: false };
 
-impl Machine {
+impl Evaluator<'_> {
     pub(crate) fn compute_intrinsic(
         &mut self,
         intrinsic: Intrinsic,

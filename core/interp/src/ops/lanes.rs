@@ -8,10 +8,10 @@ use passlens_ir::float::Float;
 use passlens_ir::{ApInt, FloatKind};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Operation, float};
+use super::{Evaluator, Operation, float};
+use crate::Reading;
 use crate::ending::Run;
 use crate::value::{Bits, Spread, Val};
-use crate::{Machine, Reading};
 
 /// The result of an operation on known bits.
 pub(crate) enum Lane {
@@ -72,7 +72,7 @@ pub(super) enum Dependence {
 
 pub(super) type Evaluate<'a> = &'a dyn Fn(&[ApInt]) -> Run<Lane>;
 
-impl Machine {
+impl Evaluator<'_> {
     pub(super) fn lanewise(&mut self, operation: Operation, rule: Rule, evaluate: Evaluate) -> Run<Val> {
         match operation.operands.first() {
             Some(Val::Members(lanes)) => {

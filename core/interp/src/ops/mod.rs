@@ -3,6 +3,7 @@
 //! Each is written once, for known bits. `lanes` extends it to vectors, poison and undef.
 
 mod address;
+mod evaluator;
 pub(crate) mod float;
 pub(crate) mod integer;
 mod intrinsics;
@@ -10,14 +11,15 @@ mod lanes;
 mod shapes;
 
 pub(crate) use address::{GepTerm, plain_offset};
+use evaluator::Evaluator;
 use lanes::{Dependence, Lane, Rule};
 use passlens_ir::float::Float;
 use passlens_ir::fold::integer_resize;
-use passlens_ir::{ApInt, BinOp, CastOp, Flags, IntPredicate, Op, TypeId};
+use passlens_ir::{BinOp, CastOp, Flags, IntPredicate, Op, TypeId};
 
+use crate::Reading;
 use crate::ending::{Run, undefined, unsupported};
 use crate::value::{Spread, Val};
-use crate::{Machine, Reading};
 
 /// An operation with its operands at hand.
 #[derive(Clone, Copy)]
@@ -28,7 +30,7 @@ pub(crate) struct Operation<'a> {
     pub result: TypeId,
 }
 
-impl Machine {
+impl Evaluator<'_> {
     /// Evaluates anything but `getelementptr` for which [`Op::is_computation`] holds.
     pub(crate) fn compute(&mut self, op: Op, operation: Operation) -> Run<Val> {
         let operands = operation.operands;
@@ -126,7 +128,7 @@ impl Machine {
                 let address =
                     self.lanewise(operation, bitwise, &|values| Ok(values[0].resize_unsigned(to).into()))?;
                 Ok(address.map_scalars(&mut |lane| {
-                    self.memory.resolve(lane).map_or_else(|| lane.clone(), Val::Ptr)
+                    self.memory().resolve(lane).map_or_else(|| lane.clone(), Val::Ptr)
                 }))
             }
             CastOp::FpToUi | CastOp::FpToSi => {
@@ -199,15 +201,7 @@ impl Machine {
         }
         let width = self.width(ty)?;
         let bits = value.bits(width).or_else(|| Val::undef(width).bits(width)).expect("undef has bits");
-        let flipped = self.luck.bool() && self.outside.is_some() && self.reading() == Reading::Concrete;
+        let flipped = self.toss();
         Ok(self.either(if flipped { bits.value.xor(&bits.unknown) } else { bits.value }, bits.unknown))
-    }
-
-    /// `value`, where the program was free to set the `open` bits otherwise.
-    pub(crate) fn either(&self, value: ApInt, open: ApInt) -> Val {
-        match self.reading() {
-            Reading::Widest => Val::partly(value, open, Spread::Frozen),
-            Reading::Concrete => Val::int(value),
-        }
     }
 }

@@ -130,8 +130,8 @@ impl Machine {
     pub(super) fn volatile_interaction(&self, region: &Region, mode: ModRef) -> Interaction<'static> {
         // An optimizer may split up a stack object, so there only the bytes count.
         let address =
-            if self.memory[region.object].is_local() { Val::VOID } else { Val::Ptr(region.pointer) };
-        let args = vec![Passed::Value(address), Passed::Bytes(self.memory.bytes(region).to_vec())];
+            if self.memory()[region.object].is_local() { Val::VOID } else { Val::Ptr(region.pointer) };
+        let args = vec![Passed::Value(address), Passed::Bytes(self.memory().bytes(region).to_vec())];
         let what = if mode.writes() { "the volatile store" } else { "the volatile load" };
         Interaction {
             may_halt: mode.writes(),

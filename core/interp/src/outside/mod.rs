@@ -2,7 +2,6 @@
 //! behind volatile accesses. The interpreter knows none of it. Whoever does implements [`Outside`].
 
 mod interaction;
-mod means;
 
 use std::any::Any;
 
@@ -70,17 +69,6 @@ impl Default for Outcome {
 }
 
 impl Machine {
-    /// Lends the outside to `act`. Without one, nothing happens.
-    fn with_outside<T: Default>(
-        &mut self,
-        act: impl FnOnce(&mut Self, &mut dyn Outside) -> Run<T>,
-    ) -> Run<T> {
-        let Some(mut outside) = self.outside.take() else { return Ok(T::default()) };
-        let result = act(self, &mut *outside);
-        self.outside = Some(outside);
-        result
-    }
-
     /// Lets the outside act. The result is `None` if it throws.
     fn occur(&mut self, interaction: &Interaction) -> Run<Option<Val>> {
         let outcome = self.with_outside(|machine, outside| outside.interact(machine, interaction))?;
@@ -105,7 +93,7 @@ impl Machine {
 
     /// A guard has failed: the run goes on in another form, which can read all memory.
     pub(crate) fn deoptimize(&mut self, call: Invocation) -> Run<Val> {
-        if self.outside.is_none() {
+        if !self.has_outside() {
             return unsupported!("the deoptimization that {} asks for", call.name);
         }
         self.occur(&Interaction::deoptimization(call.bundle_operands))?;
@@ -114,13 +102,12 @@ impl Machine {
 
     /// Shows the outside an access that has just been made, if it is volatile or synchronizes.
     pub(crate) fn publish_access(&mut self, region: &Region, access: Access, mode: ModRef) -> Run<()> {
-        if self.outside.is_none() {
+        if !self.has_outside() {
             return Ok(());
         } else if access.volatile {
             self.occur(&self.volatile_interaction(region, mode))?;
         }
-        let is_shared = |outside: &dyn Outside| outside.can_reach(self, region.object);
-        if access.ordering > Ordering::Monotonic && self.outside.as_deref().is_some_and(is_shared) {
+        if access.ordering > Ordering::Monotonic && self.is_shared(region.object) {
             self.synchronize(access.ordering, access.scope, mode)?;
         }
         Ok(())

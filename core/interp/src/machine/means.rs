@@ -2,8 +2,9 @@
 
 use std::any::Any;
 
-use super::Outside;
+use crate::ending::Run;
 use crate::memory::{Byte, Life, Memory, ObjectId};
+use crate::outside::Outside;
 use crate::{Choices, Machine};
 
 impl Machine {
@@ -14,6 +15,21 @@ impl Machine {
 
     pub fn outside<T: Outside>(&self) -> Option<&T> {
         (self.outside.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// Lends the outside to `act`. Without one, nothing happens.
+    pub(crate) fn with_outside<T: Default>(
+        &mut self,
+        act: impl FnOnce(&mut Self, &mut dyn Outside) -> Run<T>,
+    ) -> Run<T> {
+        let Some(mut outside) = self.outside.take() else { return Ok(T::default()) };
+        let result = act(self, &mut *outside);
+        self.outside = Some(outside);
+        result
+    }
+
+    pub(crate) fn is_shared(&self, object: ObjectId) -> bool {
+        self.outside.as_deref().is_some_and(|outside| outside.can_reach(self, object))
     }
 
     /// What the outside has done so far, in words.

@@ -1,64 +1,13 @@
-//! Bytes, and the conversion of values to and from them.
+//! The conversion of values to and from bytes and packed bits.
 
 use num_bigint::{BigInt, Sign};
 use passlens_ir::{ApInt, Type, TypeId};
 use smallvec::SmallVec;
 
-use super::{Memory, Provenance};
 use crate::ending::{Run, unsupported};
+use crate::memory::{Byte, Memory, Provenance};
 use crate::value::{Pointer, Spread, Val};
 use crate::{Machine, Reading};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Byte {
-    pub value: u8,
-    pub unknown: u8,
-    pub spread: Spread,
-    pub poison: bool,
-    pub provenance: Provenance,
-}
-
-impl Byte {
-    pub const ZERO: Self = Self::known(0);
-    pub const UNDEF: Self = Self { unknown: 0xff, ..Self::ZERO };
-    pub const POISON: Self = Self { poison: true, ..Self::ZERO };
-
-    pub const fn known(value: u8) -> Self {
-        Self { value, unknown: 0, spread: Spread::Free, poison: false, provenance: Provenance::NONE }
-    }
-
-    #[inline]
-    pub fn is_known(self) -> bool {
-        self.unknown == 0 && !self.poison
-    }
-
-    /// Writes a known word or a pointer, lowest byte first.
-    #[inline]
-    pub fn spell(mut word: u64, provenance: Provenance, bytes: &mut [Byte]) {
-        for byte in bytes {
-            *byte = Byte { provenance, ..Byte::known(word as u8) };
-            word >>= 8;
-        }
-    }
-
-    /// The word or the pointer in up to eight known bytes of one provenance, lowest byte first.
-    #[inline]
-    pub fn read_word(bytes: &[Byte]) -> Option<Val> {
-        let provenance = bytes.first()?.provenance;
-        let mut word = 0;
-        for byte in bytes.iter().rev() {
-            if !byte.is_known() || byte.provenance != provenance {
-                return None;
-            }
-            word = word << 8 | u64::from(byte.value);
-        }
-        Some(if provenance == Provenance::NONE {
-            Val::Word(word)
-        } else {
-            Val::Ptr(Pointer { address: word, provenance })
-        })
-    }
-}
 
 fn to_le_bytes(value: &ApInt) -> impl Iterator<Item = u8> {
     value.to_unsigned().to_bytes_le().1.into_iter().chain(std::iter::repeat(0))
@@ -168,6 +117,59 @@ impl Machine {
                 )
             }
         }
+    }
+
+    /// `bitcast`.
+    pub(crate) fn reinterpret(&mut self, value: &Val, from: TypeId, to: TypeId) -> Run<Val> {
+        let (lanes, new_lanes) = (self.member_count(from)?, self.member_count(to)?);
+        if lanes == new_lanes {
+            Ok(value.clone())
+        } else if self.width(from)?.is_multiple_of(8) && self.width(to)?.is_multiple_of(8) {
+            let bytes = self.encode(value, from)?;
+            self.decode(&bytes, to)
+        } else {
+            let (packed, _) = self.pack(value, from)?;
+            self.unpack(&packed, to)
+        }
+    }
+
+    /// The lowest bit of each lane in the integer that holds them all.
+    fn lane_shifts(&self, ty: TypeId) -> Run<Vec<u32>> {
+        let mut shifts: Vec<u32> = (0..self.packed_width(ty)?).step_by(self.width(ty)? as usize).collect();
+        if self.module().layout.big_endian {
+            shifts.reverse();
+        }
+        Ok(shifts)
+    }
+
+    /// All lanes as one integer, and its width.
+    fn pack(&mut self, value: &Val, ty: TypeId) -> Run<(Val, u32)> {
+        let (width, total) = (self.width(ty)?, self.packed_width(ty)?);
+        let (mut packed, mut unknown, mut spread) = (ApInt::zero(total), ApInt::zero(total), None::<Spread>);
+        for (lane, shift) in value.lanes().iter().zip(self.lane_shifts(ty)?) {
+            let Some(bits) = lane.bits(width) else {
+                if value.lanes().iter().any(|lane| *lane != Val::Poison) {
+                    self.doubt("lanes that share a byte are only partly poison");
+                }
+                return Ok((Val::Poison, total));
+            };
+            packed = packed.or(&bits.value.resize_unsigned(total).shl(shift));
+            unknown = unknown.or(&bits.unknown.resize_unsigned(total).shl(shift));
+            if !bits.unknown.is_zero() {
+                spread = Some(spread.map_or(bits.spread, |spread| spread.join(bits.spread)));
+            }
+        }
+        Ok((Val::partly(packed, unknown, spread.unwrap_or(Spread::Free)), total))
+    }
+
+    fn unpack(&self, packed: &Val, ty: TypeId) -> Run<Val> {
+        let (width, bits) = (self.width(ty)?, packed.bits(self.packed_width(ty)?));
+        let mut shifts = self.lane_shifts(ty)?.into_iter();
+        self.build(ty, &mut |_| {
+            let (Some(bits), Some(shift)) = (&bits, shifts.next()) else { return Ok(Val::Poison) };
+            let piece = |all: &ApInt| all.lshr(shift).resize_unsigned(width);
+            Ok(Val::partly(piece(&bits.value), piece(&bits.unknown), bits.spread))
+        })
     }
 
     /// Whether `ty` is a vector whose lanes do not start on bytes.
