@@ -21,7 +21,7 @@ pub(super) fn combine(call: &mut Call) -> Run<Val> {
     } else {
         [sum([a, c, b, d]), sum([b, c, a.negated(), d])].map(|it| it.binary(BinOp::FDiv, sum([c, c, d, d])))
     };
-    if call.module().types.member_count(call.operation.result) != Some(2) {
+    if !call.returns_pair(ty, ty) {
         return unsupported!("@{} on this target", call.name);
     } else if parts.iter().all(|part| part.is_nan()) {
         return unsupported!("@{} of numbers that are not finite", call.name);

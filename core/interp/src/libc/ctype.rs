@@ -9,8 +9,10 @@ use crate::ending::{Run, unsupported};
 /// The tables start here, so that a `char` of either signedness is an index.
 const LOWEST: i32 = -128;
 
-/// Each class with its bit in glibc's table.
-static CLASSES: [(&str, u16, fn(&u8) -> bool); 12] = [
+/// Its name, its bit in glibc's table, and its test.
+type Class = (&'static str, u16, fn(&u8) -> bool);
+
+static CLASSES: [Class; 12] = [
     ("isblank", 0x1, |byte| matches!(byte, b' ' | b'\t')),
     ("iscntrl", 0x2, u8::is_ascii_control),
     ("ispunct", 0x4, u8::is_ascii_punctuation),

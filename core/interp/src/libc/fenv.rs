@@ -110,7 +110,8 @@ pub(crate) fn lose_track(call: &mut Call) -> Run<()> {
 
 /// Raises the flags of an instruction, whose `result` was rounded to the nearest, and rounds it anew.
 pub(crate) fn observe(call: &mut Call, op: Op, result: Val) -> Run<Val> {
-    use {BinOp::*, CastOp::*};
+    use BinOp::*;
+    use CastOp::*;
     let (operation, rounding) = (call.operation, call.state().floats.rounding);
     let is_arithmetic = matches!(op, Op::Binary(op) if op.is_float())
         || matches!(op, Op::FCmp(_) | Op::Cast(FpTrunc | FpExt | SiToFp | UiToFp | FpToSi | FpToUi));

@@ -123,12 +123,13 @@ pub(super) fn absolute(call: &mut Call) -> Run<Val> {
 
 /// `div` returns its two `int`s in one register, and `ldiv` a pair.
 pub(super) fn divide(call: &mut Call) -> Run<Val> {
-    let operation = Operation { result: call.operation.types[0], ..call.operation };
+    let ty = call.operation.types[0];
+    let operation = Operation { types: &[ty; 2], result: ty, ..call.operation };
     let mut part = |op| call.compute(Op::Binary(op), operation);
     let (quotient, remainder) = (part(BinOp::SDiv)?, part(BinOp::SRem)?);
-    match call.module().types.member_count(call.operation.result) {
-        Some(2) => Ok(Val::Members([quotient, remainder].into())),
-        None if call.name == "div" => Ok(Val::Word(call.number(&quotient)? | call.number(&remainder)? << 32)),
+    match call.name {
+        _ if call.returns_pair(ty, ty) => Ok(Val::Members([quotient, remainder].into())),
+        "div" => Ok(Val::Word(call.number(&quotient)? | call.number(&remainder)? << 32)),
         _ => unsupported!("@{} on this target", call.name),
     }
 }
@@ -154,9 +155,7 @@ pub(super) fn split(call: &mut Call) -> Run<Val> {
     };
     match call.operation.operands.get(1) {
         Some(target) => call.store(target, 0, &second, second_ty).map(|()| float_value(first)),
-        None if call.module().types.member(call.operation.result, 1) == Some(second_ty) => {
-            Ok(Val::Members([float_value(first), second].into()))
-        }
+        None if call.returns_pair(ty, second_ty) => Ok(Val::Members([float_value(first), second].into())),
         None => unsupported!("this variant of {}", call.name),
     }
 }

@@ -145,7 +145,9 @@ impl Library {
         let fits = |prototype: &str| {
             let letters = prototype.trim_end_matches('.');
             let types = std::iter::once(&signature.ret).chain(&signature.params);
-            signature.variadic == prototype.ends_with('.')
+            let mut floats = types.clone().filter(|&&ty| module.types.float_kind(ty).is_some());
+            floats.next().is_none_or(|first| floats.all(|ty| ty == first))
+                && signature.variadic == prototype.ends_with('.')
                 && letters.len() == signature.params.len() + 1
                 && letters.bytes().zip(types).all(|(letter, &ty)| is_of_type(module, letter, ty))
         };
@@ -169,11 +171,11 @@ pub fn reads_standard_input(module: &Module, function: GlobalId) -> bool {
     crate::reachable(module, function).into_iter().any(reads)
 }
 
-/// The name without what glibc's headers add to it, and without the types of an intrinsic.
+/// The name without what glibc's headers add to it, and without the types of an intrinsic of math.
 fn plain_name(name: &str) -> &str {
     match name
         .strip_prefix("llvm.")
-        .filter(|rest| !rest.starts_with("eh."))
+        .filter(|rest| !rest.starts_with("eh.") && !rest.contains("address"))
         .and_then(|rest| rest.split_once('.'))
     {
         Some((intrinsic, _)) => intrinsic,
@@ -184,7 +186,7 @@ fn plain_name(name: &str) -> &str {
 }
 
 /// A prototype is the result, then the parameters: `v` void, `b` bool, `i` int, `l` long or long long,
-/// `z` size_t, `p` a pointer, `d` double, `r` any float, `a` anything, and `.` for more arguments.
+/// `z` size_t, `p` a pointer, `d` double, `r` any one float, `a` anything, and `.` for more arguments.
 pub(crate) fn is_of_type(module: &Module, letter: u8, ty: TypeId) -> bool {
     match letter {
         b'v' => ty == TypeId::VOID,

@@ -129,6 +129,8 @@ pub(super) fn getc(call: &mut Call) -> Run<Val> {
 
 pub(super) fn ungetc(call: &mut Call) -> Run<Val> {
     expect_input(call, 1)?;
+    let unread = call.state().input.unread.len();
+    call.afford(unread as u64)?;
     let (character, input) = (call.int(0)?, &mut call.state().input);
     if character == EOF {
         return Ok(int(EOF));

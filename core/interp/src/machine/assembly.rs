@@ -56,6 +56,10 @@ impl Machine {
         }
         let result = call.operation.result;
         let is_one = results.len() == 1;
+        let count = if result == TypeId::VOID { Some(0) } else { program.module.types.member_count(result) };
+        if !is_one && count != Some(results.len() as u64) {
+            return unsupported!("inline assembly whose outputs are not its result");
+        }
         let output = |(index, tied): (u64, &Option<(&Val, TypeId)>)| {
             let ty =
                 if is_one { result } else { program.module.types.member(result, index).unwrap_or(result) };

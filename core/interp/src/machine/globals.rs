@@ -18,7 +18,8 @@ use crate::{Machine, Val};
 /// The size of a declared global whose type does not tell, such as `[0 x i8]`.
 const UNSTATED_SIZE: u64 = 64;
 
-const ERRNO: &str = "errno";
+/// No name in C is the same.
+const ERRNO: &str = "libc.errno";
 
 /// What all runs of one module share.
 pub(crate) struct Program {
