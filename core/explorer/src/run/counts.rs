@@ -9,14 +9,14 @@ use passlens_views::run::{CountsQuery, grouped};
 use passlens_views::{Pair, Problem, Side};
 use rustc_hash::FxHashMap;
 
-use super::{Contest, machines};
+use super::Contest;
 use crate::graphs::cfg_of;
 use crate::{Session, Step};
 
 pub(super) fn graphs(session: &Session, CountsQuery { run }: &CountsQuery) -> Result<Rc<[Graph]>, Problem> {
     let contest = Contest::new(session, &run.place)?;
-    let (checker, input) = contest.prepare(&run.input)?;
-    let Pair { before, after } = machines(checker, &input)?;
+    let (_, input) = contest.prepare(&run.input)?;
+    let Pair { before, after } = contest.machines(&input)?;
     Ok([counted(&contest.step, Side::Before, before), counted(&contest.step, Side::After, after)].into())
 }
 

@@ -2,13 +2,15 @@
 
 mod counts;
 mod moment;
+mod program;
 #[cfg(test)]
 mod tests;
 
 use std::rc::Rc;
 
 use passlens_check::{self as check, Checker, Options};
-use passlens_interp::{Input, Machine, Totals};
+use passlens_interp::{Input, Totals};
+use passlens_ir::Module;
 use passlens_views::run::*;
 use passlens_views::{Pair, Place, Problem, Side};
 
@@ -55,6 +57,7 @@ pub fn verdict_view(verdict: check::Verdict) -> Verdict {
 /// The two sides of a step, ready to be run.
 struct Contest {
     step: Rc<Step>,
+    programs: Pair<Module>,
     /// Or why they cannot be compared.
     checker: Result<Checker, String>,
 }
@@ -65,6 +68,7 @@ impl Contest {
         let (before, after) = (session.program(place, Side::Before)?, session.program(place, Side::After)?);
         Ok(Self {
             checker: Checker::new((&before, step.function()), (&after, step.function()), PAGE_OPTIONS),
+            programs: Pair { before, after },
             step,
         })
     }
@@ -112,14 +116,11 @@ fn cannot_run(reason: String) -> Problem {
     Problem::new(format!("The two sides cannot be run: {reason}."))
 }
 
-/// Both sides at their first instruction.
-fn machines(checker: &Checker, input: &Input) -> Result<Pair<Machine>, Problem> {
-    let [before, after] = checker.machines(input, STEP_BUDGET).map_err(bad_input)?;
-    Ok(Pair { before, after })
-}
-
 fn sample(session: &Session, SampleQuery { place, round }: SampleQuery) -> Result<Sample, Problem> {
     let contest = Contest::new(session, &Place::new(place.function, place.step))?;
+    if let Some(input) = contest.usual_input() {
+        return Ok(Sample { input: input.to_string(), round });
+    }
     let checker = contest.checker()?;
     // Of ordinary inputs, the one that reaches the most code shows best what a pass has done.
     let merit = |round: &u64| {
@@ -138,13 +139,14 @@ fn sample(session: &Session, SampleQuery { place, round }: SampleQuery) -> Resul
 fn outcomes(session: &Session, query: &OutcomesQuery) -> Result<Outcomes, Problem> {
     let contest = Contest::new(session, &query.place)?;
     let (checker, input) = contest.prepare(&query.input)?;
-    let Pair { mut before, mut after } = machines(checker, &input)?;
+    let Pair { mut before, mut after } = contest.machines(&input)?;
     let [first, second] = [&mut before, &mut after].map(|machine| {
         let ending = machine.finish().clone();
         let Totals { instructions, loads, stores } = machine.totals();
         Outcome {
             ending: machine.describe(&ending),
             is_defined: ending.is_defined(),
+            invented: machine.invention_notice(),
             instructions,
             loads,
             stores,

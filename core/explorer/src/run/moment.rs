@@ -5,9 +5,9 @@ use passlens_ir::{Function, InstId, Op, Value};
 use passlens_views::listing::{Change, Line};
 use passlens_views::run::{Moment, MomentQuery, Object, Row, STEP_BUDGET};
 use passlens_views::{Item, Problem};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Contest, machines};
+use super::Contest;
 use crate::{Printer, Session};
 
 const MOST_ROWS: usize = 400;
@@ -26,8 +26,8 @@ fn advance(machine: &mut Machine, count: Option<u64>) {
 
 pub(super) fn moment(session: &Session, query: &MomentQuery) -> Result<Moment, Problem> {
     let contest = Contest::new(session, &query.run.place)?;
-    let (checker, input) = contest.prepare(&query.run.input)?;
-    let start = machines(checker, &input)?[query.side].clone();
+    let (_, input) = contest.prepare(&query.run.input)?;
+    let start = contest.machines(&input)?[query.side].clone();
     let mut machine = start.clone();
     advance(&mut machine, query.at);
     // A function that has returned has no values left, so they are those of one instruction earlier.
@@ -35,7 +35,7 @@ pub(super) fn moment(session: &Session, query: &MomentQuery) -> Result<Moment, P
     if machine.site().is_none() {
         advance(&mut framed, Some(machine.totals().instructions.saturating_sub(1)));
     }
-    let output = machine.take_output(Stream::Output);
+    let output = [Stream::Output, Stream::Error].map(|stream| machine.take_output(stream)).concat();
     let module = machine.module();
     let subject = &query.run.place.function;
     let function = framed.site().map(|site| site.function).or(module.find_global(subject));
@@ -73,9 +73,15 @@ fn rows(
 ) -> Vec<Row> {
     let counts: FxHashMap<InstId, u64> = machine.counts(func.id()).into_iter().collect();
     let values: FxHashMap<Value, String> = framed.values().into_iter().collect();
+    let invented: FxHashSet<Value> = machine
+        .invented()
+        .filter(|(site, _)| site.function == func.id())
+        .map(|(site, _)| site.inst.into())
+        .collect();
     let row = |item, text, change, count, value: Option<Value>| Row {
         line: Line { item, text, change },
         count,
+        is_invented: value.is_some_and(|value| invented.contains(&value)),
         value: value.and_then(|value| values.get(&value).cloned()),
     };
     let mut rows: Vec<Row> = func

@@ -101,6 +101,8 @@ pub struct Outcome {
     /// The rest of a sentence about the function: "returns 5".
     pub ending: String,
     pub is_defined: bool,
+    /// A clause that names the callees which a model has played.
+    pub invented: Option<String>,
     pub instructions: u64,
     pub loads: u64,
     pub stores: u64,
@@ -137,6 +139,8 @@ pub struct Row {
     pub count: Option<u64>,
     /// Its latest result.
     pub value: Option<String>,
+    /// Whether it is a call that a model has played.
+    pub is_invented: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

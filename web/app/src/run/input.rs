@@ -9,7 +9,7 @@ use super::use_run;
 use crate::state::{Page, use_page};
 
 const SYNTAX: &str = "One binding to a line:\n%n = 1000\n%p = &a+4\na = 1000 x i32 [1, 2, 3]\n@g = i32 [7]\n\
-                      outside = 5 write free throw halt";
+                      %s = \"text\\n\"\nstdin = \"3 4\\n\"\noutside = 5 write free throw halt";
 
 #[derive(Clone, PartialEq)]
 pub struct Choice {

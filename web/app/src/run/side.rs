@@ -11,6 +11,9 @@ use super::use_run;
 use crate::state::{Page, use_page};
 use crate::widgets::{Code, show_reply, use_current_in_sight};
 
+const INVENTED: &str =
+    "The module only declares this callee, so a model makes up its result and its effects.";
+
 pub fn summary(outcome: &Outcome, is_wrong: bool) -> Html {
     let count = |count: u64, noun: &str| html! { <li><strong>{grouped(count)}</strong>{" "}{noun}{if count == 1 { "" } else { "s" }}</li> };
     html! {
@@ -19,6 +22,9 @@ pub fn summary(outcome: &Outcome, is_wrong: bool) -> Html {
             <ul aria-label="Executed" title={format!("A run is stopped after {} steps.", grouped(STEP_BUDGET))}>
                 {count(outcome.instructions, "instruction")}{count(outcome.loads, "load")}{count(outcome.stores, "store")}
             </ul>
+            if let Some(invented) = &outcome.invented {
+                <small class="invented" title={INVENTED}>{"On this run, "}{invented}{"."}</small>
+            }
         </div>
     }
 }
@@ -53,7 +59,7 @@ fn controls(side: Side, at: u64, length: u64, go: Callback<u64>) -> Html {
     }
 }
 
-fn row(page: &Page, moment: &Moment, Row { line, count, value }: &Row) -> Html {
+fn row(page: &Page, moment: &Moment, Row { line, count, value, is_invented }: &Row) -> Html {
     let (item, is_current) = (line.item, moment.current == Some(line.item));
     let class = classes!(
         matches!(item, Item::Block(_)).then_some("is-label"),
@@ -67,6 +73,9 @@ fn row(page: &Page, moment: &Moment, Row { line, count, value }: &Row) -> Html {
             <span class="count">{count.filter(|&count| count > 0).map(|count| format!("{}×", grouped(count)))}</span>
             <span class="sign" aria-hidden="true">{if is_current { "▶" } else { line.change.sign() }}</span>
             <Code text={line.text.clone()} />
+            if *is_invented {
+                <small class="invented" title={INVENTED}>{"invented"}</small>
+            }
             if let Some(value) = value {
                 <output aria-live="off">{value}</output>
             }
