@@ -3,7 +3,6 @@
 mod alias;
 mod capture;
 mod offsets;
-mod random_cfg;
 mod same_results;
 mod ssa_updates;
 

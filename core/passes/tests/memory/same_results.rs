@@ -1,11 +1,10 @@
 //! The interpreter judges the passes on random programs.
 
-use fastrand::Rng;
 use passlens_check::{Checker, Options, Verdict};
 use passlens_ir::print::module_to_string;
 use passlens_passes::{Runner, parse_pipeline};
 
-use crate::{parse, random_cfg};
+use crate::parse;
 
 /// Calls `@f` with pointers that are equal, overlap or lie apart, and gives all that it left.
 const DRIVER: &str = "
@@ -32,7 +31,7 @@ fn random_programs_give_the_same_results() {
         "mem2reg,early-cse,gvn-hoist,licm,gvn,dse",
     ];
     for seed in 0..600 {
-        let text = random_cfg::function("f", &mut Rng::with_seed(seed)) + DRIVER + random_cfg::DECLARATIONS;
+        let text = passlens_generator::tangle(seed, "f") + DRIVER;
         let (before, pipeline) = (parse(&text), PIPELINES[seed as usize % PIPELINES.len()]);
         let mut after = before.clone();
         for pass in parse_pipeline(pipeline).unwrap() {

@@ -4,13 +4,13 @@ use fastrand::Rng;
 use passlens_ir::{Access, Align, Function, InsertPoint, Inst, InstId, Module, Op, TypeId, Value};
 use passlens_passes::{Editor, Explanation, ModuleEditor, Options, Pass, Reason, Runner, parse_pipeline};
 
-use crate::{parse, random_cfg};
+use crate::parse;
 
 const FUNCTIONS: u64 = 400;
 
 fn random_module() -> Module {
-    let function = |seed| random_cfg::function(&format!("f{seed}"), &mut Rng::with_seed(seed));
-    parse(&((0..FUNCTIONS).map(function).collect::<String>() + random_cfg::DECLARATIONS))
+    let function = |seed| passlens_generator::tangle(seed, &format!("f{seed}"));
+    parse(&(0..FUNCTIONS).map(function).collect::<String>())
 }
 
 fn verifying_runner(module: &mut Module) -> Runner {

@@ -1,8 +1,7 @@
 //! Runs the passes in random orders on generated programs, with the verifier and the interpreter as judges.
 
-mod generator;
-
 use passlens_check::{Checker, Verdict};
+use passlens_generator::variables;
 use passlens_ir::Module;
 use passlens_ir::parse::parse_module;
 use passlens_ir::print::module_to_string;
@@ -26,8 +25,7 @@ fn random_order(seed: u64) -> Vec<Pass> {
 }
 
 fn check_run(seed: u64, options: Options) {
-    let mut module =
-        parse_module(generator::program(seed).as_bytes()).expect("the generator writes valid IR");
+    let mut module = parse_module(variables(seed).as_bytes()).expect("the generator writes valid IR");
     let (mut runner, mut names) = (Runner::new(options), Vec::new());
     for pass in random_order(seed) {
         let before = module.clone();
@@ -74,7 +72,7 @@ fn a_run_may_stop_after_any_edit() {
 #[test]
 fn passes_run_together_give_what_they_give_in_turn() {
     for seed in seeds(100) {
-        let read = || parse_module(generator::program(seed).as_bytes()).unwrap();
+        let read = || parse_module(variables(seed).as_bytes()).unwrap();
         let (mut together, mut in_turn, passes) = (read(), read(), random_order(seed));
         Runner::default().run_all(&passes, &mut together).unwrap();
         passes.iter().for_each(|pass| _ = Runner::default().run(pass, &mut in_turn).unwrap());

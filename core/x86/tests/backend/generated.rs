@@ -8,7 +8,7 @@ const FUNCTIONS: usize = 25;
 fn compiled_programs_agree_with_the_interpreter() {
     let count = std::env::var("PROGRAMS").map_or(12, |count| count.parse().expect("PROGRAMS is a number"));
     for seed in 0..count {
-        let ir = crate::generate::program(seed, FUNCTIONS);
+        let ir = passlens_generator::arithmetic(seed, FUNCTIONS);
         let module = crate::parse(&ir);
         let limits = Limits { steps: 10_000_000, memory: 1 << 24 };
         let mut machine =

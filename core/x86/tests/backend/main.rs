@@ -1,6 +1,5 @@
 //! The backend's tests. They run what it makes, so they need `cc` on x86-64 Linux.
 
-mod generate;
 mod generated;
 mod programs;
 mod quality;

@@ -1,7 +1,5 @@
 //! The passes under the checker, and the answers that the Run tab is drawn from.
 
-mod random_loops;
-
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -28,7 +26,7 @@ fn seeds() -> std::ops::Range<u64> {
 fn no_pass_breaks_a_random_loop() {
     let (mut decided, mut steps, mut active) = (0, 0, BTreeSet::new());
     for seed in seeds() {
-        let (ir, passes) = (random_loops::module(seed), PIPELINES[(seed % 3) as usize]);
+        let (ir, passes) = (passlens_generator::effects(seed), PIPELINES[(seed % 3) as usize]);
         let session = Session::new(Document::new(&ir, passes).input)
             .unwrap_or_else(|problem| panic!("{problem}\n{ir}"));
         let after = |step| {
