@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use passlens_ir::{Function, GlobalId, InstId, Op, TypeId, Value};
 
 use super::{Frame, Site};
-use crate::memory::{Kind, Life};
-use crate::{Machine, Val};
+use crate::memory::{Kind, Life, Object};
+use crate::{Machine, Val, stream_named};
 
 /// How many instructions have run, phis aside, and how many of them were loads and stores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,36 +57,31 @@ impl Machine {
         registers.filter_map(shown).collect()
     }
 
-    /// The first elements of each object but constants and the stack objects that are gone.
+    /// The first elements of each object but constants, the library's and the stack objects that are gone.
     pub fn objects(&self, most_elements: usize) -> impl Iterator<Item = ObjectState> {
-        let is_shown = |kind, life, read_only: bool| match kind {
-            Kind::Global => !read_only && life == Life::Live,
-            Kind::Stack => !matches!(life, Life::Dead { .. }),
+        let is_plumbing = |name: &str| name.starts_with("@llvm.") || stream_named(name).is_some();
+        let is_shown = move |object: &Object| match object.kind {
+            Kind::Global => !object.read_only && object.life == Life::Live && !is_plumbing(&object.name),
+            Kind::Stack => !object.is_dead(),
             kind => !matches!(kind, Kind::Function(_) | Kind::Library),
         };
-        self.memory.objects().filter(move |(_, it)| is_shown(it.kind, it.life, it.read_only)).map(
-            move |(_, object)| {
-                let size = self.element_size(object);
-                let offsets = (0..object.bytes.len()).step_by(size).filter(|_| object.life == Life::Live);
-                let element = |offset| self.show_element(&self.memory, object, &object.bytes, offset).1;
-                let remark = match object.life {
-                    Life::Dead { .. } => Some("freed"),
-                    Life::Dormant => Some("outside its lifetime"),
-                    _ => object.read_only.then_some("read-only"),
-                };
-                ObjectState {
-                    name: object.name.to_string(),
-                    shape: format!(
-                        "{} x {}",
-                        object.size.div_ceil(size as u64),
-                        self.show_type(object.element)
-                    ),
-                    remark,
-                    elements: offsets.take(most_elements).map(element).collect(),
-                    is_cut_short: object.life == Life::Live && object.bytes.len() > most_elements * size,
-                }
-            },
-        )
+        self.memory.objects().filter(move |(_, it)| is_shown(it)).map(move |(_, object)| {
+            let size = self.element_size(object);
+            let offsets = (0..object.bytes.len()).step_by(size).filter(|_| object.life == Life::Live);
+            let element = |offset| self.show_element(&self.memory, object, &object.bytes, offset).1;
+            let remark = match object.life {
+                Life::Dead { .. } => Some("freed"),
+                Life::Dormant => Some("outside its lifetime"),
+                _ => object.read_only.then_some("read-only"),
+            };
+            ObjectState {
+                name: object.name.to_string(),
+                shape: format!("{} x {}", object.size.div_ceil(size as u64), self.show_type(object.element)),
+                remark,
+                elements: offsets.take(most_elements).map(element).collect(),
+                is_cut_short: object.life == Life::Live && object.bytes.len() > most_elements * size,
+            }
+        })
     }
 
     /// How often each instruction of a function has run. A block has run as often as its first

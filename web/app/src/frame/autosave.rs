@@ -73,7 +73,8 @@ impl Saver {
             return None;
         }
         let (saver, link) = (self.clone(), state.link.clone());
-        let has_other_ir = self.saved.borrow().as_ref().is_some_and(|it| it.document.input.ir != link.document.input.ir);
+        let has_other_ir =
+            self.saved.borrow().as_ref().is_some_and(|it| it.document.input.ir != link.document.input.ir);
         let outcome = self.keeper.save(link.clone(), self.is_at_risk() || has_other_ir, &state.title);
         wasm_bindgen_futures::spawn_local(async move {
             let outcome = outcome.await;
