@@ -4,7 +4,7 @@
 // They do not end in .gz, which some hosts would take as a request to unpack them on the way.
 
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 
@@ -14,7 +14,7 @@ const HEADERS = "web/c-headers";
 
 /** All our headers as one file. Browsers keep it with clang, so its name changes with its contents. */
 export function packHeaders() {
-  const names = readdirSync(HEADERS, { recursive: true }).filter((name) => name.endsWith(".h"));
+  const names = readdirSync(HEADERS, { recursive: true }).filter((name) => statSync(join(HEADERS, name)).isFile());
   const entries = names.sort().map((name) => [name.replaceAll(sep, "/"), readFileSync(join(HEADERS, name), "utf8")]);
   const json = JSON.stringify(entries);
   return { name: `headers-${createHash("sha256").update(json).digest("hex").slice(0, 16)}.json`, json };

@@ -9,4 +9,6 @@
 #define O_TRUNC 01000
 #define O_APPEND 02000
 
+__BEGIN_DECLS
 int open(const char *, int, ...);
+__END_DECLS

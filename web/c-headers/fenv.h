@@ -1,4 +1,5 @@
 #pragma once
+#include <sys/cdefs.h>
 
 #define FE_INVALID 0x01
 #define FE_DIVBYZERO 0x04
@@ -11,8 +12,10 @@
 #define FE_UPWARD 0x800
 #define FE_TOWARDZERO 0xc00
 
+__BEGIN_DECLS
 int feclearexcept(int);
 int feraiseexcept(int);
 int fetestexcept(int);
 int fegetround(void);
 int fesetround(int);
+__END_DECLS

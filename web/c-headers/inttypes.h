@@ -1,5 +1,6 @@
 #pragma once
 #include <stdint.h>
+#include <sys/cdefs.h>
 
 #define PRId8 "d"
 #define PRIi8 "i"
@@ -82,6 +83,8 @@
 #define SCNuMAX "lu"
 #define SCNxMAX "lx"
 
+__BEGIN_DECLS
 intmax_t imaxabs(intmax_t);
 intmax_t strtoimax(const char *, char **, int);
 uintmax_t strtoumax(const char *, char **, int);
+__END_DECLS

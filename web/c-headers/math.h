@@ -1,4 +1,5 @@
 #pragma once
+#include <sys/cdefs.h>
 
 typedef float float_t;
 typedef double double_t;
@@ -48,6 +49,7 @@ typedef double double_t;
 #define __WITH(name, type) double name(double, type); float name##f(float, type); long double name##l(long double, type);
 #define __TO(type, name) type name(double); type name##f(float); type name##l(long double);
 
+__BEGIN_DECLS
 __ONE(acos) __ONE(acosh) __ONE(asin) __ONE(asinh) __ONE(atan) __ONE(atanh)
 __ONE(cbrt) __ONE(ceil) __ONE(cos) __ONE(cosh) __ONE(erf) __ONE(erfc)
 __ONE(exp) __ONE(exp2) __ONE(expm1) __ONE(fabs) __ONE(floor) __ONE(lgamma)
@@ -69,3 +71,6 @@ double remquo(double, double, int *);
 float remquof(float, float, int *);
 long double remquol(long double, long double, int *);
 double nan(const char *);
+float nanf(const char *);
+long double nanl(const char *);
+__END_DECLS

@@ -7,8 +7,10 @@ typedef jmp_buf sigjmp_buf;
 #define setjmp(buffer) _setjmp(buffer)
 #define sigsetjmp(buffer, saves_mask) __sigsetjmp(buffer, saves_mask)
 
+__BEGIN_DECLS
 __attribute__((__returns_twice__)) int _setjmp(jmp_buf);
 __attribute__((__returns_twice__)) int __sigsetjmp(jmp_buf, int);
 __NORETURN void longjmp(jmp_buf, int);
 __NORETURN void _longjmp(jmp_buf, int);
 __NORETURN void siglongjmp(sigjmp_buf, int);
+__END_DECLS

@@ -43,9 +43,11 @@ struct sigaction { void (*sa_handler)(int); sigset_t sa_mask; int sa_flags; void
 #define SIGPWR 30
 #define SIGSYS 31
 
+__BEGIN_DECLS
 void (*signal(int, void (*)(int)))(int);
 int raise(int);
 int kill(pid_t, int);
 int sigaction(int, const struct sigaction *, struct sigaction *);
 int sigemptyset(sigset_t *);
 int sigaddset(sigset_t *, int);
+__END_DECLS

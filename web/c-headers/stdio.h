@@ -13,6 +13,7 @@
 #define _IOLBF 1
 #define _IONBF 2
 
+__BEGIN_DECLS
 extern FILE *stdin, *stdout, *stderr;
 
 int printf(const char *, ...);
@@ -64,3 +65,11 @@ void setbuf(FILE *, char *);
 int setvbuf(FILE *, char *, int, size_t);
 int remove(const char *);
 int rename(const char *, const char *);
+
+#ifdef __cplusplus
+int vasprintf(char **, const char *, __builtin_va_list);
+FILE *fdopen(int, const char *);
+int fseeko(FILE *, off_t, int);
+off_t ftello(FILE *);
+#endif
+__END_DECLS

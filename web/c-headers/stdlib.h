@@ -10,6 +10,7 @@ typedef struct { int quot; int rem; } div_t;
 typedef struct { long quot; long rem; } ldiv_t;
 typedef struct { long long quot; long long rem; } lldiv_t;
 
+__BEGIN_DECLS
 void *malloc(size_t);
 void *calloc(size_t, size_t);
 void *realloc(void *, size_t);
@@ -54,3 +55,10 @@ int atexit(void (*)(void));
 __NORETURN void exit(int);
 __NORETURN void _Exit(int);
 __NORETURN void abort(void);
+
+#ifdef __cplusplus
+float strtof_l(const char *, char **, locale_t);
+double strtod_l(const char *, char **, locale_t);
+long double strtold_l(const char *, char **, locale_t);
+#endif
+__END_DECLS

@@ -1,6 +1,7 @@
 #pragma once
 #include <strings.h>
 
+__BEGIN_DECLS
 void *memchr(const void *, int, size_t);
 int memcmp(const void *, const void *, size_t);
 void *memcpy(void *, const void *, size_t);
@@ -29,3 +30,4 @@ size_t strspn(const char *, const char *);
 char *strstr(const char *, const char *);
 char *strtok(char *, const char *);
 char *strtok_r(char *, const char *, char **);
+__END_DECLS

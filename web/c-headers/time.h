@@ -14,6 +14,7 @@ struct tm {
   long tm_gmtoff; const char *tm_zone;
 };
 
+__BEGIN_DECLS
 clock_t clock(void);
 time_t time(time_t *);
 int clock_gettime(clockid_t, struct timespec *);
@@ -29,3 +30,4 @@ struct tm *localtime_r(const time_t *, struct tm *);
 char *asctime(const struct tm *);
 char *ctime(const time_t *);
 size_t strftime(char *, size_t, const char *, const struct tm *);
+__END_DECLS

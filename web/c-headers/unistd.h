@@ -5,6 +5,7 @@
 #define STDOUT_FILENO 1
 #define STDERR_FILENO 2
 
+__BEGIN_DECLS
 extern char *optarg;
 extern int optind, opterr, optopt;
 
@@ -19,3 +20,4 @@ unsigned alarm(unsigned);
 unsigned sleep(unsigned);
 int usleep(unsigned);
 __NORETURN void _exit(int);
+__END_DECLS

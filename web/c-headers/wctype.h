@@ -1,6 +1,7 @@
 #pragma once
 #include <wchar.h>
 
+__BEGIN_DECLS
 int iswalnum(wint_t);
 int iswalpha(wint_t);
 int iswdigit(wint_t);
@@ -10,3 +11,4 @@ int iswspace(wint_t);
 int iswupper(wint_t);
 wint_t towlower(wint_t);
 wint_t towupper(wint_t);
+__END_DECLS

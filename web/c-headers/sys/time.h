@@ -1,4 +1,6 @@
 #pragma once
 #include <bits/types.h>
 
+__BEGIN_DECLS
 int gettimeofday(struct timeval *, void *);
+__END_DECLS
