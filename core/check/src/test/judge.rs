@@ -174,9 +174,8 @@ fn doubtful(example: &Counterexample, reason: &str) -> Finding {
 }
 
 fn complete(machine: &mut Machine) -> Ending {
-    if matches!(machine.finish(), Ending::Spent(Budget::Steps(_))) {
-        machine.recognize_endless_loop();
-    }
+    machine.finish();
+    machine.recognize_endless_loop(1_000);
     machine.finish().clone()
 }
 

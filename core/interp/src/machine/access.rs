@@ -199,6 +199,7 @@ impl Machine {
         let lasts = self.memory[region.object].kind != Kind::Stack || self.choices.defers_to_alive2;
         if let (Val::Ptr(pointer), true) = (value, lasts) {
             self.note_capture(pointer.provenance);
+            self.note_copy(pointer.provenance, &region);
         }
         self.write(&region, &bytes)?;
         self.publish_access(&region, access, ModRef::MOD)

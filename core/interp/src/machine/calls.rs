@@ -79,7 +79,7 @@ impl Machine {
         }
         let library = callee.as_ref().and_then(|callee| callee.library);
         let library = library.filter(|library| self.outside.is_none() || self.can_compare(library, &site));
-        let watched = library.is_some() && promising && self.outside.is_some();
+        let watched = library.is_some() && self.outside.is_some();
         if watched {
             self.watch(self.frames.len() + 1, name, &mut args, site.attr_lists(), self.memory.next_address());
         }

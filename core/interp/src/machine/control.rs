@@ -1,6 +1,6 @@
 //! Terminators and unwinding.
 
-use passlens_ir::{BlockId, Flag, Function, MdKind, Module, Op};
+use passlens_ir::{BlockId, Flag, Function, Module, Op};
 
 use super::Frame;
 use super::code::{Code, Plan, Step};
@@ -9,9 +9,6 @@ use crate::libc::{Call, selector};
 use crate::ops::Operation;
 use crate::value::Bits;
 use crate::{Machine, Val};
-
-/// How many steps a cycle may have, to be recognized as endless.
-const LONGEST_CYCLE: u64 = 256;
 
 /// A call of `setjmp`.
 #[derive(Clone, Copy)]
@@ -170,38 +167,6 @@ impl Machine {
             return undefined!("a willreturn function does not return");
         }
         end(ending)
-    }
-
-    /// Looks whether a run that has spent its steps is in a cycle that it is allowed to stay in.
-    pub fn recognize_endless_loop(&mut self) {
-        let mut ahead = self.clone();
-        (ahead.ending, ahead.step_limit) = (None, self.steps + LONGEST_CYCLE);
-        if self.is_pledged(Flag::MustProgress) || self.is_pledged(Flag::WillReturn) {
-            return;
-        }
-        while ahead.ending.is_none() && ahead.is_quiet() {
-            ahead.run_until(ahead.steps + 1);
-            if ahead.ending.is_none()
-                && ahead.frame().pc == self.frame().pc
-                && ahead.registers == self.registers
-            {
-                self.ending =
-                    Some(Ending::Endless).filter(|_| ahead.choices.turns_taken == 0).or(self.ending.take());
-                return;
-            }
-        }
-    }
-
-    /// Whether the next step changes nothing but registers, and makes no promise of progress.
-    fn is_quiet(&self) -> bool {
-        let (frame, step) = (self.frame(), self.frame().step());
-        match step.op {
-            Op::Load(access) => access.is_simple(),
-            Op::Br | Op::CondBr | Op::Switch => {
-                self.module().metadata.get(frame.code.func[step.inst].metadata, MdKind::Loop).is_none()
-            }
-            op => op.is_computation(),
-        }
     }
 }
 

@@ -14,6 +14,7 @@ mod constants;
 mod control;
 mod describe;
 mod effects;
+mod endless;
 mod globals;
 mod heap;
 mod inspect;

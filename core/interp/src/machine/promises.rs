@@ -18,6 +18,20 @@ use crate::{Machine, Reading, Val};
 const MOST_WATCHED: usize = 8;
 /// How many calls deep a pointer is followed back to a parameter.
 const LONGEST_ANCESTRY: usize = 1024;
+/// How many stores of pointers that it must not capture are looked at when a function returns.
+const MOST_COPIES: usize = 64;
+/// C declares their destination `restrict`, whether or not the module repeats that.
+const RESTRICTED: [&str; 9] = [
+    "@sprintf",
+    "@snprintf",
+    "@vsprintf",
+    "@vsnprintf",
+    "@strcpy",
+    "@stpcpy",
+    "@strncpy",
+    "@strcat",
+    "@strncat",
+];
 
 #[derive(Clone)]
 pub(super) struct Watch {
@@ -32,6 +46,8 @@ pub(super) struct Watch {
     watched_below: u64,
     /// The addresses that it has written, if there is memory that it may write but not read.
     written: Option<FxHashSet<u64>>,
+    /// Where in older objects it has stored pointers that it promises not to capture.
+    copies: Vec<(ObjectId, usize)>,
 }
 
 #[derive(Clone)]
@@ -71,7 +87,9 @@ impl Watch {
         let (name, object) = (&self.name, &memory[memory.object_of(provenance)]);
         let origin = self.origin(memory, provenance);
         let kind = if origin.is_some() { MemoryKind::Argument } else { MemoryKind::Other };
-        let exempt = object.base >= self.first_address || object.kind == Kind::Global && object.read_only;
+        // The copy of a `byval` argument is as new as the function's own objects, but is the caller's.
+        let is_own = object.base >= self.first_address && !(origin.is_some() && mode.writes());
+        let exempt = is_own || object.kind == Kind::Global && object.read_only;
         match origin {
             Some(param) if !param.access.contains(mode) => {
                 undefined!(
@@ -83,6 +101,19 @@ impl Watch {
             _ if exempt || self.effects.get(kind).contains(mode) => Ok(()),
             _ => undefined!("{name} {} {}, which its memory attribute forbids", verb(mode), object.name),
         }
+    }
+
+    /// The parameter that a pointer is based on, if no copy of it may outlive the call.
+    fn uncaptured(&self, memory: &Memory, provenance: Provenance) -> Option<&Param> {
+        self.origin(memory, provenance).filter(|param| !param.captures.other.intersects(Captured::PROVENANCE))
+    }
+
+    /// A parameter of which it has left a copy against its promise.
+    fn captured(&self, memory: &Memory) -> Option<&Param> {
+        let bytes = self.copies.iter().filter_map(|&(object, offset)| memory[object].bytes.get(offset));
+        bytes
+            .filter(|byte| byte.provenance != Provenance::NONE)
+            .find_map(|byte| self.uncaptured(memory, byte.provenance))
     }
 
     fn check_noalias(&mut self, memory: &Memory, region: &Region, mode: ModRef) -> Run<()> {
@@ -127,7 +158,9 @@ impl Machine {
                 object: self.memory.object_of(tag),
                 access: allowed_access(sets),
                 captures: Captures { ret: site.ret & declared.ret, other: site.other & declared.other },
-                touched: sets.iter().any(|set| set.has(Flag::NoAlias)).then(FxHashMap::default),
+                touched: (index == 0 && RESTRICTED.contains(&&**name)
+                    || sets.iter().any(|set| set.has(Flag::NoAlias)))
+                .then(FxHashMap::default),
             });
         }
         let effects = attrs[0].function.memory() & attrs[1].function.memory();
@@ -152,6 +185,7 @@ impl Machine {
             params,
             watched_below,
             written,
+            copies: Vec::new(),
         });
     }
 
@@ -242,9 +276,30 @@ impl Machine {
         }
     }
 
+    /// A pointer is stored.
+    pub(super) fn note_copy(&mut self, provenance: Provenance, region: &Region) {
+        let (memory, copy) = (&self.memory, (region.object, region.range.start));
+        for watch in self.watches.iter_mut().rev().take(MOST_WATCHED) {
+            let lasts = memory[region.object].base < watch.first_address;
+            if lasts && watch.copies.len() < MOST_COPIES && watch.uncaptured(memory, provenance).is_some() {
+                watch.copies.push(copy);
+            }
+        }
+    }
+
+    /// Holds a function that returns `result` to its `captures` attributes.
     pub(super) fn check_returned_pointer(&self, result: &Val) -> Run<()> {
-        let (Val::Ptr(pointer), Some(watch)) = (result, self.watches.last()) else { return Ok(()) };
-        match watch.origin(&self.memory, pointer.provenance).filter(|_| watch.depth == self.frames.len()) {
+        let Some(watch) = self.watches.last().filter(|watch| watch.depth == self.frames.len()) else {
+            return Ok(());
+        };
+        if let Some(Param { number, .. }) = watch.captured(&self.memory) {
+            return undefined!(
+                "{} leaves argument {number} in memory, which it promises not to capture",
+                watch.name
+            );
+        }
+        let Val::Ptr(pointer) = result else { return Ok(()) };
+        match watch.origin(&self.memory, pointer.provenance) {
             Some(Param { captures, number, .. }) if (captures.ret | captures.other).is_empty() => {
                 undefined!("{} returns argument {number}, which it promises not to capture", watch.name)
             }
