@@ -138,6 +138,11 @@ pub enum Linkage {
 }
 
 impl Linkage {
+    /// Whether an optimizer may drop the definition once its own module does not use it.
+    pub fn is_discardable(self) -> bool {
+        self.is_local() || matches!(self, Self::Linkonce | Self::LinkonceOdr | Self::AvailableExternally)
+    }
+
     pub fn is_local(self) -> bool {
         matches!(self, Self::Private | Self::Internal)
     }

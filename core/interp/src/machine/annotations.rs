@@ -55,9 +55,7 @@ impl Expectation {
     fn with(mut self, attrs: &AttrSet) -> Self {
         self.noundef |= attrs.has(Flag::NoUndef);
         self.nonnull |= attrs.has(Flag::NonNull);
-        // On a `byval` parameter it is the alignment of the copy.
-        let align = attrs.align().filter(|_| attrs.typed(TypedAttr::ByVal).is_none());
-        self.align = self.align.max(align.map_or(0, Align::bytes));
+        self.align = self.align.max(attrs.align().map_or(0, Align::bytes));
         self.dereferenceable = self.dereferenceable.max(attrs.dereferenceable());
         self.dereferenceable_or_null = self.dereferenceable_or_null.max(attrs.dereferenceable_or_null());
         self.ranges.extend(attrs.range().map(|(start, end)| vec![(start.clone(), end.clone())]));
@@ -138,7 +136,9 @@ impl Machine {
             value = self.filter(&value, ty, expectation)?;
         }
         for expectation in expectations.filter(|expectation| expectation.needs_definition()) {
-            if let Some(flaw) = value.flaw() {
+            if value == Val::Poison && self.choices.poison_is_any_value {
+                break;
+            } else if let Some(flaw) = value.flaw() {
                 let attribute = if expectation.noundef { "noundef" } else { "dereferenceable" };
                 return undefined!("{} is {flaw}, but is marked {attribute}", role());
             }

@@ -23,6 +23,8 @@ pub struct Choices {
     pub turns_taken: usize,
     pub allocations_fail: bool,
     pub fresh_memory_is_poison: bool,
+    /// Whether poison may be passed where `noundef` forbids it, as it stands for some defined value.
+    pub poison_is_any_value: bool,
     /// Whether to doubt the runs on which Alive2 reads the IR otherwise than we do.
     pub defers_to_alive2: bool,
 }

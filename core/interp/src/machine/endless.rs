@@ -30,15 +30,17 @@ impl Changes {
 }
 
 impl Machine {
-    /// If the run has spent its steps, looks so many further for a cycle, and ends it as endless if
-    /// there is one. Returns the steps that this took.
+    /// If the run goes on or has spent its steps, looks so many further for a cycle, and ends it as
+    /// endless if there is one. Returns the steps that this took.
     pub fn recognize_endless_loop(&mut self, steps: u64) -> u64 {
-        if !matches!(self.ending, Some(Ending::Spent(Budget::Steps(_)))) {
+        if !matches!(self.ending, None | Some(Ending::Spent(Budget::Steps(_)))) {
             return 0;
         }
         let promise = [Flag::WillReturn, Flag::MustProgress].into_iter().find(|&flag| self.is_pledged(flag));
         let mut ahead = self.clone();
         (ahead.ending, ahead.outside, ahead.step_limit) = (None, None, u64::MAX);
+        // A concrete run that breaks `noundef` later on has no defined end either.
+        ahead.choices.poison_is_any_value = self.reading() == Reading::Concrete;
         let mut search = Search { steps_left: steps };
         if self.choices.turns_taken == 0 && search.finds_cycle(ahead) {
             self.ending = Some(promise.map_or(Ending::Endless, |flag| {

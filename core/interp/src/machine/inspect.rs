@@ -42,6 +42,13 @@ impl Machine {
         self.frames.iter().rev().map(site_of)
     }
 
+    /// The values of the operands of the instruction that runs next.
+    pub fn operands(&self) -> Vec<Val> {
+        let Some(frame) = self.frames.last() else { return Vec::new() };
+        let value = |&slot| self.read(&frame.code, frame.first_register, slot).clone();
+        frame.step().operands.iter().map(value).collect()
+    }
+
     /// The arguments of the innermost call, and the latest result of each instruction that has run in it.
     pub fn values(&self) -> Vec<(Value, String)> {
         let Some(frame) = self.frames.last() else { return Vec::new() };

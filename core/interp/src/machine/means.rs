@@ -5,7 +5,7 @@ use std::any::Any;
 use crate::ending::Run;
 use crate::memory::{Byte, Life, Memory, ObjectId};
 use crate::outside::Outside;
-use crate::{Budget, Choices, Ending, Machine};
+use crate::{Choices, Machine};
 
 impl Machine {
     /// From the next call on, `outside` plays all that the module only declares.
@@ -15,6 +15,10 @@ impl Machine {
 
     pub fn outside<T: Outside>(&self) -> Option<&T> {
         (self.outside.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    pub fn take_outside<T: Outside>(&mut self) -> Option<Box<T>> {
+        (self.outside.take()? as Box<dyn Any>).downcast().ok()
     }
 
     /// Lends the outside to `act`. Without one, nothing happens.
@@ -81,10 +85,8 @@ impl Machine {
         self.step_limit
     }
 
-    /// A run that has spent its steps can then go on.
     pub fn set_step_limit(&mut self, steps: u64) {
         self.step_limit = steps;
-        self.ending.take_if(|ending| matches!(ending, Ending::Spent(Budget::Steps(_))));
     }
 
     /// Why the program might also have done otherwise than this run shows.

@@ -41,7 +41,7 @@ pub use inspect::{ObjectState, Totals};
 use passlens_ir::{GlobalId, InstId, Module, Op};
 pub(crate) use promises::allowed_access;
 use smallvec::SmallVec;
-pub use startup::is_main;
+pub use startup::{constructors, is_main};
 
 use crate::ending::{Budget, Ending, Run, end, unsupported};
 use crate::libc::{Runtime, Task};

@@ -28,6 +28,12 @@ fn listed(module: &Module, list: &str) -> Vec<ConstId> {
     entries.into_iter().map(|(_, function)| function).collect()
 }
 
+/// The functions that run before `main`, in their order.
+pub fn constructors(module: &Module) -> Vec<GlobalId> {
+    let functions = listed(module, CONSTRUCTORS).into_iter().filter_map(|it| module.constants.as_global(it));
+    functions.filter(|&function| module.body(function).is_some()).collect()
+}
+
 /// Whether a run of the function is a run of the whole program.
 pub fn is_main(module: &Module, function: GlobalId) -> bool {
     module.name_of(function) == "main"
