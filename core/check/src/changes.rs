@@ -6,6 +6,7 @@ use passlens_ir::{GlobalId, Module};
 
 use passlens_interp::reachable;
 
+use crate::test::Kinship;
 use crate::{Checker, Options, Verdict};
 
 /// The functions whose body or attributes differ between two snapshots of one module.
@@ -34,7 +35,7 @@ impl Checker {
                 changed.set_body(body.clone());
             }
         }
-        Self::new((before, function), (&changed, function), options)
+        Self::load([(before, function), (&changed, function)], Kinship::OneModule, options)
     }
 }
 

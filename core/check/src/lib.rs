@@ -4,11 +4,14 @@
 //! It uses none of the optimizer's analyses, so it is an independent judge of the passes. It reads
 //! no clock: all budgets are counted in steps.
 
+mod budget;
 mod changes;
 mod checker;
 mod test;
+mod undefined;
 mod verdict;
 
+pub use budget::SharedBudget;
 pub use changes::{changed_functions, check_change};
 pub use checker::{Checker, Options};
-pub use verdict::{Counterexample, Verdict};
+pub use verdict::{Counterexample, Unreached, Verdict};

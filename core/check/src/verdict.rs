@@ -4,10 +4,13 @@ use passlens_interp::Input;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
-    /// No counterexample among `defined` runs that could be compared, of `tried`.
+    /// No counterexample among `defined` runs that could be compared, of `tried`. With none defined,
+    /// the first function is known to be undefined on every input.
     NoneFound {
         defined: u64,
         tried: u64,
+        /// For the first function and the second.
+        unreached: [Vec<Unreached>; 2],
     },
     Counterexample(Box<Counterexample>),
     Inconclusive(String),
@@ -22,4 +25,14 @@ pub struct Counterexample {
     pub site: Option<String>,
     /// What external functions and other threads do on this run.
     pub circumstances: Vec<String>,
+}
+
+/// A block that none of the compared runs has entered.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unreached {
+    /// The function that is checked, or an internal one that is checked through it.
+    pub function: String,
+    pub block: String,
+    /// The lines of the source, if the IR names them.
+    pub lines: Vec<u32>,
 }

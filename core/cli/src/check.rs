@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use passlens_check::{Checker, Options, changed_functions, check_change};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use passlens_check::{Checker, Options, SharedBudget, changed_functions};
 use passlens_explorer::run::verdict_view;
 use passlens_ir::{GlobalId, Module};
 use passlens_views::run::Verdict;
@@ -16,6 +17,8 @@ use crate::run::find_function;
 
 const COUNTEREXAMPLE: u8 = 1;
 const INCONCLUSIVE: u8 = 3;
+/// The steps for all the functions of a file together.
+const TOTAL_STEPS: u64 = 100_000_000;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,6 +51,16 @@ pub struct Args {
     /// The most instructions to run for each function
     #[arg(long, value_name = "N", default_value_t = Options::default().steps)]
     max_steps: u64,
+    /// The most instructions to run for all functions together
+    #[arg(long, value_name = "N", default_value_t = TOTAL_STEPS)]
+    total_steps: u64,
+}
+
+/// It is drawn on standard error, and only if that is a terminal.
+fn progress_bar(functions: usize) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("the template is valid");
+    ProgressBar::new(functions as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 fn read(path: &Path) -> Result<Module, Failure> {
@@ -68,6 +81,7 @@ fn status(verdicts: &[(String, Verdict)]) -> u8 {
 /// The verdict on a function, with the whole counterexample if there is one.
 fn report(function: &str, verdict: &Verdict) -> String {
     let mut text = format!("@{function}: {verdict}");
+    text.extend(verdict.gaps().iter().map(|gap| format!("\n  {gap}")));
     if let Verdict::Counterexample(example) = verdict {
         text.extend(example.site.iter().map(|site| format!("\n  in {site}")));
         text.extend(example.circumstances.iter().map(|circumstance| format!("\n  when {circumstance}")));
@@ -82,12 +96,15 @@ impl Command {
         let Self::Check(args) = self;
         let before = read(&args.before)?;
         let after = args.after.as_deref().map_or_else(|| Ok(before.clone()), read)?;
-        let mut verdicts = Vec::new();
-        for function in args.originals(&before, &after)? {
-            let (name, verdict) =
-                (before.name_of(function).into_owned(), args.check(&before, &after, function));
+        let (originals, mut verdicts) = (args.originals(&before, &after)?, Vec::new());
+        let (mut budget, bar) =
+            (SharedBudget::new(args.total_steps, originals.len()), progress_bar(originals.len()));
+        for function in bar.wrap_iter(originals.into_iter()) {
+            let name = before.name_of(function).into_owned();
+            bar.set_message(format!("@{}", name.escape_debug()));
+            let verdict = args.check(&before, &after, function, &mut budget);
             if !args.json {
-                output::write(None, |out| writeln!(out, "{}", report(&name, &verdict)))?;
+                bar.suspend(|| output::write(None, |out| writeln!(out, "{}", report(&name, &verdict))))?;
             }
             verdicts.push((name, verdict));
         }
@@ -105,7 +122,7 @@ impl Command {
 
 impl Args {
     /// The functions to check. An internal one may be specialized for its callers, so it is checked
-    /// through them, unless there are only internal ones.
+    /// through them, unless there are only internal ones. So is an inline function that has been dropped.
     fn originals(&self, before: &Module, after: &Module) -> Result<Vec<GlobalId>, Failure> {
         let file = self.before.display();
         if let Some(name) = &self.function {
@@ -114,11 +131,14 @@ impl Args {
             return Ok(vec![func.id()]);
         }
         let defined = || before.functions().map(|func| func.id());
+        let has_counterpart = |&function: &GlobalId| self.counterpart(before, after, function).is_some();
+        let is_exported = |function: &GlobalId| {
+            let linkage = before[*function].linkage;
+            !linkage.is_local() && (!linkage.is_discardable() || has_counterpart(function))
+        };
         let mut chosen: Vec<GlobalId> = match self.after {
-            Some(_) => defined().filter(|&function| !before[function].linkage.is_local()).collect(),
-            None => {
-                defined().filter(|&function| self.counterpart(before, after, function).is_some()).collect()
-            }
+            Some(_) => defined().filter(is_exported).collect(),
+            None => defined().filter(has_counterpart).collect(),
         };
         if chosen.is_empty() && self.after.is_some() {
             chosen.extend(defined());
@@ -141,17 +161,20 @@ impl Args {
         after.find_global(&name).filter(|&counterpart| after.body(counterpart).is_some())
     }
 
-    fn check(&self, before: &Module, after: &Module, function: GlobalId) -> Verdict {
+    fn check(
+        &self,
+        before: &Module,
+        after: &Module,
+        function: GlobalId,
+        budget: &mut SharedBudget,
+    ) -> Verdict {
         let options =
             Options { seed: self.seed, runs: self.runs, steps: self.max_steps, alive2: self.after.is_none() };
-        let counterpart =
-            self.counterpart(before, after, function).ok_or("it has no optimized counterpart".to_owned());
-        match counterpart
-            .and_then(|counterpart| Checker::new((before, function), (after, counterpart), options))
-        {
-            Ok(checker) => verdict_view(checker.check()),
-            Err(reason) => Verdict::Inconclusive { reason },
-        }
+        verdict_view(budget.check(options, |options| {
+            let counterpart =
+                self.counterpart(before, after, function).ok_or("it has no optimized counterpart")?;
+            Checker::new((before, function), (after, counterpart), options)
+        }))
     }
 }
 
@@ -178,14 +201,18 @@ impl EachPass {
             steps: (usual.steps / usual.runs).saturating_mul(self.check_runs),
             ..usual
         };
-        let mut counterexamples = Vec::new();
-        for function in changed_functions(before, after) {
-            let verdict = verdict_view(check_change(before, after, function, options));
+        let (changed, mut counterexamples) = (changed_functions(before, after), Vec::new());
+        let (mut budget, bar) = (SharedBudget::new(TOTAL_STEPS, changed.len()), progress_bar(changed.len()));
+        bar.set_message(pass.to_owned());
+        for function in bar.wrap_iter(changed.into_iter()) {
+            let verdict = verdict_view(
+                budget.check(options, |options| Checker::of_change(before, after, function, options)),
+            );
             let text = format!("{pass}: {}", report(&after.name_of(function), &verdict));
             if matches!(verdict, Verdict::Counterexample(_)) {
                 counterexamples.push(text)
             } else {
-                note(text)
+                bar.suspend(|| note(text))
             }
         }
         if counterexamples.is_empty() {

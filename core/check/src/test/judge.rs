@@ -2,23 +2,32 @@
 
 use std::rc::Rc;
 
-use passlens_interp::{Budget, Choices, Ending, Input, Machine, Reading, Refusal};
+use passlens_interp::memory::Kind;
+use passlens_interp::{Budget, Choices, Ending, Input, Machine, Val};
+use passlens_ir::GlobalId;
 
-use super::outside::{Recorder, Recording, Replayer, difference};
-use crate::checker::load;
-use crate::{Checker, Counterexample, Verdict};
+use super::attributes::false_attribute;
+use super::coverage::Coverage;
+use super::outside::{Pairs, Recording, Replayer};
+use super::runs::{Run, choosing, plan};
+use super::{Tester, callback};
+use crate::{Counterexample, Verdict};
 
 /// How many ways through the first function's branches on frozen values are tried.
 const MOST_WAYS: usize = 16;
-/// What it costs to set up a run, in steps, besides its memory.
-const SETUP_COST: u64 = 200;
+/// How far a cycle is looked for in a first run that goes on, and in a second.
+const CYCLE_STEPS: [u64; 2] = [400, 100_000];
+/// A cycle is first looked for in a second run after so many steps more than twice those of the first.
+const FIRST_LOOK: u64 = 2_000;
+/// A second run is given up after so many steps more than 16 times those of the first.
+const PATIENCE: u64 = 200_000;
 
-pub(crate) enum Finding {
+pub(super) enum Finding {
     Agrees,
     Differs(Box<Counterexample>),
-    /// They differ, but the first might have been allowed to do the same. The text says why.
+    /// They may differ, and the text says why that is not certain.
     Doubtful(String),
-    /// The first is undefined, or one of them could not be run to its end.
+    /// The first is undefined, or could not be run to its end.
     Useless(Ending),
 }
 
@@ -28,86 +37,88 @@ impl Finding {
     }
 }
 
-impl Checker {
-    fn start(
-        &self,
-        side: &Machine,
-        input: &Input,
-        steps: u64,
-        recording: Option<Rc<Recording>>,
-    ) -> Result<Machine, String> {
-        let mut machine = side.clone();
-        let function = self.functions[usize::from(std::ptr::eq(side, &self.after))];
-        machine.set_step_limit(steps);
-        let args = machine.install(input).and_then(|()| machine.arguments(function, &input.args));
-        let args = args.map_err(|refusal| match refusal {
-            Refusal::BadInput(problem) => problem,
-            Refusal::Ended(ending) => ending.obstacle(),
-        })?;
-        let recorder = Recorder::new(&machine, function, &args, input.conduct.clone(), self.hints.clone());
-        machine.set_outside(match recording {
-            Some(recording) => Box::new(Replayer::new(recording, recorder)),
-            None => Box::new(recorder),
-        });
-        machine.call_function(function, &args);
-        Ok(machine)
-    }
+/// What the latest input has made the functions do.
+#[derive(Default)]
+pub(super) struct Footprint {
+    pub steps: u64,
+    pub is_new: bool,
+    /// For each buffer that is not a global, how many of its bytes the first run went into.
+    pub reach: Vec<u64>,
+    /// Whether anything but the arguments mattered: memory, or the outside.
+    pub needs_more: bool,
+    branches_on_frozen: usize,
+    has_allocated: bool,
+}
 
-    /// Both functions at their first step, with the outside treating them alike, to be watched.
-    /// The error says why the input does not fit.
-    pub fn machines(&self, input: &Input, steps: u64) -> Result<[Machine; 2], String> {
-        let before = self.start(&self.before, input, steps, None)?;
-        let mut finished = before.clone();
-        if complete(&mut finished).is_defined() {
-            return Ok([
-                before,
-                self.start(&self.after, input, steps, Recording::of(&mut finished).map(Rc::new))?,
-            ]);
+pub(super) struct Judge<'a> {
+    pub tester: &'a Tester,
+    pub spent: u64,
+    pub coverage: Coverage,
+    pub footprint: Footprint,
+    /// How many second runs were given up. Ever fewer are then followed as far.
+    given_up: u64,
+}
+
+/// The two runs, and which of their objects correspond.
+struct Runs<'a> {
+    input: &'a Input,
+    first: Run<'a>,
+    /// It is set up once the first has something to compare it with.
+    second: Option<Run<'a>>,
+    pairs: Pairs,
+    steps: u64,
+}
+
+pub(crate) fn judge_input(tester: &Tester, input: &Input, steps: u64) -> Verdict {
+    let mut judge = Judge::new(tester);
+    match judge.judge(input, steps) {
+        Finding::Differs(example) => Verdict::Counterexample(example),
+        Finding::Agrees => {
+            Verdict::NoneFound { defined: 1, tried: 1, unreached: judge.coverage.unreached(tester) }
         }
-        // The widest reading also calls undefined what merely may be, so each now runs on its own.
-        let concrete =
-            load((self.before.module(), self.functions[0]), &self.layout, Reading::Concrete, self.options)?;
-        Ok([self.start(&concrete, input, steps, None)?, self.start(&self.after, input, steps, None)?])
+        Finding::Doubtful(reason) => Verdict::Inconclusive(reason),
+        Finding::Useless(Ending::Undefined(_)) => {
+            Verdict::Inconclusive("the original is undefined on this input, so anything is allowed".into())
+        }
+        Finding::Useless(ending) => Verdict::Inconclusive(ending.obstacle()),
     }
+}
 
-    /// The verdict on one input alone.
-    pub fn check_input(&self, input: &Input, steps: u64) -> Verdict {
-        match self.judge(input, steps, &mut steps.saturating_mul(8)) {
-            Finding::Differs(example) => Verdict::Counterexample(example),
-            Finding::Agrees => Verdict::NoneFound { defined: 1, tried: 1 },
-            Finding::Doubtful(reason) => Verdict::Inconclusive(reason),
-            Finding::Useless(Ending::Undefined(_)) => Verdict::Inconclusive(
-                "the original is undefined on this input, so anything is allowed".into(),
-            ),
-            Finding::Useless(ending) => Verdict::Inconclusive(ending.obstacle()),
+impl<'a> Judge<'a> {
+    pub fn new(tester: &'a Tester) -> Self {
+        Self {
+            tester,
+            spent: 0,
+            coverage: Coverage::new(tester),
+            footprint: Footprint::default(),
+            given_up: 0,
         }
     }
 
     /// A difference counts only if it stays whatever the first function chooses.
-    pub(crate) fn judge(&self, input: &Input, steps: u64, budget: &mut u64) -> Finding {
-        let usual = self.before.choices().clone();
-        let (finding, first) = self.attempt(input, usual.clone(), steps, budget);
-        let (Finding::Differs(example), Some(first)) = (&finding, first) else { return finding };
-        let mut pending = other_ways(&[], first.choices().turns_taken);
-        let mut tried = 0;
-        while let Some(turns) = pending.pop() {
-            tried += 1;
-            if tried > MOST_WAYS || *budget == 0 {
+    pub fn judge(&mut self, input: &Input, steps: u64) -> Finding {
+        let usual = self.tester.machines[0].choices().clone();
+        let finding = self.attempt(input, usual.clone(), steps);
+        let Finding::Differs(example) = &finding else { return finding };
+        let (has_allocated, mut pending) =
+            (self.footprint.has_allocated, other_ways(&[], self.footprint.branches_on_frozen));
+        for tried in 0.. {
+            let Some(turns) = pending.pop() else { break };
+            if tried == MOST_WAYS {
                 return Finding::Useless(Ending::Unsupported("this many branches on frozen values".into()));
             }
-            match self.attempt(input, Choices { turns: turns.clone(), ..usual.clone() }, steps, budget) {
-                (Finding::Differs(_), Some(first)) => {
-                    pending.extend(other_ways(&turns, first.choices().turns_taken))
-                }
-                (finding, _) => return finding,
+            match self.attempt(input, Choices { turns: turns.clone(), ..usual.clone() }, steps) {
+                Finding::Differs(_) => pending.extend(other_ways(&turns, self.footprint.branches_on_frozen)),
+                finding => return finding,
             }
         }
-        let mut attempt = |choices| self.attempt(input, choices, steps, budget).0;
-        if first.has_allocated()
+        let alive2 = self.tester.options.alive2;
+        let mut attempt = |choices| self.attempt(input, choices, steps);
+        if has_allocated
             && matches!(attempt(Choices { allocations_fail: true, ..usual.clone() }), Finding::Agrees)
         {
             return Finding::Agrees;
-        } else if self.options.alive2
+        } else if alive2
             && !matches!(attempt(Choices { fresh_memory_is_poison: true, ..usual }), Finding::Differs(_))
         {
             return doubtful(example, "Alive2 takes uninitialized memory for poison");
@@ -115,68 +126,201 @@ impl Checker {
         finding
     }
 
-    /// One run of each. Also returns the first, if they were compared.
-    fn attempt(
-        &self,
-        input: &Input,
-        choices: Choices,
-        steps: u64,
-        budget: &mut u64,
-    ) -> (Finding, Option<Machine>) {
-        let mut run = |side: &Machine, choices: Choices, steps, recording| {
-            let mut machine = self.start(side, input, steps, recording).map_err(Ending::Unsupported)?;
-            machine.set_choices(choices);
-            let ending = complete(&mut machine);
-            *budget = budget.saturating_sub(machine.steps() + SETUP_COST + machine.memory().used() / 16);
-            Ok::<_, Ending>((machine, ending))
+    /// One run of each.
+    fn attempt(&mut self, input: &Input, choices: Choices, steps: u64) -> Finding {
+        let tester = self.tester;
+        self.footprint = Footprint::default();
+        let first = match Run::new(tester, 0, choosing(&tester.machines[0], choices), input) {
+            Ok(first) => first,
+            Err(problem) => return misfit(problem),
         };
-        let compared = run(&self.before, choices, steps, None).and_then(|(mut first, expected)| {
-            let Some(recording) = Recording::of(&mut first).filter(|_| expected.is_defined()) else {
-                return Err(expected);
-            };
-            let second_steps = if expected == Ending::Endless { steps } else { steps.max(first.steps() * 4) };
-            let (second, _) =
-                run(&self.after, self.after.choices().clone(), second_steps, Some(Rc::new(recording)))?;
-            Ok((self.compare(input, &first, second), Some(first)))
-        });
-        compared.unwrap_or_else(|ending| (Finding::Useless(ending), None))
+        let mut runs = Runs { input, first, second: None, pairs: Pairs::new(tester.globals.clone()), steps };
+        let finding = self.make_calls(&mut runs).err().unwrap_or(Finding::Agrees);
+        self.spent += runs.first.cost + runs.second.map_or(0, |second| second.cost);
+        self.footprint.branches_on_frozen = runs.first.machine.choices().turns_taken;
+        self.footprint.has_allocated = runs.first.machine.has_allocated();
+        finding
     }
 
-    fn compare(&self, input: &Input, first: &Machine, mut second: Machine) -> Finding {
-        let (difference, site) = match second.ending().cloned().expect("it has ended") {
-            // A function that claims to have no undefined behaviour is to blame, not its caller.
-            ending @ Ending::Undefined(_) if second.is_in_speculatable_callee() => {
-                return Finding::Useless(ending);
+    fn make_calls(&mut self, runs: &mut Runs<'_>) -> Result<(), Finding> {
+        let mut last = None;
+        for call in plan(self.tester, runs.input).map_err(misfit)? {
+            if let Some(ending) =
+                runs.first.machine.ending().filter(|it| last.is_some() && !matches!(it, Ending::Returned(_)))
+            {
+                return Err(Finding::Useless(ending.clone()));
             }
-            ending @ (Ending::Undefined(_) | Ending::Diverged(_)) => (ending.obstacle(), second.site()),
-            ending if !ending.is_defined() => return Finding::Useless(ending),
-            _ => match difference(&mut second) {
-                Some(difference) => difference,
-                None => return Finding::Agrees,
-            },
+            let recording =
+                self.record(runs, call.functions[0], &runs.first.arguments(0, &call).map_err(misfit)?)?;
+            let args = runs.second()?.arguments(1, &call).map_err(misfit)?;
+            match self.replay(runs, call.functions, &args, &recording) {
+                // Another function is to blame, and has a verdict of its own.
+                Err(Finding::Differs(_)) if call.functions != self.tester.functions => {
+                    return Err(Finding::Useless(Ending::Halted("an earlier call differs".into())));
+                }
+                outcome => outcome?,
+            }
+            last = Some(recording);
+        }
+        let (recording, second) =
+            last.zip(runs.second.as_ref()).expect("the function itself has been called");
+        let machines = [&runs.first.machine, &second.machine];
+        let Some(call) = callback::choose(self.tester, runs.input, machines, &recording, &runs.pairs) else {
+            return Ok(());
         };
-        let mut circumstances = first.circumstances().to_vec();
+        let Ok(recording) = self.record(runs, call.functions[0], &call.args[0]) else { return Ok(()) };
+        self.replay(runs, call.functions, &call.args[1], &recording).map_err(|mut finding| {
+            if let Finding::Differs(example) = &mut finding {
+                example.circumstances.insert(0, call.story);
+            }
+            finding
+        })
+    }
+
+    fn record(
+        &mut self,
+        runs: &mut Runs,
+        function: GlobalId,
+        args: &[Val],
+    ) -> Result<Rc<Recording>, Finding> {
+        runs.first.call(function, args, runs.steps, None);
+        let machine = &mut runs.first.machine;
+        machine.finish();
+        self.spent += machine.recognize_endless_loop(CYCLE_STEPS[0]);
+        let recording = runs.first.recording();
+        let machine = &mut runs.first.machine;
+        self.spent += machine.steps();
+        self.footprint.steps = self.footprint.steps.max(machine.steps());
+        let recording = recording.ok_or_else(|| Finding::Useless(machine.finish().clone()))?;
+        let buffers = machine.memory().objects().filter(|(_, object)| object.kind == Kind::Buffer);
+        for (index, (id, _)) in buffers.enumerate() {
+            self.footprint.reach.resize(self.footprint.reach.len().max(index + 1), 0);
+            self.footprint.reach[index] = self.footprint.reach[index].max(recording.accesses.extent(id));
+        }
+        Ok(recording)
+    }
+
+    fn replay(
+        &mut self,
+        runs: &mut Runs,
+        functions: [GlobalId; 2],
+        args: &[Val],
+        recording: &Rc<Recording>,
+    ) -> Result<(), Finding> {
+        let replay = (recording.clone(), runs.pairs.clone());
+        let steps = self.patience(&runs.first.machine);
+        let second = runs.second.as_mut().expect("it has been set up");
+        second.call(functions[1], args, steps, Some(replay));
+        let (first, second) = (&runs.first.machine, &mut second.machine);
+        self.follow(first, second)?;
+        let (difference, site) = match Replayer::conclude(second) {
+            Ok(pairs) => match false_attribute([first, second], functions, args, recording) {
+                Some(difference) => (difference, None),
+                None => {
+                    runs.pairs = pairs;
+                    self.note_agreement([first, second], recording);
+                    return Ok(());
+                }
+            },
+            Err(difference) => difference,
+        };
+        let replayer = second.outside::<Replayer>().expect("it was replayed");
+        if replayer.may_rely_on_types() {
+            return Err(Finding::Useless(Ending::Undefined(
+                "accesses overlap whose tbaa tags say that they do not".into(),
+            )));
+        }
+        let mut circumstances = [&recording.story, replayer.remarks()].concat();
         if first.ending() == Some(&Ending::Endless) {
             circumstances.push("the original loops for ever, which is defined without mustprogress".into());
             second.dispute("Alive2 does not look at runs that never end");
         }
         let site = site.map(|site| site.describe(second.module()));
-        let example = Box::new(Counterexample { input: input.clone(), difference, site, circumstances });
-        first
-            .uncertainty()
-            .or(second.uncertainty())
-            .map_or_else(|| Finding::Differs(example.clone()), |reason| doubtful(&example, reason))
+        let example = Box::new(Counterexample { input: runs.input.clone(), difference, site, circumstances });
+        Err(match first.uncertainty().or(second.uncertainty()) {
+            Some(reason) => doubtful(&example, reason),
+            None => Finding::Differs(example),
+        })
     }
+
+    /// The steps that the second run gets.
+    fn patience(&self, first: &Machine) -> u64 {
+        let least = first.steps() * 2 + FIRST_LOOK;
+        match first.ending() != Some(&Ending::Endless) && (self.given_up + 1).is_power_of_two() {
+            true => (first.steps() * 16 + PATIENCE).min(self.tester.options.steps).max(least),
+            false => least,
+        }
+    }
+
+    /// Runs the second to its end. That it has none within its steps is never taken for agreement.
+    fn follow(&mut self, first: &Machine, second: &mut Machine) -> Result<(), Finding> {
+        let mut until = first.steps() * 2 + FIRST_LOOK;
+        while second.ending().is_none() {
+            second.run_until(until);
+            if !Replayer::is_in_step(second) {
+                second.set_step_limit(0);
+            } else if second.ending().is_none() {
+                self.spent += second.recognize_endless_loop((until * 4).min(CYCLE_STEPS[1]));
+            }
+            until = until.saturating_mul(8);
+        }
+        self.spent += second.steps();
+        match second.finish().clone() {
+            // A function that claims to have no undefined behaviour is to blame, not its caller.
+            ending @ Ending::Undefined(_) if second.is_in_speculatable_callee() => {
+                Err(Finding::Useless(ending))
+            }
+            Ending::Spent(_) if !Replayer::is_in_step(second) => Ok(()),
+            ending @ Ending::Spent(_) if first.ending() == Some(&Ending::Endless) => {
+                Err(Finding::Useless(ending))
+            }
+            ending @ (Ending::Spent(_) | Ending::Unsupported(_)) => {
+                self.given_up += 1;
+                let (steps, obstacle) = (first.steps(), ending.obstacle());
+                Err(Finding::Doubtful(format!(
+                    "on an input on which the original ends after {steps} steps, the optimized function does not: {obstacle}"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn note_agreement(&mut self, machines: [&Machine; 2], recording: &Recording) {
+        for (side, machine) in machines.into_iter().enumerate() {
+            let (is_new, work) = self.coverage.add(side, machine);
+            self.footprint.is_new |= is_new;
+            self.spent += work;
+        }
+        let (memory, hints) = (machines[0].memory(), &self.tester.hints);
+        let replayer = machines[1].outside::<Replayer>().expect("it was replayed");
+        let mut touched = recording.accesses.objects().chain(replayer.accesses().objects());
+        let given = |kind, name: &str| kind == Kind::Buffer || hints.is_variable(name);
+        let is_callback = |&object: &_| {
+            matches!(memory[object].kind, Kind::Function(_)) && self.tester.globals.is_own(memory, object)
+        };
+        self.footprint.needs_more |= !recording.is_quiet()
+            || touched.any(|object| given(memory[object].kind, &memory[object].name))
+            || recording.escaped.keys().any(is_callback);
+    }
+}
+
+impl<'a> Runs<'a> {
+    fn second(&mut self) -> Result<&Run<'a>, Finding> {
+        let tester = self.first.tester;
+        let second = self
+            .second
+            .take()
+            .map_or_else(|| Run::new(tester, 1, tester.machines[1].clone(), self.input), Ok);
+        Ok(self.second.insert(second.map_err(misfit)?))
+    }
+}
+
+fn misfit(problem: String) -> Finding {
+    Finding::Useless(Ending::Unsupported(problem))
 }
 
 fn doubtful(example: &Counterexample, reason: &str) -> Finding {
     Finding::Doubtful(format!("a run differs ({}), but that may be allowed: {reason}", example.difference))
-}
-
-fn complete(machine: &mut Machine) -> Ending {
-    machine.finish();
-    machine.recognize_endless_loop(1_000);
-    machine.finish().clone()
 }
 
 /// The ways that follow `turns` and then leave the straight way at one of its later branches.

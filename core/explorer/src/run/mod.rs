@@ -41,8 +41,16 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 
 pub fn verdict_view(verdict: check::Verdict) -> Verdict {
     match verdict {
-        check::Verdict::NoneFound { defined, tried } => {
-            Verdict::NoneFound { defined_runs: defined, tried_runs: tried }
+        check::Verdict::NoneFound { defined, tried, unreached } => {
+            let blocks = Side::BOTH.into_iter().zip(unreached).flat_map(|(side, blocks)| {
+                blocks.into_iter().map(move |check::Unreached { function, block, lines }| Unreached {
+                    side,
+                    function,
+                    block,
+                    lines,
+                })
+            });
+            Verdict::NoneFound { defined_runs: defined, tried_runs: tried, unreached: blocks.collect() }
         }
         check::Verdict::Inconclusive(reason) => Verdict::Inconclusive { reason },
         check::Verdict::Counterexample(example) => Verdict::Counterexample(Counterexample {

@@ -41,7 +41,7 @@ fn random_programs_give_the_same_results() {
         let options = Options { seed, runs: 40, ..Options::default() };
         let verdict = Checker::new((&before, driver), (&after, driver), options).unwrap().check();
         assert!(
-            matches!(verdict, Verdict::NoneFound { defined, tried } if defined == tried),
+            matches!(verdict, Verdict::NoneFound { defined, tried, .. } if defined == tried),
             "seed {seed}, {pipeline}: {verdict:?}\n{}\n{}",
             module_to_string(&before),
             module_to_string(&after)

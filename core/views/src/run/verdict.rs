@@ -5,13 +5,24 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::grouped;
+use crate::Side;
+
+/// How many unreached blocks of a function, and how many functions, are put into words.
+const MOST_NAMED: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]
 pub enum Verdict {
-    NoneFound { defined_runs: u64, tried_runs: u64 },
+    /// With no defined run, the original is known to be undefined on every input.
+    NoneFound {
+        defined_runs: u64,
+        tried_runs: u64,
+        unreached: Vec<Unreached>,
+    },
     Counterexample(Counterexample),
-    Inconclusive { reason: String },
+    Inconclusive {
+        reason: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +36,44 @@ pub struct Counterexample {
     pub input: String,
 }
 
+/// A block that none of the compared runs has entered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unreached {
+    pub side: Side,
+    pub function: String,
+    pub block: String,
+    /// The lines of the source, if the IR names them.
+    pub lines: Vec<u32>,
+}
+
+impl fmt::Display for Unreached {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.lines[..] {
+            [] => write!(out, "{}", self.block),
+            [line] => write!(out, "{} (line {line})", self.block),
+            [first, .., last] => write!(out, "{} (lines {first} to {last})", self.block),
+        }
+    }
+}
+
 impl Verdict {
+    /// What no run has reached, in a phrase for each function of each side.
+    pub fn gaps(&self) -> Vec<String> {
+        let Self::NoneFound { unreached, .. } = self else { return Vec::new() };
+        let phrase = |blocks: &[Unreached]| {
+            let mut names: Vec<String> = blocks.iter().take(MOST_NAMED).map(Unreached::to_string).collect();
+            names.extend(
+                (blocks.len() > MOST_NAMED).then(|| format!("and {} more", blocks.len() - MOST_NAMED)),
+            );
+            let side = if blocks[0].side == Side::Before { "original" } else { "optimized" };
+            format!("in the {side} @{}, no run reached {}", blocks[0].function, names.join(", "))
+        };
+        let mut functions = unreached.chunk_by(|a, b| (a.side, &a.function) == (b.side, &b.function));
+        let mut gaps: Vec<String> = functions.by_ref().take(MOST_NAMED).map(phrase).collect();
+        gaps.extend(functions.next().map(|_| "no run reached parts of more functions".into()));
+        gaps
+    }
+
     pub fn counterexample(&self) -> Option<&Counterexample> {
         if let Self::Counterexample(example) = self { Some(example) } else { None }
     }
@@ -34,7 +82,10 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::NoneFound { defined_runs, tried_runs } => {
+            Self::NoneFound { defined_runs: 0, .. } => {
+                out.write_str("no counterexample, as the original is undefined on every input")
+            }
+            Self::NoneFound { defined_runs, tried_runs, .. } => {
                 let noun = if defined_runs == 1 { "run" } else { "runs" };
                 write!(
                     out,

@@ -51,11 +51,17 @@ pub fn StepBadge(&StepBadgeProps { step }: &StepBadgeProps) -> Html {
 pub fn in_words(reply: &Reply<Verdict>, actions: Html) -> Html {
     let (kind, sign) = kind(reply);
     let (headline, detail) = match (reply.current().map(|verdict| &**verdict), &reply.problem) {
-        (Some(&Verdict::NoneFound { defined_runs, .. }), _) => {
+        (Some(Verdict::NoneFound { defined_runs: 0, .. }), _) => (
+            "No counterexample:",
+            " the original is undefined on every input, so anything is allowed.".into(),
+        ),
+        (Some(verdict @ &Verdict::NoneFound { defined_runs, .. }), _) => {
+            let gaps = Some(verdict.gaps()).filter(|gaps| !gaps.is_empty());
+            let gaps = gaps.map(|gaps| format!(" Not tested: {}.", gaps.join("; "))).unwrap_or_default();
             let runs = if defined_runs == 1 { "run" } else { "runs" };
             (
                 "No counterexample",
-                format!(" in {} defined {runs}. That is a test, not a proof.", grouped(defined_runs)),
+                format!(" in {} defined {runs}. That is a test, not a proof.{gaps}", grouped(defined_runs)),
             )
         }
         (Some(Verdict::Counterexample(example)), _) => {

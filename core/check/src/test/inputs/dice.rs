@@ -32,6 +32,11 @@ impl<'a> Dice<'a> {
         Self { rng: fastrand::Rng::with_seed(seed), hints, wildness }
     }
 
+    /// Other dice, whose values are all ordinary.
+    pub(super) fn tame(&mut self) -> Self {
+        Self::new(self.hints, self.rng.u64(..), 0.0)
+    }
+
     pub fn one_in(&mut self, count: u32) -> bool {
         self.rng.u32(..count) == 0
     }
@@ -42,8 +47,12 @@ impl<'a> Dice<'a> {
     }
 
     /// Draws the same whatever the width of `usize` is.
+    pub(super) fn index(&mut self, count: usize) -> usize {
+        self.rng.u32(..count.max(1) as u32) as usize
+    }
+
     pub fn pick<'b, T>(&mut self, items: &'b [T]) -> Option<&'b T> {
-        items.get(self.rng.u32(..items.len().max(1) as u32) as usize)
+        items.get(self.index(items.len()))
     }
 
     /// A value for an integer or floating-point type.
@@ -56,9 +65,22 @@ impl<'a> Dice<'a> {
         }
     }
 
-    fn integer(&mut self, width: u32) -> ApInt {
-        let nudge = ApInt::signed(width, if self.one_in(3) { self.rng.i64(-1..=1) } else { 0 });
+    fn nudge(&mut self, width: u32) -> ApInt {
+        ApInt::signed(width, if self.one_in(3) { self.rng.i64(-1..=1) } else { 0 })
+    }
+
+    /// A constant of the code, one next to it, or one well past it for a loop that it bounds.
+    pub(super) fn constant(&mut self, width: u32) -> Option<ApInt> {
         let hints = self.hints;
+        let constant = ApInt::from_bigint(width, self.pick(&hints.integers)?);
+        Some(if self.one_in(6) {
+            constant.add(&constant).add(&ApInt::new(width, 3))
+        } else {
+            constant.add(&self.nudge(width))
+        })
+    }
+
+    fn integer(&mut self, width: u32) -> ApInt {
         if self.rarely(0.2) {
             self.any_bits(width).ashr(if self.one_in(2) { 0 } else { self.rng.u32(..width) })
         } else if self.rarely(0.3) {
@@ -70,9 +92,11 @@ impl<'a> Dice<'a> {
                 power,
                 ApInt::new(width, width.into()),
             ];
-            self.pick(&edges).expect("there are edges").add(&nudge)
-        } else if let Some(constant) = self.pick(&hints.integers).filter(|_| self.rarely(0.5)) {
-            ApInt::from_bigint(width, constant).add(&nudge)
+            self.pick(&edges).expect("there are edges").add(&self.nudge(width))
+        } else if let Some(constant) = self.rarely(0.5).then(|| self.constant(width)).flatten() {
+            constant
+        } else if self.rarely(0.3) {
+            ApInt::signed(width, self.rng.i64(-16..72))
         } else {
             ApInt::new(width, if self.one_in(6) { self.rng.u64(..14) } else { self.rng.u64(..5) })
         }

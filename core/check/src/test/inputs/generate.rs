@@ -1,19 +1,22 @@
 //! Makes up inputs. The first are ordinary, so that a counterexample is a natural one if there is
 //! one. Later ones have edge values, and pointers that alias, overlap, or are null, short or misaligned.
 
-use passlens_interp::input::{Act, Buffer, Conduct, Element, Input, Literal, argument_labels};
+use passlens_interp::input::{Act, Buffer, Call, Conduct, Element, Input, Literal, label};
 use passlens_ir::attributes::TypedAttr;
-use passlens_ir::{AttrSet, Flag, Function, Module, TypeId};
+use passlens_ir::{AttrSet, Flag, GlobalId, Module, TypeId};
 use strum::VariantArray;
 
+use super::Dice;
 use super::hints::{Root, Touch};
-use super::{Dice, Hints};
+use super::mutate::value_count;
+use crate::test::Tester;
 
 /// The rounds before this have no poison and no undef.
 const FIRST_WITH_POISON: u64 = 96;
 const USUAL_LENGTH: u64 = 16;
 const LARGEST_BUFFER: u64 = 8192;
 const MOST_BUFFERS: usize = 12;
+const MOST_ARGUMENT_BUFFERS: usize = 128;
 const MOST_GLOBALS: usize = 24;
 const MOST_MEMBERS: u64 = 256;
 
@@ -26,41 +29,85 @@ struct Generator<'a> {
     owners: Vec<(Root, bool)>,
 }
 
-/// The input of a round, within the attributes of `func` most of the time.
-pub(crate) fn generate(module: &Module, func: &Function, hints: &Hints, seed: u64, round: u64) -> Input {
+/// The input of a round, within the attributes of the function most of the time.
+pub(crate) fn generate(tester: &Tester, round: u64) -> Input {
+    let (module, hints) = (tester.module(), &*tester.hints);
     let wildness = if round < 12 { 0.0 } else { [0.15, 0.5, 1.0][(round % 3) as usize] };
-    let dice = Dice::new(
-        hints,
-        fastrand::Rng::with_seed(seed).u64(..) ^ round.wrapping_mul(0x9e37_79b9_7f4a_7c15),
-        wildness,
-    );
+    let seed =
+        fastrand::Rng::with_seed(tester.options.seed).u64(..) ^ round.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let poisonous = round >= FIRST_WITH_POISON && round.is_multiple_of(2);
+    let dice = Dice::new(hints, seed, wildness);
     let mut generator = Generator { module, dice, poisonous, input: Input::default(), owners: Vec::new() };
-    for (index, (arg, name)) in func.args().zip(argument_labels(module, func)).enumerate() {
-        let value =
-            generator.argument(index, func[arg].ty, module.attrs_of(func.id()).param(index), round > 0);
-        generator.input.args.push((name, value));
+    let args = generator.arguments(tester.functions[0], Root::Argument, round > 0);
+    generator.input.args = hints.labels.iter().cloned().zip(args).collect();
+    if hints.compares_pointers && generator.dice.rarely(0.25) {
+        generator.join_buffers();
     }
-    generator.add_globals(round > 0 && module.name_of(func.id()) != "main");
-    if hints.receives_pointers {
+    if round > 0 {
+        generator.add_earlier_calls(&tester.survey.earlier);
+    }
+    generator.add_globals(round > 0);
+    for _ in 0..usize::from(hints.receives_pointers) + 2 * usize::from(hints.has_callbacks) {
         generator.add_buffer(Root::Elsewhere, 0, false);
     }
     generator.fill_buffers();
-    if hints.meets_outside {
+    if hints.meets_outside || hints.has_callbacks {
         generator.input.conduct = generator.conduct(round);
     }
     generator.input
 }
 
 impl Generator<'_> {
-    fn argument(&mut self, index: usize, ty: TypeId, attrs: &AttrSet, may_alias: bool) -> Literal {
+    fn arguments(&mut self, function: GlobalId, root: fn(usize) -> Root, may_alias: bool) -> Vec<Literal> {
+        let module = self.module;
+        let params = module.types.signature(module[function].value_type).params.iter().enumerate();
+        params
+            .map(|(index, &ty)| {
+                self.argument(root(index), ty, module.attrs_of(function).param(index), may_alias)
+            })
+            .collect()
+    }
+
+    /// Most histories are short, but some are long enough for a small counter to wrap.
+    fn add_earlier_calls(&mut self, functions: &[[GlobalId; 2]]) {
+        let count = if self.dice.rarely(0.03) { self.dice.rng.u32(..300) } else { self.dice.rng.u32(..4) };
+        for _ in 0..count {
+            let Some(&[function, _]) = self.dice.pick(functions) else { return };
+            let args = self.arguments(function, |_| Root::Elsewhere, true);
+            self.input
+                .earlier
+                .push(Call { function: label(&format!("@{}", self.module.name_of(function))), args });
+        }
+    }
+
+    /// Points one argument at or near the end of a buffer, and another at the start of the next.
+    fn join_buffers(&mut self) {
+        let Input { args, buffers, .. } = &mut self.input;
+        let index = self.dice.index(buffers.len().saturating_sub(1));
+        let Some([first, second]) = buffers.get_mut(index..index + 2) else { return };
+        if self.dice.one_in(2) {
+            std::mem::swap(first, second);
+            self.owners.swap(index, index + 1);
+        }
+        second.adjacent = true;
+        let short_by = if self.dice.one_in(2) { 0 } else { self.dice.rng.u64(1..=8) };
+        for (_, value) in args {
+            match value {
+                Literal::Address(name, offset) if *name == first.name => {
+                    *offset = (first.len.saturating_sub(short_by) * first.element.size(self.module)) as i64
+                }
+                Literal::Address(name, offset) if *name == second.name => *offset = 0,
+                _ => {}
+            }
+        }
+    }
+
+    fn argument(&mut self, root: Root, ty: TypeId, attrs: &AttrSet, may_alias: bool) -> Literal {
         let must_be_defined =
             attrs.has(Flag::NoUndef) || attrs.dereferenceable().max(attrs.dereferenceable_or_null()) > 0;
         match (self.flawed().filter(|_| !must_be_defined), attrs.range()) {
             (Some(flawed), _) => flawed,
-            _ if self.module.types.is_pointer(ty) => {
-                self.pointer_argument(Root::Argument(index), attrs, may_alias)
-            }
+            _ if self.module.types.is_pointer(ty) => self.pointer_argument(root, attrs, may_alias),
             (_, Some(range)) if !self.module.types.is_vector(ty) => {
                 Literal::Int(self.dice.within(range).to_signed())
             }
@@ -112,8 +159,12 @@ impl Generator<'_> {
         if !never_null && self.dice.rarely(0.15) {
             return Literal::Null;
         }
-        let reused =
-            (!private && may_alias && self.dice.one_in(3)).then(|| self.public_object(!writable)).flatten();
+        let is_full = self.input.buffers.len() >= MOST_ARGUMENT_BUFFERS;
+        let reuses = !private && (is_full || may_alias && self.dice.one_in(3));
+        let reused = reuses.then(|| self.public_object(!writable)).flatten();
+        if is_full && reused.is_none() {
+            return Literal::Null;
+        }
         let lowest =
             self.touches(&root).iter().filter_map(|touch| touch.offset).min().unwrap_or(0).clamp(-1024, 0);
         let step = self.touches(&root).first().map_or(4, |touch| touch.size.clamp(1, 64)) as i64;
@@ -143,7 +194,7 @@ impl Generator<'_> {
             names = if self.dice.one_in(3) {
                 hints.addresses.iter().collect()
             } else {
-                hints.variables.keys().collect()
+                hints.variables.keys().filter(|name| hints.addresses.contains(*name)).collect()
             };
         }
         self.dice.pick(&names).map(|&name| name.clone())
@@ -180,7 +231,6 @@ impl Generator<'_> {
         name
     }
 
-    /// A function may be called at any time, so the globals need not hold what they start with.
     fn add_globals(&mut self, overwrite: bool) {
         let variables = &self.dice.hints.variables;
         for (name, variable) in variables {
@@ -211,6 +261,12 @@ impl Generator<'_> {
         while let Some(&Buffer { element, len, .. }) = self.input.buffers.get(index) {
             let root = self.owners[index].0.clone();
             let (ty, size) = (element.ty(self.module), element.size(self.module) as i64);
+            // With one value throughout, a test on the elements goes the same way each time.
+            let count = match element {
+                Element::Pointer => len.min(USUAL_LENGTH),
+                _ if self.dice.rarely(0.25) => len.min(1),
+                _ => value_count(len, &mut self.dice),
+            };
             let value = |slot: i64| match element {
                 _ if self.poisonous && self.dice.one_in(12) => Literal::Undef,
                 Element::Pointer if self.holds_pointer(&root, slot * size..(slot + 1) * size) => {
@@ -219,7 +275,7 @@ impl Generator<'_> {
                 Element::Pointer => self.dice.number(self.module, TypeId::I8),
                 _ => self.dice.number(self.module, ty),
             };
-            self.input.buffers[index].values = (0..len.min(USUAL_LENGTH) as i64).map(value).collect();
+            self.input.buffers[index].values = (0..count as i64).map(value).collect();
             index += 1;
         }
     }
@@ -248,7 +304,7 @@ impl Generator<'_> {
 
     fn conduct(&mut self, round: u64) -> Conduct {
         let does = |act: &Act| match act {
-            Act::Callback => false,
+            Act::Callback => self.dice.hints.has_callbacks && !self.dice.one_in(4),
             Act::Write => self.dice.one_in(2),
             Act::Poison => self.poisonous && self.dice.one_in(2),
             _ => self.dice.one_in(4),

@@ -7,8 +7,10 @@ use num_bigint::BigInt;
 use passlens_ir::float::Float;
 use passlens_ir::*;
 
-use passlens_interp::input::{Element, label};
-use passlens_interp::{reachable, stream_named};
+use passlens_interp::input::{Element, argument_labels, label};
+use passlens_interp::{is_main, stream_named};
+
+use crate::test::globals::Survey;
 
 const MOST_CONSTANTS: usize = 64;
 const MOST_ACCESSES: usize = 64;
@@ -47,50 +49,71 @@ pub(crate) struct Hints {
     pub(super) variables: BTreeMap<String, Variable>,
     /// Every global that a pointer may be given to.
     pub(super) addresses: BTreeSet<String>,
-    /// The internal globals that one of the modules does without.
-    hidden: BTreeSet<String>,
+    /// The names of the arguments.
+    pub(super) labels: Vec<String>,
     pub(super) meets_outside: bool,
     pub(super) receives_pointers: bool,
+    /// Whether there is an internal function, whose address the outside may be given.
+    pub(super) has_callbacks: bool,
+    /// Whether pointers are tested for equality, and none is made from an integer.
+    pub(super) compares_pointers: bool,
+    makes_pointers: bool,
+    pub has_freeze: bool,
 }
 
 impl Hints {
-    pub fn gather(sides: [(&Module, GlobalId); 2]) -> Self {
-        let mut hints = Self::default();
-        for (module, entry) in sides {
-            for global in reachable(module, entry) {
-                let name = module.name_of(global);
-                if module[global].linkage.is_local()
-                    && sides.iter().any(|(other, _)| other.find_global(&name).is_none())
-                {
-                    hints.hidden.insert(format!("@{name}"));
-                } else {
-                    hints.note_global(module, global);
-                }
-                for (func, inst) in
-                    module.body(global).iter().flat_map(|func| func.all_insts().map(move |inst| (func, inst)))
-                {
-                    hints.note_inst(module, func, inst, global == entry);
+    pub(in crate::test) fn gather(sides: [(&Module, GlobalId); 2], survey: &Survey) -> Self {
+        let (first, entry) = sides[0];
+        let mut hints = Self {
+            labels: argument_labels(first, first.body(entry).expect("it is defined")),
+            ..Self::default()
+        };
+        for ((module, entry), used) in sides.into_iter().zip(&survey.used) {
+            for &global in used {
+                hints.note_global(sides, module, global, survey);
+                for func in module.body(global).iter() {
+                    func.all_insts().for_each(|inst| hints.note_inst(module, func, inst, global == entry));
                 }
             }
         }
+        hints.compares_pointers &= !hints.makes_pointers;
         hints
     }
 
-    /// Whether code outside the function can reach the global of that name.
-    pub fn is_visible(&self, name: &str) -> bool {
-        !self.hidden.contains(name)
+    /// Whether inputs give the global of that name its contents.
+    pub fn is_variable(&self, name: &str) -> bool {
+        name.starts_with('@') && self.variables.contains_key(&label(name))
     }
 
-    fn note_global(&mut self, module: &Module, id: GlobalId) {
-        let (global, name) = (&module[id], label(&format!("@{}", module.name_of(id))));
-        if let Some(header) = global.as_function() {
+    fn note_global(
+        &mut self,
+        sides: [(&Module, GlobalId); 2],
+        module: &Module,
+        id: GlobalId,
+        survey: &Survey,
+    ) {
+        let (global, plain_name) = (&module[id], module.name_of(id));
+        let name = label(&format!("@{plain_name}"));
+        if survey.is_own(&plain_name) {
+            self.has_callbacks |= module.body(id).is_some();
+        } else if let Some(header) = global.as_function() {
             self.addresses.extend((header.intrinsic.is_none() && !header.defined).then_some(name));
         } else if let Some(variable) = global.as_variable().filter(|_| stream_named(&name).is_none()) {
-            self.addresses.insert(name.clone());
-            if !variable.constant || global.definitive_initializer().is_none() {
+            self.addresses.extend(survey.is_addressable(&plain_name).then(|| name.clone()));
+            let is_constant = |module: &Module| {
+                let global = module.find_global(&plain_name).map(|id| &module[id]);
+                global.is_some_and(|it| {
+                    it.as_variable().is_some_and(|it| it.constant) && it.definitive_initializer().is_some()
+                })
+            };
+            // An optimizer that runs a constructor may find that nothing else writes the variable.
+            let is_constructed = !survey.constructors[0].is_empty() && is_constant(sides[1].0);
+            // A function may be called at any time, but `main` only at the start.
+            let initialized = variable.initializer.is_some();
+            let is_fresh = initialized && is_main(sides[0].0, sides[0].1);
+            if !is_constant(module) && !is_constructed && !is_fresh {
                 let size = module.layout.alloc_size(global.value_type).unwrap_or(0);
-                let (element, initialized) =
-                    (Element::of(module, global.value_type), variable.initializer.is_some());
+                let element = Element::of(module, global.value_type);
                 self.variables.entry(name).or_insert(Variable { size, element, initialized });
             }
         }
@@ -128,6 +151,12 @@ impl Hints {
         self.meets_outside |= is_external
             || matches!(op, Op::Fence { .. } | Op::Freeze)
             || op.access().is_some_and(|it| !it.is_unordered());
+        self.has_freeze |= op == Op::Freeze;
+        self.makes_pointers |= op == Op::Cast(CastOp::IntToPtr);
+        self.compares_pointers |= matches!(op, Op::ICmp(predicate) if predicate.is_equality())
+            && operands
+                .iter()
+                .all(|&it| it.as_const().is_none() && module.types.is_pointer(module.type_of(func, it)));
         self.receives_pointers |= is_external && module.types.is_pointer(ty);
     }
 

@@ -1,11 +1,13 @@
-//! Makes up inputs, and makes a counterexample small.
+//! Makes up inputs, varies them, and makes a counterexample small.
 
 mod dice;
 mod generate;
 mod hints;
+mod mutate;
 mod shrink;
 
-pub(crate) use dice::Dice;
-pub(crate) use generate::generate;
-pub(crate) use hints::Hints;
-pub(crate) use shrink::shrink;
+pub(super) use dice::Dice;
+pub(super) use generate::generate;
+pub(super) use hints::Hints;
+pub(super) use mutate::{lengthen, mutate, trim};
+pub(super) use shrink::shrink;

@@ -1,62 +1,118 @@
 //! Makes a counterexample as small as it can be while it stays one.
 
 use num_bigint::BigInt;
-
-use passlens_interp::input::{Buffer, Input, Literal};
+use passlens_interp::input::{Input, Literal};
 
 /// Takes each simplification that still `fails`, until there is none. `fails` answers `None`
 /// once its budget is spent.
-pub(crate) fn shrink(mut input: Input, mut fails: impl FnMut(&Input) -> Option<bool>) -> Input {
-    let mut tried = 0;
-    let mut since_success = 0;
-    loop {
-        let mut candidates = simplifications(&input);
-        if since_success >= candidates.len() {
-            return input;
+pub(crate) fn shrink(input: Input, mut fails: impl FnMut(&Input) -> Option<bool>) {
+    let mut shrinker = Shrinker { input, fails: &mut fails, has_changed: true };
+    while std::mem::take(&mut shrinker.has_changed) && shrinker.pass().is_some() {}
+}
+
+struct Shrinker<'a> {
+    input: Input,
+    fails: &'a mut dyn FnMut(&Input) -> Option<bool>,
+    has_changed: bool,
+}
+
+/// Picks some values of an input.
+type Values<'a> = &'a dyn Fn(&mut Input) -> Vec<&mut Literal>;
+
+impl Shrinker<'_> {
+    /// Keeps the edit if the input still fails, and says whether it did.
+    fn attempt(&mut self, edit: &dyn Fn(&mut Input)) -> Option<bool> {
+        let mut candidate = self.input.clone();
+        edit(&mut candidate);
+        let is_kept = candidate != self.input && (self.fails)(&candidate)?;
+        if is_kept {
+            (self.input, self.has_changed) = (candidate, true);
         }
-        // Going on from the same place spares trying again what has just failed.
-        let mut candidate = input.clone();
-        candidates.swap_remove(tried % candidates.len())(&mut candidate);
-        match fails(&candidate) {
-            None => return input,
-            Some(true) => (input, since_success) = (candidate, 0),
-            Some(false) => (tried, since_success) = (tried + 1, since_success + 1),
+        Some(is_kept)
+    }
+
+    fn pass(&mut self) -> Option<()> {
+        while self.attempt(&|input| input.earlier.truncate(input.earlier.len() / 2))? {}
+        for index in (0..self.input.earlier.len()).rev() {
+            self.attempt(&|input| _ = input.earlier.remove(index))?;
         }
+        for index in (0..self.input.conduct.acts.len()).rev() {
+            self.attempt(&|input| _ = input.conduct.acts.remove(index))?;
+        }
+        if self.input.conduct.acts.is_empty() {
+            self.attempt(&|input| input.conduct.seed = 0)?;
+        }
+        self.shrink_values(&|input| input.args.iter_mut().map(|(_, value)| value).collect())?;
+        self.shrink_values(&|input| input.earlier.iter_mut().flat_map(|call| &mut call.args).collect())?;
+        for index in (0..self.input.buffers.len()).rev() {
+            if self.is_needed(index) || !self.attempt(&|input| _ = input.buffers.remove(index))? {
+                self.shrink_buffer(index)?;
+            }
+        }
+        Some(())
+    }
+
+    fn is_needed(&self, index: usize) -> bool {
+        let (Input { args, buffers, earlier, .. }, buffer) = (&self.input, &self.input.buffers[index]);
+        let others = buffers.iter().filter(|other| other.name != buffer.name).flat_map(|other| &other.values);
+        let mut values = args
+            .iter()
+            .map(|(_, value)| value)
+            .chain(earlier.iter().flat_map(|call| &call.args))
+            .chain(others);
+        !buffer.is_global() && values.any(|value| mentions(value, &buffer.name))
+    }
+
+    fn shrink_buffer(&mut self, index: usize) -> Option<()> {
+        self.attempt(&|input| input.buffers[index].read_only = false)?;
+        self.attempt(&|input| input.buffers[index].adjacent = false)?;
+        // It keeps an element, so that it stays a pointer to something.
+        let mut cut = if self.input.buffers[index].is_global() { 0 } else { self.input.buffers[index].len };
+        while cut > 0 {
+            let is_cut = self.attempt(&|input| {
+                let buffer = &mut input.buffers[index];
+                buffer.len = buffer.len.saturating_sub(cut).max(buffer.len.min(1));
+                buffer.values.truncate(buffer.len as usize);
+            })?;
+            cut /= if is_cut { 1 } else { 2 };
+        }
+        for kept in [1, 2, 3, self.input.buffers[index].values.len().div_ceil(2)] {
+            self.attempt(&|input| input.buffers[index].values.truncate(kept))?;
+        }
+        self.shrink_values(&|input| input.buffers[index].values.iter_mut().collect())
+    }
+
+    /// Zeroes long runs of them at once, and then simplifies each.
+    fn shrink_values(&mut self, values: Values) -> Option<()> {
+        let count = values(&mut self.input).len();
+        for length in
+            std::iter::successors(Some(count), |length| Some(length / 2)).take_while(|&length| length >= 8)
+        {
+            for start in (0..count).step_by(length).take(64) {
+                self.attempt(&|input| values(input).into_iter().skip(start).take(length).for_each(zero))?;
+            }
+        }
+        let all: Vec<_> = values(&mut self.input).into_iter().map(|value| simpler_literals(value)).collect();
+        for (index, mut candidates) in all.into_iter().enumerate() {
+            let mut next = 0;
+            while let Some(simpler) = candidates.get(next) {
+                next += 1;
+                if self.attempt(&|input| *values(input)[index] = simpler.clone())? {
+                    (candidates, next) = (simpler_literals(simpler), 0);
+                }
+            }
+        }
+        Some(())
     }
 }
 
-fn simplifications(input: &Input) -> Vec<Simplification> {
-    let mut all = Vec::new();
-    let mut offer = |edit: Simplification| all.push(edit);
-    for index in 0..input.conduct.acts.len() {
-        offer(Box::new(move |input| _ = input.conduct.acts.remove(index)));
+fn zero(literal: &mut Literal) {
+    match literal {
+        Literal::Int(_) => *literal = Literal::int(0),
+        Literal::Float(bits) => *bits = 0,
+        _ => {}
     }
-    if input.conduct.seed != 0 && input.conduct.acts.is_empty() {
-        offer(Box::new(|input| input.conduct.seed = 0));
-    }
-    for (index, (_, value)) in input.args.iter().enumerate() {
-        for simpler in simpler_literals(value) {
-            offer(Box::new(move |input| input.args[index].1 = simpler));
-        }
-    }
-    for (index, buffer) in input.buffers.iter().enumerate() {
-        if buffer.is_global() || !is_mentioned(input, buffer) {
-            offer(Box::new(move |input| _ = input.buffers.remove(index)));
-        }
-        for simpler in simpler_buffers(buffer) {
-            offer(Box::new(move |input| input.buffers[index] = simpler));
-        }
-    }
-    all
 }
-
-fn is_mentioned(input: &Input, buffer: &Buffer) -> bool {
-    let others =
-        input.buffers.iter().filter(|other| other.name != buffer.name).flat_map(|other| &other.values);
-    input.args.iter().map(|(_, value)| value).chain(others).any(|value| mentions(value, &buffer.name))
-}
-
-type Simplification = Box<dyn FnOnce(&mut Input)>;
 
 /// The lists that differ from `values` in one simpler member.
 fn with_one_simpler(values: &[Literal]) -> impl Iterator<Item = Vec<Literal>> {
@@ -82,7 +138,11 @@ fn simpler_literals(literal: &Literal) -> Vec<Literal> {
         Literal::Int(value) if *value != BigInt::ZERO => {
             let step = if *value > BigInt::ZERO { value - 1 } else { value + 1 };
             let near = (value.bits() <= 6).then_some(step);
-            [BigInt::ZERO, 1.into(), value / 2].into_iter().chain(near).map(Literal::Int).collect()
+            [BigInt::ZERO, 1.into(), value / 2, value - value / 8]
+                .into_iter()
+                .chain(near)
+                .map(Literal::Int)
+                .collect()
         }
         Literal::Float(1..) => vec![Literal::Float(0), Literal::Float(1f64.to_bits())],
         Literal::Poison | Literal::Undef => vec![Literal::int(0), Literal::int(1)],
@@ -94,29 +154,5 @@ fn simpler_literals(literal: &Literal) -> Vec<Literal> {
     };
     simpler.retain(|other| other != literal);
     simpler.dedup();
-    simpler
-}
-
-fn simpler_buffers(buffer: &Buffer) -> Vec<Buffer> {
-    let mut simpler = Vec::new();
-    let count = buffer.values.len();
-    if buffer.read_only {
-        simpler.push(Buffer { read_only: false, ..buffer.clone() });
-    }
-    // It keeps an element, so that it stays a pointer to something.
-    for len in [1, buffer.len / 2, buffer.len.saturating_sub(1)]
-        .into_iter()
-        .filter(|&len| 0 < len && len < buffer.len && !buffer.is_global())
-    {
-        simpler.push(Buffer {
-            len,
-            values: buffer.values[..count.min(len as usize)].to_vec(),
-            ..buffer.clone()
-        });
-    }
-    for kept in [1, count / 2].into_iter().filter(|&kept| 0 < kept && kept < count) {
-        simpler.push(Buffer { values: buffer.values[..kept].to_vec(), ..buffer.clone() });
-    }
-    simpler.extend(with_one_simpler(&buffer.values).map(|values| Buffer { values, ..buffer.clone() }));
     simpler
 }

@@ -4,10 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use passlens_interp::memory::{Byte, Kind, Life, Memory, ObjectId, Provenance};
+use passlens_interp::memory::{Byte, Kind, Life, Memory, Object, ObjectId, Provenance};
 use passlens_interp::outside::Passed;
 use passlens_interp::value::{Pointer, Spread};
 use passlens_interp::{Machine, Val};
+use passlens_ir::print::type_to_string;
+
+use crate::test::globals::Globals;
 
 /// Looking at an object is as much work as looking at so many of its bytes.
 pub(super) const OBJECT_COST: usize = 32;
@@ -17,10 +20,12 @@ pub(super) const OBJECT_COST: usize = 32;
 pub(crate) struct Snapshot(Vec<(ObjectId, Option<Rc<[Byte]>>)>);
 
 impl Snapshot {
-    pub(super) fn of(machine: &Machine, mut objects: Vec<ObjectId>) -> Self {
+    pub(super) fn of(machine: &Machine, globals: &Globals, mut objects: Vec<ObjectId>) -> Self {
         let (memory, mut seen) = (machine.memory(), FxHashSet::default());
         let is_gone = |id: ObjectId| memory[id].kind == Kind::Stack && memory[id].life != Life::Live;
-        objects.retain(|&id| seen.insert(id) && !memory[id].read_only && memory[id].size > 0 && !is_gone(id));
+        objects.retain(|&id| {
+            seen.insert(id) && globals.may_differ(memory, id) && memory[id].size > 0 && !is_gone(id)
+        });
         Self(
             objects
                 .into_iter()
@@ -35,30 +40,37 @@ impl Snapshot {
     }
 }
 
-/// The objects that each run has made, and that the outside has seen in the same role.
-#[derive(Clone, Default)]
-pub(super) struct Pairs {
+/// The objects that are each run's own, and that the outside has seen in the same role.
+#[derive(Clone)]
+pub(crate) struct Pairs {
+    globals: Rc<Globals>,
     seconds: FxHashMap<ObjectId, ObjectId>,
     firsts: FxHashMap<ObjectId, ObjectId>,
 }
 
 impl Pairs {
+    pub(in crate::test) fn new(globals: Rc<Globals>) -> Self {
+        Self { globals, seconds: FxHashMap::default(), firsts: FxHashMap::default() }
+    }
+
     /// The second run's counterpart of an object of the first.
     pub fn second(&self, first: &Memory, object: ObjectId) -> Option<ObjectId> {
-        if first[object].is_local() { self.seconds.get(&object).copied() } else { Some(object) }
+        if self.globals.is_own(first, object) { self.seconds.get(&object).copied() } else { Some(object) }
     }
 
     pub fn first(&self, second: &Memory, object: ObjectId) -> Option<ObjectId> {
-        if second[object].is_local() { self.firsts.get(&object).copied() } else { Some(object) }
+        if self.globals.is_own(second, object) { self.firsts.get(&object).copied() } else { Some(object) }
     }
 }
 
 pub(super) struct Matcher<'a> {
-    pub first: &'a Memory,
+    pub first: &'a Machine,
     pub second: &'a Machine,
     pub pairs: Pairs,
     /// Whether one of the first run's own objects, or a pointer to one, has failed to match.
     pub missed_local: bool,
+    /// Why two pointers that look the same do not match.
+    pub objection: Option<String>,
 }
 
 impl Matcher<'_> {
@@ -91,15 +103,19 @@ impl Matcher<'_> {
 
     fn pointer(&mut self, first: Pointer, second: Pointer) -> bool {
         let memory = self.second.memory();
-        let (one, other) = (self.first.object_of(first.provenance), memory.object_of(second.provenance));
-        let same_offset = first.address.wrapping_sub(self.first[one].base)
+        let (one, other) =
+            (self.first.memory().object_of(first.provenance), memory.object_of(second.provenance));
+        let same_offset = first.address.wrapping_sub(self.first.memory()[one].base)
             == second.address.wrapping_sub(memory[other].base);
-        let matches = match (self.first[one].is_local(), memory[other].is_local()) {
-            (true, true) => same_offset && self.pair(one, other),
-            (false, false) => same_offset && one == other,
-            _ => false,
-        };
-        self.missed_local |= !matches && self.first[one].is_local();
+        let [is_own, other_is_own] = [(self.first.memory(), one), (memory, other)]
+            .map(|(memory, id)| self.pairs.globals.is_own(memory, id));
+        let matches = same_offset
+            && if is_own {
+                (other_is_own || is_fixed(&memory[other])) && self.pair(one, other)
+            } else {
+                !other_is_own && one == other
+            };
+        self.missed_local |= !matches && self.first.memory()[one].is_local();
         matches
     }
 
@@ -110,9 +126,28 @@ impl Matcher<'_> {
             let precedes = |a: ObjectId, b: ObjectId| matches!(memory[a].life, Life::Dead { at } if at <= memory[b].base);
             a == b || precedes(a, b) || precedes(b, a)
         };
-        let (known_other, known_one) = (self.pairs.second(self.first, one), self.pairs.first(memory, other));
-        let fits = known_other.is_none_or(|known| apart(memory, known, other))
-            && known_one.is_none_or(|known| apart(self.first, known, one));
+        let (known_other, known_one) =
+            (self.pairs.second(self.first.memory(), one), self.pairs.first(memory, other));
+        let (old, new) = (&self.first.memory()[one], &memory[other]);
+        let signature = |machine: &Machine, kind| match kind {
+            Kind::Function(function) => {
+                Some(type_to_string(machine.module(), machine.module()[function].value_type))
+            }
+            _ => None,
+        };
+        if new.size < old.size && !old.is_dead() {
+            self.objection = Some(format!("{} has {} bytes instead of {}", new.name, new.size, old.size));
+            return false;
+        } else if known_other != Some(other)
+            && signature(self.first, old.kind) != signature(self.second, new.kind)
+        {
+            return false;
+        }
+        // Equal constants and functions may be merged, and a copy of a constant replaced by it.
+        let fits = is_fixed(old)
+            || is_fixed(new)
+            || known_other.is_none_or(|known| apart(memory, known, other))
+                && known_one.is_none_or(|known| apart(self.first.memory(), known, one));
         if fits {
             self.pairs.seconds.insert(one, other);
             self.pairs.firsts.insert(other, one);
@@ -125,19 +160,22 @@ impl Matcher<'_> {
         let (length, size, mut offset) = (first.len().min(second.len()), self.second.pointer_size(), 0);
         while offset < length {
             let (one, other) = (first[offset], second[offset]);
-            let is_local =
-                |byte| self.first.target_of(byte).is_some_and(|object| self.first[object].is_local());
-            if one.provenance != Provenance::NONE && other.provenance != Provenance::NONE && is_local(&one) {
-                // The addresses differ between the runs, so only a whole pointer can be compared.
+            if one.provenance != Provenance::NONE && other.provenance != Provenance::NONE {
+                // Only a whole pointer has a provenance, and an address that can be compared in any case.
                 let read = |memory, bytes: &[Byte]| {
                     Some(self.second.assemble(memory, bytes.get(offset..offset + size)?, size as u32 * 8))
                 };
-                match (read(self.first, first), read(self.second.memory(), second)) {
+                match (read(self.first.memory(), first), read(self.second.memory(), second)) {
                     (Some(Val::Ptr(one)), Some(Val::Ptr(other))) if !self.pointer(one, other) => {
                         return Some(offset);
                     }
                     (Some(Val::Ptr(_)), Some(Val::Ptr(_))) => offset += size - 1,
-                    _ => {}
+                    _ if self
+                        .pairs
+                        .globals
+                        .is_own(self.first.memory(), self.first.memory().object_of(one.provenance))
+                        || allows(one, other) => {}
+                    _ => return Some(offset),
                 }
             } else if !allows(one, other) {
                 return Some(offset);
@@ -150,7 +188,7 @@ impl Matcher<'_> {
     /// How the second run's memory differs from the snapshot, in words.
     pub fn memory(&mut self, snapshot: &Snapshot) -> Option<String> {
         snapshot.0.iter().find_map(|(id, bytes)| {
-            let object = &self.second.memory()[self.pairs.second(self.first, *id)?];
+            let object = &self.second.memory()[self.pairs.second(self.first.memory(), *id)?];
             match (bytes, object.is_dead()) {
                 (None, true) => None,
                 (None, false) => Some(format!("{} is not freed, as it was before", object.name)),
@@ -160,12 +198,20 @@ impl Matcher<'_> {
                     self.missed_local |= object.is_local();
                     let (place, now) =
                         self.second.show_element(self.second.memory(), object, &object.bytes, offset);
-                    let (_, before) = self.second.show_element(self.first, object, bytes, offset);
-                    Some(format!("{place} holds {now} instead of {before}"))
+                    let (_, before) = self.second.show_element(self.first.memory(), object, bytes, offset);
+                    Some(
+                        self.objection
+                            .take()
+                            .unwrap_or_else(|| format!("{place} holds {now} instead of {before}")),
+                    )
                 }
             }
         })
     }
+}
+
+fn is_fixed(object: &Object) -> bool {
+    object.kind == Kind::Global && object.read_only || matches!(object.kind, Kind::Function(_))
 }
 
 fn allows(first: Byte, second: Byte) -> bool {

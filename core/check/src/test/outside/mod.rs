@@ -10,23 +10,28 @@
 //! reading, or to writing through its arguments, is instead a function of what it sees, and may be
 //! made any number of times.
 
-mod claims;
+mod accesses;
+mod conclude;
 mod matching;
+mod oversight;
 mod record;
+mod recording;
 mod replay;
 mod respond;
+mod scopes;
+mod types;
 
-use std::ops::Range;
 use std::rc::Rc;
 
+pub(super) use matching::Pairs;
 use matching::Snapshot;
 use passlens_interp::memory::{Byte, ObjectId};
-use passlens_interp::outside::{Category, Outcome, Passed};
+use passlens_interp::outside::{Category, Interaction, Outcome, Passed};
 use passlens_interp::{Ending, Machine, Run};
-use passlens_ir::MemoryEffects;
-pub(crate) use record::{Recorder, Recording};
-pub(crate) use replay::{Replayer, difference};
-use rustc_hash::FxHashMap;
+use passlens_ir::{Flag, MemoryEffects};
+pub(super) use record::{Escaped, Recorder};
+pub(super) use recording::Recording;
+pub(super) use replay::Replayer;
 
 /// An interaction as it was recorded.
 #[derive(Clone)]
@@ -41,6 +46,10 @@ struct Event {
     printed: usize,
     /// Whether doing it again at once, with the same to see, changes nothing.
     repeatable: bool,
+    /// What the outside is allowed, whether or not it does so on this run.
+    may_sync: bool,
+    may_free: bool,
+    kept: Vec<usize>,
     response: Rc<Response>,
 }
 
@@ -59,24 +68,16 @@ struct Change {
     bytes: Option<Vec<(usize, Byte)>>,
 }
 
-/// A set of bytes of memory.
-#[derive(Clone, Default)]
-struct ByteSet(FxHashMap<ObjectId, Vec<bool>>);
-
-impl ByteSet {
-    fn insert(&mut self, object: ObjectId, range: Range<usize>) {
-        let members = self.0.entry(object).or_default();
-        members.resize(members.len().max(range.end), false);
-        members[range].fill(true);
-    }
-
-    fn contains(&self, object: ObjectId, offset: usize) -> bool {
-        self.0.get(&object).and_then(|members| members.get(offset)) == Some(&true)
-    }
-}
-
 fn end<T>(ending: Ending) -> Run<T> {
     Err(Box::new(ending))
+}
+
+fn may_sync(machine: &Machine, interaction: &Interaction) -> bool {
+    if interaction.category == Category::Call {
+        interaction.may_sync
+    } else {
+        !machine.is_pledged(Flag::NoSync)
+    }
 }
 
 fn printed_length(machine: &Machine) -> usize {

@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use passlens_interp::input::Conduct;
+use passlens_interp::memory::{Kind, ObjectId, Provenance, Region};
+use passlens_interp::outside::{
+    Category, Interaction, Observation, Outcome, Outside, hidden_access, wider_access,
+};
+use passlens_interp::{Budget, Ending, Machine, Reading, Run, Val};
 use passlens_ir::attributes::TypedAttr;
-use passlens_ir::{AttrSet, Flag, GlobalId, MemoryKind, ModRef, Tail};
+use passlens_ir::{AttrSet, Flag, GlobalId, MdKind, MemoryKind, ModRef, Tail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::claims::Claims;
+use super::accesses::{Accesses, ByteSet};
 use super::matching::OBJECT_COST;
-use super::{ByteSet, Event, Response, Snapshot, end, printed_length};
+use super::{Event, Response, Snapshot, end, may_sync, printed_length, types};
+use crate::test::globals::Globals;
 use crate::test::inputs::Hints;
-use passlens_interp::input::Conduct;
-use passlens_interp::memory::{Kind, Memory, ObjectId, Provenance, Region};
-use passlens_interp::outside::{Category, Interaction, hidden_access, wider_access};
-use passlens_interp::outside::{Observation, Outcome, Outside};
-use passlens_interp::{Budget, Reading};
-use passlens_interp::{Ending, Run};
-use passlens_interp::{Machine, Val};
 
 /// What the replay needs to know of the interactions.
 #[derive(Clone, Default)]
@@ -31,68 +31,59 @@ pub(super) struct Trace {
     pub shared_writes: ByteSet,
 }
 
-/// A finished first run.
-pub(crate) struct Recording {
-    pub(super) trace: Trace,
-    pub(super) memory: Memory,
-    pub(super) ending: Ending,
-    /// The memory that the caller can see afterwards.
-    pub(super) left: Snapshot,
-    pub(super) printed: [Vec<u8>; 2],
-}
+/// The objects that the outside can reach by itself, with the provenance that it has for them.
+pub(crate) type Escaped = BTreeMap<ObjectId, Provenance>;
 
 #[derive(Clone)]
 pub(crate) struct Recorder {
     pub(super) conduct: Conduct,
     pub(super) hints: Rc<Hints>,
     pub(super) trace: Trace,
-    /// The objects that the outside can reach by itself, with the provenance that it has for them.
-    pub(super) escaped: BTreeMap<ObjectId, Provenance>,
+    pub(super) globals: Rc<Globals>,
+    pub(super) escaped: Escaped,
     /// What the run has accessed since it last let other threads in. They cannot have written it.
     pub(super) touched: FxHashSet<ObjectId>,
-    pub(super) claims: Claims,
+    pub(super) accesses: Accesses,
+    /// What the run has written in its own objects, and the outside in any.
+    other_writes: ByteSet,
     pub(super) story: Vec<String>,
     /// The buffers that are not looked at after a return, and after an exception.
-    dead_after: [Vec<ObjectId>; 2],
+    pub(super) dead_after: [FxHashSet<ObjectId>; 2],
     version: usize,
-    most_events: usize,
 }
 
 impl Recorder {
-    /// For a machine that is about to call its function with `args`.
-    pub fn new(
+    /// For a machine that is about to call a function. Earlier calls have let `escaped` escape.
+    pub(in crate::test) fn new(
         machine: &Machine,
-        function: GlobalId,
-        args: &[Val],
+        (function, args): (GlobalId, &[Val]),
         conduct: Conduct,
         hints: Rc<Hints>,
+        globals: Rc<Globals>,
+        escaped: &Escaped,
     ) -> Self {
         let (memory, attrs) = (machine.memory(), machine.module().attrs_of(function));
-        let buffers = |wanted: &dyn Fn(&AttrSet) -> bool| -> Vec<ObjectId> {
+        let buffers = |wanted: &dyn Fn(&AttrSet) -> bool| -> FxHashSet<ObjectId> {
             let pointers = args.iter().enumerate().filter(|(index, _)| wanted(attrs.param(*index)));
             pointers.filter_map(|(_, arg)| Some(memory.object_of(memory.resolve(arg)?.provenance))).collect()
         };
         let private = buffers(&|param| param.has(Flag::NoAlias) && param.typed(TypedAttr::ByVal).is_none());
         let writable = buffers(&|param| param.has(Flag::Writable) || param.typed(TypedAttr::SRet).is_some());
-        let known = memory
-            .objects()
-            .filter(|(_, object)| object.kind == Kind::Buffer || hints.is_visible(&object.name));
-        let known: Vec<ObjectId> = known.map(|(id, _)| id).collect();
+        let given = memory.objects().filter(|(_, object)| object.kind == Kind::Buffer).map(|(id, _)| id);
+        let known: Vec<ObjectId> = globals.visible.iter().copied().chain(given).collect();
         let shared_since = known.iter().filter(|id| !writable.contains(id)).map(|&id| (id, 0)).collect();
+        let public = known.iter().chain(escaped.keys()).filter(|id| !private.contains(id));
         Self {
-            escaped: known
-                .iter()
-                .filter(|id| !private.contains(id))
-                .map(|&id| (id, memory.pointer_to(id).provenance))
-                .collect(),
+            escaped: public.map(|&id| (id, memory.pointer_to(id).provenance)).collect(),
             trace: Trace { shared_since, ..Trace::default() },
             dead_after: [Flag::DeadOnReturn, Flag::DeadOnUnwind]
                 .map(|flag| buffers(&|param| param.has(flag))),
-            most_events: (machine.step_limit() / 8).clamp(100, 50_000) as usize,
             conduct,
             hints,
+            globals,
             touched: FxHashSet::default(),
-            claims: Claims::default(),
+            accesses: Accesses::default(),
+            other_writes: ByteSet::default(),
             story: Vec::new(),
             version: 0,
         }
@@ -102,15 +93,33 @@ impl Recorder {
         self.escaped.contains_key(&object)
     }
 
-    pub(super) fn note_access(&mut self, machine: &mut Machine, region: &Region, mode: ModRef) -> Run<()> {
+    /// An optimizer may rely on metadata, so a first run that breaks it is undefined and proves nothing.
+    fn note_access(&mut self, machine: &mut Machine, region: &Region, mode: ModRef) -> Run<()> {
         self.touched.insert(region.object);
         if mode.writes() && self.trace.shared_since.contains_key(&region.object) {
             self.trace.shared_writes.insert(region.object, region.range.clone());
         }
-        if machine.reading() == Reading::Widest { self.claims.note(machine, region, mode) } else { Ok(()) }
+        if machine.reading() == Reading::Concrete {
+            return Ok(());
+        }
+        let is_unknown = |tag| !types::is_modelled(machine.module(), tag);
+        if machine.current_metadata(MdKind::Tbaa).is_some_and(is_unknown)
+            || machine.current_metadata(MdKind::InvariantGroup).is_some()
+        {
+            machine.note_uncertainty("an access has metadata that the checker does not model");
+        }
+        if mode.writes() && machine.memory()[region.object].is_local() {
+            self.other_writes.insert(region.object, region.range.clone());
+        }
+        match self.accesses.note(machine, region, mode) {
+            Some(conflict) if conflict.kind != MdKind::Tbaa || !mode.writes() => {
+                end(Ending::Undefined("two accesses overlap whose metadata says that they do not".into()))
+            }
+            _ => Ok(()),
+        }
     }
 
-    pub(super) fn record(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
+    fn record(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
         let mut event = self.look(machine, interaction);
         let is_same = |other: &&Event| {
             (&other.what, &other.args, other.version, other.effects)
@@ -127,14 +136,15 @@ impl Recorder {
             false => self.trace.confined.iter().rev().find(is_same),
         };
         machine.spend(self.trace.confined.len() * 2);
+        let most_events = (machine.step_limit() / 8).clamp(100, 50_000) as usize;
         if let Some(earlier) = earlier.map(|earlier| earlier.response.clone()) {
             return Ok(if interaction.category == Category::Call {
                 self.apply(machine, &earlier)
             } else {
                 Outcome::default()
             });
-        } else if self.trace.events.len() + self.trace.confined.len() >= self.most_events {
-            return end(Ending::Spent(Budget::Events(self.most_events)));
+        } else if self.trace.events.len() + self.trace.confined.len() >= most_events {
+            return end(Ending::Spent(Budget::Events(most_events)));
         }
         if interaction.is_event() && interaction.category == Category::Call {
             self.escaped.extend(interaction.handles.iter().filter(|handle| handle.may_keep).map(|handle| {
@@ -173,11 +183,14 @@ impl Recorder {
             category: *category,
             args: args.clone(),
             effects: *effects,
-            seen: Snapshot::of(machine, roots),
+            seen: Snapshot::of(machine, &self.globals, roots),
             version: (hidden_access(*effects).reads() && !interaction.is_event()).then_some(self.version),
             printed: printed_length(machine),
             repeatable: *category == Category::Synchronization
                 || *category == Category::Call && !reads_what_it_writes,
+            may_sync: may_sync(machine, interaction),
+            may_free: interaction.may_free,
+            kept: handles.iter().filter(|handle| handle.may_keep).map(|handle| handle.index).collect(),
             response: Rc::default(),
         }
     }
@@ -210,7 +223,8 @@ impl Recorder {
         for change in &response.changes {
             machine.undergo(change.object, change.bytes.as_deref());
             for (offset, _) in change.bytes.iter().flatten() {
-                self.claims.written.insert(change.object, *offset..offset + 1);
+                self.other_writes.insert(change.object, *offset..offset + 1);
+                self.accesses.types.clear(change.object, *offset..offset + 1);
             }
         }
         response.outcome.clone()
@@ -218,7 +232,7 @@ impl Recorder {
 }
 
 /// Adds to `objects` all that their pointers lead to, and returns the provenance of each addition.
-fn follow_pointers(machine: &mut Machine, objects: &mut Vec<ObjectId>) -> Vec<Provenance> {
+pub(super) fn follow_pointers(machine: &mut Machine, objects: &mut Vec<ObjectId>) -> Vec<Provenance> {
     let mut seen: FxHashSet<ObjectId> = objects.iter().copied().collect();
     let (mut found, mut next) = (Vec::new(), 0);
     while let Some(&object) = objects.get(next) {
@@ -234,6 +248,12 @@ fn follow_pointers(machine: &mut Machine, objects: &mut Vec<ObjectId>) -> Vec<Pr
     found
 }
 
+/// What `!invariant.load` reads must have been the same all along.
+pub(super) fn written_invariant(machine: &Machine, region: &Region) -> Run<()> {
+    let name = &machine.memory()[region.object].name;
+    end(Ending::Undefined(format!("an invariant load reads {name}, which has been written")))
+}
+
 impl Outside for Recorder {
     fn interact(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
         self.record(machine, interaction)
@@ -242,10 +262,14 @@ impl Outside for Recorder {
     fn observe(&mut self, machine: &mut Machine, observation: Observation) -> Run<()> {
         match observation {
             Observation::Access(region, mode) => self.note_access(machine, region, mode)?,
-            Observation::InvariantLoad(region) => self.claims.note_invariant(machine, region)?,
-            Observation::Lifetime(object) => self.claims.forget(object),
-            Observation::ScopesDeclared(list) => self.claims.open_scopes(machine, list),
-            Observation::Read(..) => {}
+            Observation::InvariantLoad(region)
+                if self.accesses.written.meets(region) || self.other_writes.meets(region) =>
+            {
+                return written_invariant(machine, region);
+            }
+            Observation::Lifetime(object) => self.accesses.forget(object),
+            Observation::ScopesDeclared(list) => self.accesses.scopes.declare(machine.module(), list),
+            Observation::InvariantLoad(_) | Observation::Read(..) => {}
         }
         Ok(())
     }
@@ -260,31 +284,5 @@ impl Outside for Recorder {
 
     fn duplicate(&self) -> Box<dyn Outside> {
         Box::new(self.clone())
-    }
-}
-
-impl Recording {
-    /// The record of a first run that has ended.
-    pub fn of(machine: &mut Machine) -> Option<Self> {
-        let ending = machine.ending()?.clone();
-        let recorder = machine.outside::<Recorder>()?.clone();
-        let buffers =
-            machine.memory().objects().filter(|(_, object)| object.kind == Kind::Buffer).map(|(id, _)| id);
-        let mut visible: Vec<ObjectId> = buffers.chain(recorder.escaped.keys().copied()).collect();
-        if let Ending::Returned(result) = &ending {
-            visible.extend(
-                result.pointers().iter().map(|pointer| machine.memory().object_of(pointer.provenance)),
-            );
-        }
-        follow_pointers(machine, &mut visible);
-        visible.retain(|object| !recorder.dead_after[usize::from(ending == Ending::Threw)].contains(object));
-        let left = Snapshot::of(machine, visible);
-        Some(Recording {
-            trace: recorder.trace,
-            memory: machine.memory().clone(),
-            ending,
-            left,
-            printed: machine.printed().clone(),
-        })
     }
 }

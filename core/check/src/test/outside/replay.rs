@@ -2,77 +2,45 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{Flag, MemoryEffects, MemoryKind, ModRef};
-use rustc_hash::FxHashMap;
+use passlens_interp::memory::{Byte, ObjectId};
+use passlens_interp::outside::{
+    Category, Handle, Interaction, Observation, Outcome, Outside, Passed, hidden_access, wider_access,
+};
+use passlens_interp::value::Pointer;
+use passlens_interp::{Ending, Machine, Run, Val};
+use passlens_ir::{Flag, Linkage, MemoryEffects, MemoryKind, ModRef};
 
 use super::matching::{Matcher, Pairs};
-use super::{Change, Event, Recorder, Recording, end, printed_length};
+use super::oversight::Oversight;
+use super::record::written_invariant;
+use super::{Change, Event, Recorder, Recording, end, may_sync, printed_length};
 use crate::test::inputs::Dice;
-use passlens_interp::memory::{ObjectId, Region};
-use passlens_interp::outside::{Category, Interaction, Passed, hidden_access, wider_access};
-use passlens_interp::outside::{Observation, Outcome, Outside};
-use passlens_interp::value::Pointer;
-use passlens_interp::{Ending, Run};
-use passlens_interp::{Machine, Site, Val};
 
-const LOCALS_DIFFER: &str = "Alive2 does not compare the objects that a function allocates";
+pub(super) const LOCALS_DIFFER: &str = "Alive2 does not compare the objects that a function allocates";
 
 #[derive(Clone)]
 pub(crate) struct Replayer {
-    recording: Rc<Recording>,
+    pub(super) recording: Rc<Recording>,
     /// Makes up the results of the `speculatable` calls that the first run did not make.
     inventor: Recorder,
     /// How many events have come.
-    cursor: usize,
+    pub(super) cursor: usize,
     version: usize,
-    pairs: Pairs,
-    /// For stack objects, the cursor when their life last started or ended.
-    renewed_at: FxHashMap<ObjectId, usize>,
-    /// The first store that the first run did not make, to memory that other threads can see.
-    race: Option<(String, Option<Site>)>,
+    pub(super) pairs: Pairs,
+    pub(super) oversight: Oversight,
 }
 
 impl Replayer {
-    pub fn new(recording: Rc<Recording>, inventor: Recorder) -> Self {
-        let (cursor, version, pairs, renewed_at, race) = Default::default();
-        Self { recording, inventor, cursor, version, pairs, renewed_at, race }
+    pub fn new(recording: Rc<Recording>, inventor: Recorder, pairs: Pairs) -> Self {
+        Self { recording, inventor, cursor: 0, version: 0, pairs, oversight: Oversight::default() }
     }
 
-    fn matcher<'a>(&'a self, machine: &'a Machine) -> Matcher<'a> {
-        Matcher {
-            first: &self.recording.memory,
-            second: machine,
-            pairs: self.pairs.clone(),
-            missed_local: false,
-        }
+    pub(super) fn matcher<'a>(&'a self, machine: &'a Machine) -> Matcher<'a> {
+        let (first, pairs) = (&self.recording.machine, self.pairs.clone());
+        Matcher { first, second: machine, pairs, missed_local: false, objection: None }
     }
 
-    /// The first run's object, if other threads can reach it now.
-    fn is_shared(&self, machine: &Machine, object: ObjectId) -> Option<ObjectId> {
-        let first = self.pairs.first(machine.memory(), object)?;
-        let since = *self.recording.trace.shared_since.get(&first)?;
-        (since <= self.cursor && self.renewed_at.get(&object).is_none_or(|&at| at < since)).then_some(first)
-    }
-
-    pub(super) fn note_access(&mut self, machine: &Machine, region: &Region, mode: ModRef) {
-        let Some(first) =
-            self.is_shared(machine, region.object).filter(|_| mode.writes() && self.race.is_none())
-        else {
-            return;
-        };
-        if let Some(offset) =
-            region.range.clone().find(|&at| !self.recording.trace.shared_writes.contains(first, at))
-        {
-            let object = &machine.memory()[region.object];
-            let (name, _) = machine.show_element(machine.memory(), object, &object.bytes, offset);
-            let text = format!(
-                "data race: it stores to {name}, which other threads can see, on a run that did not store there before"
-            );
-            self.race = Some((text, machine.site()));
-        }
-    }
-
-    pub(super) fn replay(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
+    fn replay(&mut self, machine: &mut Machine, interaction: &Interaction) -> Run<Outcome> {
         let recording = self.recording.clone();
         let events = &recording.trace.events;
         let repeated = self.cursor.checked_sub(1).map(|last| &events[last]).filter(|last| last.repeatable);
@@ -135,7 +103,10 @@ impl Replayer {
             _ if event.args.len() != interaction.args.len() => {
                 Some(format!("{what} has another number of arguments"))
             }
-            Some(index) => Some(self.describe_argument(machine, event, interaction, index)),
+            Some(index) => Some(match matcher.objection.take() {
+                Some(objection) => format!("at {what}, {objection}"),
+                None => self.describe_argument(machine, event, interaction, index),
+            }),
             None => matcher
                 .memory(&event.seen)
                 .map(|difference| format!("at {what}, which can read it, {difference}")),
@@ -171,7 +142,7 @@ impl Replayer {
         match (&event.args[index], &interaction.args[index], ty) {
             (Passed::Value(first), Passed::Value(second), Some(ty)) => {
                 let (before, now) = (
-                    machine.show_in(&self.recording.memory, first, ty),
+                    machine.show_in(self.recording.memory(), first, ty),
                     machine.show_in(machine.memory(), second, ty),
                 );
                 format!("argument {} of {what} is {now} instead of {before}", index + 1)
@@ -198,15 +169,28 @@ impl Replayer {
                 "{what} may have side effects, which attributes now rule out"
             )));
         }
+        let is_lent = |handle: &&Handle| {
+            !handle.may_keep && event.kept.contains(&handle.index) && wider_access(event.effects).writes()
+        };
+        if let Some(handle) = interaction.handles.iter().find(is_lent) {
+            return end(Ending::Undefined(format!(
+                "{what} may keep argument {}, which attributes now rule out",
+                handle.index + 1
+            )));
+        } else if event.may_sync && !may_sync(machine, interaction) {
+            return end(Ending::Undefined(format!("{what} may synchronize, which nosync now rules out")));
+        }
         for change in &event.response.changes {
-            let Some(object) = self.pairs.second(&self.recording.memory, change.object) else { continue };
-            if event.category == Category::Call && !allows(machine, interaction, change) {
+            let Some(object) = self.pairs.second(self.recording.memory(), change.object) else { continue };
+            let is_nofree = || change.bytes.is_none() && event.may_free && machine.is_pledged(Flag::NoFree);
+            if event.category == Category::Call && (!allows(machine, interaction, change) || is_nofree()) {
                 return end(Ending::Undefined(format!(
                     "{what} changes {}, which attributes now rule out",
                     machine.memory()[object].name
                 )));
             }
             machine.undergo(object, change.bytes.as_deref());
+            self.oversight.accesses.forget(object);
         }
         Ok(match &event.response.outcome {
             Outcome::Value(Val::Ptr(pointer)) => Outcome::Value(self.translate(machine, *pointer)),
@@ -215,7 +199,7 @@ impl Replayer {
     }
 
     fn translate(&self, machine: &mut Machine, pointer: Pointer) -> Val {
-        let first = &self.recording.memory;
+        let first = self.recording.memory();
         let object = first.object_of(pointer.provenance);
         if first.pointer_to(object).provenance != pointer.provenance {
             machine.note_uncertainty("a call returns a pointer that is based on a parameter with attributes");
@@ -243,6 +227,16 @@ impl Replayer {
             }
             return self.inventor.answer(machine, interaction, &mut Dice::new(&self.inventor.hints, 0, 0.0));
         }
+        let callee = interaction
+            .call
+            .and_then(|call| self.recording.module().find_global(call.name.strip_prefix('@')?));
+        if callee
+            .is_some_and(|callee| self.recording.module()[callee].linkage == Linkage::AvailableExternally)
+        {
+            machine.note_uncertainty(
+                "a function that the original defines as available_externally is only declared",
+            );
+        }
         let is_hidden = |effects: MemoryEffects| !effects.get(MemoryKind::Other).writes();
         let next = later.first().filter(|next| next.what != *what);
         if next.is_some_and(|next| is_hidden(next.effects) || is_hidden(interaction.effects))
@@ -265,31 +259,6 @@ impl Replayer {
             None => format!("{what} is new on this run"),
         })))
     }
-
-    fn final_difference(&self, matcher: &mut Matcher, ending: &Ending) -> Option<String> {
-        let Recording { ending: expected, memory, left, printed, trace } = &*self.recording;
-        let machine = matcher.second;
-        let same_ending = match (expected, ending) {
-            (Ending::Returned(first), Ending::Returned(second)) => matcher.value(first, second),
-            (Ending::Halted(_), Ending::Halted(_)) => true,
-            _ => expected == ending,
-        };
-        if let Some(missing) = trace.events.get(self.cursor) {
-            Some(format!("{} no longer happens", missing.what))
-        } else if !same_ending {
-            let (now, before) =
-                (machine.describe_in(machine.memory(), ending), machine.describe_in(memory, expected));
-            Some(format!("it {now}, where before it {before}"))
-        } else if printed != machine.printed() {
-            Some("it prints something else".into())
-        } else if matches!(ending, Ending::Returned(_) | Ending::Threw) {
-            let when =
-                if *ending == Ending::Threw { "when the exception leaves it" } else { "when it returns" };
-            matcher.memory(left).map(|difference| format!("{when}, {difference}"))
-        } else {
-            None
-        }
-    }
 }
 
 fn allows(machine: &Machine, interaction: &Interaction, change: &Change) -> bool {
@@ -311,8 +280,20 @@ impl Outside for Replayer {
     fn observe(&mut self, machine: &mut Machine, observation: Observation) -> Run<()> {
         match observation {
             Observation::Access(region, mode) => self.note_access(machine, region, mode),
-            Observation::Lifetime(object) => _ = self.renewed_at.insert(object, self.cursor),
-            _ => {}
+            Observation::Read(_, bytes) if std::mem::take(&mut self.oversight.next_read_is_poison) => {
+                bytes.fill(Byte::POISON)
+            }
+            Observation::InvariantLoad(region)
+                if self.oversight.accesses.written.meets(region)
+                    && self.recording.accesses.written.meets(region) =>
+            {
+                return written_invariant(machine, region);
+            }
+            Observation::Lifetime(object) => self.renew(object),
+            Observation::ScopesDeclared(list) => {
+                self.oversight.accesses.scopes.declare(machine.module(), list)
+            }
+            Observation::Read(..) | Observation::InvariantLoad(_) => {}
         }
         Ok(())
     }
@@ -328,20 +309,4 @@ impl Outside for Replayer {
     fn duplicate(&self) -> Box<dyn Outside> {
         Box::new(self.clone())
     }
-}
-
-/// How a second run that has ended in a defined way differs from the first, and where.
-pub(crate) fn difference(machine: &mut Machine) -> Option<(String, Option<Site>)> {
-    let replayer = machine.outside::<Replayer>()?;
-    let mut matcher = replayer.matcher(machine);
-    let difference = replayer.final_difference(&mut matcher, machine.ending()?).map(|text| (text, None));
-    let missing = replayer.recording.trace.events.get(replayer.cursor).map(|event| event.category);
-    let found = difference.or_else(|| replayer.race.clone());
-    if matcher.missed_local {
-        machine.dispute(LOCALS_DIFFER);
-    }
-    if missing == Some(Category::Synchronization) {
-        machine.note_uncertainty("fences or atomic operations were merged, moved or removed");
-    }
-    found
 }

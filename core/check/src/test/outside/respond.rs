@@ -169,7 +169,10 @@ impl Recorder {
             .map(|handle| Outcome::Argument(handle.index));
         let fits = |object: ObjectId| memory[object].life == Life::Live && memory[object].size >= size.max(8);
         // A function that reads no memory cannot have found a pointer that the run has made.
-        let findable = |object: ObjectId| !memory[object].is_local() || interaction.is_event();
+        let findable = |object: ObjectId| {
+            self.globals.is_addressable(object)
+                && (!self.globals.is_own(memory, object) || interaction.is_event())
+        };
         let known = self.escaped.iter().filter(|(object, _)| fits(**object) && findable(**object));
         let known = known.map(|(&object, &provenance)| Pointer { address: memory[object].base, provenance });
         let offset = if dice.one_in(6) { 1 } else { 0 };
