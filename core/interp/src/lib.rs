@@ -14,7 +14,7 @@ pub mod value;
 
 pub use ending::{Budget, Ending, Run};
 pub use input::{Input, Refusal};
-pub use libc::{Stream, Terminal, reads_standard_input, stream_named};
+pub use libc::{Stream, Terminal, is_standard, reads_standard_input, stream_named};
 pub use machine::{
     Choices, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, constructors, is_main, reachable,
 };

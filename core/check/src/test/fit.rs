@@ -119,7 +119,8 @@ impl<'a> Fitter<'a> {
             self.frontier[usize::from(finding.is_unfinished())] = size;
         }
         if !finding.is_unfinished() && self.long_runs > self.short_runs {
-            let most = if input.args.is_empty() { u64::MAX } else { self.usual_steps * 8 };
+            let most =
+                if self.judge.tester.hints.ignores_arguments { u64::MAX } else { self.usual_steps * 8 };
             self.usual_steps = self.judge.footprint.steps.clamp(self.usual_steps, most) * 5 / 4;
         }
         (finding, steps)
@@ -130,7 +131,7 @@ impl<'a> Fitter<'a> {
     fn longer_limit(&self, input: &Input, is_next: bool) -> Option<u64> {
         let is_affordable =
             self.spent_on_long_runs < self.judge.tester.options.steps / 2 || self.short_runs < ENOUGH_RUNS;
-        if self.long_runs == 1 && input.args.is_empty() {
+        if self.long_runs == 1 && self.judge.tester.hints.ignores_arguments {
             Some(self.steps_left() / 2)
         } else if is_next || self.long_runs == 1 && self.short_runs == 0 {
             Some(self.steps_left() / 8)

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use passlens_interp::memory::Kind;
-use passlens_interp::{Budget, Choices, Ending, Input, Machine, Val};
+use passlens_interp::{Budget, Choices, Ending, Input, Machine, Val, is_standard};
 use passlens_ir::GlobalId;
 
 use super::attributes::false_attribute;
@@ -237,10 +237,25 @@ impl<'a> Judge<'a> {
         }
         let site = site.map(|site| site.describe(second.module()));
         let example = Box::new(Counterexample { input: runs.input.clone(), difference, site, circumstances });
-        Err(match first.uncertainty().or(second.uncertainty()) {
-            Some(reason) => doubtful(&example, reason),
-            None => Finding::Differs(example),
-        })
+        Err(
+            match first
+                .uncertainty()
+                .or(second.uncertainty())
+                .or_else(|| self.redefinition(first, functions[0]))
+            {
+                Some(reason) => doubtful(&example, reason),
+                None => Finding::Differs(example),
+            },
+        )
+    }
+
+    /// An optimizer goes by the name of a standard function, even if the module defines it otherwise.
+    fn redefinition(&self, first: &Machine, entry: GlobalId) -> Option<&'static str> {
+        let has_run = |id| first.counts(id).first().is_some_and(|&(_, count)| count > 0);
+        let mut callees = self.tester.survey.used[0].iter().filter(|&&id| id != entry && has_run(id));
+        callees
+            .any(|&id| is_standard(&first.module().name_of(id)))
+            .then_some("the module defines a standard function")
     }
 
     /// The steps that the second run gets.

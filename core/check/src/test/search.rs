@@ -92,12 +92,12 @@ impl<'a> Search<'a> {
                 (finding, _) => finding,
             };
             // A run that has used nothing but its arguments is the same with any other memory and outside.
-            if is_bare && matches!(finding, Finding::Agrees) && !self.fitter.judge.footprint.needs_more {
-                *seen.entry(arguments).or_default() += 1;
-                has_no_input = input.args.is_empty();
+            if matches!(finding, Finding::Agrees) && !self.fitter.judge.footprint.needs_more {
+                *seen.entry(arguments).or_default() += u8::from(is_bare);
+                has_no_input |= tester.hints.ignores_arguments && tester.survey.earlier.is_empty();
             }
             self.add(finding, input);
-            if has_no_input && seen[&arguments] == repeats {
+            if has_no_input && tester.hints.labels.is_empty() && seen.get(&arguments) == Some(&repeats) {
                 break;
             }
         }

@@ -61,7 +61,7 @@ fn on_the_function() {
     let recursive = "br i1 %c, label %again, label %end; again:; call void @f(ptr %p, i1 false); ret void; end:; ret void";
     holds_of_second(header, "norecurse", [recursive, "ret void"], "norecurse");
     let atomic = |ordering| format!("store atomic i32 1, ptr %p {ordering}, align 4; ret void");
-    holds_of_second(header, "nosync", [&atomic("release"), &atomic("monotonic")], "nosync");
+    holds_of_second(header, "nosync", [&atomic("release"), &atomic("monotonic")], "may synchronize");
     holds_of_second(
         header,
         "nofree",

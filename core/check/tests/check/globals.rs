@@ -91,3 +91,19 @@ fn sprintf_may_not_overlap_its_string() {
           «call i32 (ptr, ptr, ...) @sprintf(ptr %d, ptr @format, ptr %s)|call ptr @strcpy(ptr %d, ptr %s)»; ret void; }",
     );
 }
+
+#[test]
+fn an_optimizer_knows_the_standard_functions() {
+    is_right(
+        "declare i32 @open(ptr «|captures(none)», i32, ...); define void @f() {; call i32 (ptr, i32, ...) @open(ptr @s, i32 0); ret void; }; @s = constant i8 0",
+    );
+    let own = "define internal i32 @abs(i32 %x) {; ret i32 7; }; define i32 @f() {; %r = «call i32 @abs(i32 1)|add i32 1, 0»; ret i32 %r; }";
+    is_inconclusive(own, "defines a standard function");
+}
+
+#[test]
+fn a_large_variable_is_aligned_to_16_bytes() {
+    is_right(
+        "@g = global [40 x i8] zeroinitializer; define void @f() {; store i8 1, ptr @g, align «1|16»; ret void; }",
+    );
+}

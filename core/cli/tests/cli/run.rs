@@ -101,6 +101,26 @@ fn two_files_are_compared_function_by_function_as_json() {
 }
 
 #[test]
+fn check_names_the_lines_that_no_run_has_reached() {
+    let function = |name| {
+        format!(
+            "define i8 @{name}(i8 %x) {{\n%c = icmp ult i8 %x, 0\nbr i1 %c, label %never, label %always\n\
+             never:\nret i8 1, !dbg !0\nalways:\nret i8 0\n}}\n"
+        )
+    };
+    let ir = function("src")
+        + &function("tgt")
+        + "!0 = !DILocation(line: 12, scope: !1)\n!1 = distinct !DISubprogram()";
+    let text = passlens(&["check", "-"], &ir).out;
+    assert!(text.ends_with("\n  in the optimized @tgt, no run reached %never (line 12)\n"), "{text}");
+    let report: serde_json::Value =
+        serde_json::from_str(&passlens(&["check", "--json", "-"], &ir).out).unwrap();
+    let first = serde_json::json!({ "side": "before", "function": "src", "block": "%never", "lines": [12] });
+    assert_eq!(report["functions"][0]["result"]["unreached"][0], first);
+    assert_eq!(passlens(&["check", "--total-steps=0", "-"], &ir).status, 3);
+}
+
+#[test]
 fn opt_checks_only_what_a_pass_has_changed() {
     let ir = "define i8 @f(i8 %x) {\n%a = alloca i8\nstore i8 %x, ptr %a\n%r = load i8, ptr %a\nret i8 %r\n}";
     let run = passlens(&["opt", "--check", "-passes=mem2reg,licm"], ir);

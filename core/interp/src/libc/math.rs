@@ -87,6 +87,10 @@ pub(super) fn is_math(module: &Module, name: &str, signature: &Signature) -> boo
         && signature.params.iter().all(|&param| param == signature.ret)
 }
 
+pub(super) fn has_math_name(name: &str) -> bool {
+    arity(base_name(name)).is_some()
+}
+
 pub(super) fn evaluate(call: &mut Call) -> Run<Val> {
     let name = base_name(call.name);
     let result =

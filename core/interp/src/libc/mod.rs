@@ -33,6 +33,7 @@ pub(crate) use math::math_function;
 use passlens_ir::float::Float;
 use passlens_ir::{ApInt, GlobalId, Module, TypeId};
 pub use streams::{Stream, Terminal, stream_named};
+pub use table::is_standard;
 pub(crate) use table::is_unmodelled;
 
 use crate::ending::Run;

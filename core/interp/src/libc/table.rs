@@ -228,8 +228,16 @@ pub(super) fn rows(name: &str) -> impl Iterator<Item = (&'static Row, Needs)> {
 }
 
 /// More functions of the standard libraries. An optimizer may know what they do, and we do not.
-const UNMODELLED: &str = "fclose fls flsl flsll fopen memccpy memrchr reallocf stpncpy strlcat strlcpy toascii \
-    valloc";
+const UNMODELLED: &str = "access chmod chown clearerr closedir ctermid fclose fdopen fgetpos fileno flockfile fls flsl \
+    flsll fopen fopen64 fork fseek fseeko fsetpos fstat fstatvfs ftell ftello funlockfile getitimer getlogin_r getpwnam \
+    gettimeofday htonl htons lchown lstat memccpy memrchr mkdir mktime ntohl ntohs open open64 opendir pclose popen pread \
+    pwrite read readlink reallocarray reallocf realpath remove rename rewind rmdir setitimer stat statvfs stpncpy strlcat \
+    strlcpy strtok_r strxfrm system times tmpfile toascii uname unlink unsetenv utime utimes valloc write";
+
+/// Whether the name is that of a standard function, whose attributes and meaning an optimizer takes for granted.
+pub fn is_standard(name: &str) -> bool {
+    is_unmodelled(name) || rows(name).next().is_some() || super::math::has_math_name(name)
+}
 
 /// Whether an optimizer may know more of a function than its attributes say.
 pub(crate) fn is_unmodelled(name: &str) -> bool {

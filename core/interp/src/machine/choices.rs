@@ -2,7 +2,7 @@
 
 use passlens_ir::ApInt;
 
-use crate::memory::Provenance;
+use crate::memory::{Kind, Provenance};
 use crate::value::Spread;
 use crate::{Machine, Val};
 
@@ -74,7 +74,9 @@ impl Machine {
 
     /// Where a run puts the objects that it makes is its own choice, and another run's may differ.
     pub(crate) fn depend_on_address(&mut self, provenance: Provenance) {
-        if self.memory[self.memory.object_of(provenance)].is_local() {
+        let object = &self.memory[self.memory.object_of(provenance)];
+        // Constants may be merged or renamed.
+        if object.is_local() || object.kind == Kind::Global && object.read_only {
             self.doubt("the result depends on where an allocation lies");
         }
     }

@@ -58,6 +58,10 @@ impl Layout {
             let (size, natural) = match global.kind {
                 GlobalKind::Variable(_) => match module.layout.alloc_size(global.value_type) {
                     Some(0) | None if global.is_declaration() => (UNSTATED_SIZE, 16),
+                    // LLVM gives a large variable 16 bytes of alignment, unless it states its own.
+                    Some(size @ 17..) if !global.is_declaration() => {
+                        (size, module.layout.preferred_align(global.value_type).bytes().max(16))
+                    }
                     size => (size.unwrap_or(0), module.layout.preferred_align(global.value_type).bytes()),
                 },
                 GlobalKind::Function(_) => (0, 16),

@@ -50,7 +50,7 @@ pub(crate) struct Hints {
     /// Every global that a pointer may be given to.
     pub(super) addresses: BTreeSet<String>,
     /// The names of the arguments.
-    pub(super) labels: Vec<String>,
+    pub labels: Vec<String>,
     pub(super) meets_outside: bool,
     pub(super) receives_pointers: bool,
     /// Whether there is an internal function, whose address the outside may be given.
@@ -59,6 +59,8 @@ pub(crate) struct Hints {
     pub(super) compares_pointers: bool,
     makes_pointers: bool,
     pub has_freeze: bool,
+    /// Whether neither side looks at an argument, as `main` often does not.
+    pub ignores_arguments: bool,
 }
 
 impl Hints {
@@ -76,6 +78,9 @@ impl Hints {
                 }
             }
         }
+        hints.ignores_arguments = sides.iter().all(|&(module, entry)| {
+            module.body(entry).is_some_and(|func| func.args().all(|arg| is_ignored(func, Value::Arg(arg))))
+        });
         hints.compares_pointers &= !hints.makes_pointers;
         hints
     }
@@ -208,6 +213,16 @@ fn origin(module: &Module, func: &Function, mut pointer: Value) -> (Root, Option
         };
     }
     (Root::Elsewhere, offset)
+}
+
+/// Whether the value is at most stored to allocas that are never read.
+fn is_ignored(func: &Function, value: Value) -> bool {
+    let is_store = |inst: InstId| matches!(func[inst].op, Op::Store(_));
+    let is_dead = |slot: Value| {
+        slot.as_inst().is_some_and(|inst| matches!(func[inst].op, Op::Alloca { .. }))
+            && func.users(slot).all(|user| is_store(user) && func.operands(user)[0] != slot)
+    };
+    func.users(value).all(|user| is_store(user) && is_dead(func.operands(user)[1]))
 }
 
 /// The argument that unoptimized code keeps in this alloca.

@@ -7,7 +7,7 @@ use passlens_interp::outside::{
     Category, Handle, Interaction, Observation, Outcome, Outside, Passed, hidden_access, wider_access,
 };
 use passlens_interp::value::Pointer;
-use passlens_interp::{Ending, Machine, Run, Val};
+use passlens_interp::{Ending, Machine, Run, Val, is_standard};
 use passlens_ir::{Flag, Linkage, MemoryEffects, MemoryKind, ModRef};
 
 use super::matching::{Matcher, Pairs};
@@ -169,21 +169,18 @@ impl Replayer {
                 "{what} may have side effects, which attributes now rule out"
             )));
         }
-        let is_lent = |handle: &&Handle| {
-            !handle.may_keep && event.kept.contains(&handle.index) && wider_access(event.effects).writes()
-        };
-        if let Some(handle) = interaction.handles.iter().find(is_lent) {
-            return end(Ending::Undefined(format!(
-                "{what} may keep argument {}, which attributes now rule out",
-                handle.index + 1
-            )));
-        } else if event.may_sync && !may_sync(machine, interaction) {
-            return end(Ending::Undefined(format!("{what} may synchronize, which nosync now rules out")));
+        // An optimizer knows what the standard functions do, and adds attributes that say so.
+        let is_known = interaction.call.is_some_and(|call| is_standard(&call.name[1..]));
+        if let Some(act) = newly_forbidden(machine, event, interaction).filter(|_| !is_known) {
+            return end(Ending::Undefined(format!("{what} may {act}, which attributes now rule out")));
         }
         for change in &event.response.changes {
             let Some(object) = self.pairs.second(self.recording.memory(), change.object) else { continue };
             let is_nofree = || change.bytes.is_none() && event.may_free && machine.is_pledged(Flag::NoFree);
             if event.category == Category::Call && (!allows(machine, interaction, change) || is_nofree()) {
+                if is_known {
+                    machine.note_uncertainty("a standard function does here what it never does");
+                }
                 return end(Ending::Undefined(format!(
                     "{what} changes {}, which attributes now rule out",
                     machine.memory()[object].name
@@ -259,6 +256,14 @@ impl Replayer {
             None => format!("{what} is new on this run"),
         })))
     }
+}
+
+/// What the outside was allowed at the event and no longer is, whether or not it did so on this run.
+fn newly_forbidden(machine: &Machine, event: &Event, interaction: &Interaction) -> Option<String> {
+    let is_lent = |handle: &&Handle| !handle.may_keep && event.kept.contains(&handle.index);
+    let lent = interaction.handles.iter().find(is_lent).filter(|_| wider_access(event.effects).writes());
+    let keep = lent.map(|handle| format!("keep argument {}", handle.index + 1));
+    keep.or_else(|| (event.may_sync && !may_sync(machine, interaction)).then(|| "synchronize".into()))
 }
 
 fn allows(machine: &Machine, interaction: &Interaction, change: &Change) -> bool {
