@@ -155,7 +155,7 @@ impl Survey {
     }
 }
 
-/// The exported variables that start with other numbers. Any caller can see that, whatever it calls.
+/// The exported variables that start with other numbers, and that no function can be blamed for.
 fn changed_data(modules: [&Module; 2]) -> impl Iterator<Item = GlobalId> {
     let data = |module: &Module, id: GlobalId| {
         let initializer =
@@ -164,10 +164,15 @@ fn changed_data(modules: [&Module; 2]) -> impl Iterator<Item = GlobalId> {
             .filter(|text| text.starts_with("c\"") || !text.contains('@'))
     };
     let counterpart = move |id| data(modules[1], modules[1].find_global(&modules[0].name_of(id))?);
+    let is_used = move |id| {
+        let address = Value::Const(modules[0].address_of(id));
+        modules[0].functions().any(|func| func.all_insts().any(|inst| func.operands(inst).contains(&address)))
+    };
     let ids = modules[0].globals().map(|(id, _)| id);
     ids.filter(move |&id| {
         data(modules[0], id).is_some_and(|old| counterpart(id).is_some_and(|new| new != old))
     })
+    .filter(move |&id| !is_used(id))
 }
 
 /// The operands that an instruction stores, returns or lets a callee keep.

@@ -136,9 +136,9 @@ fn mentions(literal: &Literal, buffer: &str) -> bool {
 fn simpler_literals(literal: &Literal) -> Vec<Literal> {
     let mut simpler = match literal {
         Literal::Int(value) if *value != BigInt::ZERO => {
-            let step = if *value > BigInt::ZERO { value - 1 } else { value + 1 };
-            let near = (value.bits() <= 6).then_some(step);
-            [BigInt::ZERO, 1.into(), value / 2, value - value / 8]
+            let sign = if *value > BigInt::ZERO { 1 } else { -1 };
+            let near = (value.bits() <= 6).then(|| value - sign);
+            [BigInt::ZERO, 1.into(), sign.into(), value / 2, value - value / 8]
                 .into_iter()
                 .chain(near)
                 .map(Literal::Int)

@@ -176,7 +176,12 @@ impl Replayer {
         }
         for change in &event.response.changes {
             let Some(object) = self.pairs.second(self.recording.memory(), change.object) else { continue };
-            let is_nofree = || change.bytes.is_none() && event.may_free && machine.is_pledged(Flag::NoFree);
+            let is_nofree = || {
+                change.bytes.is_none()
+                    && event.may_free
+                    && !machine.memory()[object].is_local()
+                    && machine.is_pledged(Flag::NoFree)
+            };
             if event.category == Category::Call && (!allows(machine, interaction, change) || is_nofree()) {
                 if is_known {
                     machine.note_uncertainty("a standard function does here what it never does");
