@@ -336,3 +336,19 @@ fn the_tables_are_made_anew_in_a_long_log_unless_ids_are_kept() {
     assert!(!shares_tables(runs(&text)));
     assert!(shares_tables(Replay::new(text.as_bytes(), None).keeping_ids().collect()));
 }
+
+#[test]
+fn a_quiet_log_of_an_old_llvm_does_not_name_the_function_of_a_loop() {
+    let start = log(&[("Dump At Start", &both(1, 1)), ("Dump After SROAPass on f", &both(2, 1))]);
+    let after = |dump: &str| story(&(start.clone() + &log(&[("Dump After MyLoopPass on for.body", dump)])));
+    assert_eq!(after(&both(2, 2)), "sroa @f; MyLoopPass @g; Complete");
+    assert_eq!(after(HOISTED), "sroa @f; MyLoopPass later; Complete @f? @g?");
+}
+
+#[test]
+fn a_global_that_is_still_used_cannot_be_gone() {
+    let user = "define ptr @f() {\n  ret ptr @v\n}\n";
+    let start = module(&["@v = global i8 0\n", user]);
+    let text = log(&[("Dump At Start", &start), ("Dump After GlobalDCEPass on [module]", &module(&[user]))]);
+    assert!(story(&text).contains("after globaldce cannot be read: @v is used, but not defined"));
+}

@@ -29,7 +29,7 @@ impl Known {
         }
         self.module_id = dump.module.map(<[u8]>::to_vec);
         if spared.is_empty() && self.records.len() > dump.entries.len() {
-            self.remove_all_but(dump);
+            self.remove_all_but(dump)?;
         }
         let module = &self.reading.module;
         self.unseen
@@ -112,15 +112,17 @@ impl Known {
         }
     }
 
-    fn remove_all_but(&mut self, dump: &Dump) {
-        let (module, names) = (&mut self.reading.module, names_in(dump));
-        self.records.retain(|name, _| {
-            let is_kept = names.contains(name.as_str());
-            if let Some(id) = module.find_global(name).filter(|_| !is_kept) {
-                module.remove_global(id);
-            }
-            is_kept
-        });
+    fn remove_all_but(&mut self, dump: &Dump) -> Result<(), String> {
+        let names = names_in(dump);
+        let gone: FxHashSet<String> =
+            self.records.extract_if(|name, _| !names.contains(name.as_str())).map(|(name, _)| name).collect();
+        let mentions = self.records.values().flat_map(|record| &record.mentions);
+        if let Some(name) = mentions.filter(|&name| gone.contains(name)).min() {
+            return Err(format!("@{name} is used, but not defined"));
+        }
+        let module = &mut self.reading.module;
+        gone.iter().for_each(|name| _ = module.find_global(name).map(|id| module.remove_global(id)));
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@
 //! Until then it waits.
 
 mod runs;
+mod units;
 
 use std::collections::VecDeque;
 use std::io::BufRead;
@@ -11,7 +12,7 @@ use std::io::BufRead;
 use passlens_ir::parse::Reading;
 use runs::{Pass, Runs, Sign};
 
-use crate::banner::{Moment, Scope};
+use crate::banner::Moment;
 use crate::dump::Dump;
 use crate::known::Known;
 use crate::sections::{Place, Section, Sections};
@@ -41,6 +42,7 @@ struct Pairing {
     /// The function that was named last.
     function: Option<String>,
     has_after_dumps: bool,
+    names_idle_passes: bool,
 }
 
 impl<R: BufRead> Replay<R> {
@@ -104,6 +106,7 @@ impl Pairing {
             self.started.take_if(|(started, _)| started.logged == section.banner.pass);
             return Ok(());
         }
+        self.names_idle_passes |= moment == Moment::Unchanged;
         let mut pass = self.pass_of(&mut section, &dump);
         if section.is_last && self.is_cut(&section, &pass, &dump, &text) {
             return Err(Ending::CutOff);
@@ -152,39 +155,6 @@ impl Pairing {
         self.runs.prints_only_changes |= moment == Moment::Between && section.banner.pass.is_empty();
         self.renew_tables(&dump, text.len());
         Ok(())
-    }
-
-    fn pass_of(&mut self, section: &mut Section, dump: &Dump) -> Pass {
-        let (logged, mut unit) = (section.banner.pass.clone(), section.banner.unit.clone());
-        let in_dump = || dump.definitions().map(|entry| entry.name.clone()).collect::<Vec<_>>();
-        let (functions, is_cycle) = match &section.banner.scope {
-            Scope::Module => (Vec::new(), false),
-            Scope::Function(_) | Scope::Loop if dump.module.is_none() && !dump.entries.is_empty() => {
-                (in_dump(), false)
-            }
-            Scope::Loop => (Vec::from_iter(self.function.clone()), false),
-            // Before LLVM 17, a loop goes by the name of its header alone.
-            Scope::Function(name) if !section.is_loop || unit != *name => (vec![name.clone()], false),
-            Scope::Function(_) => (Vec::from_iter(self.function.clone()), false),
-            Scope::Cycle(names) => (names.clone(), true),
-            Scope::Untold if section.is_loop => (Vec::from_iter(self.function.clone()), false),
-            Scope::Untold if dump.module.is_some() => (Vec::new(), false),
-            Scope::Untold => (in_dump(), dump.entries.len() > 1 || names::runs_on_cycles(&logged)),
-        };
-        if let ([function], false) = (&functions[..], is_cycle) {
-            self.function = Some(function.clone());
-        }
-        if unit.is_empty() {
-            unit = match functions.join(", ") {
-                _ if functions.is_empty() => if dump.module.is_some() { "[module]" } else { "" }.into(),
-                list if is_cycle => format!("({list})"),
-                function if section.is_loop || section.banner.scope == Scope::Loop => {
-                    format!("loop in function {function}")
-                }
-                function => function,
-            };
-        }
-        Pass { logged, unit, functions, is_cycle, remarks: std::mem::take(&mut section.remarks) }
     }
 
     /// Whether the last dump of a log stops short. A module can do so and still be valid IR.

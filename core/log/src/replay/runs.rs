@@ -146,8 +146,8 @@ impl Runs {
         let is_unchanged = differences(&before, &self.known.with_guesses()).is_empty();
         let lack = match () {
             _ if is_unchanged => None,
-            _ if names::changes_meaning(&pass.logged) => Some((ON_PURPOSE, Recourse::None)),
             _ if was_unseen => Some((AFTER_UNSEEN, self.comparison(seen_before))),
+            _ if names::changes_meaning(&pass.logged) => Some((ON_PURPOSE, Recourse::None)),
             _ if is_unseen => Some((NO_TABLES, Recourse::None)),
             _ if old_loss > Loss::Nothing || new_loss > Loss::Hints => {
                 Some((NO_TABLES, self.comparison(seen_before)))
