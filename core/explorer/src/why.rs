@@ -5,17 +5,18 @@ use passlens_passes as passes;
 use passlens_passes::{Event, Status, Subject};
 use passlens_views::bookmark::Reference;
 use passlens_views::run::ForcedMove;
-use passlens_views::why::{Check, Decision, Outcome, Request, Response, Ruling, SourceLine};
+use passlens_views::why::{Check, Decision, Outcome, Request, Response, Ruling, SourceLine, WhatIf};
 use passlens_views::{Item, Place, Problem, Side};
 
 use crate::text::item_of_span;
 use crate::timeline::{Record, Run};
+use crate::what_if::{Allowance, Findings};
 use crate::{Printer, Session, what_if};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
         Request::Decisions(query) => Response::Decisions(decisions(session, &query.place)?),
-        Request::WhatIf(query) => Response::WhatIf(what_if::search(session, &query.place)?),
+        Request::WhatIf(query) => Response::WhatIf(what_if::offers(session, &query.place)?),
     })
 }
 
@@ -54,6 +55,36 @@ pub fn for_every_function(
         })?;
     }
     Ok(())
+}
+
+/// As [`for_every_function`], for one function, and with what-ifs if they are asked for. Gives the number of
+/// refusals whose what-ifs were not all tried.
+pub fn for_one_function(
+    session: &Session,
+    function: GlobalId,
+    all: bool,
+    with_what_ifs: bool,
+    visit: &mut dyn FnMut(Place, Vec<Decision>, Vec<WhatIf>),
+) -> Result<usize, Problem> {
+    let (pipeline, module) = (&session.pipeline, session.module());
+    let run = Run::start(pipeline, module.clone(), vec![function]);
+    let input = run.snapshot(function).ok_or_else(|| Problem::new("This function is only declared."))?;
+    let mut steps = pipeline.steps(run, input);
+    // A what-if optimizes the callees anew, so this run must be done with them first.
+    let early: Vec<_> = steps.by_ref().take(pipeline.last_module_step()).collect();
+    let (allowance, mut unfinished) = (Allowance::for_module(module), 0);
+    for (index, step) in (1..).zip(early.into_iter().chain(steps)) {
+        let (step, place) = (step?, Place::new(module.name_of(function), index));
+        let found = match with_what_ifs {
+            true => what_if::search(session, &step, &place, &allowance),
+            false => Findings::default(),
+        };
+        let (before, after) = (&step[Side::Before], &step[Side::After]);
+        let decisions = describe(&after.module, &before.func, &after.func, &step.record, all, &|_| None);
+        visit(place, decisions, found.offers);
+        unfinished += found.unfinished.len();
+    }
+    Ok(unfinished)
 }
 
 fn describe(

@@ -4,11 +4,9 @@ mod report;
 
 use std::process::ExitCode;
 
-use passlens_explorer::{Session, why};
-use passlens_views::why::{DecisionsQuery, WhatIfQuery};
-use passlens_views::{Place, Problem};
+use passlens_explorer::why;
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, note};
 use crate::input::InputArgs;
 use crate::pipeline::PipelineArgs;
 use crate::{output, session};
@@ -48,10 +46,22 @@ impl Command {
         let passes = (0..=session.last_step()).map(|step| session.step_name(step).into()).collect();
         let mut report = Report::new(passes, args.json);
         if function.is_some() || args.what_if {
-            let module = session.module();
-            let all = || module.functions().map(|func| module.name_of(func.id()).into()).collect();
-            for function in function.map_or_else(all, |function| vec![function]) {
-                args.explain(&session, &function, &mut report)?;
+            let functions = match function {
+                Some(name) => vec![session.function(&name)?],
+                None => session.module().functions().map(|func| func.id()).collect(),
+            };
+            for function in functions {
+                let mut add = |place, decisions: Vec<_>, what_ifs: Vec<_>| {
+                    report.add(function, &place, &decisions, &what_ifs);
+                };
+                let unfinished = why::for_one_function(&session, function, args.all, args.what_if, &mut add)?;
+                if unfinished > 0 {
+                    let name = session.module().name_of(function);
+                    note(format!(
+                        "note: @{name} is too large to try every what-if of {unfinished} of its refusals; \
+                         the page tries them all for the refusal that you open"
+                    ));
+                }
             }
         } else {
             why::for_every_function(session, args.all, &mut |function, place, decisions| {
@@ -60,20 +70,5 @@ impl Command {
         }
         output::write(None, |out| report.write(out))?;
         Ok(ExitCode::SUCCESS)
-    }
-}
-
-impl Args {
-    fn explain(&self, session: &Session, function: &str, report: &mut Report) -> Result<(), Problem> {
-        let timeline = session::timeline(session, function)?;
-        for step in 1..timeline.steps.len() {
-            let place = Place::new(function, step);
-            let what_ifs =
-                if self.what_if { session.ask(WhatIfQuery { place: place.clone() })? } else { Vec::new() };
-            let mut decisions = session.ask(DecisionsQuery { place: place.clone() })?;
-            decisions.retain(|decision| self.all || !decision.routine);
-            report.add(timeline.function, &place, &decisions, &what_ifs);
-        }
-        Ok(())
     }
 }

@@ -120,3 +120,19 @@ fn a_line_that_a_pass_made_is_followed_into_the_rerun() {
         + &in_loop("ptr %p, ptr %q", "%x = call i32 @get(ptr %p)\nstore volatile i32 %x, ptr %q");
     assert_eq!(offers(&ir, "inline,simplifycfg,licm", "%v.i = load"), "%q were noalias\n%p were noalias\n");
 }
+
+#[test]
+fn the_search_over_all_refusals_is_complete_on_examples_and_bounded_on_giants() {
+    let search = |count: usize| {
+        let pair = |n| format!("%a{n} = load i32, ptr %p\ncall void @g{n}(i32 %a{n})\n");
+        let body: String = (0..count).map(pair).collect();
+        let callees: String = (0..count).map(|n| format!("declare void @g{n}(i32)\n")).collect();
+        let session =
+            session(&format!("define void @f(ptr %p) {{\n{body}ret void\n}}\n{callees}"), "early-cse");
+        let (function, mut offers) = (session.function("f").unwrap(), 0);
+        let mut add = |_, _, found: Vec<_>| offers += found.len();
+        (crate::why::for_one_function(&session, function, false, true, &mut add).unwrap(), offers)
+    };
+    assert!(matches!(search(10), (0, 9..)));
+    assert!(matches!(search(500), (1.., 1..)));
+}

@@ -5,14 +5,19 @@
 //! one, breadth first. One that works is then applied to the user's own text or pipeline, and the function
 //! is run again from there, so that what is offered is exactly what was seen to work.
 
+mod allowance;
 mod fate;
 mod trial;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use passlens_passes::{Prose, Remedy, Subject, prose};
 use passlens_views::why::WhatIf;
 use passlens_views::{Item, Place, Problem};
 
-use crate::{Session, why};
+use crate::{Session, Step, why};
+pub(crate) use allowance::Allowance;
 use fate::{Fate, Fates};
 use trial::Bench;
 
@@ -71,6 +76,7 @@ impl Search {
 }
 
 /// Many refusals make the same guesses. This gives each once, with the searches that made it, as they spell it.
+/// The most shared come first, in case the allowance runs out.
 fn shared(guesses: impl Iterator<Item = Vec<Guess>>) -> Vec<Vec<(usize, Guess)>> {
     let mut groups: Vec<Vec<(usize, Guess)>> = Vec::new();
     for (search, guess) in
@@ -81,15 +87,28 @@ fn shared(guesses: impl Iterator<Item = Vec<Guess>>) -> Vec<Vec<(usize, Guess)>>
             None => groups.push(vec![(search, guess)]),
         }
     }
+    groups.sort_by_key(|group| Reverse(group.len()));
     groups
 }
 
-pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Problem> {
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub offers: Vec<WhatIf>,
+    /// The refusals whose search the allowance cut short.
+    pub unfinished: BTreeSet<usize>,
+}
+
+pub(crate) fn offers(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Problem> {
     let step = session.step(&place.clone().whole_step())?;
     if place.decision.is_some_and(|index| index >= step.record.decisions.len()) {
         return Err(Problem::new("This step made no such decision."));
     }
-    let (bench, fates) = (Bench { session, step: &step, index: place.step }, Fates::of(&step));
+    Ok(search(session, &step, place, &Allowance::unlimited()).offers)
+}
+
+pub(crate) fn search(session: &Session, step: &Step, place: &Place, allowance: &Allowance) -> Findings {
+    allowance.start_step();
+    let (mut bench, fates) = (Bench::new(session, step, place.step, allowance), Fates::of(step));
     let asked = step
         .record
         .decisions
@@ -112,8 +131,13 @@ pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
     let mut searches: Vec<Search> =
         asked.filter(|(_, it)| it.edit_number.is_none()).filter_map(start).collect();
 
+    let (mut unfinished, kept_for_reruns) = (BTreeSet::new(), allowance.left() / 2);
     while searches.iter().any(|search| !search.waiting.is_empty()) {
         for group in shared(searches.iter_mut().map(Search::next_round)) {
+            if allowance.left() <= kept_for_reruns {
+                unfinished.extend(group.iter().map(|&(index, _)| searches[index].decision));
+                continue;
+            }
             let Some(trial) = bench.try_at_step(&group[0].1) else { continue };
             let fates = Fates::of(&trial);
             for (index, guess) in group {
@@ -123,8 +147,13 @@ pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
         }
     }
 
+    bench.end_trials();
     let (mut offers, printer) = (Vec::new(), step.printer_for_reasons());
     for group in shared(searches.iter().map(|search| search.found.clone())) {
+        if allowance.left() == 0 {
+            unfinished.extend(group.iter().map(|&(index, _)| searches[index].decision));
+            continue;
+        }
         let Some(rerun) = bench.rerun(&group[0].1) else { continue };
         let (fates, namer) = (Fates::of(&rerun.step), rerun.step.printer_for_reasons());
         for (index, guess) in group {
@@ -142,7 +171,7 @@ pub(crate) fn search(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
         }
     }
     offers.sort_by_key(|(rank, offer)| (offer.decision, *rank));
-    Ok(offers.into_iter().map(|(_, offer)| offer).collect())
+    Findings { offers: offers.into_iter().map(|(_, offer)| offer).collect(), unfinished }
 }
 
 fn premise(remedies: &[Remedy]) -> Prose {

@@ -10,13 +10,20 @@ use passlens_passes::{Remedy, Subject};
 use passlens_views::Side;
 use passlens_views::why::Patch;
 
-use crate::timeline::{Run, counterparts};
+use super::allowance::{Allowance, size};
+use crate::timeline::{Pipeline, Run, counterparts};
 use crate::{Session, Step};
 
+/// Recording a step and reading its decisions costs about as much as this many more passes.
+const COST_OF_RECORDING: usize = 3;
+
 pub(super) struct Bench<'a> {
-    pub session: &'a Session,
-    pub step: &'a Step,
-    pub index: usize,
+    session: &'a Session,
+    step: &'a Step,
+    index: usize,
+    allowance: &'a Allowance,
+    /// The module before the step with the function's callees, for trials of passes that read them.
+    with_callees: OnceCell<Option<Module>>,
 }
 
 /// The step as it is once the user has applied `patch`.
@@ -37,7 +44,38 @@ fn run_first(remedies: &[Remedy]) -> impl Iterator<Item = &str> {
         .flatten()
 }
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
+    pub fn new(session: &'a Session, step: &'a Step, index: usize, allowance: &'a Allowance) -> Self {
+        Bench { session, step, index, allowance, with_callees: OnceCell::new() }
+    }
+
+    /// Frees the callees, which each rerun makes anew.
+    pub fn end_trials(&mut self) {
+        self.with_callees.take();
+    }
+
+    fn charge(&self, pipeline: &Pipeline, run: &Run, last_step: usize) {
+        let on_callees = pipeline.last_module_step().min(last_step).saturating_sub(run.step);
+        let on_function = last_step - run.step - on_callees + COST_OF_RECORDING;
+        let function = self.step[Side::Before].func.inst_capacity();
+        self.allowance.spend(on_callees * size(&run.module) + on_function * function);
+    }
+
+    fn finish(&self, pipeline: &Pipeline, run: Run) -> Option<Step> {
+        self.charge(pipeline, &run, pipeline.last_step());
+        pipeline.last_step_of(run, self.step.function())
+    }
+
+    fn module_with_callees(&self) -> Option<Module> {
+        let Session { pipeline, reading, .. } = self.session;
+        let make = || {
+            let mut run = Run::with_callees(reading.module.clone(), self.step.function());
+            self.charge(pipeline, &run, self.index - 1);
+            run.advance_to(pipeline, self.index - 1).ok().map(|()| run.module)
+        };
+        self.with_callees.get_or_init(make).clone()
+    }
+
     /// Applies the remedies to the function as it is before the step, so that its ids stay.
     pub fn try_at_step(&self, remedies: &[Remedy]) -> Option<Step> {
         let (session, function) = (self.session, self.step.function());
@@ -45,10 +83,10 @@ impl Bench<'_> {
         let pipeline = session.pipeline.aside(&passes.join(",")).ok()?;
         let mut module = match pipeline.last_module_step() {
             0 => self.step[Side::Before].module.clone(),
-            _ => session.run_to(function, self.index - 1).ok()?.module,
+            _ => self.module_with_callees()?,
         };
         remedies.iter().try_for_each(|remedy| self.add_attributes(&mut module, remedy))?;
-        pipeline.last_step_of(Run::start(&pipeline, module, vec![function]), function)
+        self.finish(&pipeline, Run::start(&pipeline, module, vec![function]))
     }
 
     fn add_attributes(&self, module: &mut Module, remedy: &Remedy) -> Option<()> {
@@ -81,12 +119,15 @@ impl Bench<'_> {
         };
         // The passes after the step cannot change what it does.
         let pipeline = session.pipeline.aside(&passes[..index].join(",")).ok()?;
-        let run = Run::start(&pipeline, self.read_with(&patch.insertions)?, vec![function]);
+        let run = match patch.insertions.is_empty() && pipeline.last_module_step() < self.index {
+            true => Run::resume(self.step[Side::Before].module.clone(), self.index - 1, function),
+            false => Run::start(&pipeline, self.read_with(&patch.insertions)?, vec![function]),
+        };
         let (input, original) =
             (session.module().body(function)?.clone(), self.step[Side::Before].func.clone());
         Some(Rerun {
             patch,
-            step: pipeline.last_step_of(run, function)?,
+            step: self.finish(&pipeline, run)?,
             index,
             input,
             original,

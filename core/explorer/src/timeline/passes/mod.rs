@@ -113,7 +113,7 @@ impl Pipeline {
     /// later pass reads the function's callees: keeping those too would double the memory.
     pub fn timeline(&self, input: &Module, function: GlobalId, known: Vec<Rc<Step>>) -> Timeline {
         let mut steps = known;
-        let mut run = match steps.last().filter(|_| steps.len() > self.last_module_step()) {
+        let run = match steps.last().filter(|_| steps.len() > self.last_module_step()) {
             Some(last) => Run::resume(last[Side::After].module.clone(), steps.len() - 1, function),
             None => {
                 let run = Run::start(self, input.clone(), vec![function]);
@@ -123,18 +123,30 @@ impl Pipeline {
                 run
             }
         };
-        let mut halt = self.halt.clone();
-        while run.step < self.last_step() {
-            match self.next_step(&mut run, steps[steps.len() - 1].sides.after.clone()) {
+        let (mut halt, last) = (self.halt.clone(), steps[steps.len() - 1].sides.after.clone());
+        for step in self.steps(run, last) {
+            match step {
                 Ok(step) => steps.push(step.into()),
-                Err(cause) => {
-                    halt = Some(cause);
-                    break;
-                }
+                Err(cause) => halt = Some(cause),
             }
         }
         (self.report)(Activity::Answering);
         Timeline { function, steps, halt }
+    }
+
+    /// The steps that are left of `run`, whose function is `last`. They end with the first that fails.
+    pub fn steps(&self, mut run: Run, last: Rc<Snapshot>) -> impl Iterator<Item = Result<Step, Halt>> {
+        let mut last = Some(last);
+        std::iter::from_fn(move || {
+            let before = last.take().filter(|_| run.step < self.last_step())?;
+            let function = before.func.id();
+            let step = self.next_step(&mut run, before);
+            if run.step == self.last_module_step() {
+                run.follow(self, vec![function]);
+            }
+            last = step.as_ref().ok().map(|step| step.sides.after.clone());
+            Some(step)
+        })
     }
 
     fn next_step(&self, run: &mut Run, before: Rc<Snapshot>) -> Result<Step, Halt> {

@@ -41,6 +41,13 @@ impl Run {
         run
     }
 
+    /// For passes that may be added to the pipeline, and read callees where its own do not.
+    pub fn with_callees(mut module: Module, function: GlobalId) -> Self {
+        let callees = possible_callees(&module, &[function]);
+        keep_bodies(&mut module, |it| callees.contains(it));
+        Run::resume(module, 0, function)
+    }
+
     pub fn of_everything(module: Module) -> Self {
         Run { followed: defined(&module), module, step: 0 }
     }
