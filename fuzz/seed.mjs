@@ -20,6 +20,19 @@ const PASTES = [
   (ir) => `; RUN: opt < %s -basicaa -licm -S \\\n; RUN: | opt -passes='function(gvn)'\n${ir}`,
 ];
 
+function log(ir, index) {
+  const [definition = "", name = "f"] = /^define.*?@([\w.]+).*?^}\n/ms.exec(ir) ?? [];
+  const renamed = (text) => text.replace(/%([a-z])\b/g, "%$1.1");
+  const blocks = definition.split("\n").slice(1, -2).join("\n");
+  const [first, second] = index % 2 ? ["At Start", "After"] : [`Before SROAPass on ${name}`, "Before"];
+  return `*** IR Dump ${first} ***\n; ModuleID = 'a'\n${ir}
+*** IR Dump ${second} GVNPass on ${name} ***\n${renamed(definition)}remark: a.c:1:2: hoisting
+*** IR Dump ${second} LICMPass on loop %l in function ${name} ***\n\n; Preheader:\n${renamed(blocks)}
+*** IR Pass LoopDeletionPass invalidated ***
+*** IR Dump ${second} InlinerPass on (${name}) ***\n${definition}
+*** IR Dump ${second} GlobalOptPass on [module] ***\n; ModuleID = 'a'\n${renamed(ir)}`;
+}
+
 const TABS = ["ir", "cfg", "alias-sets", "memoryssa", "dominators", "run", "assembly"];
 
 function link(ir, index) {
@@ -43,6 +56,7 @@ function link(ir, index) {
 const SEEDS = {
   ir: modules,
   repair: modules.map((ir, index) => PASTES[index % PASTES.length](ir)),
+  log: modules.map(log),
   pipeline: [...modules.map(passesOf), "function(require<aa>,loop-mssa(licm<allowspeculation>)),print<loops>"],
   link: [...modules.map(link), "v1.eJyrrgUAAXUA-Q"],
   lesson: textsIn("static/lessons", ".toml"),

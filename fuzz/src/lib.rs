@@ -8,7 +8,8 @@ use std::str;
 
 use passlens_explorer::Session;
 use passlens_explorer::repair::lit_pipeline;
-use passlens_ir::parse::parse_module;
+use passlens_ir::parse::{Reading, parse_module};
+use passlens_ir::print::module_to_string;
 use passlens_passes::{all_passes, parse_pipeline};
 use passlens_views::bookmark::RestoreQuery;
 use passlens_views::lesson::{Lesson, SceneQuery};
@@ -34,6 +35,18 @@ pub fn repair(text: &[u8]) {
     let passes = lit_pipeline(&repaired.text).and_then(|lit| lit.pipeline()).unwrap_or("default".into());
     if let (Ok(module), Ok(passes)) = (parse_module(&repaired.text), parse_pipeline(&passes)) {
         optimize::run(module, passes);
+    }
+}
+
+pub fn log(text: &[u8]) {
+    let base = text.len().is_multiple_of(4).then(|| Reading::new(EXAMPLE).expect("the example is valid"));
+    passlens_log::is_log(text);
+    for run in passlens_log::Replay::new(text, base).keeping_ids() {
+        assert!(run.functions.iter().all(|&function| run.before.body(function).is_some()));
+        let [_, after] = [&run.before, &run.after].map(module_to_string);
+        if run.lacking.is_none() && !run.changed.is_empty() {
+            parse_module(after.as_bytes()).map(drop).expect("what may be judged is a valid module");
+        }
     }
 }
 

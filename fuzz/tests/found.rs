@@ -10,6 +10,7 @@ fn no_input_that_was_found_panics() {
         let reader = match path.extension().and_then(|extension| extension.to_str()) {
             Some("ll") => passlens_fuzz::ir,
             Some("paste") => passlens_fuzz::repair,
+            Some("log") => passlens_fuzz::log,
             Some("pipeline") => passlens_fuzz::pipeline,
             Some("json") => passlens_fuzz::link,
             Some("toml") => passlens_fuzz::lesson,

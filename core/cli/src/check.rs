@@ -15,8 +15,8 @@ use crate::input::Source;
 use crate::output;
 use crate::run::find_function;
 
-const COUNTEREXAMPLE: u8 = 1;
-const INCONCLUSIVE: u8 = 3;
+pub const COUNTEREXAMPLE: u8 = 1;
+pub const INCONCLUSIVE: u8 = 3;
 /// The steps for all the functions of a file together.
 const TOTAL_STEPS: u64 = 100_000_000;
 
@@ -79,7 +79,7 @@ fn status(verdicts: &[(String, Verdict)]) -> u8 {
 }
 
 /// The verdict on a function, with the whole counterexample if there is one.
-fn report(function: &str, verdict: &Verdict) -> String {
+pub fn report(function: &str, verdict: &Verdict) -> String {
     let mut text = format!("@{function}: {verdict}");
     text.extend(verdict.gaps().iter().map(|gap| format!("\n  {gap}")));
     if let Verdict::Counterexample(example) = verdict {

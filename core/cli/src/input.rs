@@ -93,14 +93,13 @@ impl Source {
 }
 
 /// One byte more than the parser takes, so that it refuses an endless input and says why.
-/// Text with a UTF-16 byte-order mark becomes UTF-8, and all else stays as it is.
 fn read_up_to_limit(input: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let limit = MAX_SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(expected.min(limit) as usize);
-    DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .build(input)
-        .take(limit)
-        .read_to_end(&mut bytes)
-        .map(|_| bytes)
+    decoded(input).take(limit).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Text with a UTF-16 byte-order mark becomes UTF-8, and all else stays as it is.
+pub fn decoded(input: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input)
 }

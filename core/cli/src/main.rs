@@ -1,6 +1,7 @@
 //! The `passlens` command: arguments, files and clocks around the core.
 
 mod asm;
+mod bisect;
 mod check;
 mod explain;
 mod failure;
@@ -43,6 +44,8 @@ enum Command {
     #[command(flatten)]
     Check(check::Command),
     #[command(flatten)]
+    Bisect(bisect::Command),
+    #[command(flatten)]
     Asm(asm::Command),
     /// List the passes, with a line about each
     Passes,
@@ -65,6 +68,7 @@ impl Command {
             Command::Graph(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Bisect(command) => command.run(),
             Command::Asm(command) => command.run(),
             Command::Passes => list_passes(),
             Command::Completions { shell } => completions(shell),

@@ -1,5 +1,6 @@
 //! Runs the `passlens` binary as a user would.
 
+mod bisect;
 mod explore;
 mod opt;
 mod run;

@@ -1,0 +1,175 @@
+//! What the steps of a log come to, for people and as JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use passlens_ir::GlobalId;
+use passlens_log::{Ending, PassRun, Recourse, differences};
+use passlens_views::run::Verdict;
+use serde_json::{Value, json};
+
+use super::judge::{Judge, Sight};
+use crate::check::{COUNTEREXAMPLE, INCONCLUSIVE, report};
+
+/// How many steps without a verdict are kept, so that memory does not grow with the log.
+const MOST_LISTED: usize = 20;
+
+pub struct Culprit {
+    pub run: PassRun,
+    pub function: GlobalId,
+    pub verdict: Verdict,
+}
+
+struct Undecided {
+    step: u64,
+    pass: String,
+    unit: String,
+    reason: String,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub culprit: Option<Culprit>,
+    runs: u64,
+    /// The runs that changed the IR, or may have.
+    steps: u64,
+    /// The steps that were judged together with others, or without their metadata.
+    partly_shown: u64,
+    undecided: u64,
+    listed: Vec<Undecided>,
+    /// By function, the passes whose result is still to come.
+    deferred: BTreeMap<String, BTreeSet<String>>,
+    ending: Option<Ending>,
+    /// Why the log does not reach the end of its pipeline.
+    shortfall: Option<String>,
+}
+
+impl Findings {
+    pub fn add(&mut self, run: PassRun, judge: &mut Judge) {
+        self.runs += 1;
+        if run.lacking.is_none() && differences(&run.before, &run.after).is_empty() {
+            return;
+        }
+        self.steps += 1;
+        let sight = match run.is_interprocedural() {
+            true if run.functions.is_empty() => Sight::Module,
+            true => Sight::Calls,
+            false => Sight::Function,
+        };
+        let names = run.functions.iter().map(|&function| run.before.name_of(function).into_owned());
+        let reason = match (&run.lacking, &run.recourse) {
+            (None, _) => match judge.objection([&run.before, &run.after], sight) {
+                Some((function, verdict @ Verdict::Counterexample(_))) => {
+                    return self.culprit = Some(Culprit { run, function, verdict });
+                }
+                objection => objection.map(|(id, verdict)| format!("@{}: {verdict}", run.before.name_of(id))),
+            },
+            (Some(lack), Recourse::None) => Some(lack.clone()),
+            (Some(_), Recourse::Later) => {
+                names.for_each(|name| _ = self.deferred.entry(name).or_default().insert(run.name.clone()));
+                None
+            }
+            (Some(lack), Recourse::Compare(modules)) => {
+                let sight = if sight == Sight::Function { Sight::Calls } else { sight };
+                let earlier: Vec<_> =
+                    names.filter_map(|name| self.deferred.remove(&name)).flatten().collect();
+                judge.objection(modules.each_ref(), sight).map(|(function, verdict)| {
+                    let function = modules[0].name_of(function);
+                    let Some(example) = verdict.counterexample() else {
+                        return format!("@{function}: {verdict}");
+                    };
+                    let others: String = earlier.iter().map(|pass| format!(" or {pass}")).collect();
+                    format!(
+                        "this pass{others} may have broken @{function} ({}), but {lack}",
+                        example.difference
+                    )
+                })
+            }
+        };
+        self.partly_shown += u64::from(run.lacking.is_some() && reason.is_none());
+        if let Some(reason) = reason {
+            self.undecided += 1;
+            let undecided = Undecided { step: self.steps, pass: run.name, unit: run.unit, reason };
+            self.listed.extend((self.listed.len() < MOST_LISTED).then_some(undecided));
+        }
+    }
+
+    /// `unseen` are the functions whose last changes the log does not show.
+    pub fn end(&mut self, ending: &Ending, unseen: Vec<String>) {
+        self.shortfall = match ending {
+            Ending::CutOff => Some("the log is cut off".into()),
+            Ending::Unreadable(why) => Some(why.clone()),
+            Ending::Crash { pass: Some(pass), message } => Some(format!("the log ends in a crash in {pass}: {message}")),
+            Ending::Crash { message, .. } => Some(format!("the log ends in a crash: {message}")),
+            Ending::Complete if self.runs == 0 => {
+                Some("the log has no passes; make it with -print-changed -print-module-scope, from standard error".into())
+            }
+            Ending::Complete => unseen.first().map(|name| {
+                format!("the log does not have the last changes to @{name}; add -print-after-all -print-module-scope")
+            }),
+        };
+        self.ending = Some(ending.clone());
+    }
+
+    /// Whether nothing in the log itself has stopped the reading.
+    pub fn has_read_all(&self) -> bool {
+        self.ending == Some(Ending::Complete)
+    }
+
+    pub fn status(&self) -> u8 {
+        match self.culprit {
+            Some(_) => COUNTEREXAMPLE,
+            None if self.undecided > 0 || self.shortfall.is_some() => INCONCLUSIVE,
+            None => 0,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let (steps, undecided) = (counted(self.steps), self.undecided);
+        let mut lines = match (&self.culprit, &self.shortfall) {
+            (Some(Culprit { run, function, verdict }), _) => vec![
+                format!("first bad pass: {}", run.name),
+                format!("step {}: {} on {}", self.steps, run.pass, run.unit),
+                report(&run.before.name_of(*function), verdict),
+            ],
+            (_, Some(why)) => vec![format!("inconclusive: {why}"), format!("no bad pass found in {steps}")],
+            _ if undecided > 0 => vec![format!("inconclusive: no bad pass found in {steps}")],
+            _ => vec![format!("no bad pass found in {steps}")],
+        };
+        if self.status() == 0 && self.partly_shown > 0 {
+            lines.push(format!(
+                "{} judged together with others or without metadata; -print-module-scope has all of each",
+                counted(self.partly_shown)
+            ));
+        }
+        let when = if self.culprit.is_some() { " before it" } else { "" };
+        lines.extend((undecided > 0).then(|| format!("{}{when} could not be judged:", counted(undecided))));
+        let listed = self.listed.iter();
+        lines.extend(
+            listed.map(|it| format!("  step {}, {} on {}: {}", it.step, it.pass, it.unit, it.reason)),
+        );
+        let unlisted = undecided - self.listed.len() as u64;
+        lines.extend((unlisted > 0).then(|| format!("  and {unlisted} more")));
+        lines.join("\n")
+    }
+
+    pub fn json(&self) -> Value {
+        let culprit = self.culprit.as_ref().map(|Culprit { run, function, verdict }| {
+            let function = run.before.name_of(*function);
+            json!({ "step": self.steps, "pass": run.name, "unit": run.unit, "function": function, "result": verdict })
+        });
+        let entry = |it: &Undecided| json!({ "step": it.step, "pass": it.pass, "unit": it.unit, "reason": it.reason });
+        json!({
+            "status": self.status(),
+            "first_bad_pass": culprit,
+            "steps": self.steps,
+            "partly_shown_steps": self.partly_shown,
+            "undecided_steps": self.undecided,
+            "undecided": self.listed.iter().map(entry).collect::<Vec<_>>(),
+            "shortfall": self.shortfall,
+        })
+    }
+}
+
+fn counted(steps: u64) -> String {
+    format!("{steps} {}", if steps == 1 { "step" } else { "steps" })
+}
