@@ -156,3 +156,32 @@ fn the_users_function_alone_is_run_with_the_callees_of_the_module() {
     assert!(!is_refuted("%a = load i32, ptr @g\n%b = shl i32 %a, 1"));
     assert!(is_refuted("%a = call i32 @get()\n%b = shl i32 %a, 2"));
 }
+
+fn sampled(ir: &str, function: &str) -> (String, Outcome) {
+    let (session, place) = (Session::new(Document::new(ir, "").input).unwrap(), Place::new(function, 0));
+    let input = session.ask(SampleQuery { place: place.clone(), round: 0 }).unwrap().input;
+    (input.clone(), session.ask(OutcomesQuery { place, input }).unwrap().sides.before)
+}
+
+#[test]
+fn a_generated_input_is_long_enough_for_the_loop() {
+    for (count, stride) in [(10, 1), (100, 1), (500, 1), (64, 64), (10_000, 1)] {
+        let ir = format!(
+            "define void @f(ptr %a) {{\nentry:\nbr label %loop\nloop:\n%i = phi i64 [0, %entry], [%next, %loop]
+             %at = getelementptr [{stride} x i32], ptr %a, i64 %i\n%v = load i32, ptr %at\n%next = add i64 %i, 1
+             %done = icmp eq i64 %next, {count}\nbr i1 %done, label %exit, label %loop\nexit:\nret void\n}}"
+        );
+        let (_, outcome) = sampled(&ir, "f");
+        assert_eq!((&*outcome.ending, outcome.loads), ("returns", count));
+    }
+}
+
+#[test]
+fn only_a_function_is_run_against_invented_callees() {
+    let ir = |name| {
+        format!("declare i32 @getchar()\ndefine i32 @{name}() {{\n%c = call i32 @getchar()\nret i32 %c\n}}")
+    };
+    let (input, program) = sampled(&ir("main"), "main");
+    assert_eq!((&*input, &*program.ending, program.invented), ("stdin = \"\"\n", "returns -1", None));
+    assert_eq!(sampled(&ir("f"), "f").1.invented.unwrap(), "what @getchar does is invented, not computed");
+}
