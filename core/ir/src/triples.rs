@@ -45,7 +45,7 @@ impl Triple<'_> {
             "aarch64" | "aarch64_be" | "aarch64_32" | "arm64" | "arm64e" | "arm64ec" | "arm64_32" => {
                 let is_short = self.is_mach_o() && self.architecture.ends_with("_32");
                 let pointers = short_pointers(is_short || self.environment.starts_with("gnu_ilp32"));
-                let is_elf = !self.is_mach_o() && !(self.is_windows() || is_in("uefi"));
+                let is_elf = !(self.is_mach_o() || self.is_windows() || is_in("uefi"));
                 let small =
                     if is_elf || self.environment.ends_with("elf") { "i8:8:32-i16:16:32-" } else { "" };
                 return Some(format!("{pointers}{X86_SPACES}-{small}i64:64-i128:128-n32:64"));

@@ -9,6 +9,8 @@ use super::{Context, Known, ValueTracking};
 
 /// How many uses of one value are looked at.
 const USES: usize = 32;
+/// A larger switch is not searched for the case that leads to the point.
+const CASES: usize = 256;
 
 impl ValueTracking<'_> {
     /// The uses through which a branch or an assume before the point may have tested `value`.
@@ -58,7 +60,9 @@ impl ValueTracking<'_> {
     fn edge_taken(&self, branch: InstId) -> Option<usize> {
         let (func, Context { point, towards, .. }) = (self.facts.func, self.context.get());
         let (from, here, targets) = (func.block_of(branch), func.block_of(point?), func.named_blocks(branch));
-        let edge = if point == Some(branch) {
+        let edge = if targets.len() > CASES {
+            return None;
+        } else if point == Some(branch) {
             let mut edges = (0..targets.len()).filter(|&edge| Some(targets[edge]) == towards);
             edges.next().filter(|_| edges.next().is_none())?
         } else {
