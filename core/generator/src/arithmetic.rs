@@ -64,7 +64,7 @@ impl Generator {
     /// Half the time one of the newest values.
     fn operand(&mut self, bits: u32) -> String {
         let oldest = if self.rng.bool() { self.pool.len() - 3 } else { 0 };
-        let value = self.pick(&self.pool[oldest..].to_vec());
+        let value = self.pool[self.rng.u32(oldest as u32..self.pool.len() as u32) as usize].clone();
         if self.one_in(4) {
             self.constant(bits).to_string()
         } else {
