@@ -352,3 +352,16 @@ fn a_global_that_is_still_used_cannot_be_gone() {
     let text = log(&[("Dump At Start", &start), ("Dump After GlobalDCEPass on [module]", &module(&[user]))]);
     assert!(story(&text).contains("after globaldce cannot be read: @v is used, but not defined"));
 }
+
+#[test]
+fn metadata_that_a_whole_dump_gives_back_is_no_pass_s_doing() {
+    let noted = function("f", 2).replace("ret i32 %y", "ret i32 %y, !note !0");
+    let text = log(&[
+        ("Dump Before GlobalOptPass on [module]", &both(1, 1)),
+        ("Dump Before SROAPass on f", &function("f", 1)),
+        ("Dump Before GVNPass on f", &noted),
+        ("Dump Before GVNPass on g", &function("g", 1)),
+        ("Dump Before VerifierPass on [module]", &module(&[&noted, &function("g", 1), "!0 = !{}\n"])),
+    ]);
+    assert_eq!(story(&text), "globalopt later; sroa @f; gvn later; gvn; Complete");
+}

@@ -45,9 +45,11 @@ impl Known {
             None => false,
         };
         let entries: Vec<_> = dump.entries.iter().filter(is_filled_in).collect();
-        if !entries.is_empty() {
-            // If they need what is new in the dump, they are read with that, and count as changed.
-            _ = self.read_entries(dump, &entries);
+        // If they need what is new in the dump, they are read with that, and count as changed.
+        if !entries.is_empty() && self.read_entries(dump, &entries).is_ok() {
+            for entry in entries {
+                self.function(&entry.name).map(|id| self.unseen.remove(&id));
+            }
         }
     }
 

@@ -42,7 +42,6 @@ struct Pairing {
     /// The function that was named last.
     function: Option<String>,
     has_after_dumps: bool,
-    names_idle_passes: bool,
 }
 
 impl<R: BufRead> Replay<R> {
@@ -106,7 +105,7 @@ impl Pairing {
             self.started.take_if(|(started, _)| started.logged == section.banner.pass);
             return Ok(());
         }
-        self.names_idle_passes |= moment == Moment::Unchanged;
+        self.runs.names_idle_passes |= matches!(moment, Moment::Unchanged | Moment::Before);
         let mut pass = self.pass_of(&mut section, &dump);
         if section.is_last && self.is_cut(&section, &pass, &dump, &text) {
             return Err(Ending::CutOff);

@@ -42,8 +42,10 @@ pub(super) enum Sign {
 pub(super) struct Runs {
     pub known: Known,
     pub ready: VecDeque<PassRun>,
-    /// Whether the log is from `-print-changed`.
+    /// Whether the log is from `-print-changed`, and not its quiet form.
     pub prints_only_changes: bool,
+    /// Whether it has passes that changed nothing, as all but `-print-changed=quiet` do.
+    pub names_idle_passes: bool,
     has_begun: bool,
     /// What was still unseen of an earlier module when the log went on to another.
     never_seen: Vec<String>,
@@ -144,6 +146,7 @@ impl Runs {
         }
         let (new_loss, is_unseen) = self.known.doubts(&pass.functions);
         let is_unchanged = differences(&before, &self.known.with_guesses()).is_empty();
+        self.names_idle_passes |= is_unchanged;
         let lack = match () {
             _ if is_unchanged => None,
             _ if was_unseen => Some((AFTER_UNSEEN, self.comparison(seen_before))),

@@ -64,9 +64,7 @@ impl Pairing {
         let module = self.runs.known.module();
         match module.functions().next().filter(|_| module.functions().nth(1).is_none()) {
             Some(only) => Some(module.name_of(only.id()).into_owned()),
-            None => {
-                self.function.clone().filter(|_| self.names_idle_passes || !self.runs.prints_only_changes)
-            }
+            None => self.function.clone().filter(|_| self.runs.names_idle_passes),
         }
     }
 }
