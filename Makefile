@@ -50,7 +50,7 @@ bench: ## Measure beside opt-22 and llc-22, and on inputs that grow. docs/perfor
 	cargo bench --package passlens-passes --bench memory_ssa
 	$(MAKE) bench-page MODULE=target/tmp/lua.ll
 
-fuzz: ## Fuzz TARGET (ir, repair, pipeline, link or lesson) for MINUTES
+fuzz: ## Fuzz TARGET (ir, repair, log, pipeline, link or lesson) for MINUTES
 	$(call need,cargo-fuzz,Install it: cargo install cargo-fuzz)
 	node fuzz/seed.mjs
 	cargo fuzz run --sanitizer none --features link --target-dir target/fuzz $(TARGET) -- \

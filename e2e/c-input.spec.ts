@@ -20,7 +20,7 @@ function sourcePane(lens: Lens): Locator {
   return lens.page.getByRole("region", { name: "Source" });
 }
 
-async function switchTo(lens: Lens, language: "IR" | "C"): Promise<void> {
+async function switchTo(lens: Lens, language: "IR" | "C" | "C++"): Promise<void> {
   await lens.page.getByRole("group", { name: "Language" }).getByRole("button", { name: language, exact: true }).click();
 }
 
@@ -140,4 +140,16 @@ test("a failed download is explained, and the C is kept", async ({ lens }) => {
   await expect(sourcePane(lens).getByRole("button", { name: "Try again" })).toBeVisible();
   await expect(cEditor(lens)).toHaveText("int x;");
   lens.faults.splice(0, Infinity, ...lens.faults.filter((fault) => !fault.includes("503")));
+});
+
+test("C++ is compiled with the user's flags, and a link keeps both", async ({ lens, page, visit }) => {
+  test.slow();
+  await lens.open();
+  await switchTo(lens, "C++");
+  await page.getByRole("textbox", { name: "Flags for clang" }).fill("-DSIDE=6");
+  await lens.paste('#include <utility>\nextern "C" int area() { return std::pair(SIDE, 7).first * 7; }', cEditor(lens));
+  await expect(lens.line("after", "ret i32 42").or(page.getByRole("option", { name: /pair/ }).first())).toBeAttached(FIRST_COMPILE);
+  const visitor = await visit(await lens.share());
+  await expect(visitor.page.getByRole("textbox", { name: "Flags for clang" })).toHaveValue("-DSIDE=6");
+  await expect(visitor.page.getByRole("button", { name: "C++" })).toHaveAttribute("aria-pressed", "true");
 });

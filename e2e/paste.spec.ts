@@ -56,10 +56,10 @@ test("takes the pipeline from a lit test, and names the passes that it lacks", a
   await expectHoisted(lens);
 });
 
-test("lets the user pick one dump of -print-after-all", async ({ lens, page }) => {
-  const dump = (pass: string, name: string) => `; *** IR Dump After ${pass} on f ***\n${hoistable().replaceAll("square", name)}`;
+test("lets the user pick one code block of an issue", async ({ lens, page }) => {
+  const block = (name: string) => `Here:\n\n\`\`\`llvm\n${hoistable().replaceAll("square", name)}\`\`\`\n`;
   await lens.open();
-  await lens.paste(dump("SROAPass", "early") + dump("GVNPass", "late"));
+  await lens.paste(block("early") + block("late"));
   await expect(lens.line("after", "= mul")).toContainText("%late");
   await page.getByRole("combobox", { name: "Dump" }).selectOption({ index: 0 });
   await expect(lens.line("after", "= mul")).toContainText("%early");

@@ -9,6 +9,8 @@ export { expect };
 export interface Work {
   ir: string;
   passes: string;
+  engine?: "llvm";
+  flags?: string;
   /** The C that the IR was made from. */
   c?: string;
   /** Fields of the link's view, as docs/links.md names them. */
@@ -16,8 +18,8 @@ export interface Work {
 }
 
 /** A link's fragment, made by the documented format and not by the code under test. */
-export function fragment({ ir, passes, c, view }: Work): string {
-  const document = { input: { ir, passes }, c: c === undefined ? undefined : { text: c, compiled: true } };
+export function fragment({ c, view, ...input }: Work): string {
+  const document = { input, c: c === undefined ? undefined : { text: c, compiled: true } };
   return `#v1.${deflateSync(JSON.stringify({ document, view })).toString("base64url")}`;
 }
 

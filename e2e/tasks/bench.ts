@@ -148,6 +148,39 @@ for (const tab of ["ir", "cfg"]) {
   });
 }
 
+test("LLVM's first step, beside LLVM itself", async ({ lens, page }) => {
+  test.slow();
+  // Marks when LLVM's worker starts and ends a job, and when its steps are drawn.
+  await page.addInitScript(() => {
+    globalThis.Worker = class extends Worker {
+      constructor(url: string, options?: WorkerOptions) {
+        super(url, options);
+        this.addEventListener("message", ({ data }) => data.state && performance.mark(data.state));
+      }
+    };
+    const isDrawn = (): boolean => document.querySelector('[role="tabpanel"]')?.ariaBusy === "false";
+    new MutationObserver(() => isDrawn() && performance.mark("drawn")).observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
+  });
+  await lens.open();
+  await lens.paste(FUNCTION.ir);
+  await page.getByRole("combobox", { name: "Engine" }).selectOption("LLVM 22");
+  const find = page.getByRole("button", { name: "Find the first bad pass" });
+  await expect(find).toBeVisible({ timeout: 200_000 });
+  for (const passes of ["sroa,instcombine,gvn", "default<O2>"]) {
+    const ratios = await sample(7, async (round) => {
+      await page.evaluate(() => performance.clearMarks());
+      await lens.passes.fill(passes + " ".repeat(round));
+      await page.waitForFunction(() => performance.getEntriesByName("finished").length > 0);
+      await expect(find).toBeVisible();
+      await lens.settled();
+      const marks = await page.evaluate(() => ["compiling", "finished", "drawn"].map((name) => performance.getEntriesByName(name).at(-1)?.startTime));
+      const [start = NaN, end = NaN, drawn = NaN] = marks;
+      return (drawn - start) / (end - start);
+    });
+    console.log(`${passes}: first step on show / LLVM alone: ${percentile(ratios, 50).toFixed(2)}`);
+  }
+});
+
 if (process.env.MODULE) {
   const ir = readFileSync(process.env.MODULE, "utf8");
 

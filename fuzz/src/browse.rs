@@ -30,7 +30,7 @@ pub fn show(session: &Session, view: &View, document: &Document) {
         Tab::Ir => {
             _ = session.ask(ListingQuery { place: place(), metadata: view.metadata });
             _ = session.ask(WhatIfQuery { place: place() });
-            _ = session.ask(ExtractQuery { function: function.clone() });
+            _ = session.ask(ExtractQuery { function: function.clone(), step: 1 });
             for format in [Format::OptCommand, Format::LitTest, Format::SourceAndTarget] {
                 _ = session.ask(ExportQuery { place: place(), format });
             }

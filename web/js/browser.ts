@@ -53,9 +53,9 @@ export function slideMovedLines(listing: Element): void {
   }
 }
 
-export function pickFile(accept: string, chosen: (file: File) => void): void {
-  const input = Object.assign(document.createElement("input"), { type: "file", accept });
-  input.addEventListener("change", () => input.files?.[0] && chosen(input.files[0]), { once: true });
+export function pickFiles(accept: string, chosen: (files: File[]) => void): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept, multiple: true });
+  input.addEventListener("change", () => input.files?.length && chosen([...input.files]), { once: true });
   input.click();
 }
 
@@ -67,13 +67,12 @@ export function readText(file: File, done: (text: string | null) => void): void 
 }
 
 /** Takes files dropped anywhere, before an editor can insert them as text or the browser can leave for them. */
-export function catchDrops(dropped: (file: File) => void): void {
+export function catchDrops(dropped: (files: File[]) => void): void {
   const intercept = (event: DragEvent): void => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
-    const file = event.dataTransfer.files[0];
-    if (event.type === "drop" && file) dropped(file);
+    if (event.type === "drop") dropped([...event.dataTransfer.files]);
   };
   addEventListener("dragover", intercept, true);
   addEventListener("drop", intercept, true);

@@ -1,4 +1,4 @@
-// Runs clang in a worker, on one text at a time. web/app/src/clang/compiler.rs is the other half.
+// Runs LLVM in a worker, on one job at a time. web/app/src/clang/compiler.rs is the other half.
 
 import { isCached } from "./c-compiler/store";
 import type { Job, Report } from "./c-worker";
@@ -23,17 +23,24 @@ export function isDownloaded(): boolean {
 
 if (WITH_CLANG) void isCached().then((cached) => (downloaded ||= cached));
 
+/** Ends the job that the worker is busy with. */
+let fail: (problem: string) => void = () => {};
+
+export function stop(): void {
+  fail("Cancelled.");
+}
+
 async function compile(job: Job): Promise<Report> {
   const busy = (worker ??= new Worker("assets/c-worker.js", { type: "module" }));
   let watchdog: number | undefined;
   const outcome = await new Promise<Report>((resolve) => {
-    const fail = (problem: string): void => resolve({ state: "failed", problem });
+    fail = (problem: string): void => resolve({ state: "failed", problem });
     busy.onerror = (): void => fail("clang could not be loaded. Check the connection.");
     busy.onmessage = ({ data }: MessageEvent<Report>): void => {
       if (data.state === "finished" || data.state === "failed") return resolve(data);
       if (data.state === "compiling") {
         downloaded = true;
-        watchdog = window.setTimeout(() => fail("clang did not finish within a minute."), PATIENCE_MS);
+        watchdog = window.setTimeout(() => fail("LLVM did not finish within a minute."), PATIENCE_MS);
       }
       latest?.tell(data);
     };
@@ -47,19 +54,26 @@ async function compile(job: Job): Promise<Report> {
   return outcome;
 }
 
-/** Compiles one text, and calls `report` with the JSON of each `Report` until it is cancelled. */
+/** Gives `done` the text of a bitcode file, or else null and why not. */
+export function disassemble(file: File, done: (ir: string | null, problem: string) => void): void {
+  queue = queue.then(async () => {
+    const outcome = await compile({ kind: "disassemble", bitcode: new Uint8Array(await file.arrayBuffer()) });
+    if (outcome.state === "finished") done(outcome.ir, outcome.log);
+    else if (outcome.state === "failed") done(null, outcome.problem);
+  });
+}
+
+/** Runs the job whose JSON is given, and calls `report` with the JSON of each `Report` until it is cancelled. */
 export class Compilation {
   private isCancelled = false;
 
   constructor(
-    fileName: string,
-    source: string,
-    flags: string,
+    job: string,
     private readonly report: (json: string) => void,
   ) {
     follow(this);
     const run = async (): Promise<void> => {
-      if (!this.isCancelled) this.tell(await compile({ fileName, source, flags }));
+      if (!this.isCancelled) this.tell(await compile(JSON.parse(job) as Job));
     };
     // The first text starts the download at once.
     setTimeout(() => (queue = queue.then(run)), worker ? PAUSE_MS : 0);

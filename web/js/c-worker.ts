@@ -1,25 +1,26 @@
-// The worker that holds clang.
+// The worker that holds LLVM: clang, and through it the optimizer.
 
 import type * as Yowasp from "@yowasp/clang";
 
 import { fetchClang } from "./c-compiler/store";
+import { HEADERS, targetFlags } from "./c-compiler/target";
+import { disassemble } from "./llvm/bitcode";
+import { type Files, type Job as Pipeline, optimize, tidy } from "./llvm/opt";
 
-export interface Job {
-  fileName: string;
-  source: string;
-  flags: string;
-}
+export type Job =
+  | { kind: "compile"; file_name: string; source: string; flags: string }
+  | ({ kind: "optimize" } & Pipeline)
+  | { kind: "disassemble"; bitcode: Uint8Array };
 
 export type Report =
   | { state: "downloading"; done: number; total: number }
   | { state: "compiling" }
+  /** For a pipeline, `ir` is the log of its dumps. Without `ir`, `log` says why the input was refused. */
   | { state: "finished"; ir: string | null; log: string }
   | { state: "failed"; problem: string };
 
-const HEADERS = "libc";
-/** This clang comes with WASI's headers. It is told to make IR for Linux, with ours in their place. */
-const TARGET = `--target=x86_64-linux-gnu -nostdlibinc -idirafter ${HEADERS} -fno-caret-diagnostics`;
-const OUTPUT = "output.ll";
+/** Below what the page reads. A run that prints more is stopped, and shown up to there. */
+const LONGEST_LOG = 60 << 20;
 
 interface Loaded {
   clang: typeof Yowasp;
@@ -51,23 +52,60 @@ async function load(): Promise<Loaded> {
   return { clang, headers: treeOf(headers) };
 }
 
-async function compile({ fileName, source, flags }: Job): Promise<Report> {
+/** What the tools print. LLVM writes a dump a few bytes at a time. */
+class Log {
+  private bytes = new Uint8Array(1 << 16);
+  private length = 0;
+  isFull = false;
+
+  readonly write = (piece: Uint8Array | null): void => {
+    const end = this.length + (piece?.length ?? 0);
+    this.isFull = end > LONGEST_LOG;
+    if (this.isFull) throw new RangeError("the log is full");
+    if (end > this.bytes.length) {
+      const old = this.bytes;
+      (this.bytes = new Uint8Array(2 * end)).set(old);
+    }
+    this.bytes.set(piece ?? [], this.length);
+    this.length = end;
+  };
+
+  text(): string {
+    return new TextDecoder().decode(this.bytes.subarray(0, this.length));
+  }
+}
+
+async function run(job: Job): Promise<Report> {
   const { clang, headers } = await (loading ??= load());
   report({ state: "compiling" });
-  const output: BlobPart[] = [];
-  const stderr = (bytes: Uint8Array | null): number => output.push(bytes?.slice() ?? "");
-  const command = [...`${TARGET} ${flags}`.split(" "), fileName, "-o", OUTPUT];
-  let ir = null;
-  try {
-    const files = await clang.commands.clang(command, { [fileName]: source, [HEADERS]: headers }, { stderr, decodeASCII: false });
-    ir = new TextDecoder().decode(files?.[OUTPUT] as Uint8Array);
-  } catch (error) {
-    if (!(error instanceof clang.Exit)) return { state: "failed", problem: `clang crashed: ${String(error)}` };
+  const log = new Log();
+  const options = { stderr: log.write, stdout: log.write, decodeASCII: false };
+  const finished = (ir: string | null): Report => ({ state: "finished", ir, log: log.text() });
+  const tool = async (args: string[], files: Files): Promise<Files> => (await clang.runLLVM(args, files, options)) as Files;
+  const compile = async ({ file_name, source, flags }: Job & { kind: "compile" }): Promise<string> => {
+    // Not to a file: this clang copies the whole of one at each of its tiny writes.
+    const args = [...targetFlags(file_name), ...flags.split(/\s+/).filter(Boolean), file_name, "-o", "-"];
+    const output = new Log();
+    await clang.commands.clang(args, { [file_name]: source, [HEADERS]: headers }, { ...options, stdout: output.write });
+    return output.text();
+  };
+  if (job.kind === "optimize") {
+    const error = await optimize(tool, job).catch((error: unknown) => error);
+    const printed = log.text();
+    const hasCrashed = error !== undefined && !log.isFull && (!(error instanceof clang.Exit) || /^LLVM ERROR/m.test(printed));
+    // An unknown flag is reported, and then LLVM runs without it.
+    if (!printed.includes("*** IR Dump") || (error instanceof clang.Exit && !hasCrashed)) return finished(null);
+    return { state: "finished", ir: tidy(printed, job, hasCrashed ? String(error) : undefined), log: "" };
   }
-  return { state: "finished", ir, log: await new Blob(output).text() };
+  try {
+    if (job.kind === "disassemble") return finished(await disassemble(tool, job.bitcode, () => log.text()));
+    return finished(await compile(job));
+  } catch (error) {
+    return error instanceof clang.Exit ? finished(null) : { state: "failed", problem: `clang crashed: ${String(error)}` };
+  }
 }
 
 self.onmessage = async ({ data }: MessageEvent<Job>): Promise<void> => {
   const unloaded = (error: Error): Report => ({ state: "failed", problem: `clang could not be loaded: ${error.message}` });
-  report(await compile(data).catch(unloaded));
+  report(await run(data).catch(unloaded));
 };

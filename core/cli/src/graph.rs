@@ -10,8 +10,7 @@ use passlens_views::Place;
 use passlens_views::graphs::{Extent, SceneQuery, Settings, Subject};
 
 use crate::failure::{Failure, Outcome};
-use crate::input::InputArgs;
-use crate::pipeline::PipelineArgs;
+use crate::session::SessionArgs;
 use crate::{output, session};
 
 #[derive(clap::Subcommand)]
@@ -23,9 +22,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: InputArgs,
-    #[command(flatten)]
-    pipeline: PipelineArgs,
+    session: SessionArgs,
     /// What to draw
     #[arg(long, default_value = "cfg", value_parser = PossibleValuesParser::new(drawings().map(|it| it.0)))]
     kind: String,
@@ -49,13 +46,13 @@ fn drawings() -> impl Iterator<Item = (&'static str, &'static str, Settings)> {
 impl Command {
     pub fn run(self) -> Outcome {
         let Command::Graph(args) = self;
-        let (session, function) = session::open(&args.input, &args.pipeline, "", args.function.as_deref())?;
+        let (session, function) = session::open(&args.session, "", args.function.as_deref())?;
         let function = session::function_or_first(&session, function);
         let function = function.ok_or_else(|| Failure::new("the input defines no function"))?;
-        session::timeline(&session, &function)?;
+        let last_step = session::timeline(&session, &function)?.last_step();
         let (_, kind, settings) =
             drawings().find(|it| it.0 == args.kind).expect("clap takes only these names");
-        let place = Place::new(function, session.last_step());
+        let place = Place::new(function, last_step);
         let subject = Subject { place, kind: kind.into(), settings, metadata: false };
         let scene = session.ask(SceneQuery { subject, extent: Extent::Whole })?;
         let after = scene.graphs.last().expect("every step has an after side");

@@ -22,10 +22,15 @@ pub struct PipelineArgs {
 }
 
 impl PipelineArgs {
+    /// The pipeline for LLVM, which alone can tell whether it is valid.
+    pub fn as_given(&self) -> Option<String> {
+        self.passes.clone().or(self.level.as_ref().map(|level| format!("default<O{level}>")))
+    }
+
     /// Reads the input, with `-passes` as its pipeline if that is given.
     pub fn read(&self, input: &InputArgs) -> Result<Source, Failure> {
         // A misspelt pass is reported without waiting for standard input.
-        let passes = self.passes.clone().or(self.level.as_ref().map(|level| format!("default<O{level}>")));
+        let passes = self.as_given();
         parse(passes.as_deref())?;
         if passes.as_ref().is_some_and(|list| list.replace("default<O0>", "").contains("default<O")) {
             note(

@@ -1,11 +1,14 @@
 //! Opens an input as the page does, for the commands that print what the page shows.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
+use passlens_explorer::repair::is_pair;
 use passlens_explorer::{Session, Timeline, first_function, skipped_functions};
 use passlens_ir::print::module_to_string;
+use passlens_views::overview::Maker;
 use passlens_views::protocol::Origin;
-use passlens_views::{Input, Problem};
+use passlens_views::{Input, Problem, pair_text};
 
 use crate::failure::Failure;
 use crate::input::{InputArgs, Source};
@@ -17,31 +20,56 @@ impl From<Problem> for Failure {
     }
 }
 
-/// Also gives `function` without its `@`. It must exist.
+#[derive(clap::Args)]
+pub struct SessionArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub pipeline: PipelineArgs,
+    /// A second module: the two are the sides of one step, and no pass runs
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["passes", "level"])]
+    after: Option<PathBuf>,
+}
+
+/// The explorer holds text. Printing escapes the bytes that are not UTF-8, where a string constant has any.
+pub fn text_of(source: &Source) -> Result<Rc<str>, Failure> {
+    Ok(match str::from_utf8(&source.bytes) {
+        Ok(text) => text.into(),
+        Err(_) => module_to_string(&source.parse()?).into(),
+    })
+}
+
+/// The input is a module, a log of LLVM's, or a pair. Also gives `function` without its `@`. It must exist.
 pub fn open(
-    input: &InputArgs,
-    pipeline: &PipelineArgs,
+    SessionArgs { input, pipeline, after }: &SessionArgs,
     default_passes: &str,
     function: Option<&str>,
 ) -> Result<(Session, Option<String>), Failure> {
     let mut source = pipeline.read(input)?;
-    // The explorer holds text. Printing escapes the bytes that are not UTF-8, where a string constant has any.
-    let ir: Rc<str> = match str::from_utf8(&source.bytes) {
-        Ok(text) => text.into(),
-        Err(_) => module_to_string(&source.parse()?).into(),
-    };
+    let mut ir = text_of(&source)?;
+    if let Some(path) = after {
+        let after = Source::read(Some(path))?;
+        source.parse().and(after.parse())?;
+        ir = pair_text("change", "[module]", &ir, &text_of(&after)?).into();
+    }
     source.bytes = Vec::new();
-    let passes = source.passes.take().unwrap_or_else(|| default_passes.into());
-    let input = Input { ir: ir.clone(), passes, ignore_optnone: pipeline.ignore_optnone, forced: Vec::new() };
+    let given = source.passes.take();
+    let passes = given.clone().unwrap_or_else(|| if is_pair(&ir) { "" } else { default_passes }.into());
+    let input = Input { ir: ir.clone(), passes, ignore_optnone: pipeline.ignore_optnone, ..Input::default() };
     let name = source.name.clone();
     // The explorer's errors are made for an editor. Reading again gives one that quotes the line.
     let quoted = |problem: Problem| {
         Source { bytes: ir.as_bytes().into(), ..source }.parse().err().unwrap_or(problem.into())
     };
     let session = Session::new(input.into()).map_err(quoted)?;
+    if given.is_some() && session.maker() == Maker::Log {
+        return Err(Failure::new(format!(
+            "{name} is a log, which has its own passes; leave out -passes, or take one dump with --repair"
+        )));
+    }
 
     let function = function.map(|name| name.strip_prefix('@').unwrap_or(name).to_owned());
-    if let Some(function) = function.as_ref().filter(|function| session.function(function).is_err()) {
+    if let Some(function) = function.as_ref().filter(|function| !session.defines(function)) {
         return Err(Failure::new(format!("{name} defines no function @{function}")));
     }
     note_skipped(skipped_functions(&session).into_iter().collect(), session.module());

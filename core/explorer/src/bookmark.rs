@@ -3,10 +3,11 @@
 use passlens_views::bookmark::{
     Bookmark, BookmarkQuery, Reference, Request, Response, RestoreQuery, Restored,
 };
+use passlens_views::compare::Rival;
 use passlens_views::graphs::Member;
 use passlens_views::overview::OverviewQuery;
 use passlens_views::run::ForcedMove;
-use passlens_views::{After, Document, Edit, Item, Place, Problem, View};
+use passlens_views::{After, Document, Edit, Item, Place, Problem, Side, View};
 
 use crate::timeline::told_apart;
 use crate::{Session, Step, overview, why};
@@ -27,15 +28,18 @@ fn decision_names(step: &Step) -> Vec<String> {
 }
 
 fn bookmark(session: &Session, BookmarkQuery { place, view }: BookmarkQuery) -> Result<Bookmark, Problem> {
-    session.step(&Place::new(&place.function, place.step))?;
+    let own = session.step(&Place::new(&place.function, place.step))?;
     // The user's version, or the second pipeline, may be half typed.
     let step = session.step(&place.clone().whole_step()).ok();
     let name = |item: Option<Item>| step.as_ref()?.lines().name(item?);
     let member = |member: &Member| [Some(member.inst), member.pointer].into_iter().map_while(name).collect();
-    let rival = view.compare.and_then(|rival| Some((session.rival(&rival.passes).ok()?, rival.step?)));
+    let label = |rival: Rival| {
+        let timeline = session.rival(&place.function, &rival.passes).ok()?.timeline(&place.function).ok()?;
+        Some(timeline.steps[rival.step?.min(timeline.last_step())].label.clone())
+    };
     Ok(Bookmark {
-        step: Some(session.pipeline.label(place.step)),
-        compare: rival.map(|(rival, step)| rival.pipeline.label(step.min(rival.last_step()))),
+        step: Some(own.label.clone()),
+        compare: view.compare.and_then(label),
         decision: place.decision.and_then(|index| decision_names(step.as_ref()?).into_iter().nth(index)),
         selection: name(view.selection),
         spotlight: name(view.spotlight),
@@ -57,9 +61,11 @@ impl Restorer<'_> {
     ) -> Result<Restored, Problem> {
         let session = self.session;
         let forced = session.input().forced.iter().filter_map(|forced| self.forced(forced)).collect();
-        let edits: Vec<Edit> =
-            edits.into_iter().map(|edit| Edit { step: self.step_as_text(edit.step), ..edit }).collect();
-        if let Some(name) = view.function.take_if(|name| session.function(name).is_err()) {
+        let edits: Vec<Edit> = edits
+            .into_iter()
+            .map(|edit| Edit { step: self.step_as_text(&edit.function, &edit.step), ..edit })
+            .collect();
+        if let Some(name) = view.function.take_if(|name| !session.defines(name)) {
             self.lost.push(format!("the function `@{name}`"));
             view.forget_items();
         } else {
@@ -75,13 +81,14 @@ impl Restorer<'_> {
         found
     }
 
-    fn step_as_text(&self, step: Reference) -> Reference {
-        match step {
-            Reference::Number(index) if index as usize <= self.session.last_step() => {
-                Reference::Text(self.session.pipeline.label(index as usize))
-            }
-            other => other,
-        }
+    fn step_as_text(&self, function: &str, step: &Reference) -> Reference {
+        let &Reference::Number(index) = step else { return step.clone() };
+        let label = self
+            .session
+            .timeline(function)
+            .ok()
+            .and_then(|it| Some(it.steps.get(index as usize)?.label.clone()));
+        label.map_or(step.clone(), Reference::Text)
     }
 
     fn forced(&mut self, wanted: &ForcedMove) -> Option<ForcedMove> {
@@ -100,14 +107,14 @@ impl Restorer<'_> {
         };
         Some(ForcedMove {
             function: wanted.function.clone(),
-            step: self.step_as_text(wanted.step.clone()),
+            step: self.step_as_text(&wanted.function, &wanted.step),
             inst,
         })
     }
 
     /// The ids of the input's own lines depend on nothing but its text.
     fn note_if_unchecked(&mut self, function: &str, item: Item, line: &String) {
-        let input = self.session.function(function).ok().and_then(|it| self.session.module().body(it));
+        let input = self.session.timeline(function).ok().map(|it| it.steps[0][Side::After].func.clone());
         let is_made = input.is_some_and(|func| match item {
             Item::Inst(id) => id as usize >= func.inst_capacity(),
             Item::Block(id) => id as usize >= func.block_capacity(),
@@ -120,14 +127,15 @@ impl Restorer<'_> {
 
     fn point(&mut self, view: &mut View, at: &Bookmark, edits: &[Edit]) -> Result<(), Problem> {
         let session = self.session;
+        let overview = overview::overview(session, OverviewQuery { function: view.function.clone() })?;
+        let Some(function) = &overview.function else { return Ok(()) };
         if let (Some(label), Some(rival)) = (&at.compare, &mut view.compare) {
-            let step = session.rival(&rival.passes).ok().and_then(|rival| rival.pipeline.find(label));
-            rival.step = self.found("step", label, step);
+            let timeline = session.rival(function, &rival.passes).and_then(|rival| rival.timeline(function));
+            rival.step = self.found("step", label, timeline.ok().and_then(|timeline| timeline.find(label)));
         }
         if let Some(label) = &at.step {
-            view.step = self.found("step", label, session.pipeline.find(label));
+            view.step = self.found("step", label, session.timeline(function)?.find(label));
         }
-        let overview = overview::overview(session, OverviewQuery { function: view.function.clone() })?;
         let Some(place) = view.place(&overview, &Document { edits: edits.to_vec(), ..Document::default() })
         else {
             return Ok(());

@@ -8,13 +8,13 @@ use crate::{Session, Snapshot, Timeline};
 
 pub(crate) fn answer(session: &Session, Request::Compare(query): Request) -> Result<Response, Problem> {
     let CompareQuery { function, passes } = query;
-    let rival = session.rival(&passes)?;
+    let rival = session.rival(&function, &passes)?;
     let timelines = Pair { before: session.timeline(&function)?, after: rival.timeline(&function)? };
     let states = Pair::from_fn(|side| states(&timelines[side]));
     Ok(Response::Compare(Comparison {
         steps: timelines.after.summaries(&rival),
         first_difference: first_difference(&states),
-        last_steps: Pair::from_fn(|side| timelines[side].steps.len() - 1),
+        last_steps: Pair::from_fn(|side| timelines[side].last_step()),
         same_result: states.before.last().map(|state| &state.1) == states.after.last().map(|state| &state.1),
     }))
 }

@@ -29,7 +29,7 @@ fn scene(session: &Session, wanted: &LessonStep) -> Result<Scene, Problem> {
         (false, _) => None,
         (true, Some(item @ Item::Inst(_))) => step.lines().name(item).map(|line| ForcedMove {
             function: place.function.clone(),
-            step: Reference::Text(session.pipeline.label(place.step)),
+            step: Reference::Text(step.label.clone()),
             inst: Reference::Text(line),
         }),
         (true, _) => return Err(Problem::new("`force` needs an instruction in `select`")),
@@ -54,8 +54,7 @@ fn scene(session: &Session, wanted: &LessonStep) -> Result<Scene, Problem> {
     let mut false_claims = Vec::new();
     for (start, &fate) in &wanted.claims {
         if !answer(start, fate)?.is_so {
-            false_claims
-                .push(format!("the claim about `{start}` is not true of {}", session.step_name(place.step)));
+            false_claims.push(format!("the claim about `{start}` is not true of {}", step.name));
         }
     }
     let shown = if answers.is_empty() { place.step } else { place.step.saturating_sub(1) };
@@ -71,9 +70,9 @@ fn place_of(session: &Session, wanted: &LessonStep) -> Result<Place, Problem> {
     let first = || input.functions().next().map(|func| input.name_of(func.id()).into_owned());
     let function =
         wanted.function.clone().or_else(first).ok_or_else(|| Problem::new("the IR defines no function"))?;
-    let Some(pass) = &wanted.pass else { return Ok(Place::new(function, session.last_step())) };
-    let step =
-        session.pipeline.find(pass).ok_or_else(|| Problem::new(format!("the pipeline has no `{pass}`")))?;
+    let timeline = session.timeline(&function)?;
+    let Some(pass) = &wanted.pass else { return Ok(Place::new(function, timeline.last_step())) };
+    let step = timeline.find(pass).ok_or_else(|| Problem::new(format!("the pipeline has no `{pass}`")))?;
     Ok(Place::new(function, step))
 }
 

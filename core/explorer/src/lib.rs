@@ -4,8 +4,10 @@
 //! queries. The page reaches them through [`Explorer`], and the command line through [`Session::ask`].
 
 pub mod assembly;
+pub mod bisect;
 mod bookmark;
 mod clang;
+mod commentary;
 mod compare;
 mod export;
 pub mod graphs;
@@ -15,6 +17,7 @@ mod overview;
 mod references;
 mod related;
 pub mod repair;
+pub mod report;
 pub mod run;
 mod session;
 #[cfg(test)]
@@ -29,10 +32,10 @@ use std::rc::Rc;
 use passlens_views::protocol::{Activity, Message, Request, Response};
 use passlens_views::{Input, Problem, overview as overview_view};
 
-pub use overview::{first_function, skipped_functions};
+pub use overview::{first_function, functions, skipped_functions};
 pub use session::Session;
 pub use text::{Printer, item_of_value};
-pub use timeline::{Snapshot, Step, Timeline};
+pub use timeline::{Snapshot, Step, Timeline, has_pair};
 
 /// Answers the queries that need neither the interpreter nor the backend, and so brings in neither.
 pub fn answer_about_passes(session: &Session, request: Request) -> Result<Response, Problem> {
@@ -78,10 +81,11 @@ impl Explorer {
     }
 
     pub fn handle(&mut self, Message { input, kept, halt, request }: Message) -> Result<Response, Problem> {
-        if let Some(Input { ir, passes, ignore_optnone, forced }) = input.map(Rc::unwrap_or_clone) {
-            let ir =
-                kept.around(&self.input.ir, ir).ok_or_else(|| Problem::new("the worker has another text"))?;
-            self.input = Input { ir, passes, ignore_optnone, forced }.into();
+        if let Some(input) = input.map(Rc::unwrap_or_clone) {
+            let ir = kept
+                .around(&self.input.ir, input.ir)
+                .ok_or_else(|| Problem::new("the worker has another text"))?;
+            self.input = Input { ir, ..input }.into();
         }
         // These two are most needed when the input is broken.
         match request {

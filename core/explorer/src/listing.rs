@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use passlens_analysis::Loops;
-use passlens_ir::{Attachments, BlockId, Global, GlobalId, InstId};
+use passlens_ir::{BlockId, GlobalId, InstId};
 use passlens_passes::Event;
 use passlens_views::listing::{Change, Line, Listing, Request, Response, Row};
 use passlens_views::{Item, Pair, Problem, Side};
 use rustc_hash::FxHashMap;
 
-use crate::overview::changed_callees;
+use crate::overview::{changed_callees, header_differs};
 use crate::timeline::longest_rising;
 use crate::{Printer, Session, Step, related};
 
@@ -41,10 +41,7 @@ fn listing(step: &Step, metadata: bool) -> Listing {
 pub(crate) fn entries(step: &Step, side: Side, printer: &Printer, callees: &[GlobalId]) -> Vec<Entry> {
     let (func, loops) = (&step[side].func, step[side].facts().get::<Loops>());
     let header = |global: GlobalId| {
-        // Debug information is a new node whenever it is read, and says nothing of what a function does.
-        let essence =
-            |side: Side| Global { metadata: Attachments::NONE, ..step[side].module[global].clone() };
-        let same = essence(Side::Before) == essence(Side::After);
+        let same = !header_differs(&step[Side::Before].module, &step[Side::After].module, global);
         let change = if same { Change::Same } else { Change::Changed };
         Entry {
             line: Line { item: Item::Global(global.as_u32()), text: printer.header(global), change },

@@ -1,13 +1,15 @@
 //! The list of functions, and the timeline of one of them.
 
-use passlens_ir::{Flag, Function, GlobalId, Module};
+use passlens_ir::{Attachments, Flag, Function, Global, GlobalId, Module};
+use passlens_log::Ending;
 use passlens_passes::{Ruling, all_passes};
 use passlens_views::overview::{
-    self, Catalog, FunctionEntry, Overview, OverviewQuery, PassEntry, Request, Response,
+    self, Catalog, FunctionEntry, Maker, Overview, OverviewQuery, PassEntry, Request, Response,
 };
 use passlens_views::{Item, Problem, Side, Tab};
 use rustc_hash::FxHashSet;
 
+use crate::timeline::target_of;
 use crate::{Session, Step, Timeline, graphs, item_of_value, why};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
@@ -30,12 +32,22 @@ pub(crate) fn catalog() -> Catalog {
     }
 }
 
-/// The first function that the pipeline changes, or else the first of all.
+pub fn functions(session: &Session) -> Vec<FunctionEntry> {
+    let (module, is_pair) = (session.module(), session.maker() == Maker::Pair);
+    let entry = |id: GlobalId| {
+        let changed =
+            if is_pair { target_of(module, id).is_some() } else { session.changed_functions().contains(&id) };
+        FunctionEntry { name: module.name_of(id).into(), changed }
+    };
+    session.log.as_ref().map_or_else(
+        || module.functions().map(|func| entry(func.id())).collect(),
+        |log| log.functions.clone(),
+    )
+}
+
+/// The first function that some step changes, or else the first of all.
 pub fn first_function(session: &Session) -> Option<String> {
-    let defined = || session.module().functions().map(|func| func.id());
-    let first =
-        defined().find(|function| session.changed_functions().contains(function)).or(defined().next());
-    first.map(|function| session.module().name_of(function).into())
+    functions(session).into_iter().min_by_key(|function| !function.changed).map(|function| function.name)
 }
 
 /// Those that the passes leave alone because they are marked `optnone`.
@@ -49,36 +61,56 @@ pub(crate) fn overview(
     session: &Session,
     OverviewQuery { function: wanted }: OverviewQuery,
 ) -> Result<Overview, Problem> {
-    let (input, changed) = (session.module(), session.changed_functions());
-    let function = wanted.filter(|name| session.function(name).is_ok()).or_else(|| first_function(session));
+    let function = wanted.filter(|name| session.defines(name)).or_else(|| first_function(session));
     let timeline = function.as_deref().map(|function| session.timeline(function)).transpose()?;
-    let entry =
-        |id: GlobalId| FunctionEntry { name: input.name_of(id).into(), changed: changed.contains(&id) };
-    let idle =
-        || (0..=session.last_step()).map(|index| named(session, index, overview::Step::default())).collect();
+    let ending = session.log.as_ref().and_then(|log| describe(&log.ending));
     Ok(Overview {
-        functions: input.functions().map(|func| entry(func.id())).collect(),
+        functions: functions(session),
         function,
-        steps: timeline.as_ref().map_or_else(idle, |timeline| timeline.summaries(session)),
+        steps: timeline.as_ref().map(|timeline| timeline.summaries(session)).unwrap_or_default(),
         skipped_optnone: skipped_functions(session).len(),
+        maker: session.maker(),
+        endings: ending.into_iter().chain(timeline.as_ref().and_then(|it| it.end.clone())).collect(),
         halt: timeline.and_then(|timeline| timeline.halt.clone()),
     })
 }
 
-fn named(session: &Session, index: usize, step: overview::Step) -> overview::Step {
-    overview::Step { name: session.step_name(index).into(), label: session.pipeline.label(index), ..step }
+pub(crate) fn describe(ending: &Ending) -> Option<String> {
+    let cause = match ending {
+        Ending::Complete => return None,
+        Ending::CutOff => "The log is cut off.".into(),
+        Ending::Unreadable(why) => format!("The rest of the log cannot be read: {why}."),
+        Ending::Crash { pass: Some(pass), message } => format!("LLVM crashed in `{pass}`: {message}"),
+        Ending::Crash { pass: None, message } => format!("LLVM crashed: {message}"),
+    };
+    Some(cause + "\nThe steps up to there are shown.")
 }
+
+/// Passes that decide by what instructions cost on the target.
+const COST_DRIVEN: &str = "loop-vectorize slp-vectorizer vector-combine load-store-vectorizer loop-unroll loop-unroll-full \
+    loop-unroll-and-jam loop-reduce loop-idiom indvars simple-loop-unswitch inline simplifycfg aggressive-instcombine \
+    speculative-execution div-rem-pairs consthoist partially-inline-libcalls";
+const NO_COSTS: &str = "This pass asks for costs, and this build of LLVM has only WebAssembly's cost model. `opt` may decide otherwise.";
 
 impl Timeline {
     pub fn summaries(&self, session: &Session) -> Vec<overview::Step> {
-        let counts = self.steps.iter().map(|step| step.summary.get_or_init(|| count(step)).clone());
-        counts.enumerate().map(|(index, counts)| named(session, index, counts)).collect()
+        let is_in_page = session.maker() == Maker::Llvm;
+        let summary = |step: &Step| overview::Step {
+            name: step.name.clone(),
+            label: step.label.clone(),
+            remarks: step.logged.as_ref().map_or(0, |logged| logged.remarks.len()),
+            unit: step.logged.as_ref().map(|logged| logged.unit.clone()),
+            caveat: (is_in_page && COST_DRIVEN.split(' ').any(|pass| pass == step.name))
+                .then(|| NO_COSTS.into()),
+            ..count(step)
+        };
+        self.steps.iter().map(|step| step.summary.get_or_init(|| summary(step)).clone()).collect()
     }
 }
 
 fn count(step: &Step) -> overview::Step {
     let (before, after, function) = (&step[Side::Before], &step[Side::After], step.function());
-    let headers = usize::from(before.module[function] != after.module[function])
+    let headers = usize::from(header_differs(&before.module, &after.module, function))
         + changed_callees(&before.module, &after.module, &after.func).len();
     let mut counts = overview::Step { changed: step.record.changed || headers > 0, ..Default::default() };
     if step.record.changed {
@@ -108,4 +140,10 @@ pub(crate) fn changed_callees(before: &Module, after: &Module, func: &Function) 
         changed.retain(|global| named.contains(&Item::Global(global.as_u32())));
     }
     changed
+}
+
+/// Debug information is a new node whenever it is read, and says nothing of what a function does.
+pub(crate) fn header_differs(before: &Module, after: &Module, function: GlobalId) -> bool {
+    let essence = |module: &Module| Global { metadata: Attachments::NONE, ..module[function].clone() };
+    essence(before) != essence(after)
 }

@@ -5,21 +5,23 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use passlens_ir::parse::Reading;
+use passlens_ir::parse::{Reading, parse_module};
 use passlens_ir::{GlobalId, Module};
 use passlens_views::protocol::{Activity, Halt, Query};
 use passlens_views::run::Verdict;
-use passlens_views::{Input, Place, Problem};
+use passlens_views::{Input, Optimizer, Place, Problem, Side};
 use rustc_hash::FxHashSet;
 
 use crate::references::possible_callees;
-use crate::timeline::{Pipeline, Reporter, Run, Step, Timeline};
+use crate::timeline::{Log, Pipeline, Reporter, Run, Step, Timeline};
 use crate::{answer, text};
 
 pub struct Session {
     input: Rc<Input>,
     pub(crate) reading: Rc<Reading>,
+    /// It has no passes if the input is a log.
     pub(crate) pipeline: Pipeline,
+    pub(crate) log: Option<Log>,
     known: Known,
 }
 
@@ -38,6 +40,11 @@ struct Known {
     verdicts: RefCell<Vec<(Place, Verdict)>>,
 }
 
+/// Banners are comments, so a module may have some and still be no log.
+pub(crate) fn is_log(text: &str) -> bool {
+    passlens_log::is_log(text.as_bytes()) && parse_module(text.as_bytes()).is_err()
+}
+
 impl Session {
     pub fn new(input: Rc<Input>) -> Result<Session, Problem> {
         Session::after(None, input, None, Rc::new(drop))
@@ -50,9 +57,15 @@ impl Session {
         halt: Option<Halt>,
         report: Reporter,
     ) -> Result<Session, Problem> {
-        let pipeline = Pipeline::new(&input, halt, report.clone())?;
         report(Activity::Reading);
         text::check_length(&input.ir)?;
+        if input.engine == Optimizer::Llvm || is_log(&input.ir) {
+            let (log, first) = Log::read(input.ir.clone(), report.clone())?;
+            let (reading, pipeline) = (Reading::of(first).into(), Pipeline::without_passes(&input, report));
+            return Ok(Session { input, reading, pipeline, log: Some(log), known: Known::default() });
+        }
+        let pipeline = Pipeline::new(&input, halt, report)?;
+        let earlier = earlier.filter(|earlier| earlier.log.is_none());
         let (reading, inherited) = match earlier.and_then(|earlier| earlier.bequest(&input.ir, &pipeline)) {
             Some(bequest) => bequest,
             None => (Reading::new(input.ir.as_bytes()).map_err(text::problem)?.into(), Vec::new()),
@@ -61,6 +74,7 @@ impl Session {
             input,
             reading,
             pipeline,
+            log: None,
             known: Known { inherited: inherited.into(), ..Known::default() },
         })
     }
@@ -80,50 +94,69 @@ impl Session {
         Some((reading.into(), steps.filter(|_| is_unaffected).cloned().collect()))
     }
 
-    /// Another pipeline on the same text.
-    pub(crate) fn rival(&self, passes: &str) -> Result<Rc<Session>, Problem> {
-        let mut last = self.known.rival.borrow_mut();
-        if let Some(rival) = last.as_ref().filter(|rival| rival.input.passes == passes) {
+    /// Another pipeline of ours, on the module that `function` starts in.
+    pub(crate) fn rival(&self, function: &str, passes: &str) -> Result<Rc<Session>, Problem> {
+        let start = self.timeline(function)?.steps[0].clone();
+        if let Some(rival) = self.known.rival.borrow().as_ref().filter(|rival| rival.input.passes == passes) {
             return Ok(rival.clone());
         }
         let input = Input { passes: passes.into(), forced: Vec::new(), ..(*self.input).clone() }.into();
         let pipeline = self.pipeline.aside(passes)?;
-        let (reading, inherited) = self.bequest(&self.input.ir, &pipeline).expect("the text is the same");
+        let (reading, inherited) = match self.log {
+            Some(_) => (Reading::of(start[Side::After].module.clone()).into(), Vec::new()),
+            None => self.bequest(&self.input.ir, &pipeline).expect("the text is the same"),
+        };
         let known = Known { inherited: inherited.into(), ..Known::default() };
-        Ok(last.insert(Session { input, reading, pipeline, known }.into()).clone())
+        Ok(self
+            .known
+            .rival
+            .borrow_mut()
+            .insert(Session { input, reading, pipeline, log: None, known }.into())
+            .clone())
     }
 
     pub fn input(&self) -> &Rc<Input> {
         &self.input
     }
 
-    /// The input, as it was read.
+    /// The input as it was read, or the first module of a log.
     pub fn module(&self) -> &Module {
         &self.reading.module
     }
 
-    pub fn step_name(&self, step: usize) -> &str {
-        self.pipeline.name(step)
-    }
-
-    pub fn last_step(&self) -> usize {
+    /// Of our own pipeline.
+    pub(crate) fn last_step(&self) -> usize {
         self.pipeline.last_step()
     }
 
-    pub fn function(&self, name: &str) -> Result<GlobalId, Problem> {
-        let function =
-            self.module().find_global(name).filter(|&function| self.module().body(function).is_some());
+    pub(crate) fn defined(&self, name: &str) -> Result<GlobalId, Problem> {
+        let function = self.module().find_global(name).filter(|&it| self.module().body(it).is_some());
         function.ok_or_else(|| Problem::new(format!("The input defines no @{name}.")))
     }
 
+    /// The names of those that have a timeline.
+    pub fn functions(&self) -> Vec<String> {
+        match &self.log {
+            Some(log) => log.functions.iter().map(|it| it.name.clone()).collect(),
+            None => self.module().functions().map(|func| self.module().name_of(func.id()).into()).collect(),
+        }
+    }
+
+    pub fn defines(&self, function: &str) -> bool {
+        match &self.log {
+            Some(log) => log.functions.iter().any(|it| it.name == function),
+            None => self.defined(function).is_ok(),
+        }
+    }
+
     pub fn timeline(&self, function: &str) -> Result<Rc<Timeline>, Problem> {
-        let (function, mut last) = (self.function(function)?, self.known.timeline.borrow_mut());
-        if last.as_ref().is_none_or(|timeline| timeline.function != function) {
-            // The last one is dropped before the next takes memory.
-            (*last, *self.known.step.borrow_mut()) = (None, None);
-            let mut known = self.known.inherited.take();
-            known.retain(|step| step.function() == function);
-            *last = Some(self.pipeline.timeline(self.module(), function, known).into());
+        let mut last = self.known.timeline.borrow_mut();
+        if last.as_ref().is_none_or(|it| it.steps[0][Side::After].module.name_of(it.function) != function) {
+            // What is known of the last function is dropped before the next takes memory.
+            *last = None;
+            self.known.step.take();
+            self.known.rival.take();
+            *last = Some(self.make_timeline(function, self.known.inherited.take())?.into());
         }
         Ok(last.clone().expect("it has just been made"))
     }

@@ -11,8 +11,10 @@ use passlens_views::{Item, MAX_SOURCE_BYTES, Problem, Prose};
 
 pub(crate) fn check_length(text: &str) -> Result<(), Problem> {
     if text.len() > MAX_SOURCE_BYTES {
-        let message =
-            format!("the text is longer than {} MiB; use `passlens opt` for it", MAX_SOURCE_BYTES >> 20);
+        let message = format!(
+            "the text is longer than {} MiB; use `passlens opt` for such a module, and `passlens bisect` for such a log",
+            MAX_SOURCE_BYTES >> 20
+        );
         return Err(Problem { message, origin: Origin::Ir(None) });
     }
     Ok(())

@@ -4,6 +4,7 @@ use passlens_ir::{Function, GlobalId, InstId, Module};
 use passlens_passes as passes;
 use passlens_passes::{Event, Status, Subject};
 use passlens_views::bookmark::Reference;
+use passlens_views::overview::Maker;
 use passlens_views::run::ForcedMove;
 use passlens_views::why::{Check, Decision, Outcome, Request, Response, Ruling, SourceLine, WhatIf};
 use passlens_views::{Item, Place, Problem, Side};
@@ -11,7 +12,7 @@ use passlens_views::{Item, Place, Problem, Side};
 use crate::text::item_of_span;
 use crate::timeline::{Record, Run};
 use crate::what_if::{Allowance, Findings};
-use crate::{Printer, Session, what_if};
+use crate::{Printer, Session, Step, commentary, what_if};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
@@ -22,11 +23,13 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 
 pub(crate) fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision>, Problem> {
     let step = session.step(&place.clone().whole_step())?;
+    if let Some(logged) = &step.logged {
+        return Ok(commentary::decisions(session, &step, logged));
+    }
     let force = |inst: InstId| {
         let made = step.record.forced.iter().find(|(_, forced)| *forced == inst);
         made.map(|(forced, _)| forced.clone()).or_else(|| {
-            let (label, line) =
-                (session.pipeline.label(place.step), step.lines().name(subject(inst.into()))?);
+            let (label, line) = (step.label.clone(), step.lines().name(subject(inst.into()))?);
             Some(ForcedMove {
                 function: place.function.clone(),
                 step: Reference::Text(label),
@@ -34,8 +37,12 @@ pub(crate) fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision
             })
         })
     };
+    Ok(of_own_step(&step, &force))
+}
+
+pub(crate) fn of_own_step(step: &Step, force: &dyn Fn(InstId) -> Option<ForcedMove>) -> Vec<Decision> {
     let (before, after) = (&step[Side::Before], &step[Side::After]);
-    Ok(describe(&after.module, &before.func, &after.func, &step.record, true, &force))
+    describe(&after.module, &before.func, &after.func, &step.record, true, force)
 }
 
 /// Runs the pipeline on the whole module, and gives `visit` each function's decisions at each step as
@@ -43,7 +50,7 @@ pub(crate) fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision
 pub fn for_every_function(
     session: Session,
     all: bool,
-    visit: &mut dyn FnMut(GlobalId, Place, Vec<Decision>),
+    visit: &mut dyn FnMut(GlobalId, &str, Place, Vec<Decision>),
 ) -> Result<(), Problem> {
     let (module, pipeline) = session.into_parts();
     let mut run = Run::of_everything(module);
@@ -51,7 +58,7 @@ pub fn for_every_function(
         run.advance(&pipeline, &|_| true, &mut |module, before, record| {
             let (function, after) = (before.id(), module.body(before.id()).map_or(before, |after| after));
             let decisions = describe(module, before, after, &record, all, &|_| None);
-            visit(function, Place::new(module.name_of(function), step), decisions);
+            visit(function, pipeline.name(step), Place::new(module.name_of(function), step), decisions);
         })?;
     }
     Ok(())
@@ -61,27 +68,36 @@ pub fn for_every_function(
 /// refusals whose what-ifs were not all tried.
 pub fn for_one_function(
     session: &Session,
-    function: GlobalId,
+    name: &str,
     all: bool,
     with_what_ifs: bool,
-    visit: &mut dyn FnMut(Place, Vec<Decision>, Vec<WhatIf>),
+    visit: &mut dyn FnMut(&str, Place, Vec<Decision>, Vec<WhatIf>),
 ) -> Result<usize, Problem> {
     let (pipeline, module) = (&session.pipeline, session.module());
+    if session.maker() != Maker::Passlens {
+        for step in 1..=session.timeline(name)?.last_step() {
+            let place = Place::new(name, step);
+            let found = decisions(session, &place)?.into_iter().filter(|it| all || !it.routine);
+            visit(session.step(&place)?.name.as_str(), place, found.collect(), Vec::new());
+        }
+        return Ok(0);
+    }
+    let function = session.defined(name)?;
     let run = Run::start(pipeline, module.clone(), vec![function]);
-    let input = run.snapshot(function).ok_or_else(|| Problem::new("This function is only declared."))?;
+    let input = run.snapshot(function).expect("it is defined");
     let mut steps = pipeline.steps(run, input);
     // A what-if optimizes the callees anew, so this run must be done with them first.
     let early: Vec<_> = steps.by_ref().take(pipeline.last_module_step()).collect();
     let (allowance, mut unfinished) = (Allowance::for_module(module), 0);
     for (index, step) in (1..).zip(early.into_iter().chain(steps)) {
-        let (step, place) = (step?, Place::new(module.name_of(function), index));
+        let (step, place) = (step?, Place::new(name, index));
         let found = match with_what_ifs {
             true => what_if::search(session, &step, &place, &allowance),
             false => Findings::default(),
         };
         let (before, after) = (&step[Side::Before], &step[Side::After]);
         let decisions = describe(&after.module, &before.func, &after.func, &step.record, all, &|_| None);
-        visit(place, decisions, found.offers);
+        visit(&step.name, place, decisions, found.offers);
         unfinished += found.unfinished.len();
     }
     Ok(unfinished)
@@ -154,7 +170,7 @@ pub(crate) fn ruling(ruling: passes::Ruling) -> Ruling {
     }
 }
 
-fn source_line(
+pub(crate) fn source_line(
     passlens_ir::SourceLine { file, line, is_in_main_file }: passlens_ir::SourceLine,
 ) -> SourceLine {
     SourceLine { file, line, is_in_main_file }

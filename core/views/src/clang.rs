@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::Position;
-use crate::{Item, Place, is_default};
+use crate::protocol::{Origin, Position};
+use crate::{Item, Place, Problem, is_default};
 
 queries! {
     in Clang;
@@ -18,14 +18,28 @@ queries! {
 pub const FLAGS: &str =
     "-O1 -Xclang -disable-llvm-passes -gline-tables-only -fno-discard-value-names -S -emit-llvm";
 
-/// What clang is told that the source is called.
-pub const FILE_NAME: &str = "input.c";
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CSource {
     pub text: Rc<str>,
     /// Whether the document's IR was made from this very text. If so, opening it needs no clang.
     pub compiled: bool,
+    #[serde(default, rename = "cpp", skip_serializing_if = "is_default")]
+    pub is_cpp: bool,
+    /// They come after [`FLAGS`], and so outrank them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flags: String,
+}
+
+impl CSource {
+    /// C that has yet to be compiled.
+    pub fn new(text: &str) -> Self {
+        CSource { text: text.into(), compiled: false, is_cpp: false, flags: String::new() }
+    }
+
+    /// What clang is told that the source is called.
+    pub fn file_name(&self) -> &'static str {
+        if self.is_cpp { "input.cpp" } else { "input.c" }
+    }
 }
 
 /// The choices made in the source pane.
@@ -68,7 +82,7 @@ pub struct Message {
 }
 
 /// The diagnostics in clang's `log` about `source`. One in a header is put on the line that includes it.
-pub fn messages(log: &str, source: &str) -> Vec<Message> {
+pub fn messages(log: &str, file_name: &str, source: &str) -> Vec<Message> {
     const LEVELS: [(&str, Level); 4] = [
         (": fatal error: ", Level::Error),
         (": error: ", Level::Error),
@@ -80,12 +94,12 @@ pub fn messages(log: &str, source: &str) -> Vec<Message> {
     let mut messages = Vec::new();
     for entry in log.lines() {
         if let Some(place) = entry.strip_prefix("In file included from ") {
-            include = position(place, &lines).unwrap_or(include);
+            include = position(place, file_name, &lines).unwrap_or(include);
             continue;
         }
         let splits = LEVELS.iter().filter_map(|&(word, level)| Some((entry.split_once(word)?, level)));
         let Some(((place, text), level)) = splits.min_by_key(|((place, _), _)| place.len()) else { continue };
-        let (at, text) = match position(place, &lines) {
+        let (at, text) = match position(place, file_name, &lines) {
             Some(at) => (at, text.to_owned()),
             None => (include, format!("{}: {text}", place.rsplit('/').next().unwrap_or(place))),
         };
@@ -94,9 +108,26 @@ pub fn messages(log: &str, source: &str) -> Vec<Message> {
     messages
 }
 
+/// Why LLVM has refused to run a pipeline on `ir`.
+pub fn first_error(log: &str, ir: &str) -> Problem {
+    let in_text = log
+        .lines()
+        .filter(|line| line.starts_with("input.ll:"))
+        .flat_map(|line| messages(line, "input.ll", ir));
+    if let Some(Message { at, text, .. }) = in_text.into_iter().find(|it| it.level == Level::Error) {
+        return Problem { message: text, origin: Origin::Ir(Some(at)) };
+    }
+    let said = log.lines().find(|line| !line.trim().is_empty()).unwrap_or("it printed nothing");
+    let said = ["error: ", "ERROR: ", "lld: ", "parsing): "]
+        .iter()
+        .fold(said, |said, lead| said.rsplit(lead).next().unwrap_or(said));
+    let origin = if said.contains("pass pipeline") { Origin::Pipeline } else { Origin::Elsewhere };
+    Problem { message: format!("LLVM says: {}", said.split("  Try: ").next().unwrap_or(said)), origin }
+}
+
 /// Reads `input.c:3:14`. Clang counts columns in bytes, and the editor in characters.
-fn position(place: &str, lines: &[&str]) -> Option<Position> {
-    let mut numbers = place.strip_prefix(FILE_NAME)?.strip_prefix(':')?.split(':').map(str::parse::<u32>);
+fn position(place: &str, file_name: &str, lines: &[&str]) -> Option<Position> {
+    let mut numbers = place.strip_prefix(file_name)?.strip_prefix(':')?.split(':').map(str::parse::<u32>);
     let (line, byte) = (numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(1));
     let text = lines.get(line.checked_sub(1)? as usize).unwrap_or(&"");
     let before = text.char_indices().take_while(|&(at, _)| at + 1 < byte as usize).count();
@@ -108,7 +139,10 @@ mod tests {
     use super::*;
 
     fn read(log: &str, source: &str) -> Vec<(u32, u32, Level, String)> {
-        messages(log, source).into_iter().map(|it| (it.at.line, it.at.column, it.level, it.text)).collect()
+        messages(log, "input.c", source)
+            .into_iter()
+            .map(|it| (it.at.line, it.at.column, it.level, it.text))
+            .collect()
     }
 
     #[test]

@@ -12,9 +12,32 @@ use crate::run::ForcedMove;
 /// The longest text that the page reads. The command line is the tool for more.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 
+/// Whose passes run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Optimizer {
+    #[default]
+    Passlens,
+    /// The page runs it, and gives the explorer its log in place of the IR.
+    Llvm,
+}
+
+/// Two modules as the log of one pass. `unit` is the function that it ran on, or `[module]`.
+pub fn pair_text(pass: &str, unit: &str, before: &str, after: &str) -> String {
+    let dump = |when: &str, module: &str| {
+        // In a log, this line is what marks a whole module.
+        let module = module.trim_start_matches('\u{feff}').trim();
+        let mark = if module.starts_with("; ModuleID") { "" } else { "; ModuleID = 'pair'\n" };
+        let module = module.replace("\n; ModuleID", "\n; Module");
+        format!("; *** IR Dump {when} {pass} on {unit} ***\n{mark}{module}\n")
+    };
+    dump("Before", before) + &dump("After", after)
+}
+
 /// Everything that the optimizer's result depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
+    /// A module, or a log of LLVM's dumps.
     pub ir: Rc<str>,
     /// A pipeline, as `opt -passes=` spells it.
     pub passes: String,
@@ -23,6 +46,11 @@ pub struct Input {
     pub ignore_optnone: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub forced: Vec<ForcedMove>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub engine: Optimizer,
+    /// Options of LLVM's libraries, such as `-unroll-count=4`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flags: String,
 }
 
 /// The user's own version of a function after a step. It is kept even while no step has that name.
@@ -60,6 +88,12 @@ impl Document {
     pub fn set_passes(&mut self, passes: String) {
         let input = Rc::make_mut(&mut self.input);
         input.passes = passes;
+        input.forced.clear();
+    }
+
+    pub fn set_engine(&mut self, engine: Optimizer) {
+        let input = Rc::make_mut(&mut self.input);
+        input.engine = engine;
         input.forced.clear();
     }
 

@@ -32,6 +32,8 @@ pub enum Format {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExtractQuery {
     pub function: String,
+    /// Of a log, only this step is taken.
+    pub step: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,4 +41,6 @@ pub struct Extract {
     pub ir: String,
     /// Whether the pipeline was seen to treat the function as it does in the whole input.
     pub is_faithful: bool,
+    /// Whether it is one step of a log.
+    pub is_pair: bool,
 }

@@ -97,7 +97,7 @@ impl Lesson {
             .c
             .as_deref()
             .filter(|text| !text.is_empty())
-            .map(|text| CSource { text: text.into(), compiled: true });
+            .map(|text| CSource { compiled: true, ..CSource::new(text) });
         Document { c, ..Document::new(&self.ir, passes) }
     }
 }

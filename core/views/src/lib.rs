@@ -26,7 +26,7 @@ pub mod syntax;
 mod view;
 pub mod why;
 
-pub use document::{Document, Edit, Input, MAX_SOURCE_BYTES};
+pub use document::{Document, Edit, Input, MAX_SOURCE_BYTES, Optimizer, pair_text};
 pub use item::{After, Item, Pair, Place, Side};
 pub use prose::{Prose, Span};
 pub use protocol::Problem;

@@ -10,7 +10,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
 use crate::bookmark::Bookmark;
-use crate::{Document, Tab, View, is_default, pipeline};
+use crate::{Document, Optimizer, Tab, View, is_default, pipeline};
 
 const VERSION: u32 = 1;
 
@@ -60,7 +60,9 @@ impl Link {
     /// Puts `meaning` in the place of each `default`.
     pub fn spell_out(&mut self, meaning: &str) {
         let input = Rc::make_mut(&mut self.document.input);
-        for passes in self.view.compare.iter_mut().map(|rival| &mut rival.passes).chain([&mut input.passes]) {
+        // LLVM has a `default` of its own.
+        let own = (input.engine == Optimizer::Passlens).then_some(&mut input.passes);
+        for passes in self.view.compare.iter_mut().map(|rival| &mut rival.passes).chain(own) {
             *passes = pipeline::spell_out(passes, meaning);
         }
     }

@@ -28,6 +28,19 @@ pub struct Overview {
     /// How many functions were left alone because they are marked `optnone`.
     pub skipped_optnone: usize,
     pub halt: Option<Halt>,
+    pub maker: Maker,
+    /// Why a log, or the function's part in it, ends early.
+    pub endings: Vec<String>,
+}
+
+/// Where the steps come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Maker {
+    Passlens,
+    Llvm,
+    Log,
+    /// `@src` and `@tgt`.
+    Pair,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +62,12 @@ pub struct Step {
     pub refused: usize,
     /// Whether a refused move was made anyway.
     pub forced: bool,
+    /// How many remarks LLVM made.
+    pub remarks: usize,
+    /// What a pass of LLVM's ran on.
+    pub unit: Option<String>,
+    /// Why `opt` may decide otherwise.
+    pub caveat: Option<String>,
 }
 
 /// How many instructions a step moved, added, removed and changed.
@@ -63,7 +82,7 @@ pub struct Tally {
 impl Step {
     /// A step that did nothing and has nothing to say is folded away in the timeline.
     pub fn is_quiet(&self) -> bool {
-        !self.changed && self.refused == 0
+        !self.changed && self.refused == 0 && self.remarks == 0
     }
 }
 

@@ -24,4 +24,14 @@ pub struct Repair {
     pub notes: Vec<String>,
     /// The titles of the dumps or code blocks, if there are several.
     pub dumps: Vec<String>,
+    pub command: Option<Command>,
+}
+
+/// What a lit test gives to `opt`, as it is written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub passes: String,
+    pub flags: String,
+    /// Whether it names a pass that we lack, or one of LLVM's levels.
+    pub is_beyond_us: bool,
 }

@@ -103,8 +103,8 @@ impl View {
 
     /// The function and step on show, with the defaults filled in.
     pub fn place(&self, overview: &Overview, document: &Document) -> Option<Place> {
-        let step = self.step.unwrap_or_else(|| most_telling(&overview.steps)).min(overview.steps.len() - 1);
         let function = overview.function.clone()?;
+        let step = self.step.unwrap_or_else(|| most_telling(&overview.steps)).min(overview.steps.len() - 1);
         let edit = document.edit_at(&function, step, &overview.steps[step].label);
         let (decision, after) = match (&self.compare, edit.filter(|_| !self.original)) {
             (Some(rival), _) => (None, After::Rival(rival.clone())),

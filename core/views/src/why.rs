@@ -70,11 +70,15 @@ pub enum Ruling {
     NotWorthIt,
     OutOfBudget,
     Forced,
+    /// LLVM says so.
+    Remark,
+    /// What our pass would do in the place of LLVM's.
+    Opinion,
 }
 
 impl Ruling {
     pub fn is_refusal(self) -> bool {
-        !matches!(self, Ruling::Done | Ruling::Forced)
+        !matches!(self, Ruling::Done | Ruling::Forced | Ruling::Remark | Ruling::Opinion)
     }
 
     pub fn label(self) -> &'static str {
@@ -85,6 +89,8 @@ impl Ruling {
             Ruling::NotWorthIt => "not worth it",
             Ruling::OutOfBudget => "out of budget",
             Ruling::Forced => "forced",
+            Ruling::Remark => "LLVM",
+            Ruling::Opinion => "second opinion",
         }
     }
 }

@@ -25,6 +25,7 @@ fn everything() -> Link {
             step: Reference::Number(2),
             inst: Reference::Number(7),
         }],
+        ..Input::default()
     };
     let view = View {
         function: Some("f".into()),
@@ -38,7 +39,7 @@ fn everything() -> Link {
         lesson_step: 4,
         ..View::default()
     };
-    let c = Some(CSource { text: "void f(void) {}\n".into(), compiled: true });
+    let c = Some(CSource { compiled: true, ..CSource::new("void f(void) {}\n") });
     Link::new(Document { input: Rc::new(input), c, edits: Vec::new() }, view)
         .with_lesson(Some("title = 'T'".into()))
 }

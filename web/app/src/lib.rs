@@ -12,6 +12,7 @@ mod frame;
 mod graphs;
 mod lessons;
 mod listing;
+mod llvm;
 mod run;
 mod state;
 mod why;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use passlens_explorer::bisect::Findings;
 
-use super::findings::Findings;
 use crate::failure::Failure;
 
 /// The dump before each change has the result of a pass that deleted its loop, which has none after it.

@@ -1,15 +1,13 @@
 //! `passlens bisect`: the first pass in a log of LLVM's that has a counterexample.
 
-mod findings;
-mod judge;
 mod log;
+mod summary;
 
 use std::io::{BufReader, Write};
 use std::path::PathBuf;
 
-use findings::Findings;
-use judge::Judge;
 use passlens_check::Options;
+use passlens_explorer::bisect::{Findings, Judge};
 use passlens_ir::parse::Reading;
 use passlens_log::Replay;
 
@@ -74,10 +72,10 @@ impl Command {
         bar.finish_and_clear();
         log.close(&findings)?;
         output::write(None, |out| match args.json {
-            true => writeln!(out, "{:#}", findings.json()),
-            false => writeln!(out, "{}", findings.text()),
+            true => writeln!(out, "{:#}", summary::json(&findings)),
+            false => writeln!(out, "{}", summary::text(&findings)),
         })?;
-        Ok(findings.status().into())
+        Ok(summary::status(&findings).into())
     }
 }
 

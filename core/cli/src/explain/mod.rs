@@ -5,10 +5,10 @@ mod report;
 use std::process::ExitCode;
 
 use passlens_explorer::why;
+use passlens_views::overview::Maker;
 
 use crate::failure::{Outcome, note};
-use crate::input::InputArgs;
-use crate::pipeline::PipelineArgs;
+use crate::session::SessionArgs;
 use crate::{output, session};
 use report::Report;
 
@@ -21,9 +21,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: InputArgs,
-    #[command(flatten)]
-    pipeline: PipelineArgs,
+    session: SessionArgs,
     /// Explain only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -41,22 +39,16 @@ pub struct Args {
 impl Command {
     pub fn run(self) -> Outcome {
         let Command::Explain(args) = self;
-        let (session, function) =
-            session::open(&args.input, &args.pipeline, "default", args.function.as_deref())?;
-        let passes = (0..=session.last_step()).map(|step| session.step_name(step).into()).collect();
-        let mut report = Report::new(passes, args.json);
-        if function.is_some() || args.what_if {
-            let functions = match function {
-                Some(name) => vec![session.function(&name)?],
-                None => session.module().functions().map(|func| func.id()).collect(),
-            };
-            for function in functions {
-                let mut add = |place, decisions: Vec<_>, what_ifs: Vec<_>| {
-                    report.add(function, &place, &decisions, &what_ifs);
+        let (session, function) = session::open(&args.session, "default", args.function.as_deref())?;
+        let mut report = Report::new(args.json);
+        if function.is_some() || args.what_if || session.maker() != Maker::Passlens {
+            let names = function.map_or_else(|| session.functions(), |name| vec![name]);
+            for (rank, name) in names.iter().enumerate() {
+                let mut add = |pass: &str, place, decisions: Vec<_>, what_ifs: Vec<_>| {
+                    report.add(rank, pass, &place, &decisions, &what_ifs);
                 };
-                let unfinished = why::for_one_function(&session, function, args.all, args.what_if, &mut add)?;
+                let unfinished = why::for_one_function(&session, name, args.all, args.what_if, &mut add)?;
                 if unfinished > 0 {
-                    let name = session.module().name_of(function);
                     note(format!(
                         "note: @{name} is too large to try every what-if of {unfinished} of its refusals; \
                          the page tries them all for the refusal that you open"
@@ -64,8 +56,8 @@ impl Command {
                 }
             }
         } else {
-            why::for_every_function(session, args.all, &mut |function, place, decisions| {
-                report.add(function, &place, &decisions, &[]);
+            why::for_every_function(session, args.all, &mut |function, pass, place, decisions| {
+                report.add(function.as_u32() as usize, pass, &place, &decisions, &[]);
             })?;
         }
         output::write(None, |out| report.write(out))?;

@@ -3,7 +3,6 @@
 
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 
-use passlens_ir::GlobalId;
 use passlens_views::Place;
 use passlens_views::why::{Check, Decision, Outcome, WhatIf};
 use serde_json::{Value, json};
@@ -12,24 +11,28 @@ use tempfile::SpooledTempFile;
 const BUFFER: usize = 4 << 20;
 
 pub struct Report {
-    /// The name of each step.
-    passes: Vec<String>,
     is_json: bool,
     /// An error waits for [`Self::write`].
     spool: io::Result<BufWriter<SpooledTempFile>>,
-    /// The function, start and length of what is said about each step.
-    parts: Vec<(GlobalId, u64, usize)>,
+    /// The function's rank, and the start and length of what is said about each step.
+    parts: Vec<(usize, u64, usize)>,
 }
 
 impl Report {
-    pub fn new(passes: Vec<String>, is_json: bool) -> Self {
-        Report { passes, is_json, spool: Ok(BufWriter::new(SpooledTempFile::new(BUFFER))), parts: Vec::new() }
+    pub fn new(is_json: bool) -> Self {
+        Report { is_json, spool: Ok(BufWriter::new(SpooledTempFile::new(BUFFER))), parts: Vec::new() }
     }
 
     /// `what_ifs` are in the order of their decisions.
-    pub fn add(&mut self, function: GlobalId, place: &Place, decisions: &[Decision], what_ifs: &[WhatIf]) {
+    pub fn add(
+        &mut self,
+        rank: usize,
+        pass: &str,
+        place: &Place,
+        decisions: &[Decision],
+        what_ifs: &[WhatIf],
+    ) {
         let (Ok(spool), [_, ..]) = (&mut self.spool, decisions) else { return };
-        let pass = &self.passes[place.step];
         let entries = decisions.iter().map(|decision| {
             let [start, end] =
                 [0, 1].map(|more| what_ifs.partition_point(|it| it.decision < decision.index + more));
@@ -42,7 +45,7 @@ impl Report {
             write_text(&mut text, place, pass, entries)
         };
         self.parts.push((
-            function,
+            rank,
             self.parts.last().map_or(0, |&(_, start, length)| start + length as u64),
             text.len(),
         ));

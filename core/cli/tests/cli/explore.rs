@@ -53,7 +53,9 @@ fn a_link_holds_the_text_and_the_spelled_out_passes() {
     );
     assert!(run.out.starts_with("https://example.org/x/#v1."), "{}", run.err);
     let link = opened(&run.out);
-    assert_eq!((&*link.document.input.ir, link.document.input.passes.as_str()), (LOOP, "mem2reg,licm"));
+    let input = &link.document.input;
+    assert_eq!((&*input.ir, input.passes.as_str()), (LOOP, "function(mem2reg,loop-mssa(licm))"));
+    assert!(opened(&passlens(&["link"], LOOP).out).document.input.passes.starts_with("inferattrs,sroa,"));
     assert_eq!((link.view.function.as_deref(), link.view.step), (Some("f"), Some(2)));
 }
 
@@ -89,4 +91,33 @@ fn graph_keeps_a_name_as_text() {
     let dot = passlens(&["graph"], LOOP.replace("%square", "%\"<b>&\"")).out;
     assert!(dot.contains("&lt;b&gt;&amp;"), "{dot}");
     assert_eq!(passlens(&["graph", "--function=g"], LOOP).status, 2);
+}
+
+#[test]
+fn a_log_and_a_pair_are_drawn_and_linked() {
+    let after = LOOP.replace("mul i32 %k, %k", "shl i32 %k, 7");
+    let log = format!("*** IR Dump At Start ***\n{LOOP}*** IR Dump After MyPass on f ***\n{after}");
+    assert!(passlens(&["graph"], &log).out.contains("shl"));
+    assert_eq!(opened(&passlens(&["link"], &log).out).at.step.as_deref(), Some("MyPass"));
+    assert!(passlens(&["explain", "-passes=licm"], &log).err.contains("is a log"));
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &after).unwrap();
+    assert!(passlens(&["graph", "--after", file.path().to_str().unwrap()], LOOP).out.contains("shl"));
+    let pair = LOOP.replace("@f", "@src") + &after.replace("@f", "@tgt");
+    assert_eq!(opened(&passlens(&["link"], pair).out).at.step.as_deref(), Some("tgt"));
+}
+
+#[test]
+fn a_link_for_llvm_follows_the_run_line() {
+    let test = format!(
+        "; RUN: opt < %s -passes='loop(indvars),loop-unroll' -unroll-count 4 -S | FileCheck %s\n{LOOP}"
+    );
+    let input = opened(&passlens(&["link", "--llvm"], &test).out).document.input;
+    assert_eq!(
+        (input.passes.as_str(), input.flags.as_str()),
+        ("loop(indvars),loop-unroll", "-unroll-count=4")
+    );
+    assert_eq!(input.engine, passlens_views::Optimizer::Llvm);
+    assert_eq!(opened(&passlens(&["link", "--llvm", "-O3"], &test).out).document.input.passes, "default<O3>");
 }

@@ -14,11 +14,11 @@ use crate::references::{constants_of, globals_in};
 use crate::{Session, Step};
 
 /// How many calls deep to keep the bodies of callees, in the order of trying.
-const DEPTHS: [usize; 4] = [0, 1, 2, usize::MAX];
+pub(crate) const DEPTHS: [usize; 4] = [0, 1, 2, usize::MAX];
 
 /// The step that a session ends with.
 pub(super) fn last_step(session: &Session, function: &str) -> Result<Rc<Step>, Problem> {
-    session.step(&Place::new(function, session.last_step()))
+    session.step(&Place::new(function, session.timeline(function)?.last_step()))
 }
 
 /// As little of `module` as `input`'s passes make the `expected` function of. Should no part do, it is the

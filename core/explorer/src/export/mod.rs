@@ -8,18 +8,21 @@ use std::rc::Rc;
 use passlens_ir::print::{global_name, module_to_string};
 use passlens_ir::{Attachments, Function, GlobalId, Linkage, MdKind, Module, Name};
 use passlens_views::export::{ExportQuery, Extract, Format, Request, Response};
-use passlens_views::{Input, Place, Problem, Side};
+use passlens_views::{Input, Optimizer, Place, Problem, Side, pair_text};
 
 use crate::{Session, Step};
-pub(crate) use extract::print_part;
+pub(crate) use extract::{DEPTHS, print_part};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
         Request::Export(query) => Response::Export(export(session, &query)?),
+        Request::Extract(query) if session.log.is_some() => {
+            Response::Extract(pair(session, &Place::new(query.function, query.step))?)
+        }
         Request::Extract(query) => {
             let result = extract::last_step(session, &query.function)?;
             let (part, is_faithful) = extract::smallest(session.module(), session.input(), &result)?;
-            Response::Extract(Extract { ir: part.input().ir.to_string(), is_faithful })
+            Response::Extract(Extract { ir: part.input().ir.to_string(), is_faithful, is_pair: false })
         }
     })
 }
@@ -27,12 +30,38 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 fn export(session: &Session, ExportQuery { place, format }: &ExportQuery) -> Result<String, Problem> {
     match *format {
         Format::Ir(side) => Ok(module_to_string(&session.whole_module(place, side)?)),
+        Format::OptCommand if session.step(place)?.recipe.is_for_llvm => {
+            Ok(llvm_commands(session.input(), &*session.step(place)?))
+        }
+        Format::LitTest if session.step(place)?.recipe.is_for_llvm => {
+            Ok(llvm_lit_test(&*session.step(place)?))
+        }
         Format::OptCommand => Ok(commands(session, &*session.step(place)?)),
         Format::LitTest => lit_test(session, &place.clone().whole_step()),
         Format::SourceAndTarget => {
             source_and_target(session.program(place, Side::After)?, &*session.step(place)?)
         }
     }
+}
+
+/// One step of a log, with the callees that the checker needs.
+fn pair(session: &Session, place: &Place) -> Result<Extract, Problem> {
+    let step = session.step(place)?;
+    let [before, after] =
+        Side::BOTH.map(|side| print_part(step[side].module.clone(), &[step.function()], usize::MAX));
+    // What a partial log lacks would pass for the truth in a whole module.
+    let unit = if step.doubt.is_some() { "[module]" } else { &place.function };
+    Ok(Extract {
+        ir: pair_text(&step.name, unit, &before, &after),
+        is_faithful: step.doubt.is_none(),
+        is_pair: true,
+    })
+}
+
+/// One of LLVM's passes as a whole pipeline. `opt` nests all others by itself.
+pub(crate) fn llvm_alone(pass: &str) -> String {
+    let name: String = pass.chars().filter(|c| c.is_ascii_alphanumeric() || "-_<>;=".contains(*c)).collect();
+    if matches!(&*name, "licm" | "lnicm") { format!("loop-mssa({name})") } else { name }
 }
 
 /// A pass as it must be nested for LLVM's pass manager, unless LLVM lacks it.
@@ -76,6 +105,49 @@ fn commands(session: &Session, step: &Step) -> String {
     text + &format!(
         "opt -passes='{}' -S input.ll\n",
         if spelled.is_empty() { "verify".into() } else { spelled.join(",") }
+    )
+}
+
+fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+fn alone(step: &Step) -> String {
+    format!(
+        "opt -passes='{}' -S",
+        step.recipe.passes.first().map_or("verify".into(), |pass| llvm_alone(pass))
+    )
+}
+
+const ALONE: &str = "Run alone, the pass has its default options, and may do otherwise than in a pipeline.";
+
+fn llvm_commands(input: &Input, step: &Step) -> String {
+    let one_step = format!("# This step, on the IR before it. {ALONE}\n{} before.ll\n", alone(step));
+    if input.engine != Optimizer::Llvm {
+        return one_step;
+    }
+    let passes = match input.passes.trim() {
+        "default" => "-O2".into(),
+        level if matches!(level.trim_start_matches('-').as_bytes(), [b'O', _]) => {
+            format!("-{}", level.trim_start_matches('-'))
+        }
+        passes => format!("-passes={passes}"),
+    };
+    let words: Vec<String> =
+        [&*passes].into_iter().chain(input.flags.split_whitespace()).map(quoted).collect();
+    format!("opt {} -S input.ll\n\n{one_step}", words.join(" "))
+}
+
+fn llvm_lit_test(step: &Step) -> String {
+    let (function, name) = (step.function(), global_name(&step[Side::After].module, step.function()));
+    let depth =
+        if step.logged.as_ref().is_some_and(|it| it.unit.starts_with(['(', '['])) { usize::MAX } else { 0 };
+    let [before, after] = Side::BOTH.map(|side| print_part(step[side].module.clone(), &[function], depth));
+    let caveat = if step.recipe.is_wish { "The checks are for your version.\n; XFAIL: *" } else { ALONE };
+    format!(
+        "; RUN: {} < %s | FileCheck %s\n; {caveat}\n\n{}\n{before}",
+        alone(step),
+        check_lines::for_function(&after, &name)
     )
 }
 

@@ -1,6 +1,7 @@
 //! Runs and checks the two sides of a step.
 
 mod counts;
+mod first_bad;
 mod moment;
 mod program;
 #[cfg(test)]
@@ -31,9 +32,10 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
         Request::Outcomes(query) => Response::Outcomes(outcomes(session, &query)?),
         Request::Moment(query) => Response::Moment(moment::moment(session, &query)?),
         Request::Counts(query) => Response::Counts(counts::graphs(session, &query)?),
+        Request::FirstBad(query) => Response::FirstBad(first_bad::search(session, &query.base_url)?),
         Request::AfterText(AfterTextQuery { place }) => {
             let (module, function) =
-                (session.program(&place, Side::After)?, session.function(&place.function)?);
+                (session.program(&place, Side::After)?, session.step(&place)?.function());
             Response::AfterText(print_part(module, &[function], 0).trim_start().into())
         }
     })
@@ -74,8 +76,9 @@ impl Contest {
     fn new(session: &Session, place: &Place) -> Result<Self, Problem> {
         let step = session.step(place)?;
         let (before, after) = (session.program(place, Side::Before)?, session.program(place, Side::After)?);
+        let options = Options { alive2: step.is_for_alive2, ..PAGE_OPTIONS };
         Ok(Self {
-            checker: Checker::new((&before, step.function()), (&after, step.function()), PAGE_OPTIONS),
+            checker: Checker::new((&before, step.function()), (&after, step.function()), options),
             programs: Pair { before, after },
             step,
         })
@@ -95,6 +98,9 @@ impl Contest {
 /// A typed input that tells the sides apart is a counterexample, and stays one when another is typed.
 fn verdict(session: &Session, VerdictQuery { place, typed }: VerdictQuery) -> Result<Verdict, Problem> {
     let contest = Contest::new(session, &place)?;
+    if let Some(reason) = contest.step.doubt.clone() {
+        return Ok(Verdict::Inconclusive { reason });
+    }
     let verdicts = &mut *session.verdicts().borrow_mut();
     let known = verdicts.iter().position(|(of, _)| *of == place).map(|at| verdicts.remove(at).1);
     let mut verdict = known.unwrap_or_else(|| {
@@ -162,7 +168,10 @@ fn outcomes(session: &Session, query: &OutcomesQuery) -> Result<Outcomes, Proble
     });
     Ok(Outcomes {
         sides: Pair { before: first, after: second },
-        verdict: verdict_view(checker.check_input(&input, STEP_BUDGET)),
+        verdict: match contest.step.doubt.clone() {
+            Some(reason) => Verdict::Inconclusive { reason },
+            None => verdict_view(checker.check_input(&input, STEP_BUDGET)),
+        },
         circumstances: before.circumstances().to_vec(),
     })
 }

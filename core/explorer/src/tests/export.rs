@@ -21,7 +21,7 @@ fn export(passes: &str, format: Format) -> String {
 
 #[test]
 fn an_extract_holds_only_what_the_function_names() {
-    let extract = session(&module(), "licm").ask(ExtractQuery { function: "f".into() }).unwrap();
+    let extract = session(&module(), "licm").ask(ExtractQuery { function: "f".into(), step: 1 }).unwrap();
     assert!(extract.is_faithful);
     expect![[r#"
 
@@ -52,7 +52,8 @@ fn an_extract_holds_only_what_the_function_names() {
 
 #[test]
 fn an_extract_keeps_a_callee_whose_body_matters() {
-    let extract = session(&module(), "inline,licm").ask(ExtractQuery { function: "f".into() }).unwrap();
+    let extract =
+        session(&module(), "inline,licm").ask(ExtractQuery { function: "f".into(), step: 1 }).unwrap();
     assert!(
         extract.is_faithful
             && extract.ir.contains("define internal i32 @twice")

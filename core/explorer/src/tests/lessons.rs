@@ -85,7 +85,10 @@ fn faults_in_a_step_are_named() {
 #[test]
 fn an_authors_document_goes_into_the_lesson_and_leaves_the_rest() {
     let text = "# mine\ntitle = 'T'\npasses = 'licm'\nir = 'old'\n[[step]]\ntext = 'a'\n[[step]]\npasses = 'dce' # why\ntext = 'b'\n";
-    let c = Some(passlens_views::clang::CSource { text: "int f;\n".into(), compiled: true });
+    let c = Some(passlens_views::clang::CSource {
+        compiled: true,
+        ..passlens_views::clang::CSource::new("int f;\n")
+    });
     let document = Document { c, ..Document::new("; \'\'\'\nnew\n", "gvn") };
     let edited = with_document(text, 1, &document).unwrap();
     let lesson = Lesson::parse(&edited).unwrap();

@@ -3,6 +3,7 @@
 mod bookmarks;
 mod export;
 mod lessons;
+mod logs;
 mod released;
 mod timeline;
 mod views;

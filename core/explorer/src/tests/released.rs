@@ -31,7 +31,7 @@ fn shown(Link { mut document, view, lesson, at, .. }: Link) -> String {
         let mut lines = listing.rows.iter().filter_map(|row| row.lines.before.as_ref());
         lines.find(|line| line.item == item).unwrap().text.clone()
     };
-    let mut text = format!("@{} at {}, {}\n", place.function, session.step_name(place.step), tab);
+    let mut text = format!("@{} at {}, {}\n", place.function, session.pipeline.name(place.step), tab);
     text += &format!("  selected: {}\n", text_of(view.selection.unwrap()));
     for decision in session.ask(DecisionsQuery { place }).unwrap() {
         if decision.ruling == Ruling::Forced {

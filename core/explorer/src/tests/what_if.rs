@@ -129,9 +129,9 @@ fn the_search_over_all_refusals_is_complete_on_examples_and_bounded_on_giants() 
         let callees: String = (0..count).map(|n| format!("declare void @g{n}(i32)\n")).collect();
         let session =
             session(&format!("define void @f(ptr %p) {{\n{body}ret void\n}}\n{callees}"), "early-cse");
-        let (function, mut offers) = (session.function("f").unwrap(), 0);
-        let mut add = |_, _, found: Vec<_>| offers += found.len();
-        (crate::why::for_one_function(&session, function, false, true, &mut add).unwrap(), offers)
+        let mut offers = 0;
+        let mut add = |_: &str, _, _, found: Vec<_>| offers += found.len();
+        (crate::why::for_one_function(&session, "f", false, true, &mut add).unwrap(), offers)
     };
     assert!(matches!(search(10), (0, 9..)));
     assert!(matches!(search(500), (1.., 1..)));

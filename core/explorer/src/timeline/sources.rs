@@ -4,13 +4,39 @@ use std::rc::Rc;
 
 use passlens_ir::{GlobalId, Module};
 use passlens_views::compare::Rival;
+use passlens_views::overview::Maker;
 use passlens_views::protocol::Origin;
-use passlens_views::{After, Pair, Place, Problem, Side};
+use passlens_views::{After, Optimizer, Pair, Place, Problem, Side};
 
-use super::{Recipe, Run, Snapshot, Step, matcher};
+use super::{Recipe, Run, Snapshot, Step, Timeline, matcher, pair};
 use crate::{Session, text};
 
 impl Session {
+    /// `known` is the start of the timeline, if an earlier input has left one.
+    pub(crate) fn make_timeline(&self, name: &str, mut known: Vec<Rc<Step>>) -> Result<Timeline, Problem> {
+        if let Some(log) = &self.log {
+            return log.timeline(name);
+        }
+        let function = self.defined(name)?;
+        known.retain(|step| step.function() == function);
+        let mut timeline = self.pipeline.timeline(self.module(), function, known);
+        if self.maker() == Maker::Pair {
+            timeline.steps.extend(pair::step(self.module(), &timeline.steps[0]).map(Rc::new));
+        }
+        Ok(timeline)
+    }
+
+    pub fn maker(&self) -> Maker {
+        match (&self.log, self.input().engine) {
+            (Some(_), Optimizer::Llvm) => Maker::Llvm,
+            (Some(_), Optimizer::Passlens) => Maker::Log,
+            (None, _) if self.input().passes.trim().is_empty() && pair::has_pair(self.module()) => {
+                Maker::Pair
+            }
+            (None, _) => Maker::Passlens,
+        }
+    }
+
     pub(crate) fn make_step(&self, place: &Place) -> Result<Rc<Step>, Problem> {
         let own = self.own_step(&place.function, place.step)?;
         Ok(match (&place.after, place.decision.filter(|&index| index < own.record.decisions.len())) {
@@ -55,17 +81,22 @@ impl Session {
         let (rival, index) = self.rival_at(function, wanted)?;
         let theirs = rival.own_step(function, index)?;
         let passes = rival.pipeline.names()[..index].iter().map(|&name| name.into()).collect();
-        let (module, input) = (theirs[Side::After].module.clone(), self.module().body(own.function()));
+        let (module, input) = (theirs[Side::After].module.clone(), self.own_step(function, 0)?);
         let recipe = Recipe { passes, ..Recipe::default() };
-        let step =
-            matcher::step(&theirs.name, own.sides.after.clone(), module, input.map(|it| &**it), recipe);
+        let step = matcher::step(
+            &theirs.name,
+            own.sides.after.clone(),
+            module,
+            Some(&input[Side::After].func),
+            recipe,
+        );
         let title = |which: &str, step: &Step| format!("in the {which} pipeline, after {}", step.name);
         Ok(step.titled(Pair { before: title("first", own), after: title("second", &theirs) }))
     }
 
     fn rival_at(&self, function: &str, wanted: &Rival) -> Result<(Rc<Session>, usize), Problem> {
-        let rival = self.rival(&wanted.passes)?;
-        let last = rival.timeline(function)?.steps.len() - 1;
+        let rival = self.rival(function, &wanted.passes)?;
+        let last = rival.timeline(function)?.last_step();
         Ok((rival, wanted.step.unwrap_or(last).min(last)))
     }
 
@@ -73,10 +104,14 @@ impl Session {
     /// the pass on both of its sides, so that a difference is this function's.
     pub(crate) fn program(&self, place: &Place, side: Side) -> Result<Module, Problem> {
         let step = self.step(place)?;
+        if lacking_bodies(&step[side].module).is_empty() {
+            return Ok(step[side].module.clone());
+        }
         let run = match (&place.after, side) {
             (After::Rival(wanted), Side::After) => {
                 let (rival, index) = self.rival_at(&place.function, wanted)?;
-                rival.run_to(step.function(), index)?
+                let run = rival.run_to(step.function(), index)?;
+                return Ok(with_bodies(&step[side], &[&run.module, rival.module()]));
             }
             (After::Rival(_), Side::Before) => self.run_to(step.function(), place.step)?,
             _ => self.run_to(step.function(), place.step.saturating_sub(1))?,
@@ -86,7 +121,7 @@ impl Session {
 
     /// A side as the whole module. For a pass's own step, it is what `opt` would print.
     pub(crate) fn whole_module(&self, place: &Place, side: Side) -> Result<Module, Problem> {
-        if *place != Place::new(&place.function, place.step) {
+        if *place != Place::new(&place.function, place.step) || self.maker() != Maker::Passlens {
             return self.program(place, side);
         }
         self.step(place)?;
@@ -94,13 +129,17 @@ impl Session {
     }
 }
 
+fn lacking_bodies(module: &Module) -> Vec<GlobalId> {
+    let defined = module.globals().filter(|(_, global)| global.as_function().is_some_and(|it| it.defined));
+    defined.map(|(id, _)| id).filter(|&id| module.body(id).is_none()).collect()
+}
+
 /// Each body that the snapshot lacks comes from the first of `others` that has it.
 fn with_bodies(snapshot: &Snapshot, others: &[&Module]) -> Module {
     let mut module = snapshot.module.clone();
-    let lacks_body =
-        |id: GlobalId| module.body(id).is_none() && module[id].as_function().is_some_and(|it| it.defined);
-    let lacking: Vec<GlobalId> = module.globals().map(|(id, _)| id).filter(|&id| lacks_body(id)).collect();
-    for body in lacking.into_iter().filter_map(|id| others.iter().find_map(|other| other.body(id))) {
+    for body in
+        lacking_bodies(&module).into_iter().filter_map(|id| others.iter().find_map(|other| other.body(id)))
+    {
         module.set_body(body.clone());
     }
     module

@@ -11,8 +11,8 @@ use passlens_views::listing::Line;
 use passlens_views::run::ForcedMove;
 use passlens_views::{Item, Pair, Side, overview};
 
-use super::Changes;
 use super::lines::Lines;
+use super::{Changes, Logged};
 use crate::Printer;
 
 pub struct Snapshot {
@@ -26,6 +26,12 @@ impl Snapshot {
     pub(crate) fn new(module: Module, function: GlobalId) -> Option<Rc<Self>> {
         let func = module.body(function)?.clone();
         Some(Snapshot { func, module, analyses: Analyses::default() }.into())
+    }
+
+    /// The same function in another module.
+    pub(super) fn within(&self, mut module: Module) -> Rc<Self> {
+        module.set_body(self.func.clone());
+        Snapshot { module, func: self.func.clone(), analyses: Analyses::default() }.into()
     }
 
     pub fn facts(&self) -> Facts<'_> {
@@ -86,17 +92,26 @@ pub(crate) struct Recipe {
     pub passes: Vec<String>,
     /// Whether the after side is only what somebody wants of those passes.
     pub is_wish: bool,
+    /// Whether the passes are LLVM's, and start from the before side.
+    pub is_for_llvm: bool,
 }
 
 /// An id means the same thing on both sides.
 pub struct Step {
     pub name: String,
+    /// The name, with `#2` for the second run of that pass. It is how links name the step.
+    pub label: String,
     /// What each side is called, after the name of a graph: "before licm".
     pub titles: Pair<String>,
     pub(crate) sides: Pair<Rc<Snapshot>>,
     pub changes: Changes,
     pub(crate) record: Record,
     pub(crate) recipe: Recipe,
+    pub(crate) logged: Option<Logged>,
+    /// Why the two sides alone cannot tell whether the step is right.
+    pub(crate) doubt: Option<String>,
+    /// Whether the IR is to be read as Alive2 reads it.
+    pub(crate) is_for_alive2: bool,
     lines: OnceCell<Lines>,
     pub(crate) summary: OnceCell<overview::Step>,
 }
@@ -113,6 +128,10 @@ impl Step {
     pub(crate) fn new(name: &str, sides: Pair<Rc<Snapshot>>, record: Record, recipe: Recipe) -> Self {
         Step {
             name: name.into(),
+            label: name.into(),
+            logged: None,
+            doubt: None,
+            is_for_alive2: false,
             titles: Pair::from_fn(|side| format!("{} {name}", side.name())),
             changes: Changes::new(sides.clone(), &record.lineage),
             sides,

@@ -5,9 +5,9 @@ use std::cell::Cell;
 use passlens_ir::Module;
 
 /// Each step may cost as much as this many passes over the whole module,
-const PASSES_OVER_THE_MODULE: usize = 10;
+const PASSES_OVER_THE_MODULE: usize = 20;
 /// or over a module of this many instructions, so that the search is complete on examples.
-const SMALLEST_MODULE: usize = 40_000;
+const SMALLEST_MODULE: usize = 20_000;
 
 /// Work is counted in instructions that a pass goes over, so that the outcome is the same on every machine.
 pub(crate) struct Allowance {

@@ -36,6 +36,11 @@ impl Reading {
         Ok(Reading { module: parser.module, spans, definitions: definitions.into() })
     }
 
+    /// For a module whose text is not at hand. What is read over it must define its own types and metadata.
+    pub fn of(module: Module) -> Self {
+        Reading { module, spans: SourceMap::default(), definitions: Rc::default() }
+    }
+
     /// `None` for an intrinsic that the text does not declare in its present form.
     pub fn spans(&self, function: GlobalId) -> Option<&FunctionSpans> {
         self.spans.get(&function)

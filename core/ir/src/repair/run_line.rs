@@ -8,6 +8,10 @@ pub struct RunLine {
     pub passes: Vec<String>,
     /// The passes, or options of passes, that do not.
     pub lacking: Vec<String>,
+    /// The pipeline for LLVM itself, with its nesting.
+    pub as_written: String,
+    /// The other flags, where the pipeline is given by `-passes` or a level.
+    pub flags: Vec<String>,
 }
 
 impl RunLine {
@@ -60,18 +64,45 @@ pub fn run_line(source: &[u8], exists: impl Fn(&str) -> bool) -> Option<RunLine>
         commands +=
             &command.strip_suffix('\\').map_or_else(|| format!("{command}\n"), |start| format!("{start} "));
     }
-    let names = commands
-        .lines()
-        .map(|line| line.split('|').flat_map(passes_of).collect::<Vec<_>>())
-        .find(|names| !names.is_empty())?;
-    let (passes, lacking) = names.into_iter().map(str::to_owned).partition(|name| exists(name));
-    Some(RunLine { passes, lacking })
+    let line = commands.lines().find(|line| line.split('|').any(|command| !passes_of(command).is_empty()))?;
+    let names: Vec<&str> = line.split('|').flat_map(passes_of).collect();
+    let (passes, lacking) = names.iter().map(|&name| name.to_owned()).partition(|name| exists(name));
+    let (as_written, flags) = line.split('|').find_map(for_llvm).unwrap_or((names.join(","), Vec::new()));
+    Some(RunLine { passes, lacking, as_written, flags })
+}
+
+/// The words after `opt`.
+fn arguments(command: &str) -> impl Iterator<Item = &str> {
+    let is_opt =
+        |word: &str| word.rsplit('/').next().is_some_and(|name| name == "opt" || name.starts_with("opt-"));
+    command.split_whitespace().skip_while(move |word| !is_opt(word)).skip(1)
+}
+
+/// The pipeline and the other flags, each in one word. There are none if passes are named by old flags.
+fn for_llvm(command: &str) -> Option<(String, Vec<String>)> {
+    let (mut pipeline, mut flags) = (None, Vec::new());
+    let mut words = arguments(command).peekable();
+    while let Some(word) = words.next() {
+        let Some(flag) = word.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else { continue };
+        let is_value = |next: &&str| {
+            !flag.contains('=') && flag != "S" && next.starts_with(|c: char| c.is_alphanumeric())
+        };
+        let (name, value) = flag
+            .split_once('=')
+            .map_or_else(|| (flag, words.next_if(is_value)), |(name, value)| (name, Some(value)));
+        match (name, value) {
+            ("passes" | "p", Some(list)) => pipeline = Some(list.to_owned()),
+            ("O0" | "O1" | "O2" | "O3" | "Os" | "Oz", _) => pipeline = Some(format!("-{name}")),
+            ("" | "S" | "o" | "f" | "disable-output" | "aa-pipeline", _) => {}
+            (_, Some(value)) => flags.push(format!("-{name}={value}")),
+            (_, None) => flags.push(format!("-{name}")),
+        }
+    }
+    Some((pipeline?, flags))
 }
 
 fn passes_of(command: &str) -> Vec<&str> {
-    let is_opt =
-        |word: &str| word.rsplit('/').next().is_some_and(|name| name == "opt" || name.starts_with("opt-"));
-    let mut words = command.split_whitespace().skip_while(|word| !is_opt(word));
+    let mut words = arguments(command);
     let mut passes = Vec::new();
     while let Some(word) = words.next() {
         let Some(flag) = word.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else { continue };

@@ -24,6 +24,7 @@ queries! {
     Moment(MomentQuery) => Moment,
     Counts(CountsQuery) => Rc<[Graph]>,
     AfterText(AfterTextQuery) => Rc<str>,
+    FirstBad(FirstBadQuery) => Bisection,
 }
 
 /// The choices made in the Run tab.
@@ -162,6 +163,29 @@ pub struct CountsQuery {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AfterTextQuery {
     pub place: Place,
+}
+
+/// Asks for the first pass of a log that has a counterexample.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FirstBadQuery {
+    /// Where the site is served, for the report's link.
+    pub base_url: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bisection {
+    pub summary: String,
+    pub culprit: Option<Culprit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Culprit {
+    pub function: String,
+    pub step: usize,
+    /// The input that shows the fault.
+    pub input: String,
+    /// In Markdown.
+    pub report: String,
 }
 
 /// A count with its thousands set apart.

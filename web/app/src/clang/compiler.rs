@@ -1,9 +1,9 @@
-//! Compiles C with clang in a worker. web/js/c-compiler.ts is the other half.
+//! Runs clang, or LLVM's optimizer, in a worker. web/js/c-compiler.ts is the other half.
 
 use std::rc::Rc;
 
-use passlens_views::clang::{FILE_NAME, FLAGS, Message, messages};
-use serde::Deserialize;
+use passlens_views::clang::{Message, messages};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
@@ -12,9 +12,15 @@ extern "C" {
     type Compilation;
 
     #[wasm_bindgen(constructor)]
-    fn new(file_name: &str, source: &str, flags: &str, report: &JsValue) -> Compilation;
+    fn new(job: &str, report: &JsValue) -> Compilation;
     #[wasm_bindgen(method)]
     fn cancel(this: &Compilation);
+
+    /// Cancels the download or the run that is in progress.
+    pub fn stop();
+
+    /// Calls `done` with the text of a bitcode file, or else with null and why not.
+    pub fn disassemble(file: &web_sys::File, done: JsValue);
 
     /// Whether this build of the site includes clang.
     #[wasm_bindgen(js_name = isAvailable)]
@@ -23,6 +29,22 @@ extern "C" {
     /// Whether clang is in the browser's cache, or already running.
     #[wasm_bindgen(js_name = isDownloaded)]
     pub fn is_downloaded() -> bool;
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Job {
+    Compile {
+        file_name: &'static str,
+        source: Rc<str>,
+        flags: String,
+    },
+    /// Its `ir` is a log of dumps.
+    Optimize {
+        ir: Rc<str>,
+        passes: String,
+        flags: String,
+    },
 }
 
 #[derive(Clone, Default, PartialEq, Deserialize)]
@@ -48,21 +70,22 @@ pub enum State {
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Progress {
-    /// The text that `state` is about.
-    source: Rc<str>,
+    /// What `state` is about.
+    source: Option<Job>,
     state: State,
 }
 
 impl Progress {
-    pub fn state_of(&self, source: &Rc<str>) -> &State {
-        if self.source == *source { &self.state } else { &State::Idle }
+    pub fn state_of(&self, job: &Job) -> &State {
+        if self.source.as_ref() == Some(job) { &self.state } else { &State::Idle }
     }
 
-    pub fn messages_about(&self, source: &Rc<str>) -> Vec<Message> {
-        if let State::Finished { log, .. } = self.state_of(source) {
-            messages(log, source)
-        } else {
-            Vec::new()
+    pub fn messages_about(&self, job: &Job) -> Vec<Message> {
+        match (self.state_of(job), job) {
+            (State::Finished { log, .. }, Job::Compile { file_name, source, .. }) => {
+                messages(log, file_name, source)
+            }
+            _ => Vec::new(),
         }
     }
 }
@@ -79,9 +102,9 @@ impl Drop for Running {
     }
 }
 
-/// Compiles `source` whenever it changes. Returns how that is going, and a way to try again.
+/// Runs `source` whenever it changes. Returns how that is going, and a way to try again.
 #[hook]
-pub fn use_compiler(source: Option<Rc<str>>, oncompiled: Callback<Rc<str>>) -> (Progress, Callback<()>) {
+pub fn use_compiler(source: Option<Job>, oncompiled: Callback<Rc<str>>) -> (Progress, Callback<()>) {
     let progress = use_mut_ref(Progress::default);
     let (attempt, redraw) = (use_state(|| 0u32), use_force_update());
     use_memo((source.filter(|_| is_available()), *attempt), |(source, _)| {
@@ -95,8 +118,8 @@ pub fn use_compiler(source: Option<Rc<str>>, oncompiled: Callback<Rc<str>>) -> (
         };
         // A download goes on through any number of keystrokes.
         progress.replace_with(|last| match last.state {
-            State::Downloading { .. } => Progress { source: source.clone(), ..last.clone() },
-            _ => Progress { source: source.clone(), state: State::Compiling },
+            State::Downloading { .. } => Progress { source: Some(source.clone()), ..last.clone() },
+            _ => Progress { source: Some(source.clone()), state: State::Compiling },
         });
         let progress = progress.clone();
         let report = Closure::new(move |json: String| {
@@ -109,7 +132,10 @@ pub fn use_compiler(source: Option<Rc<str>>, oncompiled: Callback<Rc<str>>) -> (
             redraw.force_update();
         });
         Some(Running {
-            compilation: Compilation::new(FILE_NAME, &source, FLAGS, report.as_ref()),
+            compilation: Compilation::new(
+                &serde_json::to_string(&source).expect("plain data is valid JSON"),
+                report.as_ref(),
+            ),
             _report: report,
         })
     });

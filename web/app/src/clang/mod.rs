@@ -6,13 +6,15 @@ mod status;
 
 use std::rc::Rc;
 
-use passlens_views::clang::CSource;
+use passlens_views::clang::{CSource, FLAGS};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::frame::example;
 use crate::state::{Page, use_page};
-use compiler::use_compiler;
+pub use compiler::{Job, State, disassemble, is_available, stop, use_compiler};
 use editor::CEditor;
+pub use status::download_bar;
 
 /// What the C editor holds before anything is typed into it.
 const STARTER: &str = include_str!("../examples/example.c");
@@ -40,9 +42,9 @@ struct PaneProps {
     children: Html,
 }
 
-/// Makes `text` the document's C. IR that the user wrote or changed would be lost to the compiler's,
+/// Makes `c` the document's C. IR that the user wrote or changed would be lost to the compiler's,
 /// so that work stays behind as a draft, and a copy of it goes on.
-fn set_c(page: &Page, text: Rc<str>, oncopy: &Callback<()>) {
+fn set_c(page: &Page, c: CSource, oncopy: &Callback<()>) {
     let is_own_ir = page.document.c.is_none() || page.view.clang.ir_edited;
     let is_example = *page.document == example().document;
     if is_own_ir && !is_example && (page.work.edited || page.work.draft.is_some()) {
@@ -57,7 +59,7 @@ fn set_c(page: &Page, text: Rc<str>, oncopy: &Callback<()>) {
         view.step = view.step.filter(|_| !is_example);
     });
     page.edit(move |document| {
-        document.c = Some(CSource { text, compiled: false });
+        document.c = Some(CSource { compiled: false, ..c });
         // The example's two passes would leave clang's loops unrotated.
         if is_example {
             document.set_passes("default".into());
@@ -91,12 +93,20 @@ fn use_ir_edited(page: &Page, is_compiling: bool) {
 fn Pane(PaneProps { oncopy, children }: &PaneProps) -> Html {
     let page = use_page();
     let (c, ir) = (page.document.c.clone(), page.document.input.ir.clone());
-    let is_browsing = use_state_eq(|| false);
-    let shows_c = if c.is_some() { !page.view.clang.show_ir } else { *is_browsing };
+    // The language that is on show before anything is typed in it: whether that is C++.
+    let browsed = use_state_eq(|| None::<bool>);
+    let shows_c = if c.is_some() { !page.view.clang.show_ir } else { browsed.is_some() };
+    let source =
+        c.clone().unwrap_or_else(|| CSource { is_cpp: *browsed == Some(true), ..CSource::new(STARTER) });
+    let job = Job::Compile {
+        file_name: source.file_name(),
+        source: source.text.clone(),
+        flags: format!("{FLAGS} {}", source.flags),
+    };
 
     // The IR that the user agreed to replace. Nothing is downloaded or overwritten until they type or ask.
     let replaceable = use_state_eq(|| Rc::<str>::from(""));
-    let wanted = c.as_ref().filter(|c| !c.compiled && *replaceable == ir).map(|c| c.text.clone());
+    let wanted = c.as_ref().filter(|c| !c.compiled && *replaceable == ir).map(|_| job.clone());
     use_ir_edited(&page, wanted.is_some());
     let (progress, retry) = use_compiler(
         wanted,
@@ -108,34 +118,50 @@ fn Pane(PaneProps { oncopy, children }: &PaneProps) -> Html {
         }),
     );
 
-    let text = c.as_ref().map_or_else(|| STARTER.into(), |c| c.text.clone());
-    let onchange = page.callback({
+    let change = page.callback({
         let (oncopy, replaceable) = (oncopy.clone(), replaceable.setter());
-        move |page, text: Rc<str>| {
+        move |page, c: CSource| {
             replaceable.set(page.document.input.ir.clone());
-            set_c(page, text, &oncopy);
+            set_c(page, c, &oncopy);
         }
     });
+    let changed = |edit: fn(&mut CSource, Rc<str>)| {
+        let source = source.clone();
+        change.reform(move |text| {
+            let mut source = source.clone();
+            edit(&mut source, text);
+            source
+        })
+    };
+    let onchange = changed(|c, text| c.text = text);
+    let onflags = changed(|c, flags| c.flags = flags.to_string());
+    let onflags =
+        onflags.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value().into());
     let oncompile = Callback::from({
-        let (onchange, text) = (onchange.clone(), text.clone());
+        let (change, source) = (change.clone(), source.clone());
         move |()| {
-            onchange.emit(text.clone());
+            change.emit(source.clone());
             retry.emit(());
         }
     });
-    let switch = |is_c: bool, name: &'static str| {
-        let is_browsing = is_browsing.setter();
+    let switch = |is_cpp: Option<bool>, name: &'static str| {
+        let (browsed, change) = (browsed.setter(), change.clone());
         let onclick = page.callback(move |page, _| {
-            is_browsing.set(is_c);
-            let show_ir = !is_c && page.document.c.is_some();
+            browsed.set(is_cpp);
+            let show_ir = is_cpp.is_none() && page.document.c.is_some();
             page.change_view(move |view| view.clang.show_ir = show_ir);
+            if let Some((c, is_cpp)) =
+                page.document.c.clone().zip(is_cpp).filter(|(c, is_cpp)| c.is_cpp != *is_cpp)
+            {
+                change.emit(CSource { is_cpp, ..c });
+            }
         });
-        html! { <button aria-pressed={(is_c == shows_c).to_string()} {onclick}>{name}</button> }
+        html! { <button aria-pressed={(is_cpp == shows_c.then_some(source.is_cpp)).to_string()} {onclick}>{name}</button> }
     };
     let forget_c = page.callback({
-        let is_browsing = is_browsing.setter();
+        let browsed = browsed.setter();
         move |page, _| {
-            is_browsing.set(false);
+            browsed.set(None);
             page.apply("Removed the C.".into(), |document, view| {
                 (document.c, view.clang) = Default::default()
             });
@@ -144,15 +170,21 @@ fn Pane(PaneProps { oncopy, children }: &PaneProps) -> Html {
     html! {
         <>
             <div class="pane-bar">
-                <div class="language-switch" role="group" aria-label="Language">{switch(false, "IR")}{switch(true, "C")}</div>
+                <div class="language-switch" role="group" aria-label="Language">
+                    {switch(None, "IR")}{switch(Some(false), "C")}{switch(Some(true), "C++")}
+                </div>
+                if shows_c {
+                    <input class="c-flags" aria-label="Flags for clang" placeholder="Flags, such as -DN=8" spellcheck="false"
+                        value={source.flags.clone()} oninput={onflags} />
+                }
                 if c.is_some() && !shows_c {
                     {if page.view.clang.ir_edited { "Changed since compiling" } else { "Compiled from the C" }}
                     <button class="quiet" onclick={forget_c}>{"Remove the C"}</button>
                 }
             </div>
             if shows_c {
-                <CEditor text={text.clone()} messages={progress.messages_about(&text)} {onchange} />
-                {status::status(&page, &text, &progress, oncompile)}
+                <CEditor text={source.text.clone()} messages={progress.messages_about(&job)} {onchange} />
+                {status::status(&page, &job, &progress, oncompile)}
             } else {
                 {children.clone()}
             }

@@ -1,29 +1,27 @@
 //! What stands under the C editor: the download, clang's messages, or what will happen next.
 
-use std::rc::Rc;
-
-use passlens_views::clang::{FILE_NAME, FLAGS, Level, Message};
+use passlens_views::clang::{FLAGS, Level, Message};
 use passlens_views::protocol::Origin;
 use yew::prelude::*;
 
-use super::compiler::{Progress, State, is_available, is_downloaded};
+use super::compiler::{Job, Progress, State, is_available, is_downloaded};
 use crate::state::Page;
 
 /// What scripts/clang.mjs packs, rounded. A browser test keeps it true.
 const DOWNLOAD_MEGABYTES: u32 = 27;
 const MOST_MESSAGES: usize = 20;
 
-pub fn status(page: &Page, text: &Rc<str>, progress: &Progress, oncompile: Callback<()>) -> Html {
+pub fn status(page: &Page, job: &Job, progress: &Progress, oncompile: Callback<()>) -> Html {
     let button = |label: &str| html! { <button onclick={oncompile.reform(|_| ())}>{label}</button> };
     let unreadable = page.problem.as_ref().filter(|problem| matches!(problem.origin, Origin::Ir(_)));
-    let (is_error, contents) = match (progress.state_of(text), unreadable) {
+    let (is_error, contents) = match (progress.state_of(job), unreadable) {
         _ if !is_available() => (false, without_clang()),
-        (&State::Downloading { done, total }, _) => (false, download(done, total)),
+        (&State::Downloading { done, total }, _) => (false, download_bar(done, total)),
         (State::Compiling, _) => (false, html! { <p class="is-waiting">{"Compiling…"}</p> }),
         (State::Failed { problem }, _) => (true, html! { <><p>{problem}</p>{button("Try again")}</> }),
-        (State::Finished { ir: None, log }, _) => (true, refusal(&progress.messages_about(text), log)),
+        (State::Finished { ir: None, log }, _) => (true, refusal(&progress.messages_about(job), log)),
         (_, Some(problem)) => (true, html! { <p>{"The IR cannot be read: "}{problem.to_string()}</p> }),
-        _ => match (forecast(page), progress.messages_about(text)) {
+        _ => match (forecast(page), progress.messages_about(job)) {
             (Some(forecast), _) => (false, html! { <><p>{forecast}</p>{button("Compile")}</> }),
             (None, warnings) if !warnings.is_empty() => (false, list(&warnings)),
             _ if is_downloaded() => (false, html! {}),
@@ -48,7 +46,7 @@ fn forecast(page: &Page) -> Option<String> {
     Some(if is_downloaded() { state.into() } else { format!("{state} {}", download_notice()) })
 }
 
-fn download(done: f64, total: f64) -> Html {
+pub fn download_bar(done: f64, total: f64) -> Html {
     html! {
         <>
             <p>{format!("Downloading clang ({:.0} MB). The browser will keep it.", total / 1e6)}</p>
@@ -82,7 +80,7 @@ fn without_clang() -> Html {
     html! {
         <>
             <p>{"This site does not include clang. Run this command, and paste its output under IR:"}</p>
-            <code>{format!("clang {FLAGS} -o - {FILE_NAME}")}</code>
+            <code>{format!("clang {FLAGS} -o - input.c")}</code>
         </>
     }
 }

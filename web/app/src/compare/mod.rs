@@ -12,7 +12,11 @@ use crate::state::{Page, use_page, use_query};
 pub fn CompareButton() -> Html {
     let page = use_page();
     let toggle = page.callback(|page, _| {
-        let rival = Rival { passes: page.document.input.passes.clone(), step: None };
+        // The second pipeline is always ours, which may not have the passes of the first.
+        let rival = Rival {
+            passes: if page.is_ours() { page.document.input.passes.clone() } else { "default".into() },
+            step: None,
+        };
         page.change_view(|view| {
             view.compare = view.compare.take().xor(Some(rival));
             view.decision = None;
@@ -60,7 +64,7 @@ pub fn CompareBar() -> Html {
     html! {
         <section class="compare" aria-label="Compare">
             <div class="compare-bar">
-                <PipelineField id="rival" label="Second pipeline" value={rival.passes} {invalid} {onchange} />
+                <PipelineField id="rival" label={if page.is_ours() { "Second pipeline" } else { "Second pipeline, by passlens" }} value={rival.passes} {invalid} {onchange} />
                 {comparison.map(|comparison| findings(&page, comparison))}
             </div>
             if let Some(comparison) = comparison {

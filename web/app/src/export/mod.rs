@@ -5,10 +5,7 @@ use passlens_views::export::{ExportQuery, Format};
 use yew::prelude::*;
 
 use crate::state::{use_page, use_query};
-use crate::widgets::{CopyButton, Dialog, Menu, download, show_reply};
-
-/// A preview is cut after this many lines. What is copied or saved is whole.
-const PREVIEW_LINES: usize = 400;
+use crate::widgets::{Dialog, Menu, preview, show_reply};
 
 const CHOICES: [(Format, &str, &str); 5] = [
     (Format::Ir(Side::Before), "IR before this step", "before.ll"),
@@ -40,23 +37,6 @@ pub fn ExportMenu() -> Html {
             if let Some((_, title, file)) = choice {
                 <Dialog {title} onclose={close}>{show_reply(&reply, |text| preview(text, file))}</Dialog>
             }
-        </>
-    }
-}
-
-fn preview(text: &str, file: &'static str) -> Html {
-    let shown = text
-        .match_indices('\n')
-        .nth(PREVIEW_LINES)
-        .map_or(text.into(), |(end, _)| format!("{}\n…", &text[..end]));
-    let text = AttrValue::from(text.to_owned());
-    html! {
-        <>
-            <pre class="preview" tabindex="0">{shown}</pre>
-            <footer>
-                <CopyButton label="Copy" text={text.clone()} primary=true />
-                <button onclick={move |_| download(file, "text/plain", &text)}>{"Save as "}{file}</button>
-            </footer>
         </>
     }
 }

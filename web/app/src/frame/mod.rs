@@ -25,8 +25,8 @@ use yew::prelude::*;
 
 use crate::state::{Page, Work, use_page, use_page_of};
 use crate::widgets::{Edge, Splitter, use_shortcuts};
-use crate::{clang, compare, lessons, why, written};
-pub use address::{example, first_work};
+use crate::{clang, compare, lessons, llvm, why, written};
+pub use address::{base, example, first_work};
 pub use pipeline_field::PipelineField;
 pub use timeline::Steps;
 
@@ -94,6 +94,7 @@ fn Layout() -> Html {
                     }
                     <repair::Repairs />
                     <notices::Notices with_source={display.shows_source()} />
+                    <llvm::MakerBar />
                     <timeline::Timeline />
                     <compare::CompareBar />
                     <written::Versions />

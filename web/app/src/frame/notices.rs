@@ -7,6 +7,7 @@ use passlens_views::overview::Overview;
 use passlens_views::protocol::Origin;
 use yew::prelude::*;
 
+use crate::llvm;
 use crate::state::{Action, Page, use_page};
 use crate::widgets::{Notice, Tone, plural, with_code};
 
@@ -37,7 +38,7 @@ pub fn Notices(Props { with_source }: &Props) -> Html {
                 </Notice>
             }
             if let Some(problem) = page.problem.as_ref().filter(|problem| !is_under_editor(problem)) {
-                <Notice tone={Tone::Error}>{with_code(&problem.to_string())}</Notice>
+                {llvm::problem_notice(&page, problem)}
             }
             if let Some(overview) = &page.overview { {about_result(&page, overview)} }
         </>
@@ -59,6 +60,9 @@ fn about_result(page: &Page, overview: &Overview) -> Html {
                         {". The steps before it are shown, and your text is untouched. This is a bug in passlens."}
                     </span>
                 </Notice>
+            }
+            for ending in &overview.endings {
+                <Notice tone={Tone::Warning}>{with_code(ending)}</Notice>
             }
             if overview.skipped_optnone > 0 {
                 <Notice tone={Tone::Warning}>

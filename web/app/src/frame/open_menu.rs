@@ -21,7 +21,7 @@ pub fn OpenMenu() -> Html {
     html! {
         <Menu label="Open">
             <button class="menu-item" onclick={page.callback(|page, _| files::pick(page))}>
-                {"A file…"}<small>{"IR, C or a lesson. Dropping one works too."}</small>
+                {"A file…"}<small>{"IR, a log, C, C++ or a lesson; two modules make one step. Dropping works too."}</small>
             </button>
             <button class="menu-item" onclick={blank}>{"New, empty"}</button>
             <button class="menu-item" onclick={page.callback(|page, _| page.open(address::example(), None))}>

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use passlens_views::Input;
 use passlens_views::repair::{Repair, RepairQuery};
+use passlens_views::{Input, Optimizer};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use crate::engine::use_answer;
 use crate::state::{Action, Page, use_page};
-use crate::widgets::{Notice, Tone};
+use crate::widgets::{Notice, Tone, with_code};
+use crate::{clang, llvm};
 
 #[component]
 pub fn Repairs() -> Html {
@@ -25,13 +26,21 @@ struct Props {
     pasted: Rc<Input>,
 }
 
-fn apply(page: &Page, Repair { ir, passes, notes, .. }: Repair) {
+fn apply(page: &Page, Repair { ir, mut passes, mut notes, mut command, .. }: Repair) {
+    // LLVM follows a RUN line as it is written.
+    command = command.filter(|_| page.document.input.engine == Optimizer::Llvm);
+    if let Some(command) = &command {
+        passes = Some(command.passes.clone());
+        notes.retain(|note| !note.contains("RUN line") && !note.contains("`default`"));
+        notes.push(format!("The RUN line gives LLVM the pipeline `{}`.", command.passes));
+    }
     let summary =
         notes.iter().fold("Adapted what you pasted:".to_owned(), |text, note| format!("{text}\n• {note}"));
     if ir.is_some() || passes.is_some() {
         page.apply(summary, move |document, _| {
             ir.into_iter().for_each(|ir| document.set_ir(ir.into()));
             passes.into_iter().for_each(|passes| document.set_passes(passes));
+            command.into_iter().for_each(|command| Rc::make_mut(&mut document.input).flags = command.flags);
         });
     } else if !notes.is_empty() {
         page.notify(notes.join("\n"));
@@ -43,9 +52,20 @@ fn Pasted(Props { pasted }: &Props) -> Html {
     let page = use_page();
     let dump = use_state(|| None);
     let reply = use_answer(&page.engine, Some((pasted.clone(), RepairQuery { dump: *dump })));
-    use_effect_with(reply.current().cloned(), move |repair| {
-        repair.iter().for_each(|it| apply(&page, (**it).clone()))
+    use_effect_with(reply.current().cloned(), {
+        let page = page.clone();
+        move |repair| repair.iter().for_each(|it| apply(&page, (**it).clone()))
     });
+    let is_ours = page.document.input.engine == Optimizer::Passlens && clang::is_available();
+    if let Some(command) =
+        reply.current().and_then(|it| it.command.clone()).filter(|it| it.is_beyond_us && is_ours)
+    {
+        let summary = format!("LLVM 22 can run the RUN line as it is written: `{}`.", command.passes);
+        let onclick = page.callback(move |page, _| {
+            llvm::switch_to(page, Some((command.passes.clone(), command.flags.clone())))
+        });
+        return html! { <Notice tone={Tone::Info}>{with_code(&summary)}<button class="primary" {onclick}>{"Run it with LLVM"}</button></Notice> };
+    }
     let Some(repair) = reply.value.filter(|repair| repair.dumps.len() > 1) else { return html! {} };
     let shown = dump.unwrap_or(repair.dumps.len() - 1);
     let onchange =

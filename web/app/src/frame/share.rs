@@ -2,7 +2,7 @@
 
 use passlens_views::export::ExtractQuery;
 use passlens_views::link::Link;
-use passlens_views::pipeline;
+use passlens_views::{Optimizer, pipeline};
 use yew::prelude::*;
 
 use super::address;
@@ -82,18 +82,25 @@ struct ShorterProps {
 fn ShorterLink(ShorterProps { link, than }: &ShorterProps) -> Html {
     let page = use_page();
     let function = page.place.as_ref().map(|place| place.function.clone());
-    let reply = use_query(function.clone().map(|function| ExtractQuery { function }));
+    let reply = use_query(
+        page.place.clone().map(|place| ExtractQuery { function: place.function, step: place.step }),
+    );
     let url = use_memo(reply.current().cloned(), |extract| {
         let mut link = link.clone().with_lesson(None);
         std::rc::Rc::make_mut(&mut link.document.input).ir = extract.as_ref()?.ir.as_str().into();
         link.document.c = None;
+        if extract.as_ref()?.is_pair {
+            link.document.set_engine(Optimizer::Passlens);
+            (link.view.step, link.at.step) = (Some(1), None);
+        }
         link.document.edits.retain(|edit| Some(&edit.function) == function.as_ref());
         link.url(&address::base()).ok().filter(|url| url.len() < *than)
     });
+    let is_pair = reply.current().is_some_and(|extract| extract.is_pair);
     match (&*url, function) {
         (Some(url), Some(function)) => html! {
             <>
-                <CopyButton label={format!("Copy a link with only @{function}")} text={url.clone()} />
+                <CopyButton label={format!("Copy a link with only {}@{function}", if is_pair { "this step of " } else { "" })} text={url.clone()} />
                 <small>{format!("{} characters. It holds the function and what it needs.", url.len())}</small>
                 if reply.current().is_some_and(|extract| !extract.is_faithful) {
                     <small>{"On its own, the function is optimized differently."}</small>

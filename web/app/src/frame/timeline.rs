@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use crate::run;
 use crate::state::use_page;
-use crate::widgets::{use_current_in_sight, use_shortcuts};
+use crate::widgets::{plural, use_current_in_sight, use_shortcuts};
 
 /// Whether a step has a button of its own. The input always has.
 fn is_shown(props: &Props, index: usize, unfolded: bool) -> bool {
@@ -33,6 +33,9 @@ fn tally(step: &Step) -> Html {
             }
             if step.refused > 0 {
                 <span class="tally" title="Changes considered and not made">{step.refused}{" kept"}</span>
+            }
+            if step.remarks > 0 {
+                <span class="tally" title="Remarks by LLVM">{plural(step.remarks, "remark")}</span>
             }
             if step.forced {
                 <span class="tally forced">{"forced"}</span>

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use passlens_views::overview::Overview;
+use passlens_views::overview::{Maker, Overview};
 use passlens_views::protocol::Origin;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -14,7 +14,7 @@ use super::share::{Share, shareable};
 use super::{PipelineField, address};
 use crate::state::{Action, Page, Work, use_link, use_page};
 use crate::widgets::{Dialog, use_shortcuts};
-use crate::{compare, export, lessons};
+use crate::{compare, export, lessons, llvm};
 
 pub const PIPELINE_ID: &str = "passes";
 
@@ -55,7 +55,12 @@ pub fn Toolbar(Props { display }: &Props) -> Html {
             {brand()}
             <lessons::Gallery />
             <OpenMenu />
-            <PipelineField id={PIPELINE_ID} label="Passes" value={page.document.input.passes.clone()} {invalid} {onchange} />
+            if page.overview.as_ref().is_some_and(|overview| overview.maker == Maker::Log) {
+                <p class="toolbar-note">{"The passes are those of the text."}</p>
+            } else {
+                <llvm::EngineSwitch />
+                <PipelineField id={PIPELINE_ID} label="Passes" value={page.document.input.passes.clone()} {invalid} {onchange} />
+            }
             {function_picker(&page)}
             <compare::CompareButton />
             <DisplayMenu display={display.clone()} onhelp={help.reform(|()| true)} />

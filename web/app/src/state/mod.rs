@@ -9,12 +9,13 @@ use std::rc::Rc;
 
 use passlens_views::link::Link;
 use passlens_views::listing::RelatedQuery;
-use passlens_views::overview::{Catalog, CatalogQuery, Overview, OverviewQuery};
+use passlens_views::overview::{Catalog, CatalogQuery, Maker, Overview, OverviewQuery};
 use passlens_views::protocol::Query;
 use passlens_views::{Document, Input, Item, Place, Problem, View};
 use yew::prelude::*;
 
 use crate::engine::{Engine, Job, Reply, use_answer};
+use crate::llvm;
 pub use link::{Storable, use_link};
 pub use marks::Marks;
 pub use work::{Action, Work};
@@ -33,6 +34,7 @@ pub struct Page {
     /// The function and step on show, with the defaults filled in.
     pub place: Option<Place>,
     pub marks: Rc<Marks>,
+    pub llvm: Rc<llvm::Outcome>,
     pub catalog: Rc<Catalog>,
     pub engine: Engine,
     /// Workers of their own, so that typing never waits for a run, and a run never for a verdict.
@@ -93,9 +95,14 @@ impl Page {
         Some(&self.document.edit_at(&place.function, step, &overview.steps.get(step)?.label)?.text)
     }
 
+    /// Whether our own passes made the steps on show.
+    pub fn is_ours(&self) -> bool {
+        self.overview.as_ref().is_none_or(|overview| overview.maker == Maker::Passlens)
+    }
+
     /// Whether the views are of the document as it is now.
     pub fn is_current(&self) -> bool {
-        self.input.as_ref() == Some(&self.document.input)
+        self.input.is_some() && self.input == self.llvm.input
     }
 }
 
@@ -125,14 +132,18 @@ pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {
     let [engine, tools, checker] = (*engines).clone();
     let catalog = use_answer(&engine, Some((Rc::default(), CatalogQuery))).value.unwrap_or_default();
     let (document, view) = (work.document.clone(), work.view.clone());
-    let restored =
-        use_answer(&engine, work.restoring.as_deref().map(|it| (document.input.clone(), it.clone())));
+    let llvm = llvm::use_llvm(&document.input);
+    let restored = use_answer(&engine, llvm.input.clone().zip(work.restoring.as_deref().cloned()));
     use_effect_with(restored.current().cloned(), {
         let work = work.dispatcher();
         move |restored| restored.iter().for_each(|it| work.dispatch(Action::Restore(it.clone())))
     });
     let query = OverviewQuery { function: view.function.clone() };
-    let fresh = use_answer(&engine, Some((document.input.clone(), query.clone())));
+    // While LLVM is at work, or has refused, the views stay on what they had.
+    let asked = use_mut_ref(|| None);
+    asked.replace_with(|last| llvm.input.clone().or(last.take()));
+    let asked = asked.borrow().clone();
+    let fresh = use_answer(&engine, asked.zip(Some(query.clone())));
     // While the text is broken, the user can still pick another function of the last good input.
     let last_good = use_answer(&engine, fresh.problem.as_ref().and(fresh.input.clone()).zip(Some(query)));
     let overview = last_good.value.or(fresh.value);
@@ -145,8 +156,12 @@ pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {
             Marks::new(*selection, *spotlight, related.clone().unwrap_or_default())
         },
     );
-    let (input, problem, busy) =
-        (fresh.input, fresh.problem, fresh.pending || work.restoring.is_some() && restored.problem.is_none());
+    let is_restoring = work.restoring.is_some() && restored.problem.is_none();
+    let (problem, busy) = match (&llvm.input, &llvm.problem) {
+        (Some(_), _) => (fresh.problem, fresh.pending || is_restoring),
+        (None, problem) => (problem.clone(), problem.is_none()),
+    };
+    let input = fresh.input;
     Page {
         document,
         view,
@@ -156,6 +171,7 @@ pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {
         busy,
         place,
         marks,
+        llvm,
         catalog,
         engine,
         tools,

@@ -51,7 +51,7 @@ pub fn WhyPanel() -> Html {
     } else if place.step == 0 {
         html! { <p class="placeholder">{"Choose a pass in the timeline to see its reasons."}</p> }
     } else if decisions.is_empty() {
-        html! { if !reply.pending { <p class="placeholder">{pass.clone()}{" had nothing to decide in this function."}</p> } }
+        html! { if !reply.pending { <p class="placeholder">{pass.clone()}{if page.is_ours() { " had nothing to decide in this function." } else { " comes with no reasons." }}</p> } }
     } else {
         html! { <list::List key={place.function.as_str()} decisions={decisions.clone()} stale={reply.pending} /> }
     };
@@ -59,7 +59,9 @@ pub fn WhyPanel() -> Html {
         <section class={classes!("why", expanded.then_some("is-open"))} aria-label="Why">
             <div class="pane-bar">
                 <h2><button class="quiet" aria-expanded={expanded.to_string()} onclick={toggle}>{"Why"}</button></h2>
-                if !decisions.is_empty() {
+                if let Some(unit) = &overview.steps[place.step].unit {
+                    <span class="why-summary">{&overview.steps[place.step].name}{" on "}<code>{unit}</code></span>
+                } else if !decisions.is_empty() {
                     if page.view.decision.is_none() {
                         <span class="why-summary">{format!("{made} done, {kept} kept")}</span>
                     }

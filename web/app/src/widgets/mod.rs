@@ -8,6 +8,7 @@ mod deck;
 mod dialog;
 mod menu;
 mod notice;
+mod preview;
 mod shortcuts;
 mod splitter;
 
@@ -19,6 +20,7 @@ pub use deck::{Deck, KEPT_CARDS};
 pub use dialog::Dialog;
 pub use menu::Menu;
 pub use notice::{Notice, Tone, show_reply};
+pub use preview::preview;
 pub use shortcuts::use_shortcuts;
 pub use splitter::{Edge, Splitter};
 

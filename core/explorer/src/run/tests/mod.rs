@@ -34,7 +34,7 @@ fn no_pass_breaks_a_random_loop() {
         };
         let modules: Vec<_> = (0..=session.last_step()).map(after).collect();
         for (index, pair) in modules.windows(2).enumerate() {
-            let pass = session.step_name(index + 1);
+            let pass = session.pipeline.name(index + 1);
             for function in changed_functions(&pair[0], &pair[1]) {
                 let options = Options { seed, runs: 130, steps: 100_000, alive2: false };
                 match check_change(&pair[0], &pair[1], function, options) {

@@ -42,20 +42,25 @@ pub(crate) fn counterparts(before: &Function, after: &Function, ancestor: Option
     Counterparts { insts: matcher.insts.into_earlier(), blocks: matcher.blocks.into_earlier() }
 }
 
-/// A step from `before` to the function of that name in `module`, which gets the ids of `before`.
+/// The function of `earlier`'s name in `module`, with the ids of `earlier`.
+pub(super) fn adopt(earlier: &Snapshot, mut module: Module, ancestor: Option<&Function>) -> Rc<Snapshot> {
+    let (old, function) = (&earlier.func, earlier.func.id());
+    let own = module.take_body(function).expect("both sides define the function");
+    module.set_body(own.with_ids_of(old, counterparts(old, &own, ancestor)).into());
+    Snapshot::new(module, function).expect("it has just been given a body")
+}
+
+/// A step from `before` to the function of that name in `module`.
 pub(super) fn step(
     name: &str,
     before: Rc<Snapshot>,
-    mut module: Module,
+    module: Module,
     ancestor: Option<&Function>,
     recipe: Recipe,
 ) -> Step {
-    let (old, function) = (&before.func, before.func.id());
-    let own = module.take_body(function).expect("both sides define the function");
-    let new = own.with_ids_of(old, counterparts(old, &own, ancestor));
-    let lineage = moves(old, &new).into_iter().map(Event::Moved).chain(replacements(old, &new)).collect();
-    module.set_body(new.into());
-    let after = Snapshot::new(module, function).expect("it has just been given a body");
+    let after = adopt(&before, module, ancestor);
+    let (old, new) = (&before.func, &after.func);
+    let lineage = moves(old, new).into_iter().map(Event::Moved).chain(replacements(old, new)).collect();
     Step::new(name, Pair { before, after }, Record { changed: true, lineage, ..Record::default() }, recipe)
 }
 

@@ -53,6 +53,17 @@ impl Pipeline {
         Ok(Pipeline { passes: parse(passes)?, forced: Vec::new(), halt: None, report, ..*self })
     }
 
+    /// For an input that brings its own steps.
+    pub fn without_passes(input: &Input, report: Reporter) -> Self {
+        Pipeline {
+            passes: Vec::new(),
+            ignore_optnone: input.ignore_optnone,
+            forced: Vec::new(),
+            halt: None,
+            report,
+        }
+    }
+
     pub fn last_step(&self) -> usize {
         self.passes.len()
     }
@@ -66,18 +77,9 @@ impl Pipeline {
         step.checked_sub(1).map_or("input", |index| self.passes[index].spelling())
     }
 
-    /// The name, with `#2` for the second run of that pass.
-    pub fn label(&self, step: usize) -> String {
+    fn label(&self, step: usize) -> String {
         let name = self.name(step);
-        match (0..=step).filter(|&earlier| self.name(earlier) == name).count() {
-            1 => name.into(),
-            run => format!("{name}#{run}"),
-        }
-    }
-
-    pub fn find(&self, label: &str) -> Option<usize> {
-        let label = label.strip_suffix("#1").unwrap_or(label);
-        (0..=self.last_step()).find(|&step| self.label(step) == label)
+        super::label(name, (0..=step).filter(|&earlier| self.name(earlier) == name).count())
     }
 
     /// The last step that may read other functions than the one it changes, or else 0.
@@ -105,8 +107,10 @@ impl Pipeline {
 
     fn step(&self, index: usize, sides: Pair<Rc<Snapshot>>, record: Record) -> Step {
         let passes = Vec::from_iter((index > 0).then(|| self.name(index).to_owned()));
-        let recipe = Recipe { start: index.saturating_sub(1), passes, is_wish: false };
-        Step::new(self.name(index), sides, record, recipe)
+        let recipe = Recipe { start: index.saturating_sub(1), passes, ..Recipe::default() };
+        let mut step = Step::new(self.name(index), sides, record, recipe);
+        step.label = self.label(index);
+        step
     }
 
     /// The steps of a function that `input` defines. Those that are `known` are not run again, unless a
@@ -131,7 +135,7 @@ impl Pipeline {
             }
         }
         (self.report)(Activity::Answering);
-        Timeline { function, steps, halt }
+        Timeline { function, steps, halt, end: None }
     }
 
     /// The steps that are left of `run`, whose function is `last`. They end with the first that fails.

@@ -1,14 +1,15 @@
-//! What the steps of a log come to, for people and as JSON.
+//! Judges the steps of a log, up to the first with a counterexample.
+
+mod judge;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use passlens_ir::GlobalId;
 use passlens_log::{Ending, PassRun, Recourse, differences};
 use passlens_views::run::Verdict;
-use serde_json::{Value, json};
 
-use super::judge::{Judge, Sight};
-use crate::check::{COUNTEREXAMPLE, INCONCLUSIVE, report};
+pub use judge::Judge;
+use judge::Sight;
 
 /// How many steps without a verdict are kept, so that memory does not grow with the log.
 const MOST_LISTED: usize = 20;
@@ -19,11 +20,11 @@ pub struct Culprit {
     pub verdict: Verdict,
 }
 
-struct Undecided {
-    step: u64,
-    pass: String,
-    unit: String,
-    reason: String,
+pub struct Undecided {
+    pub step: u64,
+    pub pass: String,
+    pub unit: String,
+    pub reason: String,
 }
 
 #[derive(Default)]
@@ -31,16 +32,16 @@ pub struct Findings {
     pub culprit: Option<Culprit>,
     runs: u64,
     /// The runs that changed the IR, or may have.
-    steps: u64,
+    pub steps: u64,
     /// The steps that were judged together with others, or without their metadata.
-    partly_shown: u64,
-    undecided: u64,
-    listed: Vec<Undecided>,
+    pub partly_shown: u64,
+    pub undecided: u64,
+    pub listed: Vec<Undecided>,
     /// By function, the passes whose result is still to come.
     deferred: BTreeMap<String, BTreeSet<String>>,
     ending: Option<Ending>,
     /// Why the log does not reach the end of its pipeline.
-    shortfall: Option<String>,
+    pub shortfall: Option<String>,
 }
 
 impl Findings {
@@ -114,62 +115,4 @@ impl Findings {
     pub fn has_read_all(&self) -> bool {
         self.ending == Some(Ending::Complete)
     }
-
-    pub fn status(&self) -> u8 {
-        match self.culprit {
-            Some(_) => COUNTEREXAMPLE,
-            None if self.undecided > 0 || self.shortfall.is_some() => INCONCLUSIVE,
-            None => 0,
-        }
-    }
-
-    pub fn text(&self) -> String {
-        let (steps, undecided) = (counted(self.steps), self.undecided);
-        let mut lines = match (&self.culprit, &self.shortfall) {
-            (Some(Culprit { run, function, verdict }), _) => vec![
-                format!("first bad pass: {}", run.name),
-                format!("step {}: {} on {}", self.steps, run.pass, run.unit),
-                report(&run.before.name_of(*function), verdict),
-            ],
-            (_, Some(why)) => vec![format!("inconclusive: {why}"), format!("no bad pass found in {steps}")],
-            _ if undecided > 0 => vec![format!("inconclusive: no bad pass found in {steps}")],
-            _ => vec![format!("no bad pass found in {steps}")],
-        };
-        if self.status() == 0 && self.partly_shown > 0 {
-            lines.push(format!(
-                "{} judged together with others or without metadata; -print-module-scope has all of each",
-                counted(self.partly_shown)
-            ));
-        }
-        let when = if self.culprit.is_some() { " before it" } else { "" };
-        lines.extend((undecided > 0).then(|| format!("{}{when} could not be judged:", counted(undecided))));
-        let listed = self.listed.iter();
-        lines.extend(
-            listed.map(|it| format!("  step {}, {} on {}: {}", it.step, it.pass, it.unit, it.reason)),
-        );
-        let unlisted = undecided - self.listed.len() as u64;
-        lines.extend((unlisted > 0).then(|| format!("  and {unlisted} more")));
-        lines.join("\n")
-    }
-
-    pub fn json(&self) -> Value {
-        let culprit = self.culprit.as_ref().map(|Culprit { run, function, verdict }| {
-            let function = run.before.name_of(*function);
-            json!({ "step": self.steps, "pass": run.name, "unit": run.unit, "function": function, "result": verdict })
-        });
-        let entry = |it: &Undecided| json!({ "step": it.step, "pass": it.pass, "unit": it.unit, "reason": it.reason });
-        json!({
-            "status": self.status(),
-            "first_bad_pass": culprit,
-            "steps": self.steps,
-            "partly_shown_steps": self.partly_shown,
-            "undecided_steps": self.undecided,
-            "undecided": self.listed.iter().map(entry).collect::<Vec<_>>(),
-            "shortfall": self.shortfall,
-        })
-    }
-}
-
-fn counted(steps: u64) -> String {
-    format!("{steps} {}", if steps == 1 { "step" } else { "steps" })
 }

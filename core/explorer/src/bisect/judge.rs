@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use passlens_check::{Checker, Options};
-use passlens_explorer::run::verdict_view;
 use passlens_interp::reachable;
 use passlens_ir::{Function, GlobalId, Linkage, Module, Op};
 use passlens_log::differences;
 use passlens_views::run::Verdict;
+
+use crate::run::verdict_view;
 
 /// A log may have thousands of steps. This many checks get the budget of `passlens check`, and later
 /// ones less and less, down to that of `passlens opt --check`.
