@@ -12,6 +12,9 @@ use crate::failure::{Failure, Outcome};
 use crate::session::SessionArgs;
 use crate::{output, session};
 
+/// Where `make serve` has the site.
+pub const LOCAL_SITE: &str = "http://127.0.0.1:8080/";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print a link that opens the IR and the passes, or a log, in the page
@@ -23,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     session: SessionArgs,
     /// Where the site is served
-    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    #[arg(long, value_name = "URL", default_value = LOCAL_SITE)]
     base: String,
     /// The function to open on
     #[arg(long, value_name = "NAME")]

@@ -8,11 +8,13 @@ use std::path::PathBuf;
 
 use passlens_check::Options;
 use passlens_explorer::bisect::{Findings, Judge};
+use passlens_explorer::report;
 use passlens_ir::parse::Reading;
 use passlens_log::Replay;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{Source, decoded};
+use crate::link::LOCAL_SITE;
 use crate::output;
 
 #[derive(clap::Subcommand)]
@@ -38,6 +40,12 @@ pub struct Args {
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
+    /// Write a report on the bad pass for a bug tracker, as Markdown
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Where the site is served, for the link in the report
+    #[arg(long, value_name = "URL", default_value = LOCAL_SITE, requires = "report")]
+    site: String,
     /// Chooses the inputs; the same seed gives the same findings
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
@@ -75,6 +83,13 @@ impl Command {
             true => writeln!(out, "{:#}", summary::json(&findings)),
             false => writeln!(out, "{}", summary::text(&findings)),
         })?;
+        if let (Some(path), Some(culprit)) = (&args.report, &findings.culprit) {
+            let (run, example) =
+                (&culprit.run, culprit.verdict.counterexample().expect("it is the culprit's"));
+            let text =
+                report::of_pair(&run.before, &run.after, culprit.function, &run.name, example, &args.site);
+            output::write(Some(path), |out| out.write_all(text.as_bytes()))?;
+        }
         Ok(summary::status(&findings).into())
     }
 }

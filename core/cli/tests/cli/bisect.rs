@@ -127,3 +127,16 @@ fn the_inliner_may_empty_a_function_that_nothing_uses() {
     };
     assert_eq!([status("add i32 0, 1"), status("call i32 @g()")], [0, 1]);
 }
+
+#[test]
+fn writes_a_report_only_on_a_bad_pass() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("report.md");
+    let arguments = ["bisect", "-", "--report", path.to_str().unwrap(), "--site", "https://example.org/"];
+    assert!(passlens(&arguments, around("shl i32 %x, 1")).status == 0 && !path.exists());
+    assert_eq!(passlens(&arguments, around("shl i32 %x, 2")).status, 1);
+    let report = std::fs::read_to_string(&path).unwrap();
+    for part in ["instcombine", "add i32 %x, %x", "shl i32 %x, 2", "%x = ", "https://example.org/#"] {
+        assert!(report.contains(part), "{part}: {report}");
+    }
+}

@@ -20,7 +20,7 @@ use crate::text::hash;
 use crate::{Ending, PassRun, names};
 
 /// The tables of a module only grow, so they are made anew after this much text and a few modules more.
-const RENEWAL_BYTES: usize = 4 << 20;
+const RENEWAL_BYTES: usize = 1 << 20;
 /// How many passes may wait for their result.
 const MOST_WAITING: usize = 1_000;
 
