@@ -27,7 +27,8 @@ pub fn text(findings: &Findings) -> String {
     };
     if status(findings) == 0 && findings.partly_shown > 0 {
         lines.push(format!(
-            "{} judged together with others or without metadata; -print-module-scope has all of each",
+            "{} judged together with others or without metadata; \
+                 -print-after-all -print-module-scope has all of each",
             counted(findings.partly_shown)
         ));
     }
