@@ -46,7 +46,7 @@ bench-page: site ## Measure the page beside opt-22. MODULE=FILE.ll adds a large 
 
 bench: ## Measure beside opt-22 and llc-22, and on inputs that grow. docs/performance.md has the method
 	$(call need,opt-22,Install LLVM 22: apt-get install llvm-22 clang-22 time)
-	cargo bench --package passlens --bench beside_llvm --bench growth
+	cargo bench --package passlens --bench beside_llvm --bench growth --bench long_log
 	cargo bench --package passlens-passes --bench memory_ssa
 	$(MAKE) bench-page MODULE=target/tmp/lua.ll
 

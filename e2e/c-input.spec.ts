@@ -148,7 +148,7 @@ test("C++ is compiled with the user's flags, and a link keeps both", async ({ le
   await switchTo(lens, "C++");
   await page.getByRole("textbox", { name: "Flags for clang" }).fill("-DSIDE=6");
   await lens.paste('#include <utility>\nextern "C" int area() { return std::pair(SIDE, 7).first * 7; }', cEditor(lens));
-  await expect(lens.line("after", "ret i32 42").or(page.getByRole("option", { name: /pair/ }).first())).toBeAttached(FIRST_COMPILE);
+  await expect(lens.line("after", "ret i32 42")).toBeVisible(FIRST_COMPILE);
   const visitor = await visit(await lens.share());
   await expect(visitor.page.getByRole("textbox", { name: "Flags for clang" })).toHaveValue("-DSIDE=6");
   await expect(visitor.page.getByRole("button", { name: "C++" })).toHaveAttribute("aria-pressed", "true");

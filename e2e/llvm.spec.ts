@@ -1,5 +1,7 @@
 // LLVM 22 as the engine. Its first start takes long, so each test covers much.
 
+import { readFileSync } from "node:fs";
+
 import type { Locator } from "@playwright/test";
 
 import { SCALE } from "./support/graphs";
@@ -32,12 +34,12 @@ test("the switch gives LLVM's steps with remarks, opinions and verdicts, and a l
   await page.getByRole("textbox", { name: "Flags for LLVM" }).fill("-unroll-count=4");
   await lens.goToTab("IR");
   await lens.goToStep("loop-unroll");
-  await expect(lens.line("after", "%k.3 = load")).toBeVisible();
+  await expect(lens.line("after", "%x.3 = load")).toBeVisible();
   await expect(maker(lens)).toContainText("cost model");
 
   const visitor = await visit("./");
   await visitor.page.goto(await lens.share());
-  await expect(visitor.line("after", "%k.3 = load")).toBeVisible(FIRST_RUN);
+  await expect(visitor.line("after", "%x.3 = load")).toBeVisible(FIRST_RUN);
 });
 
 test("a RUN line with a pass that we lack offers LLVM, and a crash in LLVM is a result", async ({ lens, page }) => {
@@ -50,6 +52,18 @@ test("a RUN line with a pass that we lack offers LLVM, and a crash in LLVM is a 
   await expect(page.getByRole("alert")).toContainText("LLVM crashed in TriggerCrashFunctionPass");
   await lens.goToStep("instcombine");
   await expect(lens.line("after", "shl i32 %x, 1")).toBeVisible();
+});
+
+test("dropped bitcode becomes text, and a damaged file is named", async ({ lens, page }) => {
+  // What llvm-as makes of DOUBLING, for x86-64 Linux.
+  const bitcode = readFileSync("e2e/inputs/doubling.bc");
+  await lens.open();
+  await lens.drop("doubling.bc", bitcode);
+  await expect(lens.editor).toContainText("%twice = mul i32 %x, 2", FIRST_RUN);
+  await expect(lens.editor).toContainText('target triple = "x86_64-unknown-linux-gnu"');
+  await lens.drop("cut.bc", bitcode.subarray(0, 64));
+  await expect(page.getByRole("alert")).toContainText("cut.bc is LLVM bitcode that LLVM 22 cannot read");
+  await expect(lens.editor).toContainText("%twice");
 });
 
 test("a download can be cancelled, and started again", async ({ lens, page, context }) => {

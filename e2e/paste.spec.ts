@@ -90,29 +90,15 @@ test("opens a file as it was saved on Windows", async ({ lens, page }) => {
   await expectHoisted(lens);
 });
 
-async function drop(lens: Lens, name: string, bytes: Buffer): Promise<void> {
-  const dataTransfer = await lens.page.evaluateHandle(
-    (file) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([new Uint8Array(file.bytes)], file.name));
-      return transfer;
-    },
-    { name, bytes: [...bytes] },
-  );
-  await lens.panel.dispatchEvent("drop", { dataTransfer });
-}
-
-test("takes dropped IR and C, and says what bitcode is", async ({ lens, page }) => {
+test("takes dropped IR and C, and says what an archive is", async ({ lens, page }) => {
   await lens.open();
-  await drop(lens, "loop.ll", Buffer.from(hoistable()));
+  await lens.drop("loop.ll", Buffer.from(hoistable()));
   await expectHoisted(lens);
-  await drop(lens, "wide.ll", Buffer.from(`\ufeff${hoistable("wide")}`, "utf16le"));
+  await lens.drop("wide.ll", Buffer.from(`\ufeff${hoistable("wide")}`, "utf16le"));
   await expect(lens.line("after", "define")).toContainText("@wide");
-  await drop(lens, "loop.bc", Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14, 0, 0]));
-  await expect(page.getByRole("alert")).toContainText(/bitcode.*llvm-dis/);
   await expectHoisted(lens);
-  await drop(lens, "loop.ll.gz", Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0]));
+  await lens.drop("loop.ll.gz", Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0]));
   await expect(page.getByRole("alert").filter({ hasText: "gzip" })).toContainText("gunzip");
-  await drop(lens, "twice.c", Buffer.from("int twice(int x) { return 2 * x; }\n"));
+  await lens.drop("twice.c", Buffer.from("int twice(int x) { return 2 * x; }\n"));
   await expect(page.getByRole("region", { name: "Source" })).toContainText("int twice(int x)");
 });

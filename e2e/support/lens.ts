@@ -75,6 +75,18 @@ export class Lens {
     await this.settled();
   }
 
+  async drop(name: string, bytes: Buffer): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(file.bytes)], file.name));
+        return transfer;
+      },
+      { name, bytes: [...bytes] },
+    );
+    await this.panel.dispatchEvent("drop", { dataTransfer });
+  }
+
   async setPasses(passes: string): Promise<void> {
     await this.passes.fill(passes);
     await this.passes.blur();

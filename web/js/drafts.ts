@@ -115,6 +115,12 @@ export function latestDraft(): Promise<Stored | undefined> {
   });
 }
 
+/** Chromium forgets an entry's state if that is replaced while a reload is under way. The user may yet stay. */
+let isLeaving = false;
+for (const name of ["beforeunload", "pageshow", "keydown", "pointerdown"]) {
+  addEventListener(name, () => (isLeaving = name === "beforeunload"), { capture: true });
+}
+
 /** Keeps one piece of work, from when it is opened until another is. */
 export class Keeper {
   private readonly writer: Writer;
@@ -129,7 +135,7 @@ export class Keeper {
   }
 
   private note(address?: string): void {
-    if ((history.state as Entry | null)?.writer !== this.writer.id) return;
+    if (isLeaving || (history.state as Entry | null)?.writer !== this.writer.id) return;
     try {
       history.replaceState(this.entry, "", address);
     } catch {

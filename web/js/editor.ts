@@ -52,6 +52,7 @@ export class Editor {
   private unreported: number | undefined;
   private pasted = false;
   private isFresh = true;
+  private readonly life = new AbortController();
 
   constructor(
     parent: Element,
@@ -75,6 +76,8 @@ export class Editor {
         EditorView.domEventHandlers({ blur: () => this.reportPending() }),
       ],
     });
+    // Before the draft is saved for the last time.
+    addEventListener("beforeunload", () => this.reportPending(), { capture: true, signal: this.life.signal });
   }
 
   private updated(update: ViewUpdate): void {
@@ -124,6 +127,7 @@ export class Editor {
   destroy(): void {
     clearTimeout(this.unreported);
     this.unreported = undefined;
+    this.life.abort();
     this.view.destroy();
   }
 }

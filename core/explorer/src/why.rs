@@ -50,7 +50,7 @@ pub(crate) fn of_own_step(step: &Step, force: &dyn Fn(InstId) -> Option<ForcedMo
 pub fn for_every_function(
     session: Session,
     all: bool,
-    visit: &mut dyn FnMut(GlobalId, &str, Place, Vec<Decision>),
+    mut visit: impl FnMut(GlobalId, &str, Place, Vec<Decision>),
 ) -> Result<(), Problem> {
     let (module, pipeline) = session.into_parts();
     let mut run = Run::of_everything(module);
@@ -71,7 +71,7 @@ pub fn for_one_function(
     name: &str,
     all: bool,
     with_what_ifs: bool,
-    visit: &mut dyn FnMut(&str, Place, Vec<Decision>, Vec<WhatIf>),
+    mut visit: impl FnMut(&str, Place, Vec<Decision>, Vec<WhatIf>),
 ) -> Result<usize, Problem> {
     let (pipeline, module) = (&session.pipeline, session.module());
     if session.maker() != Maker::Passlens {

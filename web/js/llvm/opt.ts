@@ -20,7 +20,8 @@ export const NO_TRIPLE = "riscv32-unknown-unknown";
 const STAND_IN_TRIPLE = "wasm64-unknown-unknown";
 /** Counting instructions for those remarks would be slow. LLVM's expressions cannot say "not". */
 const ALL_BUT_SIZE_INFO = "^([^s]|s[^i]|si[^z])";
-const LOGGING = ["-print-changed", "-print-module-scope", "-print-pass-numbers"];
+/** A pass that deletes its loop has no dump. Its result is in the one before the next change. */
+const LOGGING = ["-print-changed", "-print-before-changed", "-print-module-scope", "-print-pass-numbers"];
 const remarks = (flag: string): string[] => ["", "-missed", "-analysis"].map((kind) => `${flag}${kind}=${ALL_BUT_SIZE_INFO}`);
 const forLlvm = (flags: string[]): string[] => flags.flatMap((flag) => ["-mllvm", flag]);
 /** Flags of `opt` itself that ask for nothing more here. */
