@@ -56,7 +56,7 @@ impl Command {
                 }
             }
         } else {
-            why::for_every_function(session, args.all, &mut |function, pass, place, decisions| {
+            why::for_every_function(session, args.all, |function, pass, place, decisions| {
                 report.add(function.as_u32() as usize, pass, &place, &decisions, &[]);
             })?;
         }
