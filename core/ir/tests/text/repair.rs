@@ -213,7 +213,7 @@ fn a_run_line_gives_its_pipeline() {
     let read = |text: &str| {
         let exists = |pass: &str| ["licm", "gvn", "function-attrs", "default"].contains(&pass);
         run_line(text.as_bytes(), exists)
-            .map(|RunLine { passes, lacking }| (passes.join(","), lacking.join(",")))
+            .map(|RunLine { passes, lacking, .. }| (passes.join(","), lacking.join(",")))
     };
     for (text, passes, lacking) in [
         ("; RUN: opt < %s -basicaa -licm -S | FileCheck -check-prefix=A %s", "licm", ""),
