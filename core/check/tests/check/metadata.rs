@@ -65,3 +65,12 @@ fn new_metadata_must_be_true() {
         ));
     }
 }
+
+#[test]
+fn an_invariant_load_may_sink_but_not_be_new() {
+    let (load, store) = ("%r = load i32, ptr %p", "store i32 0, ptr %q");
+    is_right(&function(&format!(
+        "«{load}, !invariant.load !0; {store}|{store}; {load}, !invariant.load !0»"
+    )));
+    is_wrong(&function(&format!("{store}; {load}«|, !invariant.load !0»")), "invariant load");
+}

@@ -110,8 +110,8 @@ fn check_names_the_lines_that_no_run_has_reached() {
     };
     let ir = function("src")
         + &function("tgt")
-        + "!0 = !DILocation(line: 12, scope: !1)\n!1 = distinct !DISubprogram()\n\
-!llvm.module.flags = !{!2}\n!2 = !{i32 2, !\"Debug Info Version\", i32 3}";
+        + "!0 = !DILocation(line: 12, scope: !1)\n!1 = distinct !DISubprogram(file: !2)\n\
+           !2 = !DIFile(filename: \"f.c\", directory: \"\")";
     let text = passlens(&["check", "-"], &ir).out;
     assert!(text.ends_with("\n  in the optimized @tgt, no run reached %never (line 12)\n"), "{text}");
     let report: serde_json::Value =

@@ -82,6 +82,13 @@ impl Replayer {
         }
     }
 
+    /// Whether bytes that both runs write are called invariant by the second alone.
+    pub(super) fn is_newly_invariant(&self, region: &Region) -> bool {
+        let is_written =
+            self.accesses().written.meets(region) && self.recording.accesses.written.meets(region);
+        is_written && self.recording.memory()[region.object].invariant.is_empty()
+    }
+
     /// Whether the first run has both accesses, and did not claim that they are apart.
     fn is_new(&self, machine: &Machine, region: &Region, conflict: Conflict) -> bool {
         let first = &self.recording.accesses;

@@ -293,10 +293,7 @@ impl Outside for Replayer {
             Observation::Read(_, bytes) if std::mem::take(&mut self.oversight.next_read_is_poison) => {
                 bytes.fill(Byte::POISON)
             }
-            Observation::InvariantLoad(region)
-                if self.oversight.accesses.written.meets(region)
-                    && self.recording.accesses.written.meets(region) =>
-            {
+            Observation::InvariantLoad(region) if self.is_newly_invariant(region) => {
                 return written_invariant(machine, region);
             }
             Observation::Lifetime(object) => self.renew(object),
