@@ -11,6 +11,8 @@ use super::search::ENOUGH_RUNS;
 
 /// The steps that a run gets at first. Most loops with large bounds are not worth following.
 const FIRST_STEP_LIMIT: u64 = 2_000;
+/// The steps for finding out how long the buffers of a single input must be.
+const SAMPLE_STEPS: u64 = 200_000;
 /// How often buffers are made longer for one input.
 const GROWTHS: usize = 3;
 /// No run with a larger argument is likely to end, if it counts up to that.
@@ -35,7 +37,8 @@ pub(super) struct Fitter<'a> {
 pub(crate) fn fitted_input(tester: &Tester, round: u64) -> Input {
     let (mut fitter, short) = (Fitter::new(tester), generate(tester, round));
     let mut input = short.clone();
-    if matches!(fitter.fit(&mut input).0, Finding::Useless(_)) {
+    fitter.judge.spent = tester.options.steps.saturating_sub(SAMPLE_STEPS);
+    if short.buffers.is_empty() || matches!(fitter.fit(&mut input).0, Finding::Useless(_)) {
         return short;
     }
     let size = |buffer: &Buffer| buffer.len * buffer.element.size(tester.module());

@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 use passlens_interp::input::{Input, Literal};
+use rustc_hash::FxHashMap;
 
 /// Takes each simplification that still `fails`, until there is none. `fails` answers `None`
 /// once its budget is spent.
@@ -49,7 +50,7 @@ impl Shrinker<'_> {
                 self.shrink_buffer(index)?;
             }
         }
-        Some(())
+        self.attempt(&renumber).map(drop)
     }
 
     fn is_needed(&self, index: usize) -> bool {
@@ -103,6 +104,26 @@ impl Shrinker<'_> {
             }
         }
         Some(())
+    }
+}
+
+/// Closes the gaps that removed buffers have left in the names.
+fn renumber(Input { args, buffers, earlier, .. }: &mut Input) {
+    let mut names = FxHashMap::default();
+    for (number, buffer) in (1..).zip(buffers.iter_mut().filter(|buffer| !buffer.is_global())) {
+        let name = format!("mem{number}");
+        names.insert(std::mem::replace(&mut buffer.name, name.clone()), name);
+    }
+    let stored = buffers.iter_mut().flat_map(|buffer| &mut buffer.values);
+    let passed =
+        args.iter_mut().map(|(_, value)| value).chain(earlier.iter_mut().flat_map(|call| &mut call.args));
+    let mut pending: Vec<&mut Literal> = stored.chain(passed).collect();
+    while let Some(literal) = pending.pop() {
+        match literal {
+            Literal::Address(name, _) if names.contains_key(name) => *name = names[name].clone(),
+            Literal::List(members) => pending.extend(members),
+            _ => {}
+        }
     }
 }
 
