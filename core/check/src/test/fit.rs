@@ -11,8 +11,8 @@ use super::search::ENOUGH_RUNS;
 
 /// The steps that a run gets at first. Most loops with large bounds are not worth following.
 const FIRST_STEP_LIMIT: u64 = 2_000;
-/// The steps for finding out how long the buffers of a single input must be.
-const SAMPLE_STEPS: u64 = 200_000;
+/// The steps of a run that finds out how long the buffers of a single input must be.
+const SAMPLE_STEPS: u64 = 100_000;
 /// How often buffers are made longer for one input.
 const GROWTHS: usize = 3;
 /// No run with a larger argument is likely to end, if it counts up to that.
@@ -37,7 +37,8 @@ pub(super) struct Fitter<'a> {
 pub(crate) fn fitted_input(tester: &Tester, round: u64) -> Input {
     let (mut fitter, short) = (Fitter::new(tester), generate(tester, round));
     let mut input = short.clone();
-    fitter.judge.spent = tester.options.steps.saturating_sub(SAMPLE_STEPS);
+    (fitter.usual_steps, fitter.judge.spent) =
+        (SAMPLE_STEPS, tester.options.steps.saturating_sub(8 * SAMPLE_STEPS));
     if short.buffers.is_empty() || matches!(fitter.fit(&mut input).0, Finding::Useless(_)) {
         return short;
     }
@@ -86,7 +87,9 @@ impl<'a> Fitter<'a> {
         for level in 0..GROWTHS {
             let (tried, helped) = self.growths[level];
             let is_promising = tried < 8 + 8 * helped || self.dice.one_in(16);
-            if !is_promising || self.steps_left() == 0 || !lengthen(module, &mut longer, &mut self.dice) {
+            // Long buffers are costly to set up, and must not use up a small budget.
+            let most_bytes = self.steps_left() / if helped > 0 || self.short_runs == 0 { 2 } else { 16 };
+            if !is_promising || !lengthen(module, &mut longer, most_bytes, &mut self.dice) {
                 break;
             }
             self.growths[level].0 += 1;

@@ -19,11 +19,14 @@ pub(super) fn value_count(len: u64, dice: &mut Dice) -> u64 {
 }
 
 /// Makes the buffers longer. Returns false if there are none, or no room.
-pub(crate) fn lengthen(module: &Module, input: &mut Input, dice: &mut Dice) -> bool {
+pub(crate) fn lengthen(module: &Module, input: &mut Input, most_bytes: u64, dice: &mut Dice) -> bool {
     let size = |buffer: &Buffer| buffer.len.saturating_mul(buffer.element.size(module));
     let bytes =
         input.buffers.iter().filter(|buffer| !buffer.is_global()).map(size).fold(0, u64::saturating_add);
-    if bytes == 0 || bytes > MOST_BYTES / GROWTH || input.buffers.iter().any(|buffer| buffer.adjacent) {
+    if bytes == 0
+        || bytes > most_bytes.min(MOST_BYTES) / GROWTH
+        || input.buffers.iter().any(|buffer| buffer.adjacent)
+    {
         return false;
     }
     let (goes_backwards, mut dice) = (dice.one_in(4), dice.tame());
