@@ -47,7 +47,9 @@ pub fn answer_about_passes(session: &Session, request: Request) -> Result<Respon
         Request::Export(request) => Response::Export(export::answer(session, request)?),
         Request::Lesson(request) => Response::Lesson(lesson::answer(session, request)?),
         Request::Bookmark(request) => Response::Bookmark(bookmark::answer(session, request)?),
-        Request::Repair(request) => Response::Repair(repair::answer(session.input(), request)?),
+        Request::Repair(request) => {
+            Response::Repair(repair::answer(session.input(), Some(session), request)?)
+        }
         Request::Graphs(request) => Response::Graphs(graphs::answer(session, request)?),
         Request::Clang(request) => Response::Clang(clang::answer(session, request)?),
         Request::Run(_) | Request::Assembly(_) => {
@@ -94,7 +96,7 @@ impl Explorer {
             }
             Request::Repair(request) => {
                 (self.report)(Activity::Reading);
-                return repair::answer(&self.input, request).map(Response::Repair);
+                return repair::answer(&self.input, self.session.as_ref(), request).map(Response::Repair);
             }
             _ => {}
         }

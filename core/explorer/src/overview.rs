@@ -112,7 +112,10 @@ fn count(step: &Step) -> overview::Step {
     let (before, after, function) = (&step[Side::Before], &step[Side::After], step.function());
     let headers = usize::from(header_differs(&before.module, &after.module, function))
         + changed_callees(&before.module, &after.module, &after.func).len();
-    let mut counts = overview::Step { changed: step.record.changed || headers > 0, ..Default::default() };
+    let mut counts = overview::Step {
+        changed: step.record.changed || headers > 0 || step.doubt.is_some(),
+        ..Default::default()
+    };
     if step.record.changed {
         counts.tally = step.changes.tally();
     }

@@ -1,13 +1,13 @@
 //! Repairs a pasted text.
 
 use passlens_ir::parse::parse_module;
-use passlens_ir::repair::{RunLine, repair, run_line};
+use passlens_ir::repair::{RunLine, repair_knowing, run_line};
 use passlens_passes::parse_pipeline;
 use passlens_views::repair::{Command, Repair, Request, Response};
 use passlens_views::{Input, Problem, pair_text};
 
-use crate::has_pair;
 use crate::session::is_log;
+use crate::{Session, has_pair};
 
 /// The pipeline of a lit test, as far as passlens has its passes.
 pub fn lit_pipeline(source: &[u8]) -> Option<RunLine> {
@@ -21,9 +21,10 @@ pub fn is_pair(text: &str) -> bool {
 
 /// Two whole modules, one after the other, as a pair.
 fn two_modules(text: &str) -> Option<String> {
-    let second = ["\n; ModuleID = ", "\nsource_filename = "].into_iter().find_map(|opening| {
+    let second = ["; ModuleID = ", "source_filename = "].into_iter().find_map(|opening| {
+        let starts_line = |&at: &usize| at == 0 || text[..at].ends_with('\n');
         let starts: Vec<usize> =
-            format!("\n{text}").match_indices(opening).map(|(at, _)| at).take(3).collect();
+            text.match_indices(opening).map(|(at, _)| at).filter(starts_line).take(3).collect();
         (starts.len() == 2).then(|| starts[1])
     })?;
     let (before, after) = text.split_at(second);
@@ -33,14 +34,21 @@ fn two_modules(text: &str) -> Option<String> {
         .then(|| pair_text("change", "[module]", before, after))
 }
 
-pub(crate) fn answer(input: &Input, Request::Repair(query): Request) -> Result<Response, Problem> {
+/// `session` is the latest. If it has read this text, a second copy of a large module is spared.
+pub(crate) fn answer(
+    input: &Input,
+    session: Option<&Session>,
+    Request::Repair(query): Request,
+) -> Result<Response, Problem> {
     if is_log(&input.ir) {
         return Ok(Response::Repair(Repair::default()));
     } else if let Some(pair) = two_modules(input.ir.trim_start_matches('\u{feff}')) {
         let notes = vec!["The text is two modules. They are the two sides of one step.".into()];
         return Ok(Response::Repair(Repair { ir: Some(pair), notes, ..Repair::default() }));
     }
-    let repaired = repair(input.ir.as_bytes(), query.dump.unwrap_or(usize::MAX));
+    let is_read = session.is_some_and(|it| it.log.is_none() && it.input().ir == input.ir);
+    let is_valid = || is_read || parse_module(input.ir.as_bytes()).is_ok();
+    let repaired = repair_knowing(input.ir.as_bytes(), query.dump.unwrap_or(usize::MAX), is_valid);
     let text = String::from_utf8_lossy(&repaired.text);
     let lit = lit_pipeline(&repaired.text);
     let is_pair = lit.is_none() && is_pair(&text);

@@ -91,7 +91,7 @@ impl Step {
 pub fn most_telling(steps: &[Step]) -> usize {
     const CODE_MOTION: [&str; 3] = ["licm", "gvn-hoist", "sink-invariant-load"];
     let moves_code = |step: &Step| step.name.split('<').next().is_some_and(|it| CODE_MOTION.contains(&it));
-    (steps.iter().position(|step| moves_code(step) && !step.is_quiet()))
+    (steps.iter().position(|step| moves_code(step) && (step.changed || step.refused > 0)))
         .or_else(|| steps.iter().rposition(|step| step.changed))
         .or_else(|| steps.iter().position(|step| step.refused > 0))
         .unwrap_or(0)

@@ -70,7 +70,8 @@ export async function optimize(tool: Tool, { ir, passes, flags }: Job): Promise<
     tool([...compiler(target), mode, "-emit-llvm-bc", "-emit-llvm-uselists", name, "-o", `${name}.bc`], files);
   // The linker takes its target from the first file, and its layout from the first that has no summary.
   const stub = await assemble(STAND_IN_TRIPLE, "stub", { stub: "" }, "-flto=full");
-  const module = await assemble(triple ?? NO_TRIPLE, INPUT, { [INPUT]: portable });
+  // Between two triples of which one is Apple's, the linker would choose that.
+  const module = await assemble(triple === undefined || triple.includes("apple") ? NO_TRIPLE : triple, INPUT, { [INPUT]: portable });
   const optimizing = ["--lto-emit-llvm", "-save-temps", `--lto-newpm-passes=${nested(passes)}`];
   const keeping = forLlvm(["-enable-lto-internalization=false", "-mattr=+simd128", ...remarks("-pass-remarks")]);
   await tool([...LINKING, ...optimizing, "stub.bc", `${INPUT}.bc`, "-o", "out.bc", ...keeping, ...options], { ...stub, ...module });

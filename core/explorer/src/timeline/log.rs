@@ -14,12 +14,16 @@ use rustc_hash::FxHashMap;
 use super::{Recipe, Record, Reporter, Snapshot, Step, Timeline, matcher};
 use crate::text;
 
+const SHORT_LOG_BYTES: usize = 4 << 20;
+
 pub(crate) struct Log {
     text: Rc<str>,
     report: Reporter,
     /// Those that any dump defines, in the order in which they first come.
     pub functions: Vec<FunctionEntry>,
     pub ending: Ending,
+    /// Those of a short log, which then need not be read again.
+    kept_runs: Option<Vec<PassRun>>,
 }
 
 /// What a log says of one run of a pass, besides its two sides.
@@ -34,7 +38,8 @@ pub(crate) struct Logged {
 impl Log {
     /// Also gives the module that the log starts with.
     pub fn read(text: Rc<str>, report: Reporter) -> Result<(Log, Module), Problem> {
-        let mut log = Log { text, report, functions: Vec::new(), ending: Ending::Complete };
+        let mut log = Log { text, report, functions: Vec::new(), ending: Ending::Complete, kept_runs: None };
+        let mut kept_runs = (log.text.len() <= SHORT_LOG_BYTES).then(Vec::new);
         let (mut first, mut functions, mut positions) =
             (None, Vec::<FunctionEntry>::new(), FxHashMap::default());
         let mut note = |module: &Module, function: GlobalId, changed: bool| {
@@ -53,10 +58,13 @@ impl Log {
             {
                 run.after.body(function).inspect(|_| note(&run.after, function, changed));
             }
+            if let Some(kept) = &mut kept_runs {
+                kept.push(run);
+            }
         });
         let first = first.map_or_else(|| log.only_dump(), Ok)?;
         first.functions().for_each(|func| note(&first, func.id(), false));
-        Ok((Log { functions, ..log }, first))
+        Ok((Log { functions, kept_runs, ..log }, first))
     }
 
     pub fn runs(&self) -> Replay<&[u8]> {
@@ -69,6 +77,10 @@ impl Log {
     }
 
     fn replay(&self, visit: &mut dyn FnMut(usize, PassRun)) -> Ending {
+        if let Some(runs) = &self.kept_runs {
+            runs.iter().cloned().enumerate().for_each(|(index, run)| visit(index, run));
+            return self.ending.clone();
+        }
         let mut replay = self.runs().keeping_ids();
         for (index, run) in replay.by_ref().enumerate() {
             if !run.changed.is_empty() {
@@ -87,7 +99,7 @@ impl Log {
             .module)
     }
 
-    /// The log is read again for each function, so that only the runs that concern it are kept.
+    /// A long log is read again for each function, so that only the runs that concern it are kept.
     pub fn timeline(&self, name: &str) -> Result<Timeline, Problem> {
         let mut history = None::<History>;
         self.replay(&mut |index, run| {

@@ -37,12 +37,18 @@ pub struct Repaired {
 
 /// Of several [choices](Repaired::choices), takes the one at index `choice`, or else the last.
 pub fn repair(source: &[u8], choice: usize) -> Repaired {
+    repair_knowing(source, choice, || parse_module(source).is_ok())
+}
+
+/// As [`repair`], for a caller that may already know whether the text is a valid module.
+pub fn repair_knowing(source: &[u8], choice: usize, is_valid: impl FnOnce() -> bool) -> Repaired {
     let mut repaired = Repaired { text: source.to_vec(), ..Repaired::default() };
     if source.len() > MAX_SOURCE_BYTES {
         return repaired;
     }
     // Banners are comments, so the dumps of different functions can pass for one module.
-    if excerpts::has_several_dumps(source) || parse_module(source).is_err() {
+    let is_broken = excerpts::has_several_dumps(source) || !is_valid();
+    if is_broken {
         repaired.remove_colours();
         repaired.take_excerpt(choice);
         if foreign_format(&repaired.text).is_some() {
@@ -55,7 +61,9 @@ pub fn repair(source: &[u8], choice: usize) -> Repaired {
         repaired.remove_dangling_metadata();
     }
     repaired.mend_attribute_groups();
-    repaired.declare_what_is_missing();
+    if is_broken {
+        repaired.declare_what_is_missing();
+    }
     if !repaired.repairs.is_empty() {
         repaired.warn_of_missing_layout();
     }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Repaired;
 use super::text::{contains, edited, enumeration, lines, tokens, with_lines_added};
 use crate::Module;
-use crate::parse::lexer::Kind;
+use crate::parse::lexer::{Kind, tokens_from};
 use crate::parse::parse_function_attributes;
 
 /// Their node is always empty, so nothing is lost with it.
@@ -36,6 +36,9 @@ impl Repaired {
     }
 
     pub(super) fn mend_attribute_groups(&mut self) {
+        if dangling_groups(&self.text).is_empty() {
+            return;
+        }
         let restored = groups_in_comments(&self.text);
         let definitions =
             restored.iter().map(|(group, attributes)| format!("attributes {group} = {{ {attributes} }}"));
@@ -128,13 +131,15 @@ fn only_describes(line: &[u8], first: Kind) -> bool {
 
 /// Each mention of a group that has no definition.
 fn dangling_groups(text: &[u8]) -> Vec<Range<usize>> {
-    let tokens = tokens(text);
-    let definitions =
-        tokens.windows(2).filter(|pair| pair[0].kind == Kind::AttributeGroup && pair[1].kind == Kind::Equals);
-    let defined: FxHashSet<_> = definitions.map(|pair| &text[pair[0].span.range()]).collect();
-    let mentions =
-        tokens.iter().filter(|token| token.kind == Kind::AttributeGroup).map(|token| token.span.range());
-    mentions.filter(|range| !defined.contains(&text[range.clone()])).collect()
+    let (mut defined, mut mentions, mut previous) = (FxHashSet::default(), Vec::new(), None);
+    for token in tokens_from(text, 0) {
+        defined
+            .extend(previous.filter(|_| token.kind == Kind::Equals).map(|range: Range<usize>| &text[range]));
+        previous = (token.kind == Kind::AttributeGroup).then(|| token.span.range());
+        mentions.extend(previous.clone());
+    }
+    mentions.retain(|range| !defined.contains(&text[range.clone()]));
+    mentions
 }
 
 /// The missing groups whose keywords LLVM has listed in the comment above a function.

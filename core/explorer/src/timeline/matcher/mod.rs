@@ -60,7 +60,7 @@ pub(super) fn step(
 ) -> Step {
     let after = adopt(&before, module, ancestor);
     let (old, new) = (&before.func, &after.func);
-    let lineage = moves(old, new).into_iter().map(Event::Moved).chain(replacements(old, new)).collect();
+    let lineage = moves(old, new).into_iter().map(Event::Moved).chain(replacements(old, &after)).collect();
     Step::new(name, Pair { before, after }, Record { changed: true, lineage, ..Record::default() }, recipe)
 }
 
@@ -94,14 +94,15 @@ fn is_whole_in(before: &Function, after: &Function, home: BlockId, block: BlockI
 }
 
 /// Each instruction that is gone, and whose users that are left all use one other value in its place.
-fn replacements<'a>(before: &'a Function, after: &'a Function) -> impl Iterator<Item = Event> + 'a {
-    before.all_insts().filter(|&inst| !after.has_inst(inst)).filter_map(|inst| {
+fn replacements<'a>(before: &'a Function, side: &'a Snapshot) -> impl Iterator<Item = Event> + 'a {
+    let after = &*side.func;
+    before.all_insts().filter(|&inst| !after.has_inst(inst)).filter_map(move |inst| {
         let left =
             before.uses(inst).filter(|site| after.has_inst(site.user) && !before[site.user].op.is_phi());
         let mut stand_ins = left.map(|site| {
             after.operands(site.user).get(site.index).filter(|_| before[site.user].op == after[site.user].op)
         });
-        let by = *stand_ins.next()??;
+        let by = *stand_ins.next()?.filter(|&&by| side.module.type_of(after, by) == before[inst].ty)?;
         stand_ins.all(|other| other == Some(&by)).then_some(Event::Replaced { inst, by })
     })
 }

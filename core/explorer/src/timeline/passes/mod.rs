@@ -6,7 +6,7 @@ mod run;
 use std::rc::Rc;
 
 use passlens_ir::{GlobalId, Module};
-use passlens_passes::{Kind, Options, Pass, Runner, parse_pipeline};
+use passlens_passes::{Kind, Options, Pass, PassError, Runner, parse_pipeline};
 use passlens_views::protocol::{Activity, Halt, Origin};
 use passlens_views::run::ForcedMove;
 use passlens_views::{Input, Pair, Problem, Side};
@@ -168,6 +168,10 @@ impl Pipeline {
         self.next_step(&mut run, before).ok()
     }
 
+    fn failure_at(&self, step: usize, error: PassError) -> Halt {
+        self.halt_at(step, format!("failed: {}", error.message))
+    }
+
     fn halt_at(&self, step: usize, cause: String) -> Halt {
         Halt { step, pass: self.name(step).into(), cause }
     }
@@ -201,12 +205,19 @@ impl Pipeline {
         let mut unchanged: Vec<GlobalId> = input.functions().map(|func| func.id()).collect();
         let (mut run, mut changed) =
             (Run::start(self, input.clone(), unchanged.clone()), FxHashSet::default());
-        while run.step < self.last_step() && !unchanged.is_empty() {
-            let Ok(now) = run.advance(self, &|_| false, &mut |_, _, _| {}) else { break };
-            if !now.is_empty() {
-                changed.extend(now);
-                unchanged.retain(|function| !changed.contains(function));
-                run.follow(self, unchanged.clone());
+        'steps: while run.step < self.last_step() && !unchanged.is_empty() {
+            // Most functions are changed early. Finding those on copies first spares keeping them all.
+            for is_preview in [true, false] {
+                let now = match is_preview {
+                    true => run.preview(self),
+                    false => run.advance(self, &|_| false, &mut |_, _, _| {}),
+                };
+                let Ok(now) = now else { break 'steps };
+                if !now.is_empty() {
+                    changed.extend(now);
+                    unchanged.retain(|function| !changed.contains(function));
+                    run.follow(self, unchanged.clone());
+                }
             }
         }
         (self.report)(Activity::Answering);

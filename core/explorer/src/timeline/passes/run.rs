@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use passlens_ir::{Function, GlobalId, Module};
-use passlens_passes::{Kind, PassError, Runner};
+use passlens_passes::{Kind, Runner};
 use passlens_views::protocol::{Activity, Halt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,6 +32,14 @@ fn defined(module: &Module) -> Vec<GlobalId> {
 
 fn keep_bodies(module: &mut Module, is_kept: impl Fn(&GlobalId) -> bool) {
     defined(module).into_iter().filter(|it| !is_kept(it)).for_each(|it| drop(module.take_body(it)));
+}
+
+/// An edit doubles the room of a body's lists, and in WebAssembly room that is not used still counts.
+fn trim(module: &mut Module, function: GlobalId) {
+    if let Some(mut body) = module.take_body(function) {
+        Rc::get_mut(&mut body).map(Function::shrink_to_fit);
+        module.set_body(body);
+    }
 }
 
 impl Run {
@@ -81,6 +89,23 @@ impl Run {
         (self.step..step).try_for_each(|_| self.advance(pipeline, &|_| false, &mut |_, _, _| {}).map(drop))
     }
 
+    /// The followed functions that the next pass would change, if it is a function pass. Nothing is kept.
+    pub(super) fn preview(&self, pipeline: &Pipeline) -> Result<Vec<GlobalId>, Halt> {
+        let (mut module, mut changed) = (self.module.clone(), Vec::new());
+        if !matches!(pipeline.passes[self.step].kind, Kind::Function(_)) {
+            return Ok(changed);
+        }
+        let mut runner = Runner::new(pipeline.forcing(self.step + 1, &module).0);
+        (pipeline.report)(Activity::Pass { step: self.step + 1, name: pipeline.name(self.step + 1).into() });
+        for &function in &self.followed {
+            let report = runner.run_on(&pipeline.passes[self.step], &mut module, function);
+            let report = report.map_err(|error| pipeline.failure_at(self.step + 1, error))?;
+            changed.extend(report.functions.iter().filter(|it| it.changed).map(|it| it.function));
+            module.take_body(function);
+        }
+        Ok(changed)
+    }
+
     /// Runs the next pass, visits each function that `is_recorded`, and gives those that have changed.
     pub fn advance(
         &mut self,
@@ -99,7 +124,7 @@ impl Run {
             Kind::Print(_) => return Ok(Vec::new()),
         };
         let (mut options, forced) = pipeline.forcing(step, &self.module);
-        let failed = |error: PassError| pipeline.halt_at(step, format!("failed: {}", error.message));
+        let failed = |error| pipeline.failure_at(step, error);
         let mut changed = Vec::new();
         for batch in batches {
             let recorded = batch.iter().filter(|&&function| is_recorded(function));
@@ -111,6 +136,7 @@ impl Run {
             let mut records = FxHashMap::<GlobalId, Record>::default();
             for report in report.functions {
                 changed.extend(report.changed.then_some(report.function));
+                trim(&mut self.module, report.function);
                 if is_recorded(report.function) {
                     records.entry(report.function).or_default().add(report);
                 }
