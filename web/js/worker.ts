@@ -15,6 +15,8 @@ const ready = load();
 self.onmessage = async ({ data }: MessageEvent<[json: string, ir: Uint8Array]>): Promise<void> => {
   try {
     (await ready)(...data);
+    // An idle worker collects no garbage, so a long text is freed by hand.
+    (data[1].buffer as { transfer?: (length: number) => unknown }).transfer?.(0);
   } catch (error) {
     // A panic has already been reported by its hook. A stack overflow or a failed allocation has not.
     self.postMessage(JSON.stringify({ Crashed: String(error) }));
