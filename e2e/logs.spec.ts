@@ -1,5 +1,7 @@
 // Logs of the user's own LLVM, and pairs of modules.
 
+import { createHash } from "node:crypto";
+
 import { expect, test } from "./support/lens";
 
 function module(body: string): string {
@@ -32,6 +34,19 @@ test("a pasted log is a timeline, whose first bad pass is found and reported", a
   }
   const reader = await visit(/\(<(.*)>\)/.exec(report)?.[1] ?? "");
   await expect(reader.panel).toContainText(/counterexample/i);
+});
+
+test("one step of a long log is shared as a pair", async ({ lens, page, visit }) => {
+  const filler = (seed: number): string => `; ${createHash("sha512").update(String(seed)).digest("hex")}\n`;
+  await lens.open();
+  await lens.paste(LOG + Array.from({ length: 100 }, (_, seed) => filler(seed)).join(""));
+  await lens.goToStep("instsimplify");
+  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByRole("button", { name: "Copy a link with only this step of @half" }).click();
+  const reader = await visit(await lens.clipboard());
+  await expect(reader.line("before", "%same = add")).toHaveAttribute("data-change", "removed");
+  await expect(reader.currentStep).toContainText("instsimplify");
+  await expect(reader.editor).not.toContainText("ashr");
 });
 
 test("a log that is cut off opens up to there", async ({ lens, page }) => {

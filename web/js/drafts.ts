@@ -135,7 +135,7 @@ export class Keeper {
   }
 
   private note(address?: string): void {
-    if (isLeaving || (history.state as Entry | null)?.writer !== this.writer.id) return;
+    if ((history.state as Entry | null)?.writer !== this.writer.id) return;
     try {
       history.replaceState(this.entry, "", address);
     } catch {
@@ -145,6 +145,7 @@ export class Keeper {
 
   /** For work that can be had again by clicking. */
   remember(link: string): void {
+    if (link === this.entry.link) return;
     this.entry.link = link;
     this.note();
   }
@@ -157,7 +158,7 @@ export class Keeper {
       dropLeftover(this.writer);
       Object.assign(this.entry, { key, link: undefined });
       // A link in the address no longer describes the work.
-      this.note(location.pathname + location.search);
+      if (!isLeaving) this.note(location.pathname + location.search);
       return "saved";
     } catch (error) {
       return (error as Error).name;

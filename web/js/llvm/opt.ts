@@ -14,7 +14,7 @@ export interface Job {
   flags: string;
 }
 
-export const INPUT = "input.ll";
+const INPUT = "input.ll";
 /** Clang insists on a target. For this one, it leaves the data layout alone. */
 export const NO_TRIPLE = "riscv32-unknown-unknown";
 const STAND_IN_TRIPLE = "wasm64-unknown-unknown";
@@ -26,7 +26,7 @@ const remarks = (flag: string): string[] => ["", "-missed", "-analysis"].map((ki
 const forLlvm = (flags: string[]): string[] => flags.flatMap((flag) => ["-mllvm", flag]);
 /** Flags of `opt` itself that ask for nothing more here. */
 const NEEDLESS = /^--?(S|disable-output|verify-each|mattr=.*|mcpu=.*|mtriple=.*|data-layout=.*|opaque-pointers.*)$/;
-export const LINKING = "ld64.lld -w -arch x86_64 -platform_version macos 11 11 -dylib -export_dynamic -interposable -undefined dynamic_lookup".split(" ");
+const LINKING = "ld64.lld -w -arch x86_64 -platform_version macos 11 11 -dylib -export_dynamic -interposable -undefined dynamic_lookup".split(" ");
 
 const valueOf = (flags: string[], name: string): string | undefined =>
   flags.map((flag) => new RegExp(`^--?${name}=(.*)`).exec(flag)?.[1]).filter(Boolean).at(-1);
