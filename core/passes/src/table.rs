@@ -3,10 +3,10 @@
 use strum::VariantNames;
 
 use crate::Pass;
-use crate::calls::{function_attrs, infer_attrs, inline};
+use crate::calls::{function_attrs, infer_attrs, inline, tail_recursion};
 use crate::control_flow::simplifycfg;
 use crate::dead_code::{adce, dce, dse};
-use crate::loops::{lcssa, rotate, simplify};
+use crate::loops::{lcssa, rotate, rounds, simplify, unswitch};
 use crate::motion::{gvn_hoist, licm, sink_invariant_load};
 use crate::print::{control_flow, memory};
 use crate::ssa::{mem2reg, sroa};
@@ -87,6 +87,10 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
             .about("Moves a loop's test to the bottom, so that its body is sure to run")
             .accepting(&["header-duplication", "no-prepare-for-lto"])
             .giving(&[rotate::Plan::VARIANTS, rotate::Blocker::VARIANTS]),
+        Pass::function("simple-loop-unswitch", unswitch::run)
+            .about("Moves a test that never changes to before its loop, with a version of the loop for each outcome")
+            .accepting(&["nontrivial", "no-nontrivial", "trivial", "no-trivial"])
+            .giving(&[unswitch::Plan::VARIANTS, unswitch::Blocker::VARIANTS, rounds::Blocker::VARIANTS]),
         // Code motion
         Pass::function("licm", licm::run)
             .about("Hoists and sinks code out of loops, and keeps looped-over memory in registers")
@@ -110,6 +114,9 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::module("inline", inline::run)
             .about("Replaces calls to small functions by their bodies")
             .giving(&[inline::Plan::VARIANTS, inline::Preparation::VARIANTS, inline::Blocker::VARIANTS]),
+        Pass::function("tailcallelim", tail_recursion::run)
+            .about("Turns a function that ends by calling itself into a loop")
+            .giving(&[tail_recursion::Plan::VARIANTS, tail_recursion::Blocker::VARIANTS]),
         // Checking and printing
         Pass::module("verify", |editor| editor.verify()).about("Checks types, dominance and phis"),
         Pass::printer("print<domtree>", control_flow::dominator_tree).about("Prints the dominator tree"),

@@ -149,6 +149,7 @@ fn describe(
                         writeln!(outcome.reasons, "  try {attrs} on @{}", after.name_of(*callee))?
                     }
                     Remedy::RunFirst(passes) => writeln!(outcome.reasons, "  try {passes} first")?,
+                    Remedy::PassOption(option) => writeln!(outcome.reasons, "  try the option {option}")?,
                 }
             }
         }

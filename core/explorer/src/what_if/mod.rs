@@ -179,5 +179,6 @@ fn premise(remedies: &[Remedy]) -> Prose {
         Remedy::ArgAttrs(arg, attrs) => prose!("{} were `{}`", *arg, attrs.clone()),
         Remedy::FunctionAttrs(function, attrs) => prose!("{} were `{}`", *function, *attrs),
         Remedy::RunFirst(passes) => prose!("`{}` ran first", *passes),
+        Remedy::PassOption(option) => prose!("the pass had the option `{}`", *option),
     }))
 }

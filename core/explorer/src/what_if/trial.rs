@@ -44,6 +44,15 @@ fn run_first(remedies: &[Remedy]) -> impl Iterator<Item = &str> {
         .flatten()
 }
 
+/// The pass as a pipeline spells it, with the options among `remedies` added.
+fn with_options(pass: &str, remedies: &[Remedy]) -> String {
+    remedies.iter().fold(pass.into(), |pass, remedy| match (remedy, pass.strip_suffix('>')) {
+        (Remedy::PassOption(option), Some(open)) => format!("{open};{option}>"),
+        (Remedy::PassOption(option), None) => format!("{pass}<{option}>"),
+        _ => pass,
+    })
+}
+
 impl<'a> Bench<'a> {
     pub fn new(session: &'a Session, step: &'a Step, index: usize, allowance: &'a Allowance) -> Self {
         Bench { session, step, index, allowance, with_callees: OnceCell::new() }
@@ -79,7 +88,8 @@ impl<'a> Bench<'a> {
     /// Applies the remedies to the function as it is before the step, so that its ids stay.
     pub fn try_at_step(&self, remedies: &[Remedy]) -> Option<Step> {
         let (session, function) = (self.session, self.step.function());
-        let passes: Vec<&str> = run_first(remedies).chain([&*self.step.name]).collect();
+        let pass = with_options(&self.step.name, remedies);
+        let passes: Vec<&str> = run_first(remedies).chain([&*pass]).collect();
         let pipeline = session.pipeline.aside(&passes.join(",")).ok()?;
         let mut module = match pipeline.last_module_step() {
             0 => self.step[Side::Before].module.clone(),
@@ -97,7 +107,7 @@ impl<'a> Bench<'a> {
             Remedy::FunctionAttrs(function, text) => {
                 (*function, None, parse_function_attributes(module, text))
             }
-            Remedy::RunFirst(_) => return Some(()),
+            Remedy::RunFirst(_) | Remedy::PassOption(_) => return Some(()),
         };
         let added = added.ok()?;
         module.global_mut(global).attrs = module.edited_attrs(module[global].attrs, |attrs| match param {
@@ -111,11 +121,12 @@ impl<'a> Bench<'a> {
     pub fn rerun(&self, remedies: &[Remedy]) -> Option<Rerun> {
         let (session, function) = (self.session, self.step.function());
         let mut passes = session.pipeline.names();
-        passes.splice(self.index - 1..self.index - 1, run_first(remedies));
+        let pass = with_options(passes[self.index - 1], remedies);
+        passes.splice(self.index - 1..self.index, run_first(remedies).chain([&*pass]));
         let index = self.index + run_first(remedies).count();
         let patch = Patch {
             insertions: self.insertions(remedies)?,
-            passes: (index > self.index).then(|| passes.join(",")),
+            passes: (passes != session.pipeline.names()).then(|| passes.join(",")),
         };
         // The passes after the step cannot change what it does.
         let pipeline = session.pipeline.aside(&passes[..index].join(",")).ok()?;
@@ -144,7 +155,7 @@ impl<'a> Bench<'a> {
                     (spans(self.step.function())?.args.get(arg.index())?.attributes_at, &**attrs)
                 }
                 Remedy::FunctionAttrs(function, attrs) => (spans(*function)?.attributes_at, *attrs),
-                Remedy::RunFirst(_) => continue,
+                Remedy::RunFirst(_) | Remedy::PassOption(_) => continue,
             };
             insertions.push((at as usize, format!(" {attrs}")));
         }

@@ -4,3 +4,4 @@ mod call_graph;
 pub(crate) mod function_attrs;
 pub(crate) mod infer_attrs;
 pub(crate) mod inline;
+pub(crate) mod tail_recursion;

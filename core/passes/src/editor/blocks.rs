@@ -114,8 +114,13 @@ impl Editor<'_> {
 
     /// Moves all that follows `last` to a new block. The old one is left without a terminator.
     pub fn split_after(&mut self, last: InstId, name: Option<Symbol>) -> BlockId {
-        let tail = self.add_block(name, self.func.next_block(self.func.block_of(last)));
-        self.move_tail(self.func.next_inst(last).expect("a terminator follows"), tail);
+        self.split_before(self.func.next_inst(last).expect("a terminator follows"), name)
+    }
+
+    /// As [`Self::split_after`], given the first instruction that is to move.
+    pub fn split_before(&mut self, first: InstId, name: Option<Symbol>) -> BlockId {
+        let tail = self.add_block(name, self.func.next_block(self.func.block_of(first)));
+        self.move_tail(first, tail);
         tail
     }
 

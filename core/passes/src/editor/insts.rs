@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{BlockId, DebugRecord, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value};
+use passlens_ir::{BlockId, DebugRecord, InsertPoint, Inst, InstId, MdId, MdKind, Op, Symbol, TypeId, Value};
 
 use crate::{Edit, Editor, Event};
 
@@ -116,6 +116,14 @@ impl Editor<'_> {
         update(&mut updated);
         if updated != self.func[inst] {
             self.change(inst, |func| *func.inst_mut(inst) = updated);
+        }
+    }
+
+    /// Sets or removes one attachment.
+    pub fn set_metadata(&mut self, inst: InstId, kind: MdKind, node: Option<MdId>) {
+        if self.facts().metadata(inst, kind) != node {
+            let metadata = &self.module.metadata;
+            self.update(inst, |inst| inst.metadata = metadata.with(inst.metadata, kind, node));
         }
     }
 

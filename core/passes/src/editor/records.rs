@@ -1,6 +1,24 @@
 //! The values in debug records, for the passes that copy code.
 
-use passlens_ir::{DebugRecord, RecordOperand, Value};
+use std::rc::Rc;
+
+use passlens_ir::{BlockId, DebugRecord, RecordOperand, Value};
+
+use crate::Editor;
+
+impl Editor<'_> {
+    /// Has the debug records of `block` describe other values.
+    pub(crate) fn map_records(&mut self, block: BlockId, map: &dyn Fn(&Editor, Value) -> Value) {
+        let has_records = |&inst: &_| !self.func.records_before(inst).is_empty();
+        let insts = self.func.insts(block).take_while(|_| self.func.has_records());
+        for inst in insts.filter(has_records).collect::<Vec<_>>() {
+            for record in self.take_records(inst) {
+                let mapped = |value| self.func.described_value(value).map_or(value, |value| map(self, value));
+                self.add_record(inst, Rc::new(map_record(&record, mapped)));
+            }
+        }
+    }
+}
 
 pub(crate) fn described_values(record: &DebugRecord) -> impl Iterator<Item = Value> {
     record

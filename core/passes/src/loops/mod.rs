@@ -1,5 +1,8 @@
-//! Loops: the canonical forms that code motion starts from.
+//! Loops: the canonical forms that code motion starts from, and the passes that copy or rewrite a whole loop.
 
 pub(crate) mod lcssa;
 pub(crate) mod rotate;
+pub(crate) mod rounds;
+mod shape;
 pub(crate) mod simplify;
+pub(crate) mod unswitch;

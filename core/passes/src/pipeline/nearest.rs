@@ -23,9 +23,10 @@ const NEAREST: &[(&str, &str)] = &[
     ("adce", "bdce globaldce deadargelim loop-deletion strip-dead-prototypes"),
     ("sroa", "argpromotion scalarizer"),
     ("mem2reg", "reg2mem"),
-    ("inline", "always-inline module-inline partial-inliner inliner-wrapper tailcallelim"),
+    ("inline", "always-inline module-inline partial-inliner inliner-wrapper"),
     ("function-attrs", "rpo-function-attrs attributor attributor-cgscc attributor-light forceattrs"),
-    ("licm", "lnicm loop-versioning-licm simple-loop-unswitch loop-unswitch loop-predication guard-widening"),
+    ("licm", "lnicm loop-versioning-licm loop-predication guard-widening"),
+    ("simple-loop-unswitch", "loop-unswitch extra-simple-loop-unswitch-passes"),
     ("licm", "indvars loop-reduce loop-idiom irce loop-versioning"),
     (
         "loop-rotate",

@@ -73,6 +73,8 @@ pub enum Remedy {
     FunctionAttrs(GlobalId, &'static str),
     /// Passes to run just before this one.
     RunFirst(&'static str),
+    /// One more option for this very pass.
+    PassOption(&'static str),
 }
 
 #[derive(Clone, Debug)]

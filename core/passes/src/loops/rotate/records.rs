@@ -1,14 +1,12 @@
 //! Keeps debug records true through a rotation.
 
-use std::rc::Rc;
-
 use passlens_analysis::Loops;
-use passlens_ir::{BlockId, DebugRecord, Function, InstId, Value};
+use passlens_ir::{BlockId, Function, InstId, Value};
 use rustc_hash::FxHashMap;
 
 use super::Rotation;
 use crate::Editor;
-use crate::editor::records::{described_values, map_record};
+use crate::editor::records::described_values;
 
 /// For values of the header, what stands for them elsewhere.
 pub(super) struct Substitution(pub FxHashMap<InstId, Value>);
@@ -19,20 +17,8 @@ impl Substitution {
     }
 }
 
-/// Copies of the records before `inst`, with other values.
-fn substituted(func: &Function, inst: InstId, values: &Substitution) -> Vec<Rc<DebugRecord>> {
-    let substitute = |value| func.described_value(value).map_or(value, |value| values.of(value));
-    func.records_before(inst).iter().map(|record| Rc::new(map_record(record, substitute))).collect()
-}
-
 pub(super) fn substitute_in(editor: &mut Editor, block: BlockId, values: &Substitution) {
-    for inst in editor.func().insts(block).collect::<Vec<_>>() {
-        let records = substituted(editor.func(), inst, values);
-        if !records.is_empty() {
-            editor.take_records(inst);
-            records.into_iter().for_each(|record| editor.add_record(inst, record));
-        }
-    }
+    editor.map_records(block, &|_, value| values.of(value));
 }
 
 /// For each loop header, the other blocks with a record that describes one of its values.
