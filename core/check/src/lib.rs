@@ -7,6 +7,7 @@
 mod budget;
 mod changes;
 mod checker;
+pub mod prove;
 mod test;
 mod undefined;
 mod verdict;

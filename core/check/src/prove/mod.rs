@@ -1,0 +1,3 @@
+//! Decides refinement by solving.
+
+pub mod logic;
