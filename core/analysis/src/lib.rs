@@ -4,7 +4,9 @@
 //! question by a method that its module adds.
 
 mod control;
+pub mod dataflow;
 mod effects;
+mod expression;
 mod facts;
 mod memo;
 pub mod memory;
@@ -14,6 +16,7 @@ pub mod values;
 
 pub use control::{Frequencies, Heuristic, LoopId, Loops, MustExecute, NotGuaranteed, Obstacle, RuledOut};
 pub use effects::Interruption;
+pub use expression::Expression;
 pub use facts::{Analyses, Analysis, Facts, Validity};
 pub use memory::{DereferenceableBy, Freeing, Undereferenceable};
 pub use speculation::{SafeToSpeculate, UnsafeToSpeculate};

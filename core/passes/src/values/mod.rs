@@ -1,6 +1,5 @@
 //! Values: what is constant, simple or computed already.
 
-pub(crate) mod expression;
 pub(crate) mod gvn;
 pub(crate) mod instsimplify;
 pub(crate) mod merge;

@@ -2,11 +2,10 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use passlens_analysis::Expression;
 use passlens_analysis::Facts;
 use passlens_ir::{Function, InstId, Op, TypeId, Value, dense_map, id};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use crate::values::expression::Expression;
 
 id!(Number, "number");
 

@@ -1,5 +1,6 @@
 //! The walk down the dominator tree, with a table of what the dominating instructions computed.
 
+use passlens_analysis::Expression;
 use passlens_analysis::Facts;
 use passlens_analysis::memory::{AccessKind, Clobber};
 use passlens_ir::{Flag, Inst, InstId, Op, TypeId, Value};
@@ -8,7 +9,6 @@ use rustc_hash::FxHashMap;
 use super::conditions::Conditions;
 use super::loads::{Loads, Query, is_unchanged_since};
 use super::reasons::{Condition, Redundant};
-use crate::values::expression::Expression;
 use crate::values::merge::{Position, merged};
 use crate::{Checklist, Editor, require};
 

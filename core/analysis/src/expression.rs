@@ -3,9 +3,9 @@
 use passlens_ir::{Access, Align, AttrListId, Function, InstId, Op, Tail, TypeId, Value};
 use smallvec::SmallVec;
 
-/// An operation and its operands, without the promises that [`merge`](super::merge) can reconcile.
+/// An operation and its operands, without the promises that merging two instructions can reconcile.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Expression {
+pub struct Expression {
     op: Op,
     ty: TypeId,
     operands: SmallVec<[Value; 4]>,
@@ -13,7 +13,7 @@ pub(crate) struct Expression {
 
 impl Expression {
     /// `rename` gives the value that stands for each operand.
-    pub(crate) fn of(func: &Function, inst: InstId, rename: impl Fn(Value) -> Value) -> Self {
+    pub fn of(func: &Function, inst: InstId, rename: impl Fn(Value) -> Value) -> Self {
         let mut operands = SmallVec::<[Value; 4]>::from_slice(func.operands(inst));
         operands.iter_mut().for_each(|operand| *operand = rename(*operand));
         let mut op = func[inst].op;
