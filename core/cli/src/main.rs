@@ -3,6 +3,7 @@
 mod asm;
 mod bisect;
 mod check;
+mod dataflow;
 mod explain;
 mod failure;
 mod graph;
@@ -39,6 +40,8 @@ enum Command {
     Link(link::Command),
     #[command(flatten)]
     Graph(graph::Command),
+    /// Solve a dataflow analysis, and print the sets of each block
+    Dataflow(dataflow::Args),
     #[command(flatten)]
     Run(run::Command),
     #[command(flatten)]
@@ -66,6 +69,7 @@ impl Command {
             Command::Explain(command) => command.run(),
             Command::Link(command) => command.run(),
             Command::Graph(command) => command.run(),
+            Command::Dataflow(args) => args.run(),
             Command::Run(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Bisect(command) => command.run(),

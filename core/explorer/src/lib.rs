@@ -9,10 +9,12 @@ mod bookmark;
 mod clang;
 mod commentary;
 mod compare;
+pub mod dataflow;
 mod export;
 pub mod graphs;
 mod lesson;
 mod listing;
+mod notation;
 mod overview;
 mod references;
 mod related;
@@ -23,6 +25,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod text;
+mod textbook;
 mod timeline;
 mod what_if;
 pub mod why;
@@ -32,6 +35,7 @@ use std::rc::Rc;
 use passlens_views::protocol::{Activity, Message, Request, Response};
 use passlens_views::{Input, Problem, overview as overview_view};
 
+pub use notation::Notation;
 pub use overview::{first_function, functions, skipped_functions};
 pub use session::Session;
 pub use text::{Printer, item_of_value};
@@ -52,7 +56,7 @@ pub fn answer_about_passes(session: &Session, request: Request) -> Result<Respon
         }
         Request::Graphs(request) => Response::Graphs(graphs::answer(session, request)?),
         Request::Clang(request) => Response::Clang(clang::answer(session, request)?),
-        Request::Run(_) | Request::Assembly(_) => {
+        Request::Run(_) | Request::Assembly(_) | Request::Dataflow(_) => {
             return Err(Problem::new("this worker cannot run or compile"));
         }
     })
@@ -62,6 +66,7 @@ pub fn answer(session: &Session, request: Request) -> Result<Response, Problem> 
     match request {
         Request::Run(request) => run::answer(session, request).map(Response::Run),
         Request::Assembly(request) => assembly::answer(session, request).map(Response::Assembly),
+        Request::Dataflow(request) => dataflow::answer(session, request).map(Response::Dataflow),
         other => answer_about_passes(session, other),
     }
 }

@@ -10,6 +10,7 @@ pub mod assembly;
 pub mod bookmark;
 pub mod clang;
 pub mod compare;
+pub mod dataflow;
 mod document;
 pub mod export;
 pub mod graphs;

@@ -8,7 +8,8 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Input, assembly, bookmark, clang, compare, export, graphs, lesson, listing, overview, repair, run, why,
+    Input, assembly, bookmark, clang, compare, dataflow, export, graphs, lesson, listing, overview, repair,
+    run, why,
 };
 
 /// A question for the explorer, with the type of its answer. Declared with `queries!`.
@@ -61,6 +62,7 @@ pub enum Request {
     Clang(clang::Request),
     Run(run::Request),
     Assembly(assembly::Request),
+    Dataflow(dataflow::Request),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -78,6 +80,7 @@ pub enum Response {
     Clang(clang::Response),
     Run(run::Response),
     Assembly(assembly::Response),
+    Dataflow(dataflow::Response),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -19,7 +19,9 @@ use passlens_views::graphs::{Sample, Scene, SceneQuery, Settings, Shape, Subject
 use passlens_views::{Item, Pair, Problem, Side};
 
 use crate::{Session, Step};
+pub(crate) use brief::{brief, shorten};
 use sketch::Sketch;
+pub(crate) use sketch::{block_item, count, inst_item, window};
 
 /// Each gets a tab in the page, in this order, and a name for `passlens graph --kind`, links and lessons.
 pub const KINDS: &[Kind] = &[cfg::KIND, alias_sets::KIND, memory_ssa::KIND, dominators::KIND];
@@ -66,7 +68,11 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 
 /// The plain CFG of one side. A large function is folded around `focus`.
 pub fn cfg_of(step: &Step, side: Side, focus: Option<Item>) -> Graph {
-    cfg::draw(Sketch::new(&cfg::KIND, step, side, &Settings::default(), false), Extent::Around(focus))
+    plain_cfg(step, side, Extent::Around(focus))
+}
+
+pub(crate) fn plain_cfg(step: &Step, side: Side, extent: Extent) -> Graph {
+    cfg::draw(Sketch::new(&cfg::KIND, step, side, &Settings::default(), false), extent)
 }
 
 fn scene(session: &Session, SceneQuery { subject, extent }: &SceneQuery) -> Result<Scene, Problem> {

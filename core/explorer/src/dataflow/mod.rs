@@ -1,0 +1,52 @@
+//! The topics of the Dataflow tab. Each puts one algorithm on a [`Board`], stopped at the step that is asked for.
+//!
+//! A dataflow analysis needs only to be [`Presented`]: [`work`] solves it, and [`Desk::solving`] makes its board.
+
+mod analyses;
+mod desk;
+mod path;
+mod solving;
+mod worked;
+
+pub use analyses::{ANALYSES, Analysis};
+pub use desk::Desk;
+pub use passlens_analysis::dataflow::Order;
+use passlens_views::Problem;
+use passlens_views::dataflow::{Board, BoardQuery, Request, Response, Settings};
+pub use solving::ORDERS;
+pub use worked::{BlockSets, Plan, Presented, Text, Worked, work};
+
+use crate::Session;
+
+/// A topic that is not one of the [`ANALYSES`].
+struct Topic {
+    name: &'static str,
+    title: &'static str,
+    draw: fn(&Desk) -> Result<Board, Problem>,
+}
+
+const TOPICS: &[Topic] = &[];
+
+/// Each name that the setting `topic` takes, with its title.
+pub fn topics() -> impl Iterator<Item = (&'static str, &'static str)> {
+    ANALYSES.iter().map(|it| (it.name, it.title)).chain(TOPICS.iter().map(|it| (it.name, it.title)))
+}
+
+pub(crate) fn answer(session: &Session, Request::Board(query): Request) -> Result<Response, Problem> {
+    board(session, &query).map(Response::Board)
+}
+
+/// A topic that cannot be shown still has its menus, so that another can be chosen.
+fn board(session: &Session, query: &BoardQuery) -> Result<Board, Problem> {
+    let step = session.step(&query.place)?;
+    let desk = Desk::new(&step, query);
+    let drawn = desk.choose(Settings::TOPIC, "Topic", &topics().collect::<Vec<_>>(), 0).and_then(|topic| {
+        desk.check()?;
+        match ANALYSES.get(topic) {
+            Some(analysis) => desk.solving(|plan| (analysis.work)(&desk.names, plan)),
+            None => (TOPICS[topic - ANALYSES.len()].draw)(&desk),
+        }
+    });
+    let board = drawn.unwrap_or_else(|problem| Board { refusal: Some(problem.message), ..Board::default() });
+    Ok(Board { menus: desk.into_menus(), ..board })
+}
