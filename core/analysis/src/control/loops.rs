@@ -1,11 +1,11 @@
 //! Natural loops: for each header, the blocks that reach one of its back edges without passing it.
 //!
 //! A cycle with several entries has no header, and is no loop. Its blocks still belong to the
-//! loops around it, and [`Loops::irreducible_edges`] tells that it is there.
+//! loops around it, and [`Facts::irreducible_cycles`] finds it.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
-use passlens_ir::{BlockId, DomTree, Function, MdKind, Op, Value, id};
+use passlens_ir::{BlockId, DomTree, Function, MdId, MdKind, Op, Value, id};
 
 use crate::{Analysis, Facts};
 
@@ -42,12 +42,46 @@ impl Analysis for Loops {
 impl Facts<'_> {
     /// Whether the `!llvm.loop` node of every latch lists `property`.
     pub fn loop_is_marked(self, loops: &Loops, id: LoopId, property: &str) -> bool {
-        loops.latches(self.func, id).all(|latch| {
-            let node = self.metadata(self.func.terminator(latch), MdKind::Loop);
-            let listed = node.map_or(&[][..], |node| self.module.metadata[node].operands());
-            let mut names = listed.iter().filter_map(|entry| self.module.md_string(entry.as_node()?, 0));
-            names.any(|name| name == property.as_bytes())
-        })
+        loops.latches(self.func, id).all(|latch| self.loop_property(latch, property).is_some())
+    }
+
+    /// The entry of the `!llvm.loop` node of `latch` that starts with `name`.
+    pub fn loop_property(self, latch: BlockId, name: &str) -> Option<MdId> {
+        let node = self.metadata(self.func.terminator(latch), MdKind::Loop)?;
+        self.module.metadata[node]
+            .children()
+            .find(|&entry| self.module.md_string(entry, 0) == Some(name.as_bytes()))
+    }
+
+    /// The entries of each cycle that is no loop: what is still strongly connected without the back edges.
+    pub fn irreducible_cycles(self) -> Vec<Vec<BlockId>> {
+        let (func, loops, dominators) = (self.func, self.get::<Loops>(), self.dominators());
+        if loops.irreducible_edges.is_empty() {
+            return Vec::new();
+        }
+        let mut root_of = SecondaryMap::<BlockId, PackedOption<BlockId>>::new();
+        let mut cycles = Vec::new();
+        // The second half of Kosaraju's algorithm.
+        for &root in dominators.reverse_postorder() {
+            let mut work = Vec::from_iter(root_of[root].is_none().then_some(root));
+            root_of[root] = root_of[root].expand().unwrap_or(root).into();
+            let mut entries = Vec::new();
+            while let Some(block) = work.pop() {
+                for &from in func.predecessors(block) {
+                    match root_of[from].expand() {
+                        _ if !dominators.is_reachable(from) || loops.is_back_edge(from, block) => {}
+                        None => {
+                            root_of[from] = root.into();
+                            work.push(from);
+                        }
+                        Some(other) if other != root && entries.last() != Some(&block) => entries.push(block),
+                        Some(_) => {}
+                    }
+                }
+            }
+            cycles.extend((entries.len() > 1).then_some(entries));
+        }
+        cycles
     }
 }
 

@@ -171,8 +171,21 @@ impl Facts<'_> {
                     self.module.gep_constant_offset(source, &operands[1..], space).filter(|_| !goes_back)?;
                 Some((operands[0], u64::try_from(offset).ok()?))
             }
-            _ => None,
+            _ => Some((self.handed_back(pointer.as_inst()?)?, 0)),
         }
+    }
+
+    /// The argument that a call gives as its result, unless an attribute might turn it into poison.
+    fn handed_back(self, call: InstId) -> Option<Value> {
+        let site = self.call_site(call).filter(|site| site.intrinsic().is_none())?;
+        let index = self.returned_argument(site)?;
+        let sets = [site.ret_attrs(), site.param_attrs(index)].concat();
+        let is_checked = site.ret_has(Flag::NoUndef);
+        let may_be_null = self.null_is_valid(call.into());
+        let is_harmless = |set: &&AttrSet| set.align().is_none() && !(may_be_null && set.has(Flag::NonNull));
+        let arg = site.args[index];
+        (self.type_of(arg) == self.func[call].ty && (is_checked || sets.iter().all(is_harmless)))
+            .then_some(arg)
     }
 
     fn prove_from(
@@ -259,6 +272,7 @@ impl Facts<'_> {
                 }
                 if let Some(fresh) = self.allocation(inst) {
                     knowledge.claim(DereferenceableBy::Allocation(inst), fresh.size, fresh.may_be_null);
+                    knowledge.aligned(fresh.align);
                 }
                 let stated = |kind| module.md_int(self.metadata(inst, kind)?, 0)?.to_u64();
                 knowledge.claim(DereferenceableBy::Stated(inst), stated(MdKind::Dereferenceable), false);

@@ -1,9 +1,9 @@
 //! Whether anything may free an object between two points.
 
 use passlens_ir::attributes::{Captured, TypedAttr};
-use passlens_ir::{Flag, InstId, Intrinsic, Op, Value};
+use passlens_ir::{Bundles, CallSite, Flag, InstId, Intrinsic, MemoryKind, Op, Value};
 
-use crate::memory::{Iteration, Location, Moment, Size, Tags};
+use crate::memory::{AliasKind, Iteration, Location, Moment, Size, Tags};
 use crate::{Facts, Obstacle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,28 @@ impl Facts<'_> {
             !matches!(object, Value::Inst(_) if self.object_kind(object).is_local())
                 || self.capture(object, Captured::PROVENANCE, Moment::Before(end)).is_some()
         };
+        // `nofree` on a parameter speaks of that pointer only, so there must be no other way to the object.
+        let is_kept = object.as_arg().is_some_and(|arg| {
+            [Flag::NoFree, Flag::NoAlias].iter().all(|&flag| self.argument_attrs(arg).has(flag))
+        });
+        let is_kept_by = |site: CallSite| {
+            let is_safe = |(index, &pointer): (usize, &Value)| {
+                let ty = self.type_of(pointer);
+                let is_apart = || {
+                    self.alias(Location { pointer, ..location }, location, Iteration::Any).kind
+                        == AliasKind::No
+                };
+                !self.module.types.is_pointer(self.module.types.scalar(ty))
+                    || site.param_has(index, Flag::NoFree)
+                    || self.module.types.is_pointer(ty) && is_apart()
+            };
+            let writes_elsewhere = site.memory().without(MemoryKind::Argument).overall().writes();
+            site.args.iter().enumerate().all(is_safe)
+                && site.call.bundles == Bundles::NONE
+                && !(writes_elsewhere && is_shared())
+        };
+        let may_free =
+            |site: CallSite| !is_kept && !site.has(Flag::NoFree) && may_write(site.inst) && !is_kept_by(site);
         self.search_between(start, end, |inst| {
             let site = self.call_site(inst);
             match site.and_then(|site| site.intrinsic()) {
@@ -57,9 +79,7 @@ impl Facts<'_> {
                 }
                 Some(Intrinsic::Guard | Intrinsic::Assume) => None,
                 _ if on_stack => None,
-                _ if site.is_some_and(|site| !site.has(Flag::NoFree)) && may_write(inst) => {
-                    Some(Freeing::Call)
-                }
+                _ if site.is_some_and(may_free) => Some(Freeing::Call),
                 _ => (self.may_synchronize(inst) && is_shared()).then_some(Freeing::Synchronization),
             }
         })

@@ -156,7 +156,7 @@ impl Facts<'_> {
         }
     }
 
-    fn null_is_valid(self, pointer: Value) -> bool {
+    pub(super) fn null_is_valid(self, pointer: Value) -> bool {
         self.module.types.address_space(self.type_of(pointer)) != Some(0)
             || self.attrs().function.has(Flag::NullPointerIsValid)
     }

@@ -8,7 +8,7 @@ use passlens_analysis::{LoopId, Loops};
 use passlens_ir::{BlockId, Function, Module};
 use strum::{AsRefStr, VariantNames};
 
-use super::{lcssa, simplify};
+use super::{irreducible, lcssa, simplify};
 use crate::control_flow::simplifycfg::Cleanup;
 use crate::dead_code::dce::erase_unreachable;
 use crate::{Editor, Explanation, Reason, Ruling, prose};
@@ -33,6 +33,7 @@ pub(crate) enum Blocker {
 }
 
 pub(crate) fn run(editor: &mut Editor, pass: &mut impl LoopPass) {
+    irreducible::report(editor);
     let mut settled = EntitySet::new();
     for round in 0..=MOST_ROUNDS {
         if !prepare(editor) {

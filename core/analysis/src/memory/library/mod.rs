@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 
 use passlens_ir::attributes::AllocKind;
 use passlens_ir::{
-    Attr, AttrListId, AttrSet, CallConv, CallSite, Flag, GlobalId, InstId, Linkage, Module, Name, TypeId,
-    Value,
+    Align, Attr, AttrListId, AttrSet, CallConv, CallSite, Flag, GlobalId, InstId, Linkage, Module, Name,
+    TypeId, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -69,6 +69,7 @@ pub enum NotLibrary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Allocation {
     pub size: Option<u64>,
+    pub align: Option<Align>,
     pub initial: Initial,
     /// `operator new` throws instead, unless it is given `nothrow`.
     pub may_be_null: bool,
@@ -182,7 +183,23 @@ impl Facts<'_> {
             self.library_function(inst).is_ok_and(|known| matches!(known.behaviour, Behaviour::OperatorNew));
         let may_be_null =
             !is_new || site.args.iter().any(|&arg| self.module.types.is_pointer(self.type_of(arg)));
-        Some(Allocation { size, initial, may_be_null })
+        Some(Allocation { size, align: self.allocation_align(site, size), initial, may_be_null })
+    }
+
+    /// What was asked for. Otherwise C and C++ promise enough for any basic type that fits the size.
+    fn allocation_align(self, site: CallSite, size: Option<u64>) -> Option<Align> {
+        let known = self.library_function(site.inst).ok();
+        let asked = match known.map(|known| (known.behaviour, known.prototype)) {
+            Some((Behaviour::Allocates { size: 1, .. }, _)) => Some(0),
+            Some((Behaviour::OperatorNew, "pzz")) => Some(1),
+            _ => (0..site.args.len()).find(|&index| site.param_has(index, Flag::AllocAlign)),
+        };
+        if let Some(index) = asked {
+            return Align::new(self.module.constants.as_int(site.args[index])?.to_u64()?);
+        }
+        let basic =
+            self.module.layout.abi_align(TypeId::DOUBLE).max(self.module.layout.abi_align(TypeId::PTR));
+        Align::new(1 << size.filter(|_| known.is_some())?.min(basic.bytes()).checked_ilog2()?)
     }
 
     /// The object whose life `inst` ends without reading it.

@@ -13,7 +13,7 @@ pub(crate) use reasons::{Blocker, Plan};
 use reasons::{Condition, Edges, HeaderSize, Test};
 
 use crate::dead_code::dce::erase_dead;
-use crate::loops::{lcssa, simplify};
+use crate::loops::{irreducible, lcssa, simplify};
 use crate::{Checklist, Editor, require};
 
 /// How many instructions may be copied.
@@ -31,6 +31,7 @@ pub(crate) struct Rotation {
 }
 
 pub(crate) fn run(editor: &mut Editor) {
+    irreducible::report(editor);
     if editor.facts().get::<Loops>().is_empty() {
         return;
     }

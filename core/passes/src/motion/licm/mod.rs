@@ -17,12 +17,13 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use passlens_analysis::{Facts, LoopId, Loops, MustExecute};
 use passlens_ir::{BlockId, Flag, Function, InstId, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
-use crate::{Checklist, Editor, loops, require};
+use crate::{Checked, Checklist, Editor, loops, require};
 
 pub(crate) const REASONS: &[&[&str]] = &[
+    loops::irreducible::Blocker::VARIANTS,
     LoopBlocker::VARIANTS,
     sink::Plan::VARIANTS,
     sink::Blocker::VARIANTS,
@@ -68,6 +69,7 @@ impl<T: AsRef<str>> AsRef<str> for InLoop<T> {
 }
 
 pub(crate) fn run(editor: &mut Editor) {
+    loops::irreducible::report(editor);
     if editor.facts().get::<Loops>().is_empty() {
         return;
     }
@@ -146,7 +148,12 @@ struct Loop {
     sunk_stores: Vec<InstId>,
     /// What earlier rounds have left of it.
     promotion_budget: Option<usize>,
+    /// The loads that a store has kept from being hoisted, with that store.
+    blocked_loads: FxHashMap<InstId, (InstId, Sequel)>,
 }
+
+/// Why the location of a blocked load was not promoted either. That is found out later in the round.
+type Sequel = Rc<OnceCell<Checked<InLoop<promote::Refusal>>>>;
 
 impl Loop {
     fn new(facts: Facts, header: BlockId, preheader: BlockId, may_speculate: bool) -> Self {
@@ -173,6 +180,7 @@ impl Loop {
             suspend,
             sunk_stores: Vec::new(),
             promotion_budget: None,
+            blocked_loads: FxHashMap::default(),
         }
     }
 

@@ -7,11 +7,16 @@ use strum::{AsRefStr, VariantNames};
 use super::{InLoop, Loop};
 use crate::Editor;
 
+/// How many additions and products a factor is spread over. Each product costs one more before the loop.
+const MOST_PARTS: usize = 9;
+
 /// In each, `x` varies and `a` and `b` do not. `inner` is the instruction that goes away.
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
 pub(super) enum Plan {
     /// `(x + a) + b` becomes `x + (a + b)`.
     RegroupedOperation { inner: InstId, x: Value, a: Value, b: Value, flags: Flags },
+    /// `(a * x + b * y) * factor` becomes `(a * factor) * x + (b * factor) * y`.
+    DistributedFactor { sum: InstId, factor: Value },
     /// `&(&a[x])[b]` becomes `&(&a[b])[x]`.
     SwappedOffsets { inner: InstId },
     /// `x + a < b` becomes `x < b - a`: `x predicate (first op second)`.
@@ -30,7 +35,7 @@ pub(super) enum Plan {
 /// Gives whether `inst` was rewritten.
 pub(super) fn run(editor: &mut Editor, nest: &Loop, inst: InstId) -> bool {
     let matcher = Matcher { facts: editor.facts(), nest };
-    let rules = [Matcher::operation, Matcher::offsets, Matcher::comparison, Matcher::bounds];
+    let rules = [Matcher::operation, Matcher::factor, Matcher::offsets, Matcher::comparison, Matcher::bounds];
     let Some(plan) = rules.iter().find_map(|rule| rule(&matcher, inst)) else { return false };
     // The invariant part is computed before the loop, whether or not the loop would have reached it.
     if !nest.may_speculate && nest.must_execute(matcher.facts).reaches(matcher.facts, inst).is_err() {
@@ -78,6 +83,36 @@ impl Matcher<'_> {
             _ => Flags::empty(),
         };
         Some(Plan::RegroupedOperation { inner, x, a, b, flags })
+    }
+
+    fn factor(&self, inst: InstId) -> Option<Plan> {
+        let (varying, factor, _) = self.split(inst)?;
+        let sum = varying.as_inst()?;
+        self.sum_of_products(inst, sum).map(|_| Plan::DistributedFactor { sum, factor })
+    }
+
+    /// The additions and products that make up `sum`, each product with its invariant operand.
+    fn sum_of_products(&self, outer: InstId, sum: InstId) -> Option<Vec<(InstId, Option<Value>)>> {
+        let (func, times) = (self.facts.func(), self.facts.func()[outer].op);
+        let (plus, needed) = match times {
+            Op::Binary(BinOp::Mul) => (BinOp::Add, Flags::empty()),
+            Op::Binary(BinOp::FMul) => (BinOp::FAdd, Flags::REASSOC | Flags::NSZ),
+            _ => return None,
+        };
+        let (mut parts, mut work) = (Vec::new(), vec![Value::from(sum)]);
+        while let Some(value) = work.pop() {
+            let part =
+                self.inner(value).filter(|&part| (func[part].flags & func[outer].flags).contains(needed))?;
+            if parts.len() == MOST_PARTS || !self.nest.contains(func.block_of(part)) {
+                return None;
+            } else if func[part].op == Op::Binary(plus) {
+                work.extend(func.operands(part));
+                parts.push((part, None));
+            } else {
+                parts.push((part, Some(self.split(part).filter(|_| func[part].op == times)?.1)));
+            }
+        }
+        Some(parts)
     }
 
     fn offsets(&self, inst: InstId) -> Option<Plan> {
@@ -155,7 +190,29 @@ fn apply(editor: &mut Editor, nest: &Loop, &InLoop { inst, reason, .. }: &InLoop
         let new = Inst { flags, name, location: original.location, ..Inst::new(op, ty) };
         editor.insert(new, operands, InsertPoint::Before(nest.entry(editor.func()))).into()
     };
+    // For a value that gets more uses than it had: each use of `undef` may see another number.
+    let frozen = |editor: &mut Editor, value: Value| match editor.facts().is_never_undef_or_poison(value) {
+        true => value,
+        false => before_loop(editor, Op::Freeze, editor.facts().type_of(value), Flags::empty(), &[value]),
+    };
     let (op, flags, operands, unused) = match reason {
+        Plan::DistributedFactor { sum, factor } => {
+            let parts = Matcher { facts: editor.facts(), nest }.sum_of_products(inst, sum);
+            let factor = frozen(editor, factor);
+            for (part, invariant) in parts.expect("the plan has found them") {
+                let flags = (editor.func()[part].flags & original.flags) - Flags::POISON;
+                editor.update(part, |part| part.flags = flags);
+                if let Some(invariant) = invariant {
+                    let scaled = before_loop(editor, original.op, original.ty, flags, &[invariant, factor]);
+                    editor.set_operand(
+                        part,
+                        usize::from(editor.func().operands(part)[1] == invariant),
+                        scaled,
+                    );
+                }
+            }
+            return editor.replace(inst, sum.into());
+        }
         Plan::RegroupedOperation { inner, x, a, b, flags } => (
             original.op,
             flags,
@@ -182,10 +239,7 @@ fn apply(editor: &mut Editor, nest: &Loop, &InLoop { inst, reason, .. }: &InLoop
         Plan::JoinedBounds { tests, x, a, b, predicate, both } => {
             // Each bound is now used twice, and also where a `select` used to ignore its poison.
             let ty = editor.facts().type_of(x);
-            let [a, b] = [a, b].map(|bound| match editor.facts().is_never_undef_or_poison(bound) {
-                true => bound,
-                false => before_loop(editor, Op::Freeze, ty, Flags::empty(), &[bound]),
-            });
+            let [a, b] = [a, b].map(|bound| frozen(editor, bound));
             let a_is_tighter = before_loop(editor, Op::ICmp(predicate), TypeId::I1, Flags::empty(), &[a, b]);
             let choice = if both { [a_is_tighter, a, b] } else { [a_is_tighter, b, a] };
             let bound = before_loop(editor, Op::Select, ty, Flags::empty(), &choice);

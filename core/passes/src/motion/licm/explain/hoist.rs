@@ -5,8 +5,8 @@ use passlens_ir::{Function, Module, Op, TypeId};
 
 use crate::evidence::{self, memory};
 use crate::motion::licm::InLoop;
-use crate::motion::licm::hoist::{Blocker, Execution, InvariantMemory, Plan};
-use crate::{Checked, Checklist, Explanation, Prose, Reason, Remedy, Ruling, Witness, prose};
+use crate::motion::licm::hoist::{Blocker, Execution, InvariantMemory, Plan, Refusal};
+use crate::{Checked, Checklist, Explanation, Prose, Reason, Remedy, Ruling, Status, Witness, prose};
 
 impl Witness for InvariantMemory {
     fn evidence(&self) -> Prose {
@@ -72,9 +72,18 @@ impl Reason for Checked<InLoop<Plan>> {
     }
 }
 
-impl Reason for Checked<InLoop<Blocker>> {
+impl Reason for Checked<InLoop<Refusal>> {
+    /// A load that only a store to its own location holds back could still leave together with that store.
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
-        refusal(module, func, &self.checks, &self.reason)
+        let InLoop { inst, header, reason: Refusal { blocker, ref sequel } } = self.reason;
+        let own = refusal(module, func, &self.checks, &InLoop { inst, header, reason: blocker });
+        let Some(sequel) = sequel.as_ref().and_then(|sequel| sequel.get()) else { return own };
+        let Explanation { checks, blockers, remedies, .. } = sequel.explain(module, func);
+        let failed = checks.into_iter().find(|check| check.status == Status::Failed);
+        let objection = failed.map(|check| check.evidence).unwrap_or_default();
+        own.failed("or else its location is promoted (kept in a register, with its stores)", objection)
+            .blocked_by_any(blockers)
+            .with_remedies(remedies)
     }
 }
 

@@ -64,6 +64,14 @@ impl Reason for InLoop<Plan> {
                 "the operation is associative and commutative",
                 prose!("{} and {} are combined before the loop", a, b),
             ),
+            Plan::DistributedFactor { sum, factor } => (
+                "multiplication distributes over a sum",
+                prose!(
+                    "each term of {} has an invariant factor, which is multiplied by {} before the loop",
+                    Value::from(sum),
+                    factor
+                ),
+            ),
             Plan::SwappedOffsets { inner } => (
                 "offsets can be added in either order",
                 prose!(

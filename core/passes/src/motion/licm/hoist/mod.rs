@@ -13,7 +13,7 @@ use strum::{AsRefStr, IntoStaticStr, VariantNames};
 pub(super) use self::memory::InvariantMemory;
 use self::memory::has_invariant_memory;
 use super::movable::{self, Pin};
-use super::{Forced, Loop, reassociate};
+use super::{Forced, Loop, Sequel, reassociate};
 use crate::{Checklist, Editor, require};
 
 /// How many of the edges that were ruled out a plan keeps, to show.
@@ -87,6 +87,17 @@ pub(super) enum Blocker {
     HoistOutOfBudget,
 }
 
+pub(super) struct Refusal {
+    pub blocker: Blocker,
+    pub sequel: Option<Sequel>,
+}
+
+impl AsRef<str> for Refusal {
+    fn as_ref(&self) -> &str {
+        self.blocker.as_ref()
+    }
+}
+
 impl Blocker {
     /// Whether the move would still give valid IR.
     pub(super) fn is_forcible(self) -> bool {
@@ -106,7 +117,8 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) -> 
             }
             Err(blocker) => {
                 if !reassociate::run(editor, nest, inst) {
-                    editor.refuse(inst, checks.with(nest.about(inst, blocker)));
+                    let sequel = await_promotion(editor, nest, inst, blocker);
+                    editor.refuse(inst, checks.with(nest.about(inst, Refusal { blocker, sequel })));
                 }
                 continue;
             }
@@ -120,6 +132,13 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) -> 
         }
     }
     moved_write
+}
+
+fn await_promotion(editor: &Editor, nest: &mut Loop, inst: InstId, blocker: Blocker) -> Option<Sequel> {
+    let (Blocker::Clobbered { by, .. }, true) = (blocker, editor.options().record) else { return None };
+    let sequel = Sequel::default();
+    nest.blocked_loads.insert(inst, (by, sequel.clone()));
+    Some(sequel)
 }
 
 fn can_hoist(facts: Facts, nest: &Loop, inst: InstId, checks: &mut Checklist) -> Result<Plan, Blocker> {

@@ -94,7 +94,13 @@ pub(super) fn run(editor: &mut Editor, nest: &mut Loop, forced: &mut Forced) -> 
                 None => {
                     let can_force =
                         location.can_be_rewritten() && nest.varying_operand(facts.func(), store).is_some();
-                    editor.refuse(store, checks.with(nest.about(store, Refusal { blocker, can_force })));
+                    let refusal =
+                        |checks: Checklist| checks.with(nest.about(store, Refusal { blocker, can_force }));
+                    let blocked = accesses.iter().filter_map(|load| nest.blocked_loads.get(load));
+                    for (_, sequel) in blocked.filter(|(by, _)| *by == store || accesses.contains(by)) {
+                        sequel.get_or_init(|| refusal(checks.clone()));
+                    }
+                    editor.refuse(store, refusal(checks));
                     continue;
                 }
             },
