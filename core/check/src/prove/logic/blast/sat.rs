@@ -82,8 +82,8 @@ impl Batsat {
     /// All its work so far, in units of effort.
     fn work(&self) -> u64 {
         let solver = &self.solver;
-        (solver.num_propagations() + solver.num_decisions() + solver.cb().learnt_literals) / 6
-            + 4 * solver.num_conflicts()
+        (solver.num_propagations() + solver.num_decisions() + solver.cb().learnt_literals) / 12
+            + 3 * solver.num_conflicts()
     }
 }
 

@@ -9,6 +9,7 @@ use passlens_ir::float::Round;
 
 pub(super) use self::op::{FloatOp, Operation};
 use super::arena::{Op, Term};
+use super::derived::ordered;
 use super::rewrite::build;
 
 /// Results are rounded to the nearest, ties to even. A result that is a NaN is the preferred one:
@@ -74,6 +75,10 @@ impl FloatTerm {
         Self { bits: negative.concat(self.magnitude()), ..self }
     }
 
+    pub fn negated(self) -> Self {
+        self.with_sign(!self.is_negative())
+    }
+
     /// `other` where `condition` holds.
     fn unless(self, condition: Term, other: Self) -> Self {
         Self { bits: condition.select(other.bits, self.bits), ..self }
@@ -131,7 +136,7 @@ impl FloatTerm {
     }
 
     pub fn sub(self, other: Self) -> Self {
-        self.add(other.with_sign(!other.is_negative()))
+        self.add(other.negated())
     }
 
     pub fn mul(self, other: Self) -> Self {
@@ -155,7 +160,10 @@ impl FloatTerm {
 
     /// `self * factor + addend`, rounded once.
     pub fn mul_add(self, factor: Self, addend: Self) -> Self {
-        Self::apply(self.kind, Operation::MulAdd, &[self.bits, factor.bits, addend.bits])
+        // The product's sign goes to one factor, whichever had it.
+        let (a, b) = ordered(self.magnitude(), factor.magnitude());
+        let sign = self.is_negative() ^ factor.is_negative();
+        Self::apply(self.kind, Operation::MulAdd, &[sign.concat(a), Term::FALSE.concat(b), addend.bits])
     }
 
     pub fn sqrt(self) -> Self {
@@ -168,7 +176,8 @@ impl FloatTerm {
     }
 
     pub fn convert(self, kind: FloatKind) -> Self {
-        Self::apply(kind, Operation::Convert(self.kind), &[self.bits])
+        let result = Self::apply(kind, Operation::Convert(self.kind), &[self.with_sign(Term::FALSE).bits]);
+        result.with_sign(self.is_negative() & !self.is_nan())
     }
 
     pub fn from_int(kind: FloatKind, value: Term, signed: bool) -> Self {

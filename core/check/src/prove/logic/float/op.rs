@@ -3,7 +3,7 @@
 use passlens_ir::float::{Float, Round};
 use passlens_ir::{ApInt, BinOp, FloatKind};
 
-use super::super::arena::{Term, scope};
+use super::super::arena::{Term, scope, size};
 use super::{FloatTerm, field_widths, meaning};
 
 /// [`Round`], which cannot be hashed.
@@ -111,6 +111,19 @@ impl FloatOp {
             _ => return None,
         };
         Some(result.bits)
+    }
+
+    /// That `-a + -b` is `-(a + b)` unless it is zero or a NaN, if both sums have been written.
+    pub fn theorem(self, operands: &[Term], result: Term) -> Option<Term> {
+        let [a, b, _] = (self.operation == Operation::Add).then(|| self.floats(operands))?;
+        let (a, b, result) = (a.negated(), b.negated(), FloatTerm { kind: self.kind, bits: result });
+        let written = size();
+        let mirror = Some(a.add(b)).filter(|mirror| (mirror.bits.number() as usize) < written)?;
+        let signs_differ = mirror.is_negative() ^ result.is_negative();
+        Some(
+            mirror.magnitude().equals(result.magnitude())
+                & (signs_differ | result.is_zero() | result.is_nan()),
+        )
     }
 
     /// Formulas that hold of `result`, and need none of the arithmetic.

@@ -50,11 +50,15 @@ fn with_constant(op: Op, a: Term, constant: Term) -> Option<Term> {
     }
 }
 
-pub fn shift(op: Op, a: Term, amount: Term) -> Option<Term> {
+pub fn shift(node: &Node, a: Term, amount: Term) -> Option<Term> {
+    let (op, width, one) = (node.op, node.width, Term::int(node.width, 1));
     if a.is_all_zeros() {
         return Some(a);
     }
-    let (width, amount) = (a.width(), shift_amount(&amount.as_constant()?));
+    if op == Op::Shl && !amount.is_constant() && a != one {
+        return Polynomial::of(a).times(&Polynomial::of(one.shl(amount)))?.term_or(node);
+    }
+    let amount = shift_amount(&amount.as_constant()?);
     let above = |low: u32| a.extract(low, width - low);
     Some(match op {
         Op::AShr => above(amount.min(width - 1)).resize_signed(width),

@@ -1,7 +1,6 @@
 //! Rules for quotients and remainders.
 
 use super::super::arena::{Node, Op, Term};
-use super::plain;
 use super::polynomial::Polynomial;
 use super::slices::known_leading_zeros;
 
@@ -9,10 +8,14 @@ pub fn quotient(op: Op, a: Term, b: Term) -> Option<Term> {
     let width = a.width();
     let amount = |shift: u32| Term::int(width, shift.into());
     if op == Op::UDiv {
-        if let Some(shift) = b.as_power_of_two() {
-            return Some(a.lshr(amount(shift)));
-        }
-        let result = if a == b { Term::int(width, 1) } else { narrowed(op, a, b)? };
+        let result = match (logarithm(b), a.operands_of(Op::UDiv)) {
+            _ if a == b => Term::int(width, 1),
+            (Some(shift), _) => a.lshr(shift),
+            (_, Some([inner, first])) if first.is_constant() && b.is_constant() && !first.is_all_zeros() => {
+                first.umul_overflows(b).select(Term::zero(width), inner.udiv(first * b))
+            }
+            _ => narrowed(op, a, b)?,
+        };
         return Some(b.is_zero().select(Term::ones(width), result));
     }
     match b.as_power_of_two() {
@@ -35,7 +38,7 @@ pub fn remainder(node: &Node, a: Term, b: Term) -> Option<Term> {
     if is_signed && are_not_negative(a, b) {
         return Some(a.urem(b));
     }
-    if !is_signed && b.as_power_of_two().is_some() {
+    if !is_signed && logarithm(b).is_some() {
         return Some(a & (b + Term::ones(width)));
     }
     if !is_signed && let Some(term) = narrowed(Op::URem, a, b) {
@@ -43,8 +46,16 @@ pub fn remainder(node: &Node, a: Term, b: Term) -> Option<Term> {
     }
     // It is `a - a / b * b`, also where `b` is zero.
     let quotient = Polynomial::of(if is_signed { a.sdiv(b) } else { a.udiv(b) });
-    let result = Polynomial::of(a).minus(&quotient.times(&Polynomial::of(b))?);
-    result.is_small().then(|| result.known_term().unwrap_or_else(|| result.name(plain(node.clone()))))
+    Polynomial::of(a).minus(&quotient.times(&Polynomial::of(b))?).term_or(node)
+}
+
+/// `k`, if `term` is 2 to the `k`, or else zero with `k` at least the width.
+fn logarithm(term: Term) -> Option<Term> {
+    let width = term.width();
+    match term.operands_of(Op::Shl) {
+        Some([one, amount]) if one.as_power_of_two() == Some(0) => Some(amount),
+        _ => term.as_power_of_two().map(|shift| Term::int(width, shift.into())),
+    }
 }
 
 fn are_not_negative(a: Term, b: Term) -> bool {

@@ -11,6 +11,7 @@ mod polynomial;
 mod slices;
 
 pub(super) use polynomial::Polynomials;
+pub(super) use slices::{known_leading_zeros, signed_width};
 
 use super::arena::{Node, Op, Operands, Term, with_arena};
 use super::derived::ordered;
@@ -77,7 +78,7 @@ fn rewrite(node: &Node) -> Option<Term> {
         (Op::Extract(low), &[a]) => slices::extract(a, low, node.width),
         (Op::SignExtend, &[a]) => slices::sign_extend(a, node.width),
         (Op::Add | Op::Sub | Op::Mul, &[a, b]) => arithmetic::ring(node, a, b),
-        (Op::Shl | Op::LShr | Op::AShr, &[a, b]) => arithmetic::shift(node.op, a, b),
+        (Op::Shl | Op::LShr | Op::AShr, &[a, b]) => arithmetic::shift(node, a, b),
         (Op::UMulOverflows, &[a, b]) => arithmetic::umul_overflows(a, b),
         (Op::SMulOverflows, &[a, b]) => arithmetic::smul_overflows(a, b),
         (Op::UDiv | Op::SDiv, &[a, b]) => division::quotient(node.op, a, b),

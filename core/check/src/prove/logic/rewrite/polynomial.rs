@@ -9,7 +9,8 @@ use passlens_ir::ApInt;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::super::arena::{Term, with_arena};
+use super::super::arena::{Node, Term, with_arena};
+use super::plain;
 
 /// A larger sum or product counts as one unknown.
 const MAX_MONOMIALS: usize = 24;
@@ -124,6 +125,11 @@ impl Polynomial {
             _ => with_arena(|arena| arena.polynomials.terms.get(polynomial).copied()),
         };
         find(self).or_else(|| find(&self.complement()).map(|term| !term))
+    }
+
+    /// The term for `node`, which has this value.
+    pub fn term_or(self, node: &Node) -> Option<Term> {
+        self.is_small().then(|| self.known_term().unwrap_or_else(|| self.name(plain(node.clone()))))
     }
 
     /// Records that `term` has this value.

@@ -1,6 +1,7 @@
 //! What can be said of a deferred term: a few cheap facts, and at last its whole meaning.
 
-use super::super::arena::{Op, Term};
+use super::super::arena::{Node, Op, Operands, Term, with_arena};
+use super::super::rewrite::{known_leading_zeros, signed_width};
 
 /// Formulas that always hold, and need no multiplier.
 pub fn facts(term: Term) -> Vec<Term> {
@@ -31,6 +32,61 @@ pub fn facts(term: Term) -> Vec<Term> {
         Op::UMulOverflows | Op::SMulOverflows => vec![gives(a.is_zero() | b.is_zero(), Term::FALSE)],
         _ => Vec::new(),
     }
+}
+
+/// Formulas that always hold and relate `term` to other deferred terms: what a SAT solver cannot find out.
+pub fn theorems(term: Term) -> Vec<Term> {
+    let node = term.node();
+    match (node.op, &node.operands[..]) {
+        (Op::Float(op), operands) => op.theorem(operands, term).into_iter().collect(),
+        (Op::Mul, &[a, b]) => {
+            [false, true].into_iter().flat_map(|signed| wide_product(term, a, b, signed)).collect()
+        }
+        (Op::UDiv | Op::URem | Op::SDiv | Op::SRem, &[a, b]) => {
+            division_of_product(term, a, b).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn overflows(a: Term, b: Term, signed: bool) -> Term {
+    if signed { a.smul_overflows(b) } else { a.umul_overflows(b) }
+}
+
+/// The product of two extended numbers is their own product, extended, unless that overflows.
+fn wide_product(product: Term, a: Term, b: Term, signed: bool) -> Vec<Term> {
+    let width = product.width();
+    let needed = |term: Term| if signed { signed_width(term) } else { width - known_leading_zeros(term) };
+    let narrow = needed(a).max(needed(b));
+    if !(2..width).contains(&narrow) {
+        return Vec::new();
+    }
+    let (a, b) = (a.extract(0, narrow), b.extract(0, narrow));
+    // The rewriter would take these very bits for the narrow product, and the lemma for a truism.
+    let low = Node { op: Op::Extract(0), width: narrow, operands: Operands::from_slice(&[product]) };
+    let low = with_arena(|arena| arena.push(low));
+    let extension = if signed { low.is_negative() } else { Term::FALSE }.resize_signed(width - narrow);
+    let (fits, is_extended) =
+        (!overflows(a, b, signed), product.extract(narrow, width - narrow).equals(extension));
+    vec![
+        low.equals(a * b),
+        if width >= 2 * narrow { fits.equals(is_extended) } else { fits.implies(is_extended) },
+    ]
+}
+
+/// `x * y / b` is `x * (y / b)`, if `b` divides `y` and nothing overflows.
+fn division_of_product(term: Term, product: Term, b: Term) -> Option<Term> {
+    let (op, [p, q]) = (term.op(), product.operands_of(Op::Mul)?);
+    let signed = matches!(op, Op::SDiv | Op::SRem);
+    let (x, y) = if p == b { (q, p) } else { (p, q) };
+    let (quotient, remainder) = match () {
+        _ if y == b => (Term::int(b.width(), 1), Term::zero(b.width())),
+        _ if !(y.is_constant() && b.is_constant()) => return None,
+        _ if signed => (y.sdiv(b), y.srem(b)),
+        _ => (y.udiv(b), y.urem(b)),
+    };
+    let result = if matches!(op, Op::UDiv | Op::SDiv) { x * quotient } else { remainder };
+    Some((!b.is_zero() & remainder.is_zero() & !overflows(x, y, signed)).implies(term.equals(result)))
 }
 
 /// The same value by simpler operations. `None` for those that have a circuit of their own.

@@ -11,7 +11,7 @@ use super::super::effort::Effort;
 use super::super::model::{Model, Values, compute};
 use super::super::walk::reachable;
 use super::Answer;
-use super::meaning::{facts, meaning};
+use super::meaning::{facts, meaning, theorems};
 
 /// What a try at mending a solution may cost, and how many are made.
 const MENDING_EFFORT: u64 = 20_000;
@@ -25,6 +25,8 @@ pub struct Refiner<'a> {
     /// All that the blaster was given: the goal, lemmas, and the meanings of deferred terms.
     roots: Vec<Term>,
     lemmas: FxHashSet<Term>,
+    /// The terms whose theorems were given.
+    related: FxHashSet<Term>,
     defined: FxHashSet<Term>,
     mendings: u32,
 }
@@ -43,8 +45,8 @@ impl<'a> Refiner<'a> {
     pub fn new(goal: Term, effort: &'a mut Effort) -> Option<Self> {
         let mut blaster = Blaster::new();
         blaster.require(goal, effort)?;
-        let (lemmas, defined) = Default::default();
-        Some(Self { goal, effort, blaster, roots: vec![goal], lemmas, defined, mendings: 0 })
+        let (lemmas, related, defined) = Default::default();
+        Some(Self { goal, effort, blaster, roots: vec![goal], lemmas, related, defined, mendings: 0 })
     }
 
     pub fn search(mut self) -> Option<Answer> {
@@ -64,7 +66,11 @@ impl<'a> Refiner<'a> {
             if let Some(model) = self.mend(&mut candidate) {
                 return Some(Answer::Satisfiable(model));
             }
-            self.define(&wrong)?;
+            let unrelated = wrong.iter().filter(|&&term| self.related.insert(term));
+            let theorems = unrelated.flat_map(|&term| theorems(term)).collect();
+            if !self.learn(theorems)? {
+                self.define(&wrong)?;
+            }
         }
         Some(Answer::Unsatisfiable)
     }

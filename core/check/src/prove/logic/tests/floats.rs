@@ -4,17 +4,17 @@ use passlens_ir::{ApInt, BinOp, FloatKind};
 
 use super::super::arena::Op;
 use super::super::float::field_widths;
-use super::super::solve::meaning::{facts, meaning};
+use super::super::solve::meaning::{facts, meaning, theorems};
 use super::super::walk::subterms;
 use super::super::{FloatTerm, Model, Term};
 use super::is_satisfiable;
 use super::random::value;
 use super::rewriting::{assert_steps_hold, steps};
 
-const KINDS: [FloatKind; 5] =
+pub const KINDS: [FloatKind; 5] =
     [FloatKind::Half, FloatKind::BFloat, FloatKind::Float, FloatKind::Double, FloatKind::Fp128];
 
-const MODES: [Round; 5] = [
+pub const MODES: [Round; 5] = [
     Round::NearestTiesToEven,
     Round::NearestTiesToAway,
     Round::TowardPositive,
@@ -27,7 +27,7 @@ fn variable(kind: FloatKind) -> FloatTerm {
 }
 
 /// Mostly near zero, one and infinity, where the cases are.
-fn number(random: &mut Rng, kind: FloatKind) -> Float {
+pub fn number(random: &mut Rng, kind: FloatKind) -> Float {
     let (exponent_width, fraction_width) = field_widths(kind);
     let exponent = match random.u8(..3) {
         0 => ApInt::signed_max(exponent_width)
@@ -39,7 +39,7 @@ fn number(random: &mut Rng, kind: FloatKind) -> Float {
     Float::new(kind, fields).unwrap().with_sign(random.bool())
 }
 
-fn bits(float: Float) -> ApInt {
+pub fn bits(float: Float) -> ApInt {
     ApInt::from_u128(float.kind().bits(), float.bits())
 }
 
@@ -50,7 +50,11 @@ fn check(model: &mut Model, term: FloatTerm, expected: Float, operands: &dyn std
     assert_eq!(model.value(term.bits), expected, "{operands:x?}");
     for part in subterms(&[term.bits]).into_iter().filter(|part| matches!(part.op(), Op::Float(_))) {
         assert_eq!(model.value(meaning(part).unwrap()), model.value(part), "{:?} {operands:x?}", part.op());
-        assert!(facts(part).into_iter().all(|fact| model.holds(fact)), "{:?} {operands:x?}", part.op());
+        assert!(
+            facts(part).into_iter().chain(theorems(part)).all(|fact| model.holds(fact)),
+            "{:?} {operands:x?}",
+            part.op()
+        );
     }
 }
 
@@ -69,6 +73,7 @@ fn arithmetic_agrees_with_software_floats() {
             for (term, expected) in [
                 (a.add(b), x.binary(BinOp::FAdd, y)),
                 (a.sub(b), x.binary(BinOp::FSub, y)),
+                (b.sub(a), y.binary(BinOp::FSub, x)),
                 (a.mul(b), x.binary(BinOp::FMul, y)),
                 (a.div(b), x.binary(BinOp::FDiv, y)),
                 (a.rem(b), x.binary(BinOp::FRem, y)),

@@ -3,6 +3,7 @@
 mod floats;
 mod random;
 mod rewriting;
+mod second_opinion;
 mod solving;
 
 use super::{Answer, Effort, Term, solve};

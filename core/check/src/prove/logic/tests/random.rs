@@ -98,6 +98,14 @@ impl Terms {
         term
     }
 
+    /// A few equations, which are about as often satisfiable as not.
+    pub fn goal(&mut self) -> Term {
+        Term::all((0..3).map(|_| {
+            let term = self.grow();
+            term.equals(self.pick(term.width()))
+        }))
+    }
+
     pub fn random_model(&mut self) -> Model {
         Model::new(
             self.variables.iter().map(|&variable| (variable, value(&mut self.random, variable.width()))),

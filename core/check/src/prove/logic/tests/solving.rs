@@ -1,7 +1,7 @@
 use passlens_ir::ApInt;
 
 use super::super::blast::{Blaster, is_deferred};
-use super::super::solve::meaning::{facts, meaning};
+use super::super::solve::meaning::{facts, meaning, theorems};
 use super::super::{Answer, Effort, Model, Symbol, Term, scope, solve};
 use super::is_satisfiable;
 use super::random::{TESTS, Terms, WORDS, value};
@@ -48,16 +48,39 @@ fn every_circuit_computes_its_operation() {
 }
 
 #[test]
+fn theorems_hold() {
+    for width in 2..=4 {
+        let terms = Terms::new(0, width);
+        let (a, b) = (terms.variables[0], terms.variables[1]);
+        let factors = || (0..1 << width).map(|value| Term::int(width, value)).chain([a, b]);
+        let mut subjects = Vec::new();
+        for (factor, divisor) in factors().flat_map(|factor| factors().map(move |divisor| (factor, divisor)))
+        {
+            subjects.extend(WORDS[9..].iter().map(|divide| divide(a * factor, divisor)));
+        }
+        for (factor, wide) in
+            factors().flat_map(|factor| (width + 1..=2 * width + 1).map(move |wide| (factor, wide)))
+        {
+            for left in [a.resize_signed(wide), a.resize_unsigned(wide)] {
+                subjects.extend([left * factor.resize_signed(wide), left * factor.resize_unsigned(wide)]);
+            }
+        }
+        let theorems: Vec<Term> = subjects.into_iter().flat_map(theorems).collect();
+        assert!(theorems.len() > 20);
+        terms
+            .every_model()
+            .for_each(|mut model| assert!(theorems.iter().all(|&theorem| model.holds(theorem))));
+    }
+}
+
+#[test]
 fn answers_agree_with_trying_every_value() {
     let mut unsatisfiable = 0;
     for seed in 0..1200 {
         scope(|| {
             let mut terms = Terms::new(seed, 2 + seed as u32 % 3);
             (0..25).for_each(|_| _ = terms.grow());
-            let goal = Term::all((0..3).map(|_| {
-                let term = terms.grow();
-                term.equals(terms.pick(term.width()))
-            }));
+            let goal = terms.goal();
             let expected = terms.every_model().any(|mut model| model.holds(goal));
             assert_eq!(is_satisfiable(goal), expected, "seed {seed}");
             unsatisfiable += u32::from(!expected && goal != Term::FALSE);
