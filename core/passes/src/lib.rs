@@ -28,3 +28,4 @@ use reason::{Checked, require};
 pub use runner::{FunctionReport, ModuleEditor, Options, PassError, PassReport, Runner};
 pub use ssa::builder::SsaBuilder;
 pub use table::{DEFAULT_PIPELINE, all_passes, find_pass};
+pub use values::instcombine::rows;

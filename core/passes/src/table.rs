@@ -10,7 +10,7 @@ use crate::loops::{lcssa, rotate, rounds, simplify, unswitch};
 use crate::motion::{gvn_hoist, licm, sink_invariant_load};
 use crate::print::{control_flow, memory};
 use crate::ssa::{mem2reg, sroa};
-use crate::values::{gvn, instsimplify, sccp};
+use crate::values::{gvn, instcombine, instsimplify, sccp};
 
 /// What `default` stands for.
 pub const DEFAULT_PIPELINE: &[&str] = &[
@@ -18,19 +18,21 @@ pub const DEFAULT_PIPELINE: &[&str] = &[
     "inferattrs",
     "sroa",
     "early-cse",
+    "instcombine",
     "simplifycfg",
     "function-attrs",
     "inline",
     // Inlining exposes constants, and slots whose address no longer escapes.
     "sroa",
     "sccp",
-    "instsimplify",
+    "instcombine",
     "simplifycfg",
     // The body of a rotated loop is sure to run, which `licm` needs.
     "loop-rotate",
     "licm",
     "gvn",
     "gvn-hoist",
+    "instcombine",
     "dse",
     "adce",
     "simplifycfg",
@@ -52,6 +54,14 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::function("instsimplify", instsimplify::run)
             .about("Folds constants, and replaces instructions by values that already exist")
             .giving(&[instsimplify::Simplification::VARIANTS, dce::Dead::VARIANTS]),
+        Pass::function("instcombine", instcombine::run)
+            .about("Rewrites short sequences of instructions by a table of proved rules")
+            .accepting(&["verify-fixpoint", "no-verify-fixpoint", "max-iterations=N"])
+            .giving(&[
+                instcombine::Plan::VARIANTS,
+                instcombine::Combined::VARIANTS,
+                instcombine::Blocker::VARIANTS,
+            ]),
         Pass::function("sccp", sccp::run)
             .about("Propagates constants along the edges that can be taken, and removes the other edges")
             .giving(&[sccp::Finding::VARIANTS]),

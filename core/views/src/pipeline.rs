@@ -3,16 +3,19 @@
 use std::ops::Range;
 
 /// What `default` stands for in this release. A test holds it equal to the table of passes.
-pub const DEFAULT: &str = FIRST_DEFAULT;
+pub const DEFAULT: &str = "inferattrs,sroa,early-cse,instcombine,simplifycfg,function-attrs,inline,\
+    sroa,sccp,instcombine,simplifycfg,\
+    loop-rotate,licm,\
+    gvn,gvn-hoist,instcombine,dse,adce,simplifycfg,sink-invariant-load";
 
 /// What it stands for in a link that does not say.
 pub(crate) const FIRST_DEFAULT: &str = "inferattrs,sroa,early-cse,simplifycfg,function-attrs,inline,sroa,sccp,\
     instsimplify,simplifycfg,loop-rotate,licm,gvn,gvn-hoist,dse,adce,simplifycfg,sink-invariant-load";
 
-/// Where `passes` says `default`, with or without a level.
+/// Where `passes` says `default`, with or without a level. Level 0 runs no pass, in any release.
 fn defaults(passes: &str) -> impl Iterator<Item = Range<usize>> {
     let words = passes.split([',', '(', ')']).map(str::trim);
-    let defaults = words.filter(|word| word.split('<').next() == Some("default"));
+    let defaults = words.filter(|word| word.split('<').next() == Some("default") && !word.contains("O0"));
     defaults.map(|word| {
         let start = word.as_ptr().addr() - passes.as_ptr().addr();
         start..start + word.len()

@@ -62,6 +62,16 @@ fn default_means_what_it_meant_when_the_link_was_made() {
 }
 
 #[test]
+fn a_link_that_does_not_say_means_the_default_of_the_first_release() {
+    let json = br#"{"document":{"input":{"ir":"","passes":"default<O0>,default"}}}"#;
+    assert_eq!(
+        Link::from_json(json).unwrap().document.input.passes,
+        "default<O0>,inferattrs,sroa,early-cse,simplifycfg,function-attrs,inline,sroa,sccp,instsimplify,\
+         simplifycfg,loop-rotate,licm,gvn,gvn-hoist,dse,adce,simplifycfg,sink-invariant-load"
+    );
+}
+
+#[test]
 fn a_worker_rebuilds_a_text_from_what_has_changed() {
     let texts = ["", "aé", "aè", "éa", "ũa", "aaa", "aa", "abca"].map(Rc::<str>::from);
     for (old, new) in texts.iter().flat_map(|old| texts.iter().map(move |new| (old, new))) {

@@ -153,6 +153,11 @@ impl<'a> Editor<'a> {
         self.runner.pass.as_ref()?.switch(name)
     }
 
+    /// See [`Pass::number`].
+    pub fn number(&self, name: &str) -> Option<u32> {
+        self.runner.pass.as_ref()?.number(name)
+    }
+
     /// Makes one change for `reason`. Past `-opt-bisect-limit` it makes none, and gives `None`.
     ///
     /// The function must be valid, and mean the same, once `edit` returns.

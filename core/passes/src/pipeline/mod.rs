@@ -98,7 +98,11 @@ fn spelled_out(word: &str, accepted: &[&str]) -> Result<String, String> {
     let (name, Some((_, options))) = (bare_name(word), word.split_once('<')) else { return Ok(word.into()) };
     let options = options.strip_suffix('>').ok_or_else(|| format!("`{word}` lacks a closing `>`"))?;
     let options: Vec<&str> = options.split(';').map(str::trim).filter(|option| !option.is_empty()).collect();
-    match options.iter().find(|option| !accepted.contains(option)) {
+    let is_accepted = |option: &str| match option.split_once('=') {
+        Some((name, number)) => number.parse::<u32>().is_ok() && accepted.contains(&&*format!("{name}=N")),
+        None => accepted.contains(&option),
+    };
+    match options.iter().find(|option| !is_accepted(option)) {
         Some(option) if accepted.is_empty() => {
             Err(format!("`{name}` has no option `{option}` in passlens; write `{name}` alone"))
         }
@@ -177,9 +181,6 @@ mod tests {
 
     #[test]
     fn a_pass_of_llvm_is_named_with_the_nearest_here() {
-        assert_eq!(
-            error("instcombine").0,
-            "passlens lacks LLVM's `instcombine`; the nearest is `instsimplify`"
-        );
+        assert_eq!(error("newgvn").0, "passlens lacks LLVM's `newgvn`; the nearest is `gvn`");
     }
 }

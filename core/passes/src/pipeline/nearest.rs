@@ -4,10 +4,7 @@ use super::{DEFAULT, Registry, bare_name};
 
 /// Our pass, and the passes of LLVM whose work is most like its own.
 const NEAREST: &[(&str, &str)] = &[
-    (
-        "instsimplify",
-        "instcombine aggressive-instcombine reassociate nary-reassociate float2int vector-combine",
-    ),
+    ("instcombine", "aggressive-instcombine reassociate nary-reassociate float2int vector-combine"),
     ("instsimplify", "loop-instsimplify div-rem-pairs lower-constant-intrinsics slsr consthoist"),
     (
         "simplifycfg",

@@ -14,7 +14,7 @@ pub struct Pass {
     pub kind: Kind,
     /// The variant names of each enum of reasons that the pass records.
     pub reasons: &'static [&'static [&'static str]],
-    /// What may stand between `<` and `>` after its name.
+    /// What may stand between `<` and `>` after its name. `NAME=N` takes a number.
     pub(super) accepted: &'static [&'static str],
     /// The name, with the options that a pipeline gave it.
     pub(super) spelling: Rc<str>,
@@ -70,5 +70,11 @@ impl Pass {
     pub fn switch(&self, name: &str) -> Option<bool> {
         let mut options = self.spelling[self.name.len()..].rsplit(['<', ';', '>']);
         options.find(|option| option.strip_prefix("no-").unwrap_or(option) == name).map(|last| last == name)
+    }
+
+    /// The number in the last option `NAME=N`.
+    pub fn number(&self, name: &str) -> Option<u32> {
+        let mut options = self.spelling[self.name.len()..].rsplit(['<', ';', '>']);
+        options.find_map(|option| option.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
     }
 }

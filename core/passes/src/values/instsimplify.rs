@@ -24,14 +24,20 @@ pub(crate) fn run(editor: &mut Editor) {
         if !func.has_inst(inst) || func.is_unused(inst) || !dominators.is_reachable(func.block_of(inst)) {
             continue;
         }
-        let Some((value, rule)) = editor.facts().simplify(inst) else { continue };
-        let users: Vec<InstId> = func.users(inst).collect();
-        let reason = Simplification::Replaced { inst, value, rule };
-        if editor.commit(inst, reason, |editor, _| replace_value(editor, inst, value)).is_some() {
+        if let Some(users) = simplify(editor, inst) {
             worklist.extend(users.into_iter().filter(|&user| queued.insert(user)));
         }
     }
     erase_dead(editor, insts.into_iter().map(Value::Inst));
+}
+
+/// Replaces `inst` if a simpler value exists, and gives the users that it had.
+pub(crate) fn simplify(editor: &mut Editor, inst: InstId) -> Option<Vec<InstId>> {
+    let (value, rule) = editor.facts().simplify(inst)?;
+    let users = editor.func().users(inst).collect();
+    let reason = Simplification::Replaced { inst, value, rule };
+    editor.commit(inst, reason, |editor, _| replace_value(editor, inst, value))?;
+    Some(users)
 }
 
 /// Gives the users of `inst` another value, and erases it unless it has a side effect.
