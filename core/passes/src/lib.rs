@@ -19,6 +19,7 @@ mod table;
 mod values;
 
 pub use editor::{Adapter, Cloner, Decision, Edit, Editor, Event, Subject};
+pub use loops::expander::Expander;
 pub use motion::gvn_hoist::hoist_to_fixed_point;
 pub use pipeline::{Kind, Pass, PipelineError, Registry, parse_pipeline};
 pub use reason::{

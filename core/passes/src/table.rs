@@ -8,7 +8,7 @@ use crate::control_flow::simplifycfg;
 use crate::dead_code::{adce, dce, dse};
 use crate::loops::{lcssa, rotate, rounds, simplify, unswitch};
 use crate::motion::{gvn_hoist, licm, sink_invariant_load};
-use crate::print::{control_flow, memory};
+use crate::print::{control_flow, evolution, memory};
 use crate::ssa::{mem2reg, sroa};
 use crate::values::{gvn, instcombine, instsimplify, sccp};
 
@@ -132,6 +132,8 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::printer("print<domtree>", control_flow::dominator_tree).about("Prints the dominator tree"),
         Pass::printer("print<loops>", control_flow::loops)
             .about("Prints the loops, with their latches and exiting blocks"),
+        Pass::printer("print<scalar-evolution>", evolution::scalar_evolution)
+            .about("Prints each value as a recurrence, and how often each loop goes round"),
         Pass::printer("print<block-freq>", control_flow::block_frequencies)
             .about("Prints how often each block is expected to run"),
         Pass::printer("print-mustexecute", control_flow::must_execute)

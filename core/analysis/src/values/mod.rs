@@ -23,7 +23,11 @@ mod tests;
 use std::cell::{Cell, RefCell};
 
 pub(crate) use definitions::picking_order;
-pub use evolution::{Evolution, Step};
+pub(crate) use evolution::gcd;
+pub use evolution::{
+    Atom, Counter, Evolution, Exit, Expr, NoCount, Operation, Piece, Proof, Recurrence, ScalarEvolution,
+    Step, Term, Trips,
+};
 pub use known::Known;
 pub use known_bits::KnownBits;
 use passlens_ir::{ApInt, BlockId, InstId, Value};

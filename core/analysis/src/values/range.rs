@@ -11,11 +11,11 @@ pub(crate) struct Interval {
 }
 
 impl Interval {
-    fn meet(self, other: Self) -> Self {
+    pub fn meet(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
-    fn hull(self, other: Self) -> Self {
+    pub fn hull(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
@@ -36,7 +36,7 @@ impl Interval {
     }
 
     /// The results over the unbounded integers.
-    fn combine(self, op: BinOp, other: Self) -> Option<Self> {
+    pub fn combine(self, op: BinOp, other: Self) -> Option<Self> {
         Some(match op {
             BinOp::Add => Self { low: self.low + other.low, high: self.high + other.high },
             BinOp::Sub => Self { low: self.low - other.high, high: self.high - other.low },

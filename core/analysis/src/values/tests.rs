@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::{Analyses, Facts, Loops};
 
 const PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
-const STEPS: [&str; 7] = ["add", "add nsw", "add nuw", "sub", "sub nsw", "sub nuw", "or disjoint"];
+pub(super) const STEPS: [&str; 7] = ["add", "add nsw", "add nuw", "sub", "sub nsw", "sub nuw", "or disjoint"];
 const OTHERS: [&str; 15] = [
     "mul", "mul nsw", "mul nuw", "shl", "shl nsw", "shl nuw", "lshr", "ashr", "and", "or", "xor", "udiv",
     "sdiv", "urem", "srem",
@@ -17,20 +17,20 @@ const OTHERS: [&str; 15] = [
 /// The loop has a single phi of four bits, so a run that is longer never ends.
 const LONGEST_LOOP: usize = 40;
 
-struct Generator {
-    random: Rng,
-    text: String,
+pub(super) struct Generator {
+    pub random: Rng,
+    pub text: String,
     /// Those that are available.
-    values: Vec<String>,
+    pub values: Vec<String>,
     count: usize,
 }
 
 impl Generator {
-    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
+    pub fn pick(&mut self, choices: &[&'static str]) -> &'static str {
         choices[self.random.usize(..choices.len())]
     }
 
-    fn value(&mut self) -> String {
+    pub fn value(&mut self) -> String {
         self.values[self.random.usize(..self.values.len())].clone()
     }
 
@@ -42,18 +42,18 @@ impl Generator {
         operands
     }
 
-    fn define(&mut self, definition: String) -> String {
+    pub fn define(&mut self, definition: String) -> String {
         self.count += 1;
         writeln!(self.text, "%v{} = {definition}", self.count).unwrap();
         format!("%v{}", self.count)
     }
 
-    fn comparison(&mut self, first: String) -> String {
+    pub fn comparison(&mut self, first: String) -> String {
         let (predicate, [a, b]) = (self.pick(&PREDICATES), self.operands(first));
         self.define(format!("icmp {predicate} i4 {a}, {b}"))
     }
 
-    fn condition(&mut self, first: String) -> String {
+    pub fn condition(&mut self, first: String) -> String {
         let (other, a) = (self.value(), self.comparison(first));
         let b = self.comparison(other);
         match self.random.u8(..8) {
@@ -64,7 +64,7 @@ impl Generator {
         }
     }
 
-    fn computations(&mut self) {
+    pub fn computations(&mut self) {
         for _ in 0..self.random.u8(1..4) {
             let first = self.value();
             let [a, b] = self.operands(first.clone());
@@ -78,7 +78,8 @@ impl Generator {
                 9 => format!("select i1 {}, i4 {a}, i4 {b}", self.comparison(first)),
                 10 => format!("call i4 @llvm.abs.i4(i4 {first}, i1 {})", self.random.bool()),
                 _ => {
-                    let narrow = self.define(format!("trunc i4 {first} to i3"));
+                    let flag = self.pick(&["", "nuw", "nsw"]);
+                    let narrow = self.define(format!("trunc {flag} i4 {first} to i3"));
                     format!("{} i3 {narrow} to i4", self.pick(&["zext", "zext nneg", "sext"]))
                 }
             };
@@ -87,11 +88,16 @@ impl Generator {
         }
     }
 
-    /// A diamond, and then a loop.
-    fn function(mut self) -> String {
+    pub fn begin(&mut self, attributes: &str) {
         let (start, len) = (self.random.i8(-8..8), self.random.i8(1..16));
         let end = (start + len + 8).rem_euclid(16) - 8;
-        writeln!(self.text, "define void @f(i4 range(i4 {start}, {end}) %a, i4 %b) {{\nentry:").unwrap();
+        writeln!(self.text, "define void @f(i4 range(i4 {start}, {end}) %a, i4 %b) {attributes} {{\nentry:")
+            .unwrap();
+    }
+
+    /// A diamond, and then a loop.
+    fn function(mut self) -> String {
+        self.begin("");
         self.computations();
         let tested = self.value();
         let (test, above) = (self.condition(tested), self.values.len());
@@ -124,9 +130,10 @@ impl Generator {
 
 /// Runs the function, and shows `visit` each instruction's result. Tells whether the run ended,
 /// which one that is undefined may.
-fn run(
+pub(super) fn run(
     facts: Facts,
     args: [i64; 2],
+    most_blocks: usize,
     mut visit: impl FnMut(InstId, ConstId, &dyn Fn(Value) -> ConstId),
 ) -> bool {
     let (func, constants) = (facts.func, &facts.module.constants);
@@ -136,7 +143,7 @@ fn run(
         .map(|(arg, number)| (arg.into(), constants.int(func[arg].ty, number)))
         .collect();
     let (mut from, mut block) = (func.entry(), func.entry());
-    for _ in 0..LONGEST_LOOP {
+    for _ in 0..most_blocks {
         for inst in func.insts(block) {
             let get = |value: Value| value.as_const().unwrap_or_else(|| state[&value]);
             let result = match func[inst].op {
@@ -163,7 +170,14 @@ fn run(
     false
 }
 
-fn inputs(facts: Facts) -> impl Iterator<Item = [i64; 2]> {
+pub(super) fn programs(usual: u64) -> impl Iterator<Item = Generator> {
+    (0..std::env::var("PROGRAMS").map_or(usual, |count| count.parse().unwrap())).map(|seed| {
+        let values = vec!["%a".into(), "%b".into()];
+        Generator { random: Rng::with_seed(seed), text: String::new(), values, count: 0 }
+    })
+}
+
+pub(super) fn inputs(facts: Facts) -> impl Iterator<Item = [i64; 2]> {
     let (start, end) = facts.attrs().param(0).range().unwrap();
     let (start, len) = (start.to_i64().unwrap(), end.sub(start).to_i64().unwrap().rem_euclid(16));
     (start..start + len).flat_map(|a| (0..16).map(move |b| [a, b]))
@@ -172,10 +186,8 @@ fn inputs(facts: Facts) -> impl Iterator<Item = [i64; 2]> {
 #[test]
 fn no_run_contradicts_what_is_known() {
     let (mut simplified, mut finite) = (0, 0);
-    for seed in 0..std::env::var("PROGRAMS").map_or(1500, |count| count.parse().unwrap()) {
-        let values = vec!["%a".into(), "%b".into()];
-        let text =
-            Generator { random: Rng::with_seed(seed), text: String::new(), values, count: 0 }.function();
+    for generator in programs(1500) {
+        let text = generator.function();
         let module = passlens_ir::parse::parse_module(text.as_bytes())
             .unwrap_or_else(|error| panic!("{error}\n{text}"));
         let (func, analyses): (&Function, _) = (module.functions().next().unwrap(), Analyses::default());
@@ -195,7 +207,7 @@ fn no_run_contradicts_what_is_known() {
         simplified += claims.values().filter(|(_, replacement)| replacement.is_some()).count();
         finite += usize::from(ends);
         for args in inputs(facts) {
-            let has_ended = run(facts, args, |inst, result, get| {
+            let has_ended = run(facts, args, LONGEST_LOOP, |inst, result, get| {
                 let (known, replacement) = &claims[&inst];
                 for (value, known) in known {
                     let number = constants.as_int(get(*value)).and_then(|number| number.to_i64());

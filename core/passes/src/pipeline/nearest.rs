@@ -36,7 +36,7 @@ const NEAREST: &[(&str, &str)] = &[
     ("print<domtree>", "print<postdomtree> print<domfrontier> dot-dom"),
     ("print<memoryssa>", "print<memoryssa-walker> verify<memoryssa>"),
     ("print<block-freq>", "print<branch-prob>"),
-    ("print<loops>", "print<scalar-evolution> print<cycles> verify<loops>"),
+    ("print<loops>", "print<cycles> verify<loops>"),
 ];
 
 /// How alike two names must be, from 0 to 1, for one to be taken as a slip for the other.

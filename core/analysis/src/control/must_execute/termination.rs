@@ -16,9 +16,12 @@ pub(super) fn cycle_ends(facts: Facts, loops: &Loops, latch: BlockId, header: Bl
 impl Facts<'_> {
     /// Whether the loop runs finitely many iterations. Cycles inside it are a question of their own.
     pub fn loop_ends(self, loops: &Loops, id: LoopId) -> bool {
-        self.attrs().function.has(Flag::WillReturn)
-            || is_counted(self, loops, id)
-            || must_progress(self, loops, id)
+        is_counted(self, loops, id) || self.is_promised_to_end(loops, id)
+    }
+
+    /// Whether it would be undefined for the loop to go on for ever.
+    pub fn is_promised_to_end(self, loops: &Loops, id: LoopId) -> bool {
+        self.attrs().function.has(Flag::WillReturn) || must_progress(self, loops, id)
     }
 
     /// Whether the world outside the program could notice that it ran.

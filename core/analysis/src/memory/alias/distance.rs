@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Alias, AliasKind, AliasRule};
 use crate::Facts;
 use crate::memory::{Decomposed, Iteration, Location, Offset, Size, Term};
-use crate::values::{Interval, Step};
+use crate::values::{Interval, Step, gcd};
 
 /// How many pairs of bases one question may compare.
 const PAIR_BUDGET: u32 = 24;
@@ -228,8 +228,4 @@ fn by_stride(base: Value, gap: &Offset, first: u64, second: u64) -> Option<Alias
     }
     let remainder = i128::from(gap.constant).rem_euclid(stride.into()) as u64;
     (remainder >= second && stride - remainder >= first).then_some(AliasRule::Stride { base, stride })
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

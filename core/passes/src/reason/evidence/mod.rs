@@ -1,5 +1,6 @@
 //! Words and remedies for the witnesses of must-execute and speculation, shared by the passes.
 
+pub mod evolution;
 pub mod memory;
 
 use passlens_analysis::{

@@ -1,16 +1,14 @@
-//! How a value changes from one iteration to the next: LLVM's add recurrence `{start,+,step}`.
+//! What the flags on a phi's step promise, even if the step varies.
 //!
-//! A phi is one if it takes either a start value, or itself plus a step. That needs no loop analysis: by
-//! induction, whatever it holds is its start plus some number of steps.
+//! That needs no loop analysis: if a phi takes either a start value or itself plus a step, then by
+//! induction it holds its start plus some number of steps.
 
 use passlens_ir::{ApInt, BinOp, BlockId, Flags, InstId, Op, Value};
 
-use super::{Interval, Known, Range, ValueTracking};
+use super::WIDEST_PHI;
 use crate::Facts;
 use crate::memory::Decomposed;
-
-/// How many edges into a phi are looked at.
-const WIDEST_PHI: usize = 8;
+use crate::values::{Interval, Known, Range, ValueTracking};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Evolution {
@@ -37,6 +35,10 @@ impl Step {
     pub(crate) fn of_pointer(facts: Facts, next: &Decomposed) -> Self {
         let growth = next.offset.exact.then(|| facts.offset_bounds(&next.offset)).flatten();
         Self { constant: next.offset.as_constant(), kept_bits: 0, growth: [growth, None] }
+    }
+
+    pub(super) fn growth(self, signed: bool) -> Option<Interval> {
+        self.growth[usize::from(signed)]
     }
 
     /// Whether the value, read as signed or as unsigned, never gets smaller unless it becomes poison.
@@ -113,7 +115,7 @@ impl ValueTracking<'_> {
     }
 
     /// A recurrence keeps the low bits that its steps leave alone, and stays on one side of its start.
-    pub(super) fn of_recurrence(&self, phi: InstId, nothing: Known) -> Option<Known> {
+    pub(in crate::values) fn of_recurrence(&self, phi: InstId, nothing: Known) -> Option<Known> {
         let Evolution { start, step, .. } = self.recurrence(phi)?;
         let entries = self.facts.func.incoming(phi).filter(|&(_, value)| value == start);
         let start = entries
@@ -133,7 +135,7 @@ impl ValueTracking<'_> {
     }
 
     /// Asks about each time that `phi` takes its value from the block `from`.
-    pub(super) fn on_edge<T>(&self, from: BlockId, phi: InstId, ask: impl FnOnce() -> T) -> T {
+    pub(in crate::values) fn on_edge<T>(&self, from: BlockId, phi: InstId, ask: impl FnOnce() -> T) -> T {
         let func = self.facts.func;
         match func.last_inst(from) {
             Some(branch) => self.whenever(branch, Some(func.block_of(phi)), ask),

@@ -1,0 +1,296 @@
+//! Decides comparisons from how values are related: by the branches on the way, by their definitions,
+//! and by the counts of the loops around. It is what shows that `i + 1 < n` inside `for i in 0..n - 1`.
+
+use std::cmp::Ordering;
+
+use passlens_ir::{BlockId, InstId, IntPredicate, Op, Value};
+
+use super::inequalities::{Form, Inequalities};
+use super::readings::Reading;
+use super::{Atom, Counter, Expr, ScalarEvolution};
+use crate::LoopId;
+use crate::values::{Interval, Range};
+
+/// How far up the dominator tree tests are sought, and how many are used.
+const FARTHEST: usize = 40;
+const MOST_TESTS: usize = 16;
+/// A wider phi is not split into its edges.
+const WIDEST_PHI: usize = 4;
+
+/// The outcome of a comparison, unless an operand is poison.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    pub outcome: bool,
+    /// The branches that it rests on, among them the exits whose counts it uses.
+    pub grounds: Vec<InstId>,
+}
+
+/// `left predicate right` holds since `branch` went the way it did.
+#[derive(Clone, Copy)]
+struct Test {
+    branch: InstId,
+    predicate: IntPredicate,
+    left: Value,
+    right: Value,
+}
+
+/// What is known just before `point` runs.
+pub(super) struct Prover<'a> {
+    pub evolution: &'a ScalarEvolution<'a>,
+    pub point: InstId,
+    pub system: Inequalities,
+    pub readings: Vec<Reading>,
+    pub iterations: Vec<(Counter, Form)>,
+    /// The instructions whose definitions have been read, and the readings that have been revisited with success.
+    pub trusted: Vec<(InstId, bool)>,
+    pub linked: Vec<usize>,
+}
+
+impl ScalarEvolution<'_> {
+    /// Compares two values that are available at `point`.
+    pub fn compare(
+        &self,
+        predicate: IntPredicate,
+        left: Value,
+        right: Value,
+        point: InstId,
+    ) -> Option<Proof> {
+        let asked = Test { branch: point, predicate, left, right };
+        self.compare_on(asked, None).or_else(|| self.compare_by_edges(asked)).or_else(|| {
+            self.compare_by_edges(Test { predicate: predicate.swapped(), left: right, right: left, ..asked })
+        })
+    }
+
+    fn compare_on(&self, asked: Test, towards: Option<BlockId>) -> Option<Proof> {
+        let mut prover = self.prover(asked.branch, towards, &[&self.of(asked.left)?, &self.of(asked.right)?]);
+        prover.system.grounds.clear();
+        let signed = asked.predicate.is_signed();
+        let readings = if asked.predicate.is_equality() { &[false, true][..] } else { &[signed] };
+        let outcome = readings.iter().find_map(|&signed| {
+            let (left, right) =
+                (prover.read_value(asked.left, signed)?, prover.read_value(asked.right, signed)?);
+            prover.revisit_readings();
+            [true, false].into_iter().find(|&outcome| {
+                prover.shows(if outcome { asked.predicate } else { asked.predicate.inverse() }, &left, &right)
+            })
+        })?;
+        Some(Proof { outcome, grounds: prover.system.grounds })
+    }
+
+    /// What holds of each value that a phi takes, against one that is older, holds of the phi.
+    fn compare_by_edges(&self, asked: Test) -> Option<Proof> {
+        let (func, dominators) = (self.facts.func, self.facts.dominators());
+        let phi = asked
+            .left
+            .as_inst()
+            .filter(|&phi| func[phi].op.is_phi() && func.operands(phi).len() <= WIDEST_PHI)?;
+        let block = func.block_of(phi);
+        asked
+            .right
+            .as_inst()
+            .is_none_or(|bound| dominators.strictly_dominates(func.block_of(bound), block))
+            .then_some(())?;
+        let mut whole: Option<Proof> = None;
+        for (from, left) in func.incoming(phi).filter(|&(_, value)| value != asked.left) {
+            let part = self.compare_on(Test { branch: func.terminator(from), left, ..asked }, Some(block))?;
+            let whole = whole.get_or_insert(Proof { outcome: part.outcome, grounds: Vec::new() });
+            (whole.outcome == part.outcome).then(|| whole.grounds.extend(part.grounds))?;
+        }
+        whole
+    }
+
+    /// Whether `add`, `sub` or `mul` by a constant is in range wherever it runs, whatever its flags say.
+    pub fn never_wraps(&self, inst: InstId, signed: bool) -> Option<Proof> {
+        let (func, expr) = (self.facts.func, self.of(inst.into())?);
+        let (Op::Binary(op), &[a, b]) = (func[inst].op, func.operands(inst)) else { return None };
+        let mut prover = self.prover(inst, None, &[&self.of(a)?, &self.of(b)?]);
+        prover.system.grounds.clear();
+        let (a, b) = (prover.read_value(a, signed)?, prover.read_value(b, signed)?);
+        let result = match op {
+            passlens_ir::BinOp::Add => a.plus(&b, 1),
+            passlens_ir::BinOp::Sub => a.plus(&b, -1),
+            passlens_ir::BinOp::Mul => a.times(b.as_number()?),
+            _ => None,
+        }?;
+        let limits = Range::full(expr.width()).interval(signed);
+        prover
+            .system
+            .shows_within(&result, limits)
+            .then_some(Proof { outcome: true, grounds: prover.system.grounds })
+    }
+
+    /// The least and the greatest number that `inst` gives.
+    pub fn range(&self, inst: InstId, signed: bool) -> Option<(i128, i128)> {
+        let expr = self.of(inst.into())?.address();
+        let known = self
+            .facts
+            .values_at(inst)
+            .range(inst.into())
+            .unwrap_or(Range::full(expr.width()))
+            .interval(signed);
+        let by_counts =
+            expr.innermost().map_or(known, |_| self.prover(inst, None, &[&expr]).bounds(&expr, signed));
+        let Interval { low, high } =
+            Some(known.meet(by_counts)).filter(|both| both.low <= both.high).unwrap_or(known);
+        Some((low, high))
+    }
+
+    /// Whether `start + step * iteration` is in range on every iteration that the loop's count allows.
+    pub(super) fn stays_in_range(&self, start: &Expr, step: &Expr, id: LoopId, signed: bool) -> bool {
+        let last = || {
+            let (step, start) = (step.as_number(signed)?, start.clone().address());
+            let mut prover = self.prover_on_entry(id, &[&start, self.trips(id).most.as_ref()?]);
+            let value = prover.read(&start, signed)?.plus(&prover.iteration(self.counter(id)), step)?;
+            Some(prover.system.shows_within(&value, Range::full(start.width()).interval(signed)))
+        };
+        last() == Some(true)
+    }
+
+    pub(super) fn prover_on_entry(&self, id: LoopId, subjects: &[&Expr]) -> Prover<'_> {
+        self.prover(self.facts.func.first_non_phi(self.loops.header(id)), None, subjects)
+    }
+
+    /// A prover that has learned the tests that bear on the subjects. With `towards`, the point is a branch that goes there.
+    fn prover(&self, point: InstId, towards: Option<BlockId>, subjects: &[&Expr]) -> Prover<'_> {
+        let (system, readings, iterations, trusted, linked) = Default::default();
+        let mut prover = Prover { evolution: self, point, system, readings, iterations, trusted, linked };
+        let mut topics = subjects.iter().fold(0, |topics, subject| topics | self.topics(subject, true));
+        if topics == 0 {
+            return prover;
+        }
+        let of_value = |value| self.of(value).map_or(0, |expr| self.topics(&expr, true));
+        let tests: Vec<_> = self
+            .tests_before(point, towards)
+            .into_iter()
+            .map(|test| (test, of_value(test.left) | of_value(test.right)))
+            .collect();
+        for &(_, own) in tests.iter().chain(tests.iter().rev()) {
+            topics |= if own & topics == 0 { 0 } else { own };
+        }
+        let relevant: Vec<_> = tests.iter().filter(|(_, own)| own & topics != 0).take(MOST_TESTS).collect();
+        for &(test, _) in relevant.into_iter().rev() {
+            prover.learn(test);
+        }
+        prover.revisit_readings();
+        prover
+    }
+
+    /// A bit for each value and loop that it speaks of. Two may share one, which only costs time.
+    fn topics(&self, expr: &Expr, goes_deeper: bool) -> u128 {
+        let (func, mut topics) = (self.facts.func, 0);
+        expr.any(&mut |atom: &Atom| {
+            let mut deeper = |expr: Option<&Expr>| topics |= expr.map_or(0, |expr| self.topics(expr, false));
+            let number = match (atom.value(), atom.counter()) {
+                (Some(Value::Inst(inst)), _) => {
+                    if goes_deeper && matches!(func[inst].op, Op::Binary(_)) {
+                        func.operands(inst).iter().for_each(|&operand| deeper(self.of(operand).as_ref()));
+                    }
+                    inst.as_u32()
+                }
+                (Some(Value::Arg(arg)), _) => !arg.as_u32(),
+                (_, Some(counter)) => {
+                    let id = self.loops.with_header(counter.header).filter(|_| goes_deeper);
+                    id.inspect(|&id| deeper(self.trips(id).most.as_ref()));
+                    counter.header.as_u32().wrapping_add(64)
+                }
+                _ => return false,
+            };
+            topics |= 1 << (number % 128);
+            false
+        });
+        topics
+    }
+
+    /// The nearest first.
+    fn tests_before(&self, point: InstId, towards: Option<BlockId>) -> Vec<Test> {
+        let (func, dominators) = (self.facts.func, self.facts.dominators());
+        let here = func.block_of(point);
+        let edges = dominators.ancestors(here).take(FARTHEST).filter_map(|to| {
+            let from = dominators.parent(to).filter(|&from| func.successors(from).len() == 2)?;
+            (func.successors(from).contains(&to) && dominators.edge_dominates(func, (from, to), to))
+                .then_some((from, to))
+        });
+        let mut tests = Vec::new();
+        for (from, to) in towards.map(|to| (here, to)).into_iter().chain(edges) {
+            let branch = func.terminator(from);
+            if let (Op::CondBr, &[yes, no]) = (func[branch].op, func.named_blocks(branch))
+                && yes != no
+            {
+                self.add_tests(branch, func.operands(branch)[0], to == yes, 3, &mut tests);
+            }
+        }
+        tests
+    }
+
+    fn add_tests(&self, branch: InstId, condition: Value, truth: bool, depth: u32, tests: &mut Vec<Test>) {
+        let (func, values) = (self.facts.func, self.facts.values());
+        let Some(inst) = condition.as_inst() else { return };
+        if let (Op::ICmp(predicate), &[left, right]) = (func[inst].op, func.operands(inst)) {
+            tests.push(Test {
+                branch,
+                predicate: if truth { predicate } else { predicate.inverse() },
+                left,
+                right,
+            });
+        } else if let Some(depth) = depth.checked_sub(1) {
+            values
+                .complemented(condition)
+                .inspect(|&opposite| self.add_tests(branch, opposite, !truth, depth, tests));
+            for part in values.logical_parts(condition, truth).into_iter().flatten().rev() {
+                self.add_tests(branch, part, truth, depth, tests);
+            }
+        }
+    }
+}
+
+impl Prover<'_> {
+    pub(super) fn expr(&self, value: Value) -> Option<Expr> {
+        let expr = self.evolution.of(value)?;
+        Some(if self.evolution.facts.module.constants.is_zero(value) {
+            Expr::number(expr.width(), 0)
+        } else {
+            expr.address()
+        })
+    }
+
+    fn learn(&mut self, Test { branch, predicate, left, right }: Test) -> Option<()> {
+        let readings = if predicate.is_equality() { &[false, true][..] } else { &[predicate.is_signed()] };
+        for &signed in readings {
+            let (left, right) = (self.read_value(left, signed)?, self.read_value(right, signed)?);
+            for (low, high, order) in [(&left, &right, Ordering::Greater), (&right, &left, Ordering::Less)] {
+                // Two that differ are in strict order, if they are in order at all.
+                if !predicate.accepts(order)
+                    || predicate == IntPredicate::Ne && self.system.shows(low, 0, high)
+                {
+                    self.system.assume(low, (!predicate.accepts(Ordering::Equal)).into(), high, Some(branch));
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn shows(&mut self, predicate: IntPredicate, left: &Form, right: &Form) -> bool {
+        let gap = i128::from(!predicate.accepts(Ordering::Equal));
+        match predicate {
+            IntPredicate::Eq => self.system.shows(left, 0, right) && self.system.shows(right, 0, left),
+            _ => {
+                predicate.accepts(Ordering::Less) && self.system.shows(left, gap, right)
+                    || predicate.accepts(Ordering::Greater) && self.system.shows(right, gap, left)
+            }
+        }
+    }
+
+    pub(super) fn holds(&mut self, predicate: IntPredicate, left: &Expr, right: &Expr) -> bool {
+        let forms = self.read(left, predicate.is_signed()).zip(self.read(right, predicate.is_signed()));
+        forms.is_some_and(|(left, right)| self.shows(predicate, &left, &right))
+    }
+
+    pub(super) fn bounds(&mut self, expr: &Expr, signed: bool) -> Interval {
+        let limits = Range::full(expr.width()).interval(signed);
+        let bounds = self
+            .read(expr, signed)
+            .and_then(|form| self.system.bounds(&form))
+            .map(|bounds| bounds.meet(limits));
+        bounds.filter(|bounds| bounds.low <= bounds.high).unwrap_or(limits)
+    }
+}

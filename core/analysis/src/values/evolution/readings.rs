@@ -1,0 +1,296 @@
+//! Turns values and expressions, which wrap, into linear forms over the integers, which do not.
+//!
+//! A sum is read as the sum of its parts if a flag promises that, or if the facts show it to be in range.
+//! Otherwise it becomes a variable of its own.
+
+use passlens_ir::{BinOp, CastOp, Flags, InstId, Intrinsic, Op, Value};
+
+use super::inequalities::Form;
+use super::prover::Prover;
+use super::wrapping::no_wrap;
+use super::{Atom, Counter, Expr, Operation};
+use crate::values::{Interval, Range};
+
+/// How many instructions are looked through, and how many readings one prover makes.
+const DEEPEST: u32 = 5;
+const MOST_READINGS: usize = 96;
+/// More iterations than any counter can count, or any machine can run.
+const ENDLESS: i128 = 1 << 80;
+
+/// An expression as a signed or an unsigned number.
+pub(super) struct Reading {
+    expr: Expr,
+    signed: bool,
+    form: Form,
+    /// Congruent to `form`, and so equal to it as soon as it is shown to be in range.
+    unwrapped: Option<Form>,
+}
+
+fn limits(expr: &Expr, signed: bool) -> Interval {
+    Range::full(expr.width()).interval(signed)
+}
+
+impl Prover<'_> {
+    /// The value must not be poison, so that the flags of all that it is computed from hold.
+    pub(super) fn read_value(&mut self, value: Value, signed: bool) -> Option<Form> {
+        self.read_within(value, signed, DEEPEST)
+    }
+
+    fn read_within(&mut self, value: Value, signed: bool, depth: u32) -> Option<Form> {
+        let expr = self.expr(value)?;
+        if let Some(inst) =
+            value.as_inst().filter(|&inst| depth > 0 && !self.trusted.contains(&(inst, signed)))
+        {
+            self.trusted.push((inst, signed));
+            self.learn_from_definition(inst, &expr, signed, depth - 1);
+        }
+        self.read(&expr, signed)
+    }
+
+    fn learn_from_definition(&mut self, inst: InstId, expr: &Expr, wanted: bool, depth: u32) -> Option<()> {
+        let (facts, func) = (self.evolution.facts, self.evolution.facts.func);
+        let (operands, flags) = (func.operands(inst), func[inst].flags);
+        match func[inst].op {
+            Op::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl | BinOp::Or)) => {
+                let promises = |signed| flags.intersects(Flags::DISJOINT | no_wrap(signed));
+                let signed = wanted ^ (!promises(wanted) && promises(!wanted));
+                let (a, b) = (
+                    self.read_within(operands[0], signed, depth)?,
+                    self.read_within(operands[1], signed, depth)?,
+                );
+                let result = match op {
+                    _ if !promises(signed) => None,
+                    BinOp::Sub => a.plus(&b, -1),
+                    BinOp::Mul => {
+                        b.as_number().map_or_else(|| b.times(a.as_number()?), |factor| a.times(factor))
+                    }
+                    BinOp::Shl => a.times(1 << b.as_number().filter(|bits| (0..63).contains(bits))?),
+                    _ => a.plus(&b, 1),
+                };
+                self.record(expr, signed, result?);
+            }
+            Op::Binary(op @ (BinOp::And | BinOp::URem | BinOp::LShr | BinOp::UDiv)) => {
+                let (a, b) = (
+                    self.read_within(operands[0], false, depth)?,
+                    self.read_within(operands[1], false, depth)?,
+                );
+                let result = self.read(expr, false)?;
+                self.system.assume(&result, 0, &a, None);
+                if matches!(op, BinOp::And | BinOp::URem) {
+                    self.system.assume(&result, (op == BinOp::URem).into(), &b, None);
+                }
+            }
+            Op::Binary(op @ (BinOp::SDiv | BinOp::AShr | BinOp::SRem)) => {
+                let (a, b) = (
+                    self.read_within(operands[0], true, depth)?,
+                    self.read_within(operands[1], true, depth)?,
+                );
+                let (result, zero) = (self.read(expr, true)?, Form::number(0));
+                let rounds_down = op == BinOp::AShr || self.system.shows(&zero, 0, &a);
+                if op == BinOp::SRem {
+                    self.system.shows(&zero, 0, &b).then(|| self.system.assume(&result, 1, &b, None));
+                    return rounds_down.then(|| self.system.assume(&zero, 0, &result, None));
+                }
+                let divisor = b.as_number().filter(|&b| b > 0 && (op == BinOp::SDiv || b < 63))?;
+                let divisor = if op == BinOp::AShr { 1 << divisor } else { divisor };
+                let (product, slack) =
+                    (result.times(divisor)?, if flags.contains(Flags::EXACT) { 0 } else { divisor - 1 });
+                self.system.assume(&product, if rounds_down { 0 } else { -slack }, &a, None);
+                self.system.assume(&a, -slack, &product, None);
+            }
+            Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)) => {
+                if flags.contains(Flags::NNEG) {
+                    let narrow = self.read_within(operands[0], true, depth)?;
+                    self.system.assume(&Form::number(0), 0, &narrow, None);
+                }
+                let narrow = self.read_within(operands[0], cast == CastOp::SExt, depth)?;
+                self.record(expr, wanted || cast == CastOp::SExt, narrow);
+            }
+            Op::Cast(CastOp::Trunc) => {
+                let wide = self.read_within(operands[0], wanted, depth)?;
+                flags.contains(no_wrap(wanted)).then(|| self.record(expr, wanted, wide));
+            }
+            Op::Call(_) if facts.intrinsic(inst) == Some(Intrinsic::UsubSat) => {
+                let (a, b) = (
+                    self.read_within(operands[1], false, depth)?,
+                    self.read_within(operands[2], false, depth)?,
+                );
+                let result = self.pick([a.plus(&b, -1)?, Form::number(0)], false)?;
+                self.record(expr, false, result);
+            }
+            Op::Phi => self.learn_from_phi(inst, expr, wanted, depth)?,
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// A phi that only adds, and does not wrap, stays on one side of its start.
+    fn learn_from_phi(&mut self, phi: InstId, expr: &Expr, wanted: bool, depth: u32) -> Option<()> {
+        let (evolution, func) = (self.evolution, self.evolution.facts.func);
+        let id = evolution.loops.with_header(func.block_of(phi))?;
+        let found = evolution.facts.values_at(phi).evolution(phi.into())?;
+        func.incoming(phi)
+            .all(|(from, value)| evolution.loops.contains(id, from) == (value == found.next))
+            .then_some(())?;
+        let (signed, growth) =
+            [wanted, !wanted].into_iter().find_map(|signed| Some((signed, found.step.growth(signed)?)))?;
+        let start = self.read_within(found.start, signed, depth)?;
+        if growth.low == growth.high {
+            let now = start.plus(&self.iteration(evolution.counter(id)), growth.low)?;
+            self.record(expr, signed, now);
+        } else if growth.low >= 0 || growth.high <= 0 {
+            let now = self.read(expr, signed)?;
+            let (low, high) = if growth.low >= 0 { (&start, &now) } else { (&now, &start) };
+            self.system.assume(low, 0, high, None);
+        }
+        Some(())
+    }
+
+    /// Notes that `form` is the true value of `expr`, and so is in range.
+    fn record(&mut self, expr: &Expr, signed: bool, form: Form) {
+        let Interval { low, high } = limits(expr, signed);
+        self.system.assume(&Form::number(low), 0, &form, None);
+        self.system.assume(&form, 0, &Form::number(high), None);
+        match self.find(expr, signed) {
+            Some(earlier) => self.system.assume_equal(&earlier, &form, None),
+            None => self.readings.push(Reading { expr: expr.clone(), signed, form, unwrapped: None }),
+        }
+    }
+
+    fn find(&self, expr: &Expr, signed: bool) -> Option<Form> {
+        self.readings
+            .iter()
+            .find(|known| known.signed == signed && known.expr == *expr)
+            .map(|known| known.form.clone())
+    }
+
+    pub(super) fn read(&mut self, expr: &Expr, signed: bool) -> Option<Form> {
+        if let Some(form) = expr.as_number(signed).map(Form::number).or_else(|| self.find(expr, signed)) {
+            return Some(form);
+        }
+        (self.readings.len() < MOST_READINGS).then_some(())?;
+        let limits = limits(expr, signed);
+        let other = self.find(expr, !signed).filter(|other| self.system.shows_within(other, limits));
+        let mut unwrapped = other.clone().or_else(|| self.congruent(expr, signed));
+        let exact = other.or_else(|| {
+            let form = unwrapped.clone()?;
+            // A large constant may be meant with the other sign.
+            let turned = form.clone().offset(i128::from(-expr.constant().signum()) << expr.width());
+            [form, turned].into_iter().find(|form| {
+                let may_fit = self
+                    .system
+                    .bounds(form)
+                    .is_none_or(|own| own.low <= limits.high && limits.low <= own.high);
+                may_fit && self.system.shows_within(form, limits)
+            })
+        });
+        let form = match exact {
+            Some(form) => {
+                unwrapped = None;
+                form
+            }
+            None => self.variable(expr, signed),
+        };
+        self.readings.push(Reading { expr: expr.clone(), signed, form: form.clone(), unwrapped });
+        Some(form)
+    }
+
+    fn variable(&mut self, expr: &Expr, signed: bool) -> Form {
+        let values = self.evolution.facts.values_at(self.point);
+        let range = expr.as_atom().and_then(Atom::value).and_then(|value| values.range(value));
+        let bounds = range.map_or(limits(expr, signed), |range| range.interval(signed));
+        self.system.variable(bounds, values.grounds().first().copied(), None)
+    }
+
+    /// A form that equals the expression modulo 2 to its width.
+    fn congruent(&mut self, expr: &Expr, signed: bool) -> Option<Form> {
+        let Some(atom) = expr.as_atom() else {
+            let mut sum = Form::number(expr.constant().into());
+            for term in expr.terms() {
+                let product = Expr::number(expr.width(), 0).plus_term(term.atoms.clone(), 1);
+                let form = match term.atoms[..] {
+                    [Atom::Iteration(counter)] => self.iteration(counter),
+                    _ if product == *expr => return None,
+                    _ => self.read(&product, signed)?,
+                };
+                sum = sum.plus(&form, term.factor.into())?;
+            }
+            return Some(sum);
+        };
+        let (operation, operands) = match atom {
+            Atom::Iteration(counter) => return Some(self.iteration(*counter)),
+            Atom::Apply(operation, operands) => (*operation, operands),
+            _ => return None,
+        };
+        match operation {
+            Operation::ZExt | Operation::SExt => self.read(&operands[0], operation == Operation::SExt),
+            Operation::Trunc | Operation::Freeze => self.read(&operands[0], signed),
+            Operation::UDiv if signed => self.read(expr, false),
+            Operation::UDiv => {
+                let (dividend, divisor) = (
+                    self.read(&operands[0], false)?,
+                    operands[1].as_number(false).filter(|&divisor| divisor > 0),
+                );
+                let high = self.bounds(&operands[0], false).high / divisor.unwrap_or(1);
+                let quotient = self.system.variable(Interval { low: 0, high }, None, None);
+                let product = quotient.times(divisor.unwrap_or(1))?;
+                self.system.assume(&product, 0, &dividend, None);
+                divisor.inspect(|divisor| self.system.assume(&dividend, 1 - divisor, &product, None));
+                Some(quotient)
+            }
+            _ => match operation.order()? {
+                order if order.is_signed() != signed => self.read(expr, !signed),
+                order => {
+                    let choices = [self.read(&operands[0], signed)?, self.read(&operands[1], signed)?];
+                    let picked = self.pick(choices, order.accepts(std::cmp::Ordering::Less))?;
+                    self.record(expr, signed, picked.clone());
+                    Some(picked)
+                }
+            },
+        }
+    }
+
+    fn pick(&mut self, choices: [Form; 2], is_minimum: bool) -> Option<Form> {
+        let bounds = self.system.bounds(&choices[0])?.hull(self.system.bounds(&choices[1])?);
+        let picked = self.system.variable(bounds, None, Some(choices.clone()));
+        for choice in &choices {
+            let (low, high) = if is_minimum { (&picked, choice) } else { (choice, &picked) };
+            self.system.assume(low, 0, high, None);
+        }
+        Some(picked)
+    }
+
+    /// The number of the loop's present or last iteration, which no exit lets pass its count.
+    pub(super) fn iteration(&mut self, counter: Counter) -> Form {
+        if let Some((_, known)) = self.iterations.iter().find(|(known, _)| *known == counter) {
+            return known.clone();
+        }
+        let trips = self.evolution.loops.with_header(counter.header).map(|id| self.evolution.trips(id));
+        let exits = trips.iter().flat_map(|trips| &trips.exits);
+        let counts: Vec<_> =
+            exits.filter_map(|exit| Some((exit.branch, self.read(exit.most.as_ref()?, false)?))).collect();
+        let iteration = self.system.variable(Interval { low: 0, high: ENDLESS }, None, None);
+        for (branch, count) in counts {
+            let most = self.system.bounds(&count).map_or(ENDLESS, |bounds| bounds.high);
+            self.system.assume(&iteration, 0, &count, Some(branch));
+            self.system.assume(&iteration, 0, &Form::number(most), Some(branch));
+        }
+        self.iterations.push((counter, iteration.clone()));
+        iteration
+    }
+
+    /// Later facts may show that an earlier sum did not wrap, or that two readings of a value agree.
+    pub(super) fn revisit_readings(&mut self) {
+        for index in 0..self.readings.len() {
+            let Reading { ref expr, signed, ref form, ref unwrapped } = self.readings[index];
+            let (limits, form) = (limits(expr, signed), form.clone());
+            for other in [unwrapped.clone(), self.find(expr, !signed)].into_iter().flatten() {
+                if other != form && !self.linked.contains(&index) && self.system.shows_within(&other, limits)
+                {
+                    self.system.assume_equal(&form, &other, None);
+                    self.linked.push(index);
+                }
+            }
+        }
+    }
+}
