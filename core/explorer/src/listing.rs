@@ -10,7 +10,7 @@ use passlens_views::{Item, Pair, Problem, Side};
 use rustc_hash::FxHashMap;
 
 use crate::overview::{changed_callees, header_differs};
-use crate::timeline::longest_rising;
+use crate::timeline::{Origin, longest_rising};
 use crate::{Printer, Session, Step, related};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
@@ -94,12 +94,10 @@ fn align(entries: Pair<Vec<Entry>>) -> Vec<Row> {
     rows
 }
 
-/// The event that says where each new instruction came from, or what became of an old one.
+/// The event that says what became of each instruction that is gone.
 fn fates(lineage: &[Event]) -> FxHashMap<InstId, Event> {
     let subject = |event: &Event| match *event {
-        Event::Cloned { to: inst, .. } | Event::Merged { inst, .. } | Event::Replaced { inst, .. } => {
-            Some((inst, *event))
-        }
+        Event::Merged { inst, .. } | Event::Replaced { inst, .. } => Some((inst, *event)),
         _ => None,
     };
     lineage.iter().filter_map(subject).collect()
@@ -124,9 +122,13 @@ fn note(
     match (line.change, side, fates.get(&inst)) {
         (Change::Moved, Side::Before, _) => Some(format!("moved to {}", block_on(Side::After, inst)?)),
         (Change::Moved, Side::After, _) => Some(format!("moved from {}", block_on(Side::Before, inst)?)),
-        (Change::Added, _, Some(&Event::Cloned { from, .. })) => {
-            Some(format!("copied from {}", block_on(Side::Before, from)?))
-        }
+        (Change::Added, ..) => Some(match step.changes.origin(inst)? {
+            Origin::Here(original) => format!("copied from {}", block_on(Side::Before, original)?),
+            Origin::Callee(callee, _) => {
+                format!("copied from @{}", step[Side::Before].module.name_of(callee))
+            }
+        }),
+        (Change::Same, ..) if step.changes.scaffolding.has_inst(inst) => Some("for the loop's form".into()),
         (Change::Removed, _, Some(&Event::Merged { into, .. })) => {
             Some(format!("now done once, in {}", block_on(Side::After, into)?))
         }

@@ -7,6 +7,7 @@ use passlens_views::listing::Related;
 use passlens_views::{Item, Place, Problem, Side};
 
 use crate::text::item_of_span;
+use crate::timeline::Origin;
 use crate::{Session, Snapshot, Step, item_of_value, why};
 
 fn item(inst: InstId) -> Item {
@@ -34,17 +35,22 @@ pub(crate) fn related(session: &Session, place: &Place, selected: Item) -> Resul
     Ok(related)
 }
 
-/// The copies of `selected`, its original, and what it was merged with.
+/// The copies of `selected`, its original with the other copies of that, and what it was merged with.
 fn relatives(step: &Step, selected: Item) -> impl Iterator<Item = Item> {
-    step.record.lineage.iter().filter_map(move |event| match *event {
-        Event::Cloned { from: one, to: other } | Event::Merged { inst: one, into: other } => {
-            [(one, other), (other, one)]
-                .into_iter()
-                .find(|(this, _)| item(*this) == selected)
-                .map(|(_, that)| item(that))
+    let inst = Side::BOTH.into_iter().find_map(|side| step[side].inst(selected));
+    let family = inst.map(|inst| step.changes.origin(inst).unwrap_or(Origin::Here(inst)));
+    let original = if let Some(Origin::Here(original)) = family { Some(item(original)) } else { None };
+    let others = step.record.lineage.iter().filter_map(move |event| match *event {
+        Event::Cloned { to, .. } | Event::Inlined { to, .. } => {
+            (family.is_some() && step.changes.origin(to) == family).then(|| item(to))
         }
+        Event::Merged { inst: one, into: other } => [(one, other), (other, one)]
+            .into_iter()
+            .find(|(this, _)| item(*this) == selected)
+            .map(|(_, that)| item(that)),
         _ => None,
-    })
+    });
+    others.chain(original).filter(move |&relative| relative != selected)
 }
 
 fn add_neighbours(Snapshot { module, func, .. }: &Snapshot, selected: Item, related: &mut Related) {

@@ -118,8 +118,11 @@ fn describe(
         evidence: printer.prose(&check.evidence),
     };
     let describe = |(index, decision): (usize, &passes::Decision)| {
-        let explanation =
-            Some(decision.reason.explain(module, after)).filter(|it| with_routine || !it.routine)?;
+        let mut explanation = decision.reason.explain(module, after);
+        explanation.routine |= decision.edit_number.is_some() && record.is_scaffolding(decision);
+        if explanation.routine && !with_routine {
+            return None;
+        }
         let inst = if let Subject::Inst(inst) = decision.subject { Some(inst) } else { None };
         Some(Decision {
             index,
@@ -146,7 +149,9 @@ pub(crate) fn touched(events: &[Event]) -> impl Iterator<Item = InstId> {
         Event::Added(inst) | Event::Cloned { to: inst, .. } | Event::Moved(inst) | Event::Erased(inst) => {
             Some(inst)
         }
-        Event::Merged { inst, .. } | Event::Replaced { inst, .. } => Some(inst),
+        Event::Inlined { to: inst, .. } | Event::Merged { inst, .. } | Event::Replaced { inst, .. } => {
+            Some(inst)
+        }
         Event::Changed(_) => None,
     })
 }

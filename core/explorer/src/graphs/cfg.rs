@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use passlens_analysis::Frequencies;
 use passlens_ir::{BlockId, InstId, Op};
-use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Node, Overlay};
-use rustc_hash::FxHashMap;
+use passlens_views::Side;
+use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Node, Overlay, Row};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::brief::shorten;
-use super::overlays;
 use super::region::Region;
-use super::sketch::{Sketch, block_item, count};
+use super::sketch::{Sketch, block_item, count, inst_item};
 use super::{DETAILS, Kind, edge, word};
+use super::{copies, overlays};
 use passlens_views::graphs::{Choice, Control, Shape};
 
 pub const KIND: Kind = Kind {
@@ -43,6 +44,7 @@ pub const KIND: Kind = Kind {
         (edge("is-back"), "a back edge, from a latch up to its header"),
         (word("preheader"), "the only way into a loop, leading nowhere else"),
         (word("exit"), "outside a loop, and entered from it"),
+        (word("irreducible"), "a cycle with several entries, which is no loop"),
         (word("phi"), "a long one shows its values, without their blocks"),
         (word("gep"), "getelementptr; point at a line for its full IR"),
     ],
@@ -76,11 +78,27 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
         "earlier",
         &mut node_of,
     );
+    let (earlier, cycles) = (sketch.step[Side::Before].printer(false), facts.irreducible_cycles());
+    let entries: FxHashSet<BlockId> = cycles.into_iter().flatten().collect();
+    let mut passed_over = Vec::new();
     for block in region.blocks() {
-        let rows = sketch.rows(&insts(block).collect::<Vec<_>>(), MOST_ROWS, extent);
+        if is_passed_over(&sketch, &region, block, extent) {
+            passed_over.push(block);
+            continue;
+        }
+        let rows = rows(&mut sketch, insts(block).collect(), extent);
         let group = sketch.loop_group(block, |header| region.contains(header));
-        let node = Node { tags: roles(&sketch, block), rows, group, ..sketch.block_node(block) };
+        let mut node = Node { tags: roles(&sketch, block), rows, group, ..sketch.block_node(block) };
+        node.tags.extend(entries.contains(&block).then(|| "irreducible entry".into()));
+        copies::mark(&sketch, &earlier, block, &mut node);
         node_of.insert(block, sketch.add(node));
+    }
+    if !passed_over.is_empty() {
+        sketch.folded = true;
+        let blocks = count(passed_over.len(), "new block is", "new blocks are");
+        sketch
+            .caveat
+            .get_or_insert(format!("{blocks} only for the form of loops, and shown with “full IR”."));
     }
     fold(&mut sketch, &region, later, "later", &mut node_of);
     add_edges(&mut sketch, &region, &node_of);
@@ -88,6 +106,33 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
     let mut graph = sketch.finish("CFG");
     overlays::paint(&mut graph, facts, settings.overlay);
     graph
+}
+
+/// Whether the edges into `block` are drawn straight to where it jumps.
+fn is_passed_over(sketch: &Sketch, region: &Region, block: BlockId, extent: Extent) -> bool {
+    let is_selected = matches!(extent, Extent::Around(Some(focus)) if sketch.block_at(focus) == Some(block));
+    sketch.step.changes.scaffolding.has_block(block)
+        && sketch.settings.detail != Detail::Full
+        && !is_selected
+        && matches!(*sketch.facts.func().successors(block), [next] if region.contains(next) && next != block)
+}
+
+fn rows(sketch: &mut Sketch, mut insts: Vec<InstId>, extent: Extent) -> Vec<Row> {
+    let is_folded = |inst: &mut InstId| {
+        sketch.step.changes.scaffolding.has_phi(*inst) && extent != Extent::Around(Some(inst_item(*inst)))
+    };
+    let phis: Vec<InstId> = match sketch.settings.detail {
+        Detail::Full => Vec::new(),
+        _ => insts.extract_if(.., is_folded).collect(),
+    };
+    let fold = phis.first().map(|&first| Row {
+        item: Some(inst_item(first)),
+        text: format!("… {}", count(phis.len(), "LCSSA phi", "LCSSA phis")),
+        is_fold: true,
+        ..Row::default()
+    });
+    sketch.folded |= fold.is_some();
+    fold.into_iter().chain(sketch.rows(&insts, MOST_ROWS, extent)).collect()
 }
 
 /// One node for all of `hidden`. Picking it moves on to the first of them that borders on the region.
@@ -129,17 +174,24 @@ fn roles(sketch: &Sketch, block: BlockId) -> Vec<String> {
 fn add_edges(sketch: &mut Sketch, region: &Region, node_of: &FxHashMap<BlockId, usize>) {
     let func = sketch.facts.func();
     let mut from_folds = Vec::new();
-    for &block in &region.order {
+    // The last block that is passed over on the way, or else `from`, and the block that is drawn next.
+    let drawn_edge = |mut from: BlockId, mut to: BlockId| {
+        while !node_of.contains_key(&to) {
+            (from, to) = (to, func.successors(to)[0]);
+        }
+        (from, to)
+    };
+    for &block in region.order.iter().filter(|block| node_of.contains_key(block)) {
         let mut targets = BTreeMap::<usize, Vec<usize>>::new();
-        for (index, next) in func.successors(block).iter().enumerate() {
-            if region.contains(block) || region.contains(*next) {
-                targets.entry(node_of[next]).or_default().push(index);
+        for (index, &next) in func.successors(block).iter().enumerate() {
+            if region.contains(block) || region.contains(next) {
+                targets.entry(node_of[&drawn_edge(block, next).1]).or_default().push(index);
             }
         }
         for (to, indices) in targets {
             if region.contains(block) {
-                let next = func.successors(block)[indices[0]];
-                let is_back = region.contains(next) && sketch.loops.is_back_edge(block, next);
+                let (last, next) = drawn_edge(block, func.successors(block)[indices[0]]);
+                let is_back = region.contains(next) && sketch.loops.is_back_edge(last, next);
                 let (kind, label) = describe(sketch, block, &indices);
                 sketch.edges.push(Edge { from: node_of[&block], to, kind, label, is_back });
             } else {

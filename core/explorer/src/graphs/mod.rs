@@ -3,6 +3,7 @@
 mod alias_sets;
 mod brief;
 mod cfg;
+mod copies;
 mod dominators;
 mod memory_ssa;
 mod overlays;

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{Attachments, BlockId, Function, Inst, InstId, MdId, Module};
+use passlens_ir::{Attachments, BlockId, Function, GlobalId, Inst, InstId, MdId, Module};
 use passlens_passes::Event;
 use passlens_views::Pair;
 use passlens_views::listing::Change;
 use passlens_views::overview::Tally;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Snapshot;
+use super::scaffolding::Scaffolding;
+use super::{Record, Snapshot};
 
 pub struct Changes {
     before: Rc<Function>,
@@ -17,23 +18,50 @@ pub struct Changes {
     /// Both sides have their metadata in its table.
     tables: Rc<Snapshot>,
     moved: FxHashSet<InstId>,
+    origins: FxHashMap<InstId, Origin>,
+    pub(crate) scaffolding: Rc<Scaffolding>,
+}
+
+/// What a new instruction is a copy of, through any number of copies in between.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// An instruction of the before side.
+    Here(InstId),
+    Callee(GlobalId, InstId),
 }
 
 impl Changes {
-    pub(crate) fn new(Pair { before, after }: Pair<Rc<Snapshot>>, lineage: &[Event]) -> Self {
-        let moves = lineage
-            .iter()
-            .filter_map(|event| if let Event::Moved(inst) = event { Some(*inst) } else { None });
+    pub(crate) fn new(Pair { before, after }: Pair<Rc<Snapshot>>, record: &Record) -> Self {
+        let (mut moved, mut origins) = (FxHashSet::default(), FxHashMap::default());
+        for &event in &record.lineage {
+            match event {
+                Event::Moved(inst) => _ = moved.insert(inst),
+                Event::Inlined { callee, from, to } => _ = origins.insert(to, Origin::Callee(callee, from)),
+                Event::Cloned { from, to } if before.func.has_inst(from) => {
+                    _ = origins.insert(to, Origin::Here(from))
+                }
+                Event::Cloned { from, to } => origins.extend(origins.get(&from).map(|&origin| (to, origin))),
+                _ => {}
+            }
+        }
         Changes {
+            scaffolding: Scaffolding::new(&before.func, &after.func, record).into(),
             before: before.func.clone(),
             after: after.func.clone(),
             tables: after,
-            moved: moves.collect(),
+            moved,
+            origins,
         }
     }
 
+    pub(crate) fn origin(&self, inst: InstId) -> Option<Origin> {
+        self.origins.get(&inst).copied()
+    }
+
+    /// What only the scaffolding of a loop pass has added or changed counts as the same.
     pub fn of_inst(&self, inst: InstId) -> Change {
         match (self.before.has_inst(inst), self.after.has_inst(inst)) {
+            _ if self.scaffolding.has_inst(inst) => Change::Same,
             (false, _) => Change::Added,
             (true, false) => Change::Removed,
             _ if self.moved.contains(&inst) => Change::Moved,
@@ -44,6 +72,7 @@ impl Changes {
 
     pub fn of_block(&self, block: BlockId) -> Change {
         match (self.before.has_block(block), self.after.has_block(block)) {
+            _ if self.scaffolding.has_block(block) => Change::Same,
             (false, _) => Change::Added,
             (true, false) => Change::Removed,
             (true, true) => Change::Same,
@@ -61,7 +90,11 @@ impl Changes {
     }
 
     pub(crate) fn tally(&self) -> Tally {
-        let added = self.after.all_insts().filter(|&inst| !self.before.has_inst(inst)).count();
+        let added = self
+            .after
+            .all_insts()
+            .filter(|&inst| !self.before.has_inst(inst) && !self.scaffolding.has_inst(inst))
+            .count();
         let mut tally = Tally { added, ..Tally::default() };
         for inst in self.before.all_insts() {
             match self.of_inst(inst) {

@@ -9,13 +9,14 @@ mod log;
 mod matcher;
 mod pair;
 mod passes;
+mod scaffolding;
 mod sources;
 mod step;
 
 use std::rc::Rc;
 
 pub use changes::Changes;
-pub(crate) use changes::longest_rising;
+pub(crate) use changes::{Origin, longest_rising};
 pub(crate) use lines::told_apart;
 pub(crate) use log::{Log, Logged};
 pub(crate) use matcher::counterparts;

@@ -67,16 +67,24 @@ pub(crate) struct Record {
     pub decisions: Vec<Decision>,
     /// The moves that were made on request, each with the instruction that it was found to name.
     pub forced: Vec<(ForcedMove, InstId)>,
+    /// Whether any decision is about more than the forms of loops.
+    pub has_own_work: bool,
 }
 
 impl Record {
     pub fn add(&mut self, FunctionReport { changed, decisions, lineage, .. }: FunctionReport) {
+        self.has_own_work |= decisions.iter().any(|it| !it.reason.is_scaffolding());
         let start = self.lineage.len();
         let shifted =
             |it: Decision| Decision { events: start + it.events.start..start + it.events.end, ..it };
         self.decisions.extend(decisions.into_iter().map(shifted));
         self.lineage.extend(lineage);
         self.changed |= changed;
+    }
+
+    /// For `lcssa` and `loop-simplify` themselves, nothing is.
+    pub fn is_scaffolding(&self, decision: &Decision) -> bool {
+        self.has_own_work && decision.reason.is_scaffolding()
     }
 
     pub fn events_of(&self, decision: &Decision) -> &[Event] {
@@ -133,7 +141,7 @@ impl Step {
             doubt: None,
             is_for_alive2: false,
             titles: Pair::from_fn(|side| format!("{} {name}", side.name())),
-            changes: Changes::new(sides.clone(), &record.lineage),
+            changes: Changes::new(sides.clone(), &record),
             sides,
             record,
             recipe,

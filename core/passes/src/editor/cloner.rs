@@ -43,7 +43,7 @@ impl Cloner {
 }
 
 impl<A: Adapter> Cloner<A> {
-    /// Its copies are recorded as new, since their originals were never part of the function being edited.
+    /// Its copies are recorded as inlined, since their originals are no part of the function being edited.
     pub fn from_callee(callee: Rc<Function>, args: &[Value], suffix: &'static str, adapter: A) -> Self {
         let values = callee.args().map(Value::Arg).zip(args.iter().copied()).collect();
         Self { values, ..Self::new(Some(callee), suffix, adapter) }
@@ -96,8 +96,8 @@ impl<A: Adapter> Cloner<A> {
         }
         self.adapter.adapt_inst(editor, original, &mut inst, &mut operands);
         let copy = editor.create_at(inst, &operands, &targets, place);
-        editor.log(match self.source {
-            Some(_) => Event::Added(copy),
+        editor.log(match &self.source {
+            Some(callee) => Event::Inlined { callee: callee.id(), from: original, to: copy },
             None => Event::Cloned { from: original, to: copy },
         });
         self.map(original, copy.into());

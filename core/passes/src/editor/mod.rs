@@ -59,6 +59,12 @@ pub enum Event {
         from: InstId,
         to: InstId,
     },
+    /// A copy of the instruction `from` of another function.
+    Inlined {
+        callee: GlobalId,
+        from: InstId,
+        to: InstId,
+    },
     Moved(InstId),
     /// Its operands, targets, flags or metadata changed.
     Changed(InstId),

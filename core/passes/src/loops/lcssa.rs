@@ -134,6 +134,10 @@ fn exits_on_the_way(
 }
 
 impl Reason for Plan {
+    fn is_scaffolding(&self) -> bool {
+        true
+    }
+
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
         let Plan::CloseValue { value, header, users } = self;
         Explanation::done(prose!("{} leaves loop {} through a phi at the exit", Value::from(*value), *header))

@@ -120,6 +120,10 @@ fn move_loop_metadata(editor: &mut Editor, old_latches: &[BlockId], latch: Block
 }
 
 impl Reason for Plan {
+    fn is_scaffolding(&self) -> bool {
+        true
+    }
+
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
         let Split { header, block, ref sources } = *self.split();
         let sources = Prose::list(sources.iter().copied());
@@ -141,6 +145,10 @@ impl Reason for Plan {
 }
 
 impl Reason for Blocker {
+    fn is_scaffolding(&self) -> bool {
+        true
+    }
+
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
         let Blocker::EdgesCannotBeSplit { header, block } = *self;
         Explanation::new(Ruling::Illegal, prose!("loop {} cannot be given its simple form", header))

@@ -19,6 +19,11 @@ pub trait Reason: AsRef<str> + 'static {
     /// `func` is the function after the pass. What was erased is still readable in it, but
     /// nothing may be concluded from where things stand.
     fn explain(&self, module: &Module, func: &Function) -> Explanation;
+
+    /// Whether it is only about the canonical forms of loops, which other passes arrange for their own work.
+    fn is_scaffolding(&self) -> bool {
+        false
+    }
 }
 
 /// What a pass decided about one change.

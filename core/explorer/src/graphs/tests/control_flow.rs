@@ -7,30 +7,27 @@ fn a_hoisted_load_is_shown_as_moved_into_the_preheader() {
     Probe::new(SUM, "licm", "cfg").check(expect![[r#"
         %entry
             %any = icmp sgt %n, 0
-          ~ br %any
+            br %any
           -T-> %loop.preheader
           -F-> %done
         +%loop.preheader [preheader]
           ↕ %k = load %scale
-          + br %loop
+            br %loop
           --> %loop
         %loop [header] [latch] in loop %loop
-          ~ %i = phi [0, %loop.preheader], [%next, %loop]
+            %i = phi [0, %loop.preheader], [%next, %loop]
             %p = gep %a, %i
             %x = load %p
             %term = mul %x, %k
             store %term, %sum
             %next = add %i, 1
             %more = icmp slt %next, %n
-          ~ br %more
+            br %more
           -T-> %loop (back)
-          -F-> %done.loopexit
-        +%done.loopexit [exit]
-          + br %done
-          --> %done
+          -F-> %done
         %done
             ret
-    "#]]);
+        1 new block is only for the form of loops, and shown with “full IR”."#]]);
 }
 
 #[test]
@@ -195,5 +192,71 @@ fn a_block_with_a_new_dominator_is_marked() {
         +%done.loopexit
             DF %done
         %done
+    "#]]);
+}
+
+#[test]
+fn scaffolding_comes_back_with_the_full_ir_or_when_it_is_selected() {
+    let probe = Probe::new(SUM, "licm", "cfg");
+    let has_exit = |graph: Graph| graph.nodes.iter().any(|node| node.title == "%done.loopexit");
+    assert!(!has_exit(probe.after(None)));
+    assert!(has_exit(probe.after(Some(probe.item("%done.loopexit")))));
+    assert!(has_exit(probe.with(|it| it.detail = Detail::Full).after(None)));
+    assert!(has_exit(Probe::new(SUM, "loop-simplify", "cfg").after(None)));
+}
+
+#[test]
+fn a_copy_names_its_original() {
+    let ir = "
+        define i32 @twice(i32 %x) {
+          %double = shl i32 %x, 1
+          ret i32 %double
+        }
+        define i32 @f(i1 noundef %c, ptr %p) {
+        entry:
+          br label %loop
+        loop:
+          %v = load volatile i32, ptr %p
+          br i1 %c, label %loop, label %done
+        done:
+          %r = call i32 @twice(i32 %v)
+          ret i32 %r
+        }";
+    Probe::new(ir, "simple-loop-unswitch<nontrivial>", "cfg").check(expect![[r#"
+        %entry
+          + br %c  (copy)
+          -T-> %loop.ph
+          -F-> %loop.ph.us
+        +%loop.ph [preheader]
+          + br %loop
+          --> %loop
+        %loop [header] [latch] in loop %loop
+            %v = load volatile %p
+          + br %loop
+          --> %loop (back)
+        +%loop.ph.us
+          + br %loop.us
+          --> %loop.us
+        +%loop.us [copy of %loop]
+          + %v.us = load volatile %p
+          + br %done
+          --> %done
+        %done
+            … 1 LCSSA phi
+            %r = call @twice(%v.lcssa)
+            ret %r
+    "#]]);
+    Probe::new(ir, "inline", "cfg").check(expect![[r#"
+        %entry [preheader]
+            br %loop
+          --> %loop
+        %loop [header] [latch] in loop %loop
+            %v = load volatile %p
+            br %c
+          -T-> %loop (back)
+          -F-> %done
+        %done [exit]
+          + %double.i = shl %v, 1  (from @twice)
+          ~ ret %double.i
     "#]]);
 }

@@ -192,7 +192,11 @@ impl Pipeline {
         let lineage = whole.record.events_of(&decisions[index]).to_vec();
         let record = Record { changed: edit.is_some(), lineage, ..Record::default() };
         let titles = Pair::from_fn(|side| format!("{} a decision of {}", side.name(), whole.name));
-        Some(self.step(run.step + 1, Pair { before, after }, record).titled(titles))
+        let mut step = self.step(run.step + 1, Pair { before, after }, record).titled(titles);
+        if !whole.record.is_scaffolding(&decisions[index]) {
+            step.changes.scaffolding = whole.changes.scaffolding.clone();
+        }
+        Some(step)
     }
 
     /// Whether the pass of a step reads other functions than the one it changes.
