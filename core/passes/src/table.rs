@@ -6,11 +6,11 @@ use crate::Pass;
 use crate::calls::{function_attrs, infer_attrs, inline, tail_recursion};
 use crate::control_flow::simplifycfg;
 use crate::dead_code::{adce, dce, dse};
-use crate::loops::{lcssa, rotate, rounds, simplify, unswitch};
+use crate::loops::{deletion, indvars, lcssa, rotate, rounds, simplify, unswitch};
 use crate::motion::{gvn_hoist, licm, sink_invariant_load};
 use crate::print::{control_flow, evolution, memory};
 use crate::ssa::{mem2reg, sroa};
-use crate::values::{gvn, instcombine, instsimplify, sccp};
+use crate::values::{correlated, gvn, instcombine, instsimplify, sccp};
 
 /// What `default` stands for.
 pub const DEFAULT_PIPELINE: &[&str] = &[
@@ -65,6 +65,9 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::function("sccp", sccp::run)
             .about("Propagates constants along the edges that can be taken, and removes the other edges")
             .giving(&[sccp::Finding::VARIANTS]),
+        Pass::function("correlated-propagation", correlated::run)
+            .about("Settles comparisons and bounds checks by the branches and the loops on the way")
+            .giving(correlated::REASONS),
         Pass::function("early-cse", gvn::early_cse)
             .about("Reuses the computations and loads that dominate an equal one")
             .accepting(&["memssa"])
@@ -101,6 +104,12 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
             .about("Moves a test that never changes to before its loop, with a version of the loop for each outcome")
             .accepting(&["nontrivial", "no-nontrivial", "trivial", "no-trivial"])
             .giving(&[unswitch::Plan::VARIANTS, unswitch::Blocker::VARIANTS, rounds::Blocker::VARIANTS]),
+        Pass::function("indvars", indvars::run)
+            .about("Widens and merges induction variables, and finds their comparisons and last values")
+            .giving(indvars::REASONS),
+        Pass::function("loop-deletion", deletion::run)
+            .about("Removes loops that end, have no effect, and compute nothing that is used")
+            .giving(&[deletion::Plan::VARIANTS, deletion::Unlooping::VARIANTS, deletion::Blocker::VARIANTS]),
         // Code motion
         Pass::function("licm", licm::run)
             .about("Hoists and sinks code out of loops, and keeps looped-over memory in registers")

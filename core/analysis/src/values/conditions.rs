@@ -43,6 +43,7 @@ impl ValueTracking<'_> {
                     .then(|| self.rely_on(user))
                     .map(|()| true)
             }
+            Op::Call(_) if index == 1 && facts.intrinsic(user) == Some(Intrinsic::Expect) => whole(),
             Op::Binary(BinOp::And) => whole().filter(|&all| all),
             Op::Binary(BinOp::Or) => whole().filter(|&any| !any),
             Op::Binary(BinOp::Xor) if is_constant(1 - index, true) => whole().map(|negated| !negated),

@@ -157,12 +157,25 @@ fn non_negative(known: Known) -> Known {
 }
 
 /// How the operand that a minimum or a maximum picks compares with the other.
-pub(crate) fn picking_order(intrinsic: Intrinsic) -> Option<IntPredicate> {
+pub fn picking_order(intrinsic: Intrinsic) -> Option<IntPredicate> {
     match intrinsic {
         Intrinsic::Umin => Some(IntPredicate::Ule),
         Intrinsic::Umax => Some(IntPredicate::Uge),
         Intrinsic::Smin => Some(IntPredicate::Sle),
         Intrinsic::Smax => Some(IntPredicate::Sge),
+        _ => None,
+    }
+}
+
+/// What a `.with.overflow` intrinsic computes, and whether its numbers are signed.
+pub fn checked_operation(intrinsic: Intrinsic) -> Option<(BinOp, bool)> {
+    match intrinsic {
+        Intrinsic::UaddWithOverflow => Some((BinOp::Add, false)),
+        Intrinsic::SaddWithOverflow => Some((BinOp::Add, true)),
+        Intrinsic::UsubWithOverflow => Some((BinOp::Sub, false)),
+        Intrinsic::SsubWithOverflow => Some((BinOp::Sub, true)),
+        Intrinsic::UmulWithOverflow => Some((BinOp::Mul, false)),
+        Intrinsic::SmulWithOverflow => Some((BinOp::Mul, true)),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use passlens_ir::{ApInt, BinOp, FloatPredicate, IntPredicate, Op, Value};
+use passlens_ir::{ApInt, BinOp, CastOp, FloatPredicate, IntPredicate, Intrinsic, Op, TypeId, Value};
 
 use super::ValueTracking;
 use super::known::unanimous;
@@ -118,6 +118,31 @@ impl ValueTracking<'_> {
             }
             (Op::Binary(BinOp::And), &[a, b], true) | (Op::Binary(BinOp::Or), &[a, b], false) => Some([a, b]),
             _ => None,
+        }
+    }
+
+    /// The condition that `condition` only restates, and whether it negates it.
+    pub fn restated(&self, condition: Value) -> Option<(Value, bool)> {
+        let (func, inst) = (self.facts.func, condition.as_inst()?);
+        let unhinted = |value: Value| {
+            let hint = value.as_inst().filter(|&call| self.facts.intrinsic(call) == Some(Intrinsic::Expect));
+            hint.map(|call| func.operands(call)[1])
+        };
+        match (func[inst].op, func.operands(inst)) {
+            // This is how C's `__builtin_expect` wraps a condition.
+            (Op::ICmp(predicate), &[wide, zero])
+                if predicate.is_equality() && self.constant(zero)?.is_zero() =>
+            {
+                let cast =
+                    unhinted(wide)?.as_inst().filter(|&cast| func[cast].op == Op::Cast(CastOp::ZExt))?;
+                let inner =
+                    Some(func.operands(cast)[0]).filter(|&inner| self.facts.type_of(inner) == TypeId::I1)?;
+                Some((inner, predicate == IntPredicate::Eq))
+            }
+            _ => self
+                .complemented(condition)
+                .map(|inner| (inner, true))
+                .or_else(|| Some((unhinted(condition)?, false))),
         }
     }
 

@@ -22,7 +22,7 @@ mod tests;
 
 use std::cell::{Cell, RefCell};
 
-pub(crate) use definitions::picking_order;
+pub use definitions::{checked_operation, picking_order};
 pub(crate) use evolution::gcd;
 pub use evolution::{
     Atom, Counter, Evolution, Exit, Expr, NoCount, Operation, Piece, Proof, Recurrence, ScalarEvolution,

@@ -87,6 +87,11 @@ impl Range {
         if signed { self.signed } else { self.unsigned }
     }
 
+    /// The least and the greatest member.
+    pub fn bounds(self, signed: bool) -> (i128, i128) {
+        (self.interval(signed).low, self.interval(signed).high)
+    }
+
     pub(super) fn is_full(self) -> bool {
         self == Self::full(self.width)
     }

@@ -10,9 +10,24 @@ use crate::{Analyses, Facts, Loops};
 
 const PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 pub(super) const STEPS: [&str; 7] = ["add", "add nsw", "add nuw", "sub", "sub nsw", "sub nuw", "or disjoint"];
-const OTHERS: [&str; 15] = [
-    "mul", "mul nsw", "mul nuw", "shl", "shl nsw", "shl nuw", "lshr", "ashr", "and", "or", "xor", "udiv",
-    "sdiv", "urem", "srem",
+const OTHERS: [&str; 17] = [
+    "mul",
+    "mul nsw",
+    "mul nuw",
+    "shl",
+    "shl nsw",
+    "shl nuw",
+    "lshr",
+    "ashr",
+    "and",
+    "or",
+    "xor",
+    "udiv",
+    "sdiv",
+    "urem",
+    "srem",
+    "ashr exact",
+    "sdiv exact",
 ];
 /// The loop has a single phi of four bits, so a run that is longer never ends.
 const LONGEST_LOOP: usize = 40;

@@ -36,6 +36,16 @@ impl Editor<'_> {
         self.append_jump(block, target, branch);
     }
 
+    /// Takes one case out of a switch. Other cases may go to the same block.
+    pub fn remove_case(&mut self, switch: InstId, index: usize) {
+        let (block, target) = (self.func.block_of(switch), self.func.named_blocks(switch)[index]);
+        self.swap_remove_pair(switch, index);
+        for phi in self.func.phis(target).collect::<Vec<_>>() {
+            let edge = self.func.named_blocks(phi).iter().position(|&from| from == block);
+            self.remove_pairs(phi, |index, _| Some(index) == edge);
+        }
+    }
+
     /// Takes the values that some blocks bring out of the phis of `block`.
     pub fn remove_incoming(&mut self, block: BlockId, is_gone: impl Fn(BlockId) -> bool) {
         for phi in self.func.phis(block).collect::<Vec<_>>() {

@@ -70,7 +70,7 @@ pub(crate) fn run(editor: &mut Editor, pass: &mut impl LoopPass) {
 }
 
 /// Puts all loops in their canonical forms, and says whether there are any.
-fn prepare(editor: &mut Editor) -> bool {
+pub(super) fn prepare(editor: &mut Editor) -> bool {
     if editor.facts().get::<Loops>().is_empty() {
         return false;
     }

@@ -1,5 +1,6 @@
 //! Values: what is constant, simple or computed already.
 
+pub(crate) mod correlated;
 pub(crate) mod gvn;
 pub(crate) mod instcombine;
 pub(crate) mod instsimplify;

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use passlens_ir::{BlockId, InstId, IntPredicate, Value};
 
 use super::exit_test::ExitTest;
-use super::{Atom, Expr, ScalarEvolution};
+use super::{Atom, Expr, Operation, ScalarEvolution};
 use crate::{Facts, LoopId};
 
 /// In a loop with more exits, the others are not counted.
@@ -56,6 +56,8 @@ pub struct Exit {
     pub exact: Result<Expr, NoCount>,
     /// No more back edges than this are taken.
     pub most: Option<Expr>,
+    /// It cannot stay for ever. That may be known where no bound is.
+    pub is_finite: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -124,7 +126,20 @@ impl ScalarEvolution<'_> {
             (Ok(zero), _) if zero.is_zero() => Ok(zero),
             (Err(why), _) | (_, Err(why)) => Err(why),
         };
-        Exit { branch: first.branch, exact, most: first.most.into_iter().chain(second.most).reduce(least) }
+        let most = first.most.into_iter().chain(second.most).reduce(least);
+        Exit { branch: first.branch, exact, most, is_finite: first.is_finite || second.is_finite }
+    }
+
+    /// Whether an exit is bound to leave the loop. Cycles inside it are a question of their own.
+    pub fn is_finite(&self, id: LoopId) -> bool {
+        self.trips(id).exits.iter().any(|exit| exit.is_finite)
+    }
+
+    /// The back edges that have been taken when `branch` leaves the loop.
+    pub fn exit_count(&self, id: LoopId, branch: InstId) -> Result<Expr, NoCount> {
+        let trips = self.trips(id);
+        let exit = trips.exits.iter().take(MOST_EXITS).find(|exit| exit.branch == branch);
+        exit.map_or(Err(NoCount::OutOfBudget), |exit| exit.exact.clone())
     }
 
     /// How often the header runs, if that is a constant.
@@ -167,12 +182,9 @@ impl ScalarEvolution<'_> {
         if self.is_invariant(expr, id) {
             return Some(expr.clone());
         }
-        let trips = self.is_computable(expr, id).then(|| self.trips(id))?;
-        let count = match by {
-            Some(branch) => &trips.exits.iter().take(MOST_EXITS).find(|exit| exit.branch == branch)?.exact,
-            None => &trips.exact,
-        };
-        let last = self.at_iteration(expr, id, count.as_ref().ok()?)?;
+        self.is_computable(expr, id).then_some(())?;
+        let count = by.map_or_else(|| self.trips(id).exact.clone(), |branch| self.exit_count(id, branch));
+        let last = self.at_iteration(expr, id, &count.ok()?)?;
         Some(last).filter(|last| self.is_invariant(last, id) && last.size() <= super::LARGEST)
     }
 
@@ -186,7 +198,11 @@ impl ScalarEvolution<'_> {
             Atom::Triangle(own) if own == counter => {
                 let half = count.over(&Expr::number(count.width(), 2)).resized(width, false);
                 let half = if count.width() == 1 { Expr::number(width, 0) } else { half };
-                Some(half.times(&count.resized(width, false).minus(&half).scaled(2).offset(-1)))
+                let other = count.resized(width, false).minus(&half).scaled(2).offset(-1);
+                Some(match half.as_signed() {
+                    Some(half) => other.scaled(half),
+                    None => Expr::applied(width, Operation::Mul, &[&half, &other]),
+                })
             }
             _ => None,
         }))

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use passlens_ir::{CastOp, InstId, IntPredicate, Op, Value};
 
-use super::{Exit, Expr, NoCount, ScalarEvolution};
+use super::{Evolution, Exit, Expr, NoCount, ScalarEvolution};
 use crate::LoopId;
 use crate::values::{Interval, Range};
 
@@ -30,7 +30,7 @@ struct Side {
 
 impl ExitTest<'_> {
     pub fn outcome(self, exact: Result<Expr, NoCount>) -> Exit {
-        Exit { branch: self.branch, most: exact.clone().ok(), exact }
+        Exit { branch: self.branch, most: exact.clone().ok(), is_finite: exact.is_ok(), exact }
     }
 
     pub fn count(self) -> Exit {
@@ -62,8 +62,8 @@ impl ExitTest<'_> {
             });
         }
         if let Some(depth) = depth.checked_sub(1) {
-            if let Some(opposite) = facts.values().complemented(condition) {
-                return self.while_condition(opposite, !truth, depth);
+            if let Some((inner, is_negated)) = facts.values().restated(condition) {
+                return self.while_condition(inner, truth != is_negated, depth);
             }
             if let Some(parts) = facts.values().logical_parts(condition, truth) {
                 let [first, second] =
@@ -110,7 +110,29 @@ impl ExitTest<'_> {
             Some(self.against(test, counter, goes_on, bound))
         };
         let exit = attempt(left, goes_on, right).or_else(|| attempt(right, goes_on.swapped(), left));
-        exit.unwrap_or_else(|| self.outcome(Err(NoCount::NoCounter { test })))
+        let exit = exit.unwrap_or_else(|| self.outcome(Err(NoCount::NoCounter { test })));
+        let is_finite = exit.most.is_some()
+            || self.cannot_go_on(left, goes_on, right)
+            || self.cannot_go_on(right, goes_on, left);
+        Exit { is_finite, ..exit }
+    }
+
+    /// Whether the comparison must fail some time, although it is not known when.
+    fn cannot_go_on(self, counter: Value, goes_on: IntPredicate, bound: Value) -> bool {
+        let (facts, func, loops) = (self.evolution.facts, self.evolution.facts.func, self.evolution.loops());
+        let is_extension = |&inst: &InstId| matches!(func[inst].op, Op::Cast(CastOp::SExt | CastOp::ZExt));
+        let narrow = counter.as_inst().filter(is_extension).map(|extension| func.operands(extension)[0]);
+        let Some(Evolution { step, .. }) =
+            self.evolution.stepping(narrow.unwrap_or(counter), self.id, self.branch)
+        else {
+            return false;
+        };
+        // An odd step takes every value in turn, the bound among them.
+        let meets_bound =
+            step.constant.is_some_and(|step| step % 2 != 0) && !goes_on.accepts(Ordering::Equal);
+        let is_plain = narrow.is_none() && facts.module.types.int_width(facts.type_of(counter)).is_some();
+        // Branching on poison is undefined.
+        step.ends_in_poison() || meets_bound && is_plain && loops.is_invariant(func, self.id, bound)
     }
 
     /// The side that moves. If it is extended and the bound is as small as it is, they compare without that.

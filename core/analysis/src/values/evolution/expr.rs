@@ -190,7 +190,7 @@ impl Expr {
         product
     }
 
-    fn applied(width: u32, operation: Operation, operands: &[&Self]) -> Self {
+    pub(super) fn applied(width: u32, operation: Operation, operands: &[&Self]) -> Self {
         Self::atom(width, Atom::Apply(operation, operands.iter().map(|&operand| operand.clone()).collect()))
     }
 
@@ -283,7 +283,8 @@ impl Expr {
         let first = map(&operands[0]);
         match (operation, operation.order()) {
             (_, Some(order)) => first.pick(order, &map(&operands[1])),
-            (Operation::Mul, _) => first.times(&map(&operands[1])),
+            (Operation::Mul, _) if first.terms.is_empty() => first.times(&map(&operands[1])),
+            (Operation::Mul, _) => Self::applied(width, operation, &[&first, &map(&operands[1])]),
             (Operation::UDiv, _) => first.over(&map(&operands[1])),
             (Operation::Freeze, _) => first.frozen(),
             _ => first.resized(width, operation == Operation::SExt),

@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 pub use steps::{Evolution, Step};
 pub use wrapping::Recurrence;
 
-use super::picking_order;
+use super::{checked_operation, picking_order};
 use crate::{Facts, LoopId, Loops};
 
 /// How many definitions deep a question goes, and how many atoms an answer may have.
@@ -187,6 +187,12 @@ impl ScalarEvolution<'_> {
                 }
             }
             Op::Select if func[inst].ty != TypeId::PTR => self.of_select(inst),
+            Op::ExtractValue(_) if func[inst].ty != TypeId::I1 => {
+                let call = operands[0].as_inst()?;
+                let (op, _) = checked_operation(facts.intrinsic(call)?)?;
+                let argument = |index: usize| self.seen_from(func.operands(call)[index], block);
+                self.arithmetic(op, Flags::empty(), || Some([argument(1)?, argument(2)?]))
+            }
             Op::Call(_) => {
                 let order = picking_order(facts.intrinsic(inst)?)?;
                 Some(operand(1)?.pick(order, &operand(2)?))

@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use passlens_ir::{BlockId, InstId, IntPredicate, Op, Value};
+use passlens_ir::{BinOp, BlockId, InstId, IntPredicate, Op, Value};
 
 use super::inequalities::{Form, Inequalities};
 use super::readings::Reading;
@@ -14,6 +14,9 @@ use crate::values::{Interval, Range};
 /// How far up the dominator tree tests are sought, and how many are used.
 const FARTHEST: usize = 40;
 const MOST_TESTS: usize = 16;
+/// How many levels of `and`, `or` and `not` are looked through, and how many users of a value.
+const DEEPEST_CONDITION: u32 = 5;
+const USES: usize = 8;
 /// A wider phi is not split into its edges.
 const WIDEST_PHI: usize = 4;
 
@@ -44,6 +47,10 @@ pub(super) struct Prover<'a> {
     /// The instructions whose definitions have been read, and the readings that have been revisited with success.
     pub trusted: Vec<(InstId, bool)>,
     pub linked: Vec<usize>,
+    /// What a branch has shown not to be zero.
+    pub non_zero: Vec<(Expr, InstId)>,
+    /// If the first is at least 0, so is the second.
+    pub conditional: Vec<[Form; 2]>,
 }
 
 impl ScalarEvolution<'_> {
@@ -73,6 +80,10 @@ impl ScalarEvolution<'_> {
             [true, false].into_iter().find(|&outcome| {
                 prover.shows(if outcome { asked.predicate } else { asked.predicate.inverse() }, &left, &right)
             })
+        });
+        let outcome = outcome.or_else(|| {
+            asked.predicate.is_equality().then(|| prover.shows_unequal(asked.left, asked.right))??;
+            Some(asked.predicate == IntPredicate::Ne)
         })?;
         Some(Proof { outcome, grounds: prover.system.grounds })
     }
@@ -99,17 +110,16 @@ impl ScalarEvolution<'_> {
         whole
     }
 
-    /// Whether `add`, `sub` or `mul` by a constant is in range wherever it runs, whatever its flags say.
-    pub fn never_wraps(&self, inst: InstId, signed: bool) -> Option<Proof> {
-        let (func, expr) = (self.facts.func, self.of(inst.into())?);
-        let (Op::Binary(op), &[a, b]) = (func[inst].op, func.operands(inst)) else { return None };
-        let mut prover = self.prover(inst, None, &[&self.of(a)?, &self.of(b)?]);
+    /// Whether the true result of `add`, `sub`, or `mul` by a constant, is in range at `point`.
+    pub fn never_wraps(&self, op: BinOp, [a, b]: [Value; 2], signed: bool, point: InstId) -> Option<Proof> {
+        let expr = self.of(a)?;
+        let mut prover = self.prover(point, None, &[&expr, &self.of(b)?]);
         prover.system.grounds.clear();
         let (a, b) = (prover.read_value(a, signed)?, prover.read_value(b, signed)?);
         let result = match op {
-            passlens_ir::BinOp::Add => a.plus(&b, 1),
-            passlens_ir::BinOp::Sub => a.plus(&b, -1),
-            passlens_ir::BinOp::Mul => a.times(b.as_number()?),
+            BinOp::Add => a.plus(&b, 1),
+            BinOp::Sub => a.plus(&b, -1),
+            BinOp::Mul => b.as_number().map_or_else(|| b.times(a.as_number()?), |factor| a.times(factor)),
             _ => None,
         }?;
         let limits = Range::full(expr.width()).interval(signed);
@@ -152,8 +162,18 @@ impl ScalarEvolution<'_> {
 
     /// A prover that has learned the tests that bear on the subjects. With `towards`, the point is a branch that goes there.
     fn prover(&self, point: InstId, towards: Option<BlockId>, subjects: &[&Expr]) -> Prover<'_> {
-        let (system, readings, iterations, trusted, linked) = Default::default();
-        let mut prover = Prover { evolution: self, point, system, readings, iterations, trusted, linked };
+        let (system, readings, iterations, trusted, linked, non_zero, conditional) = Default::default();
+        let mut prover = Prover {
+            evolution: self,
+            point,
+            system,
+            readings,
+            iterations,
+            trusted,
+            linked,
+            non_zero,
+            conditional,
+        };
         let mut topics = subjects.iter().fold(0, |topics, subject| topics | self.topics(subject, true));
         if topics == 0 {
             return prover;
@@ -216,7 +236,7 @@ impl ScalarEvolution<'_> {
             if let (Op::CondBr, &[yes, no]) = (func[branch].op, func.named_blocks(branch))
                 && yes != no
             {
-                self.add_tests(branch, func.operands(branch)[0], to == yes, 3, &mut tests);
+                self.add_tests(branch, func.operands(branch)[0], to == yes, DEEPEST_CONDITION, &mut tests);
             }
         }
         tests
@@ -224,18 +244,17 @@ impl ScalarEvolution<'_> {
 
     fn add_tests(&self, branch: InstId, condition: Value, truth: bool, depth: u32, tests: &mut Vec<Test>) {
         let (func, values) = (self.facts.func, self.facts.values());
-        let Some(inst) = condition.as_inst() else { return };
-        if let (Op::ICmp(predicate), &[left, right]) = (func[inst].op, func.operands(inst)) {
+        let Some((inst, depth)) = condition.as_inst().zip(depth.checked_sub(1)) else { return };
+        if let Some((inner, is_negated)) = values.restated(condition) {
+            self.add_tests(branch, inner, truth != is_negated, depth, tests);
+        } else if let (Op::ICmp(predicate), &[left, right]) = (func[inst].op, func.operands(inst)) {
             tests.push(Test {
                 branch,
                 predicate: if truth { predicate } else { predicate.inverse() },
                 left,
                 right,
             });
-        } else if let Some(depth) = depth.checked_sub(1) {
-            values
-                .complemented(condition)
-                .inspect(|&opposite| self.add_tests(branch, opposite, !truth, depth, tests));
+        } else {
             for part in values.logical_parts(condition, truth).into_iter().flatten().rev() {
                 self.add_tests(branch, part, truth, depth, tests);
             }
@@ -266,7 +285,37 @@ impl Prover<'_> {
                 }
             }
         }
+        let (a, b) = (self.expr(left)?, self.expr(right)?);
+        if predicate == IntPredicate::Ne && (b.is_zero() || a.as_signed().or(b.as_signed()).is_none()) {
+            self.non_zero.extend([(a.minus(&b), branch), (b.minus(&a), branch)]);
+        } else if predicate == IntPredicate::Eq {
+            self.learn_of_equals(branch, left, right);
+        }
         Some(())
+    }
+
+    /// The same operation on equal values gives equal results, as when two lengths are bytes divided by a size.
+    fn learn_of_equals(&mut self, branch: InstId, left: Value, right: Value) -> Option<()> {
+        let func = self.evolution.facts.func;
+        let is_division = |&user: &InstId| matches!(func[user].op, Op::Binary(BinOp::AShr | BinOp::SDiv));
+        let quotient =
+            |of| func.users(of).take(USES).filter(is_division).find(|&user| func.operands(user)[0] == of);
+        let (a, b) = (quotient(left)?, quotient(right)?);
+        let is_available = |inst| self.evolution.facts.dominators().precedes(func, inst, self.point);
+        let is_same = (func[a].op, func[a].flags, func.operands(a)[1])
+            == (func[b].op, func[b].flags, func.operands(b)[1]);
+        (is_same && self.expr(func.operands(a)[1]).is_some() && is_available(a) && is_available(b))
+            .then_some(())?;
+        let (a, b) = (self.read(&self.expr(a.into())?, false)?, self.read(&self.expr(b.into())?, false)?);
+        self.system.assume_equal(&a, &b, Some(branch));
+        Some(())
+    }
+
+    /// Two values differ if their difference, wrapped or not, is not zero.
+    fn shows_unequal(&mut self, left: Value, right: Value) -> Option<()> {
+        let difference = self.expr(left)?.minus(&self.expr(right)?);
+        let (zero, negated) = (Expr::number(difference.width(), 0), difference.scaled(-1));
+        [difference, negated].iter().any(|it| self.holds(IntPredicate::Ult, &zero, it)).then_some(())
     }
 
     fn shows(&mut self, predicate: IntPredicate, left: &Form, right: &Form) -> bool {

@@ -97,6 +97,9 @@ impl Prover<'_> {
                     (result.times(divisor)?, if flags.contains(Flags::EXACT) { 0 } else { divisor - 1 });
                 self.system.assume(&product, if rounds_down { 0 } else { -slack }, &a, None);
                 self.system.assume(&a, -slack, &product, None);
+                if !rounds_down && slack > 0 {
+                    self.conditional.push([a.clone(), a.plus(&product, -1)?]);
+                }
             }
             Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)) => {
                 if flags.contains(Flags::NNEG) {
@@ -128,10 +131,7 @@ impl Prover<'_> {
     fn learn_from_phi(&mut self, phi: InstId, expr: &Expr, wanted: bool, depth: u32) -> Option<()> {
         let (evolution, func) = (self.evolution, self.evolution.facts.func);
         let id = evolution.loops.with_header(func.block_of(phi))?;
-        let found = evolution.facts.values_at(phi).evolution(phi.into())?;
-        func.incoming(phi)
-            .all(|(from, value)| evolution.loops.contains(id, from) == (value == found.next))
-            .then_some(())?;
+        let found = evolution.stepping(phi.into(), id, phi)?;
         let (signed, growth) =
             [wanted, !wanted].into_iter().find_map(|signed| Some((signed, found.step.growth(signed)?)))?;
         let start = self.read_within(found.start, signed, depth)?;
@@ -191,8 +191,24 @@ impl Prover<'_> {
             }
             None => self.variable(expr, signed),
         };
+        if let Some(branch) = self.why_not_zero(expr).filter(|_| !signed) {
+            self.system.assume(&Form::number(0), 1, &form, Some(branch));
+        }
         self.readings.push(Reading { expr: expr.clone(), signed, form: form.clone(), unwrapped });
         Some(form)
+    }
+
+    /// An `exact` quotient is zero only if its dividend is.
+    fn why_not_zero(&self, expr: &Expr) -> Option<InstId> {
+        let func = self.evolution.facts.func;
+        let quotient = expr.as_atom().and_then(Atom::value).and_then(Value::as_inst);
+        let dividend = quotient
+            .filter(|&inst| func[inst].flags.contains(Flags::EXACT))
+            .and_then(|inst| self.expr(func.operands(inst)[0]));
+        self.non_zero
+            .iter()
+            .find(|(known, _)| known == expr || Some(known) == dividend.as_ref())
+            .map(|&(_, branch)| branch)
     }
 
     fn variable(&mut self, expr: &Expr, signed: bool) -> Form {
@@ -281,6 +297,12 @@ impl Prover<'_> {
 
     /// Later facts may show that an earlier sum did not wrap, or that two readings of a value agree.
     pub(super) fn revisit_readings(&mut self) {
+        let zero = Form::number(0);
+        for [premise, conclusion] in &self.conditional {
+            if self.system.shows(&zero, 0, premise) {
+                self.system.assume(&zero, 0, conclusion, None);
+            }
+        }
         for index in 0..self.readings.len() {
             let Reading { ref expr, signed, ref form, ref unwrapped } = self.readings[index];
             let (limits, form) = (limits(expr, signed), form.clone());

@@ -189,8 +189,8 @@ fn claims_of_value(evolution: &ScalarEvolution, inst: InstId, claims: &mut Vec<C
                 }),
             ));
         }
-        if let (Op::Binary(op), &[a, b], Some(_)) =
-            (func[inst].op, func.operands(inst), evolution.never_wraps(inst, signed))
+        if let (Op::Binary(op), &[a, b]) = (func[inst].op, func.operands(inst))
+            && evolution.never_wraps(op, [a, b], signed, inst).is_some()
         {
             claims.push((
                 "no wrap",

@@ -2,7 +2,7 @@
 
 use passlens_ir::{BinOp, BlockId, CastOp, Flags, InstId, Op, Value};
 
-use super::{Atom, Expr, ScalarEvolution};
+use super::{Atom, Evolution, Expr, ScalarEvolution};
 use crate::LoopId;
 use crate::values::{Interval, Range};
 
@@ -132,14 +132,23 @@ impl ScalarEvolution<'_> {
         }
     }
 
+    /// The phi of this loop that `value` follows, if every back edge brings it the same next value.
+    pub(super) fn stepping(&self, value: Value, id: LoopId, point: InstId) -> Option<Evolution> {
+        let func = self.facts.func;
+        self.facts.values_at(point).evolution(value).filter(|found| {
+            func.block_of(found.phi) == self.loops.header(id)
+                && func
+                    .incoming(found.phi)
+                    .all(|(from, value)| self.loops.contains(id, from) == (value == found.next))
+        })
+    }
+
     fn growth_of_phi(&self, phi: InstId, id: LoopId, signed: bool) -> Option<Interval> {
         let (facts, func) = (self.facts, self.facts.func);
         (func.block_of(phi) == self.loops.header(id)).then_some(())?;
         let (_, step) = self.affine(&self.of(phi.into())?, id)?;
         let values = facts.values_at(phi);
-        let promised = values.evolution(phi.into()).filter(|found| {
-            func.incoming(phi).all(|(from, value)| self.loops.contains(id, from) == (value == found.next))
-        });
+        let promised = self.stepping(phi.into(), id, phi);
         promised.and_then(|found| found.step.growth(signed)).or_else(|| {
             let step = step.as_number(true)?;
             let has_room = |latch| {

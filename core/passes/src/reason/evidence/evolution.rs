@@ -1,7 +1,7 @@
 //! Words for what scalar evolution finds, and for why it finds no count.
 
 use passlens_analysis::values::{Expr, NoCount, Piece};
-use passlens_ir::Value;
+use passlens_ir::{Flags, InstId, Value};
 
 use crate::{Prose, Remedy, Span, Witness, prose};
 
@@ -57,5 +57,22 @@ pub fn count_remedies(why: NoCount) -> Option<Remedy> {
         NoCount::NoCounter { .. } => Some(Remedy::RunFirst("sroa")),
         NoCount::BoundVaries { .. } => Some(Remedy::RunFirst("licm")),
         _ => None,
+    }
+}
+
+/// What a fact about values rests on.
+pub(crate) fn grounds(grounds: &[InstId]) -> Prose {
+    let distinct = grounds.iter().enumerate().filter(|&(at, ground)| !grounds[..at].contains(ground));
+    match grounds {
+        [] => "it follows from how the operands are computed".into(),
+        _ => prose!("it follows from {}", Prose::list(distinct.map(|(_, &ground)| ground))),
+    }
+}
+
+pub(crate) fn wrap_flags(flags: Flags) -> &'static str {
+    match (flags.contains(Flags::NUW), flags.contains(Flags::NSW)) {
+        (true, true) => "`nuw nsw`",
+        (true, false) => "`nuw`",
+        _ => "`nsw`",
     }
 }
