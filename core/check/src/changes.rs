@@ -7,7 +7,7 @@ use passlens_ir::{GlobalId, Module};
 use passlens_interp::reachable;
 
 use crate::test::Kinship;
-use crate::{Checker, Options, Verdict};
+use crate::{Checker, Options, Verdict, with_constant_arguments};
 
 /// The functions whose body or attributes differ between two snapshots of one module.
 pub fn changed_functions(before: &Module, after: &Module) -> Vec<GlobalId> {
@@ -35,7 +35,8 @@ impl Checker {
                 changed.set_body(body.clone());
             }
         }
-        Self::load([(before, function), (&changed, function)], Kinship::OneModule, options)
+        let before = with_constant_arguments(before, after, function);
+        Self::load([(&before, function), (&changed, function)], Kinship::OneModule, options)
     }
 }
 

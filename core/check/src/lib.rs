@@ -5,6 +5,7 @@
 //! no clock: all budgets are counted in steps.
 
 mod budget;
+mod callers;
 mod changes;
 mod checker;
 pub mod prove;
@@ -13,6 +14,7 @@ mod undefined;
 mod verdict;
 
 pub use budget::SharedBudget;
+pub use callers::with_constant_arguments;
 pub use changes::{changed_functions, check_change};
 pub use checker::{Checker, Options};
 pub use verdict::{Counterexample, Unreached, Verdict};

@@ -1,46 +1,8 @@
-//! Which globals a global names.
+//! Which functions the passes may read on behalf of a function.
 
-use passlens_ir::{ConstId, ConstKind, GlobalId, GlobalKind, Module};
+use passlens_ir::{GlobalId, Module};
+pub(crate) use passlens_passes::references::{constants_of, globals_in};
 use rustc_hash::FxHashSet;
-
-/// The constants in a global's initializer, or in its header and body.
-pub(crate) fn constants_of(module: &Module, global: GlobalId) -> Vec<ConstId> {
-    match &module[global].kind {
-        GlobalKind::Variable(variable) => variable.initializer.into_iter().collect(),
-        GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => vec![*target],
-        GlobalKind::Function(header) => {
-            let Some(func) = module.body(global) else { return Vec::new() };
-            let operands =
-                func.all_insts().flat_map(|inst| func.operands(inst)).map(|operand| operand.as_const());
-            operands.chain([header.personality, header.prefix, header.prologue]).flatten().collect()
-        }
-    }
-}
-
-/// The globals in those constants that are not `seen` yet, each with whether a block of it is named.
-pub(crate) fn globals_in(
-    module: &Module,
-    mut pending: Vec<ConstId>,
-    seen: &mut FxHashSet<ConstId>,
-) -> Vec<(GlobalId, bool)> {
-    let mut globals = Vec::new();
-    while let Some(constant) = pending.pop() {
-        if !seen.insert(constant) {
-            continue;
-        }
-        match &module.constants[constant].kind {
-            ConstKind::Global(global) | ConstKind::DsoLocalEquivalent(global) | ConstKind::NoCfi(global) => {
-                globals.push((*global, false));
-            }
-            ConstKind::BlockAddress(function, _) => globals.push((*function, true)),
-            ConstKind::Aggregate(parts) | ConstKind::PtrAuth(parts) => pending.extend(parts),
-            ConstKind::Expr(expr) => pending.extend(&expr.operands),
-            ConstKind::Splat(lane) => pending.push(*lane),
-            _ => {}
-        }
-    }
-    globals
-}
 
 /// `functions`, and all that a pass can find them to call. No pass reads a variable that may change.
 pub(crate) fn possible_callees(module: &Module, functions: &[GlobalId]) -> FxHashSet<GlobalId> {

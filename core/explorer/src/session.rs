@@ -88,6 +88,7 @@ impl Session {
         }
         let (edited, reading) = self.reading.after_edit(self.input.ir.as_bytes(), ir.as_bytes())?;
         let is_unaffected = reading.module[edited] == self.module()[edited]
+            && pipeline.last_whole_step() == 0
             && timeline
                 .as_ref()
                 .is_some_and(|it| !possible_callees(&reading.module, &[it.function]).contains(&edited));

@@ -13,6 +13,7 @@ mod motion;
 mod pipeline;
 mod print;
 mod reason;
+pub mod references;
 mod runner;
 mod ssa;
 mod table;

@@ -189,6 +189,11 @@ impl ModuleEditor<'_> {
         &self.runner.options
     }
 
+    /// See [`Pass::switch`].
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        self.runner.pass.as_ref()?.switch(name)
+    }
+
     pub fn is_skipped(&self, function: GlobalId) -> bool {
         !self.runner.options.ignore_optnone && self.module.attrs_of(function).function.has(Flag::OptNone)
     }

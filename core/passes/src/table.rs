@@ -3,14 +3,14 @@
 use strum::VariantNames;
 
 use crate::Pass;
-use crate::calls::{function_attrs, infer_attrs, inline, tail_recursion};
-use crate::control_flow::simplifycfg;
-use crate::dead_code::{adce, dce, dse};
+use crate::calls::{function_attrs, infer_attrs, inline, ipsccp, tail_recursion};
+use crate::control_flow::{jump_threading, simplifycfg};
+use crate::dead_code::{adce, dce, dse, globaldce};
 use crate::loops::{deletion, indvars, lcssa, rotate, rounds, simplify, unswitch};
 use crate::motion::{gvn_hoist, licm, sink_invariant_load};
 use crate::print::{control_flow, evolution, memory};
 use crate::ssa::{mem2reg, sroa};
-use crate::values::{correlated, gvn, instcombine, instsimplify, sccp};
+use crate::values::{correlated, gvn, instcombine, instsimplify, reassociate, sccp};
 
 /// What `default` stands for.
 pub const DEFAULT_PIPELINE: &[&str] = &[
@@ -62,6 +62,9 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
                 instcombine::Combined::VARIANTS,
                 instcombine::Blocker::VARIANTS,
             ]),
+        Pass::function("reassociate", reassociate::run)
+            .about("Regroups sums and products, so that terms cancel, constants fold and invariants meet")
+            .giving(&[reassociate::Plan::VARIANTS, reassociate::Blocker::VARIANTS]),
         Pass::function("sccp", sccp::run)
             .about("Propagates constants along the edges that can be taken, and removes the other edges")
             .giving(&[sccp::Finding::VARIANTS]),
@@ -74,6 +77,7 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
             .giving(&[gvn::Redundant::VARIANTS, gvn::LoadStays::VARIANTS]),
         Pass::function("gvn", gvn::gvn)
             .about("Reuses equal values, and replaces loads by what each path stored or loaded")
+            .accepting(gvn::OPTIONS)
             .giving(&[gvn::AcrossPaths::VARIANTS]),
         // Dead code
         Pass::function("dce", dce::run)
@@ -85,10 +89,18 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::function("dse", dse::run)
             .about("Removes stores that are overwritten, never read, or change nothing")
             .giving(&[dse::Dead::VARIANTS, dse::Live::VARIANTS]),
+        Pass::module("globaldce", globaldce::run)
+            .about("Removes the functions and variables that nothing needed names")
+            .reading_callers()
+            .giving(&[globaldce::Plan::VARIANTS, globaldce::Need::VARIANTS]),
         // Control flow
         Pass::function("simplifycfg", simplifycfg::run)
             .about("Folds branches, joins blocks, removes empty ones, and turns small diamonds into selects")
+            .accepting(simplifycfg::OPTIONS)
             .giving(&[simplifycfg::Cleanup::VARIANTS, simplifycfg::Kept::VARIANTS]),
+        Pass::function("jump-threading", jump_threading::run)
+            .about("Copies a small block for the ways into it that decide its branch")
+            .giving(&[jump_threading::Plan::VARIANTS, jump_threading::Blocker::VARIANTS]),
         // Loops
         Pass::function("loop-simplify", simplify::run)
             .about("Gives each loop a preheader, one latch and exits of its own")
@@ -129,13 +141,20 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
             .about(
                 "Infers from each function's body what it may do to memory, to pointers and to control flow",
             )
+            .accepting(&["skip-non-recursive-function-attrs"])
             .giving(&[function_attrs::Inferred::VARIANTS, function_attrs::NotInferred::VARIANTS]),
         Pass::module("inline", inline::run)
             .about("Replaces calls to small functions by their bodies")
+            .accepting(&["only-mandatory"])
             .giving(&[inline::Plan::VARIANTS, inline::Preparation::VARIANTS, inline::Blocker::VARIANTS]),
         Pass::function("tailcallelim", tail_recursion::run)
             .about("Turns a function that ends by calling itself into a loop")
             .giving(&[tail_recursion::Plan::VARIANTS, tail_recursion::Blocker::VARIANTS]),
+        Pass::module("ipsccp", ipsccp::run)
+            .about("Propagates constants into the arguments of local functions, and out of results")
+            .accepting(&["no-func-spec"])
+            .reading_callers()
+            .giving(&[ipsccp::Plan::VARIANTS, ipsccp::Blocker::VARIANTS]),
         // Checking and printing
         Pass::module("verify", |editor| editor.verify()).about("Checks types, dominance and phis"),
         Pass::printer("print<domtree>", control_flow::dominator_tree).about("Prints the dominator tree"),

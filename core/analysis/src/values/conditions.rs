@@ -2,15 +2,25 @@
 //!
 //! The search starts from a value's users, so its cost does not grow with the function.
 
-use passlens_ir::{BinOp, Flags, InstId, IntPredicate, Intrinsic, Op, Use, Value};
+use passlens_ir::{BinOp, BlockId, Flags, InstId, IntPredicate, Intrinsic, Op, Use, Value};
 
 use super::implication::{Comparison, Predicate};
 use super::{Context, Known, ValueTracking};
+use crate::Facts;
 
 /// How many uses of one value are looked at.
 const USES: usize = 32;
 /// A larger switch is not searched for the case that leads to the point.
 const CASES: usize = 256;
+
+impl<'a> Facts<'a> {
+    /// Answers for the moment when control goes from one block to the next.
+    pub fn values_on_edge(self, from: BlockId, to: BlockId) -> ValueTracking<'a> {
+        let values = self.values_at(self.func.terminator(from));
+        values.context.update(|context| Context { towards: Some(to), ..context });
+        values
+    }
+}
 
 impl ValueTracking<'_> {
     /// The uses through which a branch or an assume before the point may have tested `value`.

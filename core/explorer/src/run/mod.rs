@@ -75,7 +75,14 @@ struct Contest {
 impl Contest {
     fn new(session: &Session, place: &Place) -> Result<Self, Problem> {
         let step = session.step(place)?;
-        let (before, after) = (session.program(place, Side::Before)?, session.program(place, Side::After)?);
+        let (mut before, after) =
+            (session.program(place, Side::Before)?, session.program(place, Side::After)?);
+        if session.pipeline.reads_callers(place.step) {
+            // The pass may have made the function for its callers, which show that only after the pass.
+            let mut whole = session.run_to(step.function(), place.step)?.module;
+            whole.set_body(step[Side::After].func.clone());
+            before = passlens_check::with_constant_arguments(&before, &whole, step.function());
+        }
         let options = Options { alive2: step.is_for_alive2, ..PAGE_OPTIONS };
         Ok(Self {
             checker: Checker::new((&before, step.function()), (&after, step.function()), options),

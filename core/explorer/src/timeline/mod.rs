@@ -34,7 +34,7 @@ pub struct Timeline {
     pub steps: Vec<Rc<Step>>,
     /// Why there are fewer steps than passes.
     pub halt: Option<Halt>,
-    /// Why the function's part in a log ends early.
+    /// Why the function's history ends early.
     pub end: Option<String>,
 }
 

@@ -78,7 +78,7 @@ impl<'a> Bench<'a> {
     fn module_with_callees(&self) -> Option<Module> {
         let Session { pipeline, reading, .. } = self.session;
         let make = || {
-            let mut run = Run::with_callees(reading.module.clone(), self.step.function());
+            let mut run = Run::with_callees(pipeline, reading.module.clone(), self.step.function());
             self.charge(pipeline, &run, self.index - 1);
             run.advance_to(pipeline, self.index - 1).ok().map(|()| run.module)
         };

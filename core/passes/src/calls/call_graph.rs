@@ -3,25 +3,27 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use passlens_ir::{GlobalId, Module};
 
-type Edges = SecondaryMap<GlobalId, Vec<GlobalId>>;
+pub(crate) type Edges = SecondaryMap<GlobalId, Vec<GlobalId>>;
 
 /// The defined functions, in groups that call each other. Each group comes after those that it calls.
-///
-/// This is Kosaraju's algorithm for strongly connected components, over the direct calls.
 pub(crate) fn bottom_up(module: &Module) -> Vec<Vec<GlobalId>> {
-    let (mut callees, mut callers) = (Edges::new(), Edges::new());
+    let mut callees = Edges::new();
     for func in module.functions() {
         let called = func.all_insts().filter_map(|inst| module.call_site(func, inst)?.function);
-        for callee in called.filter(|&callee| module.body(callee).is_some()) {
-            callees[func.id()].push(callee);
-            callers[callee].push(func.id());
-        }
+        callees[func.id()] = called.filter(|&callee| module.body(callee).is_some()).collect();
     }
-    let mut seen = EntitySet::new();
-    let order: Vec<GlobalId> =
-        module.functions().flat_map(|func| postorder(&callees, func.id(), &mut seen)).collect();
+    groups(&Vec::from_iter(module.functions().map(|func| func.id())), &callees)
+}
+
+/// The strongly connected components, by Kosaraju's algorithm. Each comes after those that it leads to.
+pub(crate) fn groups(globals: &[GlobalId], edges: &Edges) -> Vec<Vec<GlobalId>> {
+    let (mut reversed, mut seen) = (Edges::new(), EntitySet::new());
+    for &from in globals {
+        edges[from].iter().for_each(|&to| reversed[to].push(from));
+    }
+    let order: Vec<GlobalId> = globals.iter().flat_map(|&root| postorder(edges, root, &mut seen)).collect();
     seen.clear();
-    let groups = order.into_iter().rev().map(|root| postorder(&callers, root, &mut seen));
+    let groups = order.into_iter().rev().map(|root| postorder(&reversed, root, &mut seen));
     let mut groups: Vec<_> = groups.filter(|group| !group.is_empty()).collect();
     groups.reverse();
     groups

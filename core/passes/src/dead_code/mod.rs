@@ -3,3 +3,4 @@
 pub(crate) mod adce;
 pub(crate) mod dce;
 pub(crate) mod dse;
+pub(crate) mod globaldce;

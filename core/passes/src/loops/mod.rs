@@ -7,6 +7,6 @@ pub(crate) mod irreducible;
 pub(crate) mod lcssa;
 pub(crate) mod rotate;
 pub(crate) mod rounds;
-mod shape;
+pub(crate) mod shape;
 pub(crate) mod simplify;
 pub(crate) mod unswitch;

@@ -131,7 +131,7 @@ impl Shape {
     }
 }
 
-fn uniqueness(facts: Facts, inst: InstId) -> Option<Unique> {
+pub(crate) fn uniqueness(facts: Facts, inst: InstId) -> Option<Unique> {
     let (func, op) = (facts.func(), facts.func()[inst].op);
     let has = |flag| facts.call_site(inst).is_some_and(|site| site.has(flag));
     let is_addressed = op.is_terminator() && func[func.block_of(inst)].address_taken;

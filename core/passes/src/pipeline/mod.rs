@@ -13,7 +13,7 @@ pub use registry::Registry;
 use crate::DEFAULT_PIPELINE;
 
 /// Each pass arranges its own prerequisites, so these only group.
-const ADAPTORS: [&str; 5] = ["module", "cgscc", "function", "loop", "loop-mssa"];
+const ADAPTORS: [&str; 6] = ["module", "cgscc", "devirt", "function", "loop", "loop-mssa"];
 const DEFAULT: &str = "default";
 const MOST_PASSES: usize = 500;
 
@@ -51,7 +51,10 @@ impl Registry {
                 if !ADAPTORS.contains(&bare_name(word)) {
                     return Err(error(format!("only {} can stand before `(`", ADAPTORS.join(", "))));
                 }
-                spelled_out(word, &["eager-inv"]).map_err(error)?;
+                // These only bound how often LLVM repeats work, or keeps analyses. Nothing is repeated here.
+                if bare_name(word) != "devirt" {
+                    spelled_out(word, &["eager-inv", "no-rerun"]).map_err(error)?;
+                }
                 open.push(end - 1);
             } else {
                 passes.extend(self.resolve(word).map_err(error)?);
@@ -106,6 +109,9 @@ fn spelled_out(word: &str, accepted: &[&str]) -> Result<String, String> {
         Some(option) if accepted.is_empty() => {
             Err(format!("`{name}` has no option `{option}` in passlens; write `{name}` alone"))
         }
+        Some(option) if accepted.contains(&&*format!("no-{option}")) => Err(format!(
+            "`{name}` does not support `{option}` in passlens; leave it out, or write `no-{option}`"
+        )),
         Some(option) => {
             Err(format!("`{name}` has no option `{option}` in passlens, only `{}`", accepted.join("`, `")))
         }
@@ -159,6 +165,22 @@ mod tests {
         let again = parse_pipeline(&spelled.join(",")).unwrap();
         let switches: Vec<_> = again.iter().map(|pass| pass.switch("allowspeculation")).collect();
         assert_eq!(switches, [None, Some(false), Some(true)]);
+    }
+
+    #[test]
+    fn the_options_that_llvm_prints_are_taken_or_named() {
+        let printed = "cgscc(devirt<4>(inline,function<eager-inv;no-rerun>(early-cse<>,gvn<no-pre>,\
+            instcombine<max-iterations=7;no-verify-fixpoint>,simplifycfg<bonus-inst-threshold=1;\
+            no-forward-switch-cond;switch-range-to-icmp;no-switch-to-arithmetic;no-switch-to-lookup;keep-loops;\
+            no-hoist-common-insts;no-hoist-loads-stores-with-cond-faulting;no-sink-common-insts;speculate-blocks;\
+            simplify-cond-branch;no-speculate-unpredictables>)))";
+        assert_eq!(parse_pipeline(printed).unwrap()[3].number("max-iterations"), Some(7));
+        assert!(
+            error("simplifycfg<keep-loops;switch-to-lookup>")
+                .0
+                .contains("does not support `switch-to-lookup`")
+        );
+        assert!(error("instcombine<max-iterations=many>").0.contains("no option `max-iterations=many`"));
     }
 
     #[test]

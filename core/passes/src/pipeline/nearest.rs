@@ -4,24 +4,25 @@ use super::{DEFAULT, Registry, bare_name};
 
 /// Our pass, and the passes of LLVM whose work is most like its own.
 const NEAREST: &[(&str, &str)] = &[
-    ("instcombine", "aggressive-instcombine reassociate nary-reassociate float2int vector-combine"),
+    ("instcombine", "aggressive-instcombine float2int vector-combine"),
+    ("reassociate", "nary-reassociate"),
     ("instsimplify", "loop-instsimplify div-rem-pairs lower-constant-intrinsics slsr consthoist"),
-    (
-        "simplifycfg",
-        "jump-threading dfa-jump-threading loop-simplifycfg flatten-cfg mergereturn lower-switch",
-    ),
+    ("jump-threading", "dfa-jump-threading"),
+    ("simplifycfg", "loop-simplifycfg flatten-cfg mergereturn lower-switch"),
     (
         "simplifycfg",
         "break-crit-edges unreachableblockelim structurizecfg speculative-execution lower-expect",
     ),
-    ("sccp", "ipsccp called-value-propagation globalopt"),
     ("correlated-propagation", "constraint-elimination"),
+    ("ipsccp", "called-value-propagation globalopt deadargelim"),
     ("gvn", "newgvn memcpyopt loop-load-elim mergefunc"),
     ("gvn-hoist", "gvn-sink mldst-motion"),
-    ("adce", "bdce globaldce deadargelim strip-dead-prototypes"),
+    ("adce", "bdce"),
+    ("globaldce", "strip-dead-prototypes elim-avail-extern constmerge"),
     ("sroa", "argpromotion scalarizer"),
     ("mem2reg", "reg2mem"),
-    ("inline", "always-inline module-inline partial-inliner inliner-wrapper"),
+    ("inline<only-mandatory>", "always-inline"),
+    ("inline", "module-inline partial-inliner inliner-wrapper"),
     ("function-attrs", "rpo-function-attrs attributor attributor-cgscc attributor-light forceattrs"),
     ("licm", "lnicm loop-versioning-licm loop-predication guard-widening"),
     ("simple-loop-unswitch", "loop-unswitch extra-simple-loop-unswitch-passes"),

@@ -14,6 +14,8 @@ pub struct Pass {
     pub kind: Kind,
     /// The variant names of each enum of reasons that the pass records.
     pub reasons: &'static [&'static [&'static str]],
+    /// Whether what it does to a function depends on more than what that can come to call.
+    pub reads_callers: bool,
     /// What may stand between `<` and `>` after its name. `NAME=N` takes a number.
     pub(super) accepted: &'static [&'static str],
     /// The name, with the options that a pipeline gave it.
@@ -34,7 +36,15 @@ type Printer = dyn Fn(Facts, &mut String);
 impl Pass {
     fn new(name: &str, kind: Kind) -> Self {
         let name = Rc::<str>::from(name);
-        Self { spelling: name.clone(), name, summary: Rc::default(), kind, reasons: &[], accepted: &[] }
+        Self {
+            spelling: name.clone(),
+            name,
+            summary: Rc::default(),
+            kind,
+            reasons: &[],
+            reads_callers: false,
+            accepted: &[],
+        }
     }
 
     pub fn function(name: &str, run: impl Fn(&mut Editor) + 'static) -> Self {
@@ -55,6 +65,10 @@ impl Pass {
 
     pub fn accepting(self, options: &'static [&'static str]) -> Self {
         Self { accepted: options, ..self }
+    }
+
+    pub fn reading_callers(self) -> Self {
+        Self { reads_callers: true, ..self }
     }
 
     pub fn giving(self, reasons: &'static [&'static [&'static str]]) -> Self {

@@ -5,4 +5,5 @@ pub(crate) mod gvn;
 pub(crate) mod instcombine;
 pub(crate) mod instsimplify;
 pub(crate) mod merge;
+pub(crate) mod reassociate;
 pub(crate) mod sccp;

@@ -1,6 +1,6 @@
 //! Runs the passes in random orders on generated programs, with the verifier and the interpreter as judges.
 
-use passlens_check::{Checker, Verdict};
+use passlens_check::{Checker, Verdict, with_constant_arguments};
 use passlens_generator::variables;
 use passlens_ir::Module;
 use passlens_ir::parse::parse_module;
@@ -43,7 +43,8 @@ fn check_run(seed: u64, options: Options) {
 
 /// Judges each function with all that it calls, and `main` with the whole module.
 fn judge(before: &Module, after: &Module) -> Result<(), String> {
-    for function in before.functions().map(|func| func.id()) {
+    for function in after.functions().map(|func| func.id()) {
+        let before = &with_constant_arguments(before, after, function);
         let (name, options) = (before.name_of(function), passlens_check::Options::default());
         let options = passlens_check::Options { runs: if name == "main" { 1 } else { 3 }, ..options };
         match Checker::new((before, function), (after, function), options)?.check() {

@@ -87,6 +87,15 @@ impl Pipeline {
         self.passes.iter().rposition(|pass| matches!(pass.kind, Kind::Module(_))).map_or(0, |index| index + 1)
     }
 
+    /// The last step that may read any function at all, or else 0.
+    pub fn last_whole_step(&self) -> usize {
+        self.passes.iter().rposition(|pass| pass.reads_callers).map_or(0, |index| index + 1)
+    }
+
+    pub fn reads_callers(&self, step: usize) -> bool {
+        self.passes.get(step.wrapping_sub(1)).is_some_and(|pass| pass.reads_callers)
+    }
+
     /// Whether some pass leaves functions alone for being `optnone`.
     pub fn skips_optnone(&self) -> bool {
         !self.ignore_optnone && self.passes.iter().any(|pass| !pass.reasons.is_empty())
@@ -135,17 +144,21 @@ impl Pipeline {
             }
         }
         (self.report)(Activity::Answering);
-        Timeline { function, steps, halt, end: None }
+        let end = (halt.is_none() && steps.len() <= self.last_step()).then(|| {
+            format!("`{}` removed this function: nothing that stays names it.", self.name(steps.len()))
+        });
+        Timeline { function, steps, halt, end }
     }
 
-    /// The steps that are left of `run`, whose function is `last`. They end with the first that fails.
+    /// The steps that are left of `run`, whose function is `last`. They end with the first that fails,
+    /// or before one that removes the function.
     pub fn steps(&self, mut run: Run, last: Rc<Snapshot>) -> impl Iterator<Item = Result<Step, Halt>> {
         let mut last = Some(last);
         std::iter::from_fn(move || {
             let before = last.take().filter(|_| run.step < self.last_step())?;
             let function = before.func.id();
-            let step = self.next_step(&mut run, before);
-            if run.step == self.last_module_step() {
+            let step = self.next_step(&mut run, before).transpose()?;
+            if [self.last_whole_step(), self.last_module_step()].contains(&run.step) {
                 run.follow(self, vec![function]);
             }
             last = step.as_ref().ok().map(|step| step.sides.after.clone());
@@ -153,27 +166,21 @@ impl Pipeline {
         })
     }
 
-    fn next_step(&self, run: &mut Run, before: Rc<Snapshot>) -> Result<Step, Halt> {
+    fn next_step(&self, run: &mut Run, before: Rc<Snapshot>) -> Result<Option<Step>, Halt> {
         let (function, mut record) = (before.func.id(), Record::default());
         run.advance(self, &|it| it == function, &mut |_, _, made| record = made)?;
-        let after =
-            run.snapshot(function).ok_or_else(|| self.halt_at(run.step, "removed the function".into()))?;
-        Ok(self.step(run.step, Pair { before, after }, record))
+        Ok(run.snapshot(function).map(|after| self.step(run.step, Pair { before, after }, record)))
     }
 
     /// Only the last step, which is quicker than a timeline and keeps less.
     pub fn last_step_of(&self, mut run: Run, function: GlobalId) -> Option<Step> {
         run.advance_to(self, self.last_step().checked_sub(1)?).ok()?;
         let before = run.snapshot(function)?;
-        self.next_step(&mut run, before).ok()
+        self.next_step(&mut run, before).ok()?
     }
 
     fn failure_at(&self, step: usize, error: PassError) -> Halt {
-        self.halt_at(step, format!("failed: {}", error.message))
-    }
-
-    fn halt_at(&self, step: usize, cause: String) -> Halt {
-        Halt { step, pass: self.name(step).into(), cause }
+        Halt { step, pass: self.name(step).into(), cause: format!("failed: {}", error.message) }
     }
 
     /// One decision of `whole`, which is the step after `run`. Its sides come from running the pass again

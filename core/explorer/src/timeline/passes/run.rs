@@ -2,6 +2,7 @@
 //!
 //! A function pass reads no other function's body. A module pass reads only what a function can come to
 //! call. So callees are optimized up to the last module pass, and all else is left out from the start.
+//! The exception is a pass that reads callers too: up to the last of those, nothing is left out.
 
 use std::rc::Rc;
 
@@ -50,9 +51,9 @@ impl Run {
     }
 
     /// For passes that may be added to the pipeline, and read callees where its own do not.
-    pub fn with_callees(mut module: Module, function: GlobalId) -> Self {
+    pub fn with_callees(pipeline: &Pipeline, mut module: Module, function: GlobalId) -> Self {
         let callees = possible_callees(&module, &[function]);
-        keep_bodies(&mut module, |it| callees.contains(it));
+        keep_bodies(&mut module, |it| pipeline.last_whole_step() > 0 || callees.contains(it));
         Run::resume(module, 0, function)
     }
 
@@ -74,7 +75,9 @@ impl Run {
             true => possible_callees(&self.module, &functions),
             false => functions.iter().copied().collect(),
         };
-        keep_bodies(&mut self.module, |function| needed.contains(function));
+        keep_bodies(&mut self.module, |function| {
+            self.step < pipeline.last_whole_step() || needed.contains(function)
+        });
         self.followed = functions;
     }
 

@@ -53,6 +53,13 @@ pub(crate) fn run(editor: &mut ModuleEditor) {
             distrust.into_iter().for_each(|reason| editor.refuse(function, reason));
             is_trusted
         });
+        if editor.switch("skip-non-recursive-function-attrs") == Some(true)
+            && let [function] = members[..]
+            && !calls_itself(editor.module(), function)
+        {
+            infer_captures(editor, function);
+            continue;
+        }
         let set = members.iter().copied().collect();
         infer_memory(editor, &members, &set);
         for promise in [Promise::NoUnwind, Promise::NoFree, Promise::NoSync] {
@@ -68,6 +75,12 @@ pub(crate) fn run(editor: &mut ModuleEditor) {
             infer_captures(editor, function);
         }
     }
+}
+
+fn calls_itself(module: &Module, function: GlobalId) -> bool {
+    let func = module.body(function).expect("it is defined");
+    func.all_insts()
+        .any(|inst| module.call_site(func, inst).is_some_and(|site| site.function == Some(function)))
 }
 
 fn why_not_trusted(module: &Module, function: GlobalId) -> Option<NotInferred> {

@@ -53,6 +53,9 @@ fn inline_into(editor: &mut ModuleEditor, function: GlobalId, callees: &FxHashMa
         let module = editor.module();
         let Some(site) = module.call_site(&body, call) else { continue };
         let Some(callee) = site.function.filter(|&callee| module.body(callee).is_some()) else { continue };
+        if editor.switch("only-mandatory") == Some(true) && !site.has(Flag::AlwaysInline) {
+            continue;
+        }
         let mut checks = Checklist::of::<Condition>(editor.options().record);
         match caller.can_inline(module, site, callees.get(&callee), &mut checks) {
             Ok(inlining) => {

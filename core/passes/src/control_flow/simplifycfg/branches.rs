@@ -33,6 +33,11 @@ pub(super) fn fold(editor: &mut Editor, block: BlockId) -> bool {
         return call_without_unwinding(editor, branch).is_some();
     }
     let Some((target, reason)) = only_way(editor.facts(), branch) else { return false };
+    if matches!(reason, Cleanup::ImpliedCondition { .. })
+        && editor.switch("simplify-cond-branch") == Some(false)
+    {
+        return false;
+    }
     let condition = editor.func().operands(branch)[0];
     let is_folded = editor.commit(branch, reason, |editor, _| editor.jump_to(block, target)).is_some();
     erase_dead(editor, [condition]);

@@ -10,7 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Cleanup, Kept, jump_target, target_for};
 use crate::Editor;
 
-pub(super) fn remove_if_empty(editor: &mut Editor, block: BlockId, headers: &EntitySet<BlockId>) {
+pub(super) fn remove_if_empty(
+    editor: &mut Editor,
+    block: BlockId,
+    headers: &EntitySet<BlockId>,
+    keeps_loops: bool,
+) {
     let func = editor.func();
     let Some(target) = jump_target(func, block).filter(|&target| target != block) else { return };
     let sources = distinct_sources(func, block);
@@ -22,7 +27,7 @@ pub(super) fn remove_if_empty(editor: &mut Editor, block: BlockId, headers: &Ent
     }
     let is_in_loop_shape =
         headers.contains(block) || headers.contains(target) && func.predecessors(block).len() > 1;
-    if is_in_loop_shape || is_marked_latch(editor.facts(), block) {
+    if keeps_loops && is_in_loop_shape || is_marked_latch(editor.facts(), block) {
         return editor.refuse(block, Kept::LoopShape(block));
     }
     if let Some(&(source, phi)) = conflicts(func, block, &sources, target).first() {

@@ -7,6 +7,7 @@ mod branches;
 mod bypass;
 mod reasons;
 mod select;
+mod switches;
 
 pub(crate) use branches::target_for;
 use cranelift_entity::EntitySet;
@@ -18,6 +19,27 @@ use crate::dead_code::dce::erase_unreachable;
 
 /// Real code settles in a few rounds. The limit keeps the work linear on code that is built not to.
 const MOST_ROUNDS: u32 = 24;
+
+/// Those with no twin name what this pass never does. Nor does it copy an instruction to merge two branches,
+/// so it keeps to any `bonus-inst-threshold`.
+pub(crate) const OPTIONS: &[&str] = &[
+    "speculate-blocks",
+    "no-speculate-blocks",
+    "simplify-cond-branch",
+    "no-simplify-cond-branch",
+    "keep-loops",
+    "no-keep-loops",
+    "switch-range-to-icmp",
+    "no-switch-range-to-icmp",
+    "bonus-inst-threshold=N",
+    "no-forward-switch-cond",
+    "no-switch-to-arithmetic",
+    "no-switch-to-lookup",
+    "no-hoist-common-insts",
+    "no-hoist-loads-stores-with-cond-faulting",
+    "no-sink-common-insts",
+    "no-speculate-unpredictables",
+];
 
 pub(crate) fn run(editor: &mut Editor) {
     let mut rounds = 0;
@@ -41,6 +63,7 @@ fn sweep_down(editor: &mut Editor) {
         let mut unseen = editor.func().first_inst(block);
         while let Some(first) = unseen {
             branches::cut_after_noreturn(editor, first);
+            switches::simplify(editor, block);
             let targets = editor.func().successors(block).to_vec();
             if branches::fold(editor, block) {
                 targets.into_iter().for_each(|target| _ = erase_if_orphaned(editor, target));
@@ -85,21 +108,26 @@ fn absorb_successor(editor: &mut Editor, block: BlockId) -> Option<passlens_ir::
 fn sweep_up(editor: &mut Editor) {
     let order = cfg::postorder(editor.func());
     let headers = cycle_headers(editor.func(), &order);
-    for &block in order.iter().rev() {
+    let on_conditions = editor.switch("simplify-cond-branch") != Some(false);
+    let speculates = on_conditions && editor.switch("speculate-blocks") != Some(false);
+    let keeps_loops = editor.switch("keep-loops") != Some(false);
+    for &block in order.iter().rev().filter(|_| speculates) {
         if editor.func().has_block(block) {
             select::convert(editor, block, &headers);
         }
     }
     for block in order {
         if editor.func().has_block(block) {
-            bypass::thread_known_branch(editor, block, &headers);
-            bypass::remove_if_empty(editor, block, &headers);
+            if on_conditions {
+                bypass::thread_known_branch(editor, block, &headers);
+            }
+            bypass::remove_if_empty(editor, block, &headers, keeps_loops);
         }
     }
 }
 
 /// The blocks that an edge goes back to.
-fn cycle_headers(func: &Function, postorder: &[BlockId]) -> EntitySet<BlockId> {
+pub(super) fn cycle_headers(func: &Function, postorder: &[BlockId]) -> EntitySet<BlockId> {
     let (mut earlier, mut headers) = (EntitySet::new(), EntitySet::new());
     for &block in postorder.iter().rev() {
         earlier.insert(block);

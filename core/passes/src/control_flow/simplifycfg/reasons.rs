@@ -12,6 +12,8 @@ pub(crate) enum Cleanup {
     ConstantCondition { block: BlockId, target: BlockId, condition: Value },
     SameTargets { block: BlockId, target: BlockId },
     ImpliedCondition { block: BlockId, target: BlockId, condition: Value, truth: bool, guard: BlockId },
+    NeedlessCases { block: BlockId, count: usize },
+    CasesInRange { block: BlockId, target: BlockId },
     NeverUnwinds(InstId),
     NeverReturns(InstId),
     TrivialPhi { phi: InstId, value: Value },
@@ -39,6 +41,20 @@ impl Reason for Cleanup {
                 condition,
                 if truth { "true" } else { "false" }
             ),
+            Cleanup::NeedlessCases { block, count } => {
+                prose!(
+                    "the switch in {} loses {} of its cases: they led where the default does",
+                    block,
+                    count
+                )
+            }
+            Cleanup::CasesInRange { block, target } => {
+                prose!(
+                    "the switch in {} becomes a comparison: its cases are one range, and all lead to {}",
+                    block,
+                    target
+                )
+            }
             Cleanup::NeverUnwinds(invoke) => prose!("{} loses its unwind edge: it is `nounwind`", invoke),
             Cleanup::NeverReturns(call) => prose!("what follows {} is removed: the call is `noreturn`", call),
             Cleanup::TrivialPhi { phi, value } => {

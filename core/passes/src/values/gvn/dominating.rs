@@ -18,13 +18,15 @@ pub(super) struct Walk {
     /// has left, so an entry that does not dominate the current instruction is of no more use.
     latest: FxHashMap<Expression, InstId>,
     conditions: Conditions,
+    /// Without it, what reads memory is left alone.
+    sees_memory: bool,
     pub loads: Loads,
     /// The loads that no dominating instruction gives a value.
     pub remaining: Vec<(InstId, Clobber)>,
 }
 
-pub(super) fn walk(editor: &mut Editor) -> Walk {
-    let mut walk = Walk::default();
+pub(super) fn walk(editor: &mut Editor, sees_memory: bool) -> Walk {
+    let mut walk = Walk { sees_memory, ..Walk::default() };
     for &block in editor.facts().dominators().preorder() {
         walk.conditions.enter(editor.facts(), block);
         let mut next = editor.func().first_inst(block);
@@ -46,6 +48,8 @@ impl Walk {
         let facts = editor.facts();
         if let Some((value, reason)) = self.known_value(facts, inst) {
             editor.commit(inst, reason, |editor, _| editor.replace(inst, value));
+        } else if !self.sees_memory && facts.access_kind(inst).is_some() {
+            // It may give another value each time.
         } else if matches!(facts.func()[inst].op, Op::Load(access) if access.is_simple()) {
             self.visit_load(editor, inst);
         } else if is_repeatable(facts, inst) {

@@ -51,9 +51,11 @@ pub(super) fn eliminate_loads(
     remaining: Vec<(InstId, Clobber)>,
 ) -> Vec<CriticalEdge> {
     let mut critical_edges = Vec::new();
+    let may_load = editor.switch("pre") != Some(false) && editor.switch("load-pre") != Some(false);
     for (load, clobber) in remaining {
         let (facts, func) = (editor.facts(), editor.func());
-        let Some(joins) = Search { facts, loads, joins: Vec::new(), budget: EDGE_BUDGET }.run(load, clobber)
+        let Some(joins) =
+            Search { facts, loads, joins: Vec::new(), budget: EDGE_BUDGET }.run(load, clobber, may_load)
         else {
             editor.refuse(load, LoadStays::new(load, clobber));
             continue;
@@ -86,11 +88,11 @@ pub(super) fn split_edges(editor: &mut Editor, edges: Vec<CriticalEdge>) {
 
 impl Search<'_> {
     /// The joins that give the load its value, the nearest first.
-    fn run(mut self, load: InstId, clobber: Clobber) -> Option<Vec<Join>> {
+    fn run(mut self, load: InstId, clobber: Clobber, may_load: bool) -> Option<Vec<Join>> {
         let mut query = Query::of(self.facts, load);
         // A scope may be declared anew on the way round a loop.
         query.location.tags = Tags { tbaa: query.location.tags.tbaa, ..Tags::default() };
-        self.join_above(self.facts.func().block_of(load), query, clobber, true)?;
+        self.join_above(self.facts.func().block_of(load), query, clobber, may_load)?;
         Some(self.joins)
     }
 

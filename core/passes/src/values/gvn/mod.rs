@@ -17,18 +17,32 @@ use crate::Editor;
 /// Each round takes linear time, and few functions need more than three.
 const MOST_ROUNDS: usize = 6;
 
+pub(crate) const OPTIONS: &[&str] = &[
+    "pre",
+    "no-pre",
+    "load-pre",
+    "no-load-pre",
+    "no-split-backedge-load-pre",
+    "memdep",
+    "no-memdep",
+    "memoryssa",
+    "no-memoryssa",
+];
+
 pub(crate) fn early_cse(editor: &mut Editor) {
-    for (load, clobber) in dominating::walk(editor).remaining {
+    for (load, clobber) in dominating::walk(editor, true).remaining {
         editor.refuse(load, LoadStays::new(load, clobber));
     }
 }
 
 pub(crate) fn gvn(editor: &mut Editor) {
+    // LLVM has two analyses of memory to choose from. Either stands for MemorySSA here.
+    let sees_memory = editor.switch("memdep") != Some(false) || editor.switch("memoryssa") == Some(true);
     let mut rounds = 0;
     editor.repeat_until_stable(|editor| {
         rounds += 1;
         let epoch = editor.func().epoch();
-        let walk = dominating::walk(editor);
+        let walk = dominating::walk(editor, sees_memory);
         let critical_edges = joins::eliminate_loads(editor, &walk.loads, walk.remaining);
         if rounds < MOST_ROUNDS {
             joins::split_edges(editor, critical_edges);

@@ -9,7 +9,7 @@ mod solver;
 use passlens_ir::{BlockId, InstId, Op, TypeId};
 pub(crate) use reasons::Finding;
 use reasons::Input;
-use solver::{Lattice, Solution};
+pub(crate) use solver::{Lattice, Solution, Solver};
 
 use super::instsimplify::replace_value;
 use crate::Editor;
@@ -18,11 +18,15 @@ use crate::dead_code::dce::erase_unreachable;
 
 pub(crate) fn run(editor: &mut Editor) {
     let solution = solver::solve(editor.facts());
+    rewrite(editor, &solution);
+}
+
+pub(crate) fn rewrite(editor: &mut Editor, solution: &Solution) {
     let mut blocks = editor.facts().dominators().reverse_postorder().to_vec();
     blocks.retain(|&block| solution.is_executable(block));
     let insts: Vec<InstId> = blocks.iter().flat_map(|&block| editor.func().insts(block)).collect();
     // The inputs are noted first, while operands still name the values that the solver saw.
-    let findings: Vec<_> = insts.into_iter().filter_map(|inst| finding(editor, &solution, inst)).collect();
+    let findings: Vec<_> = insts.into_iter().filter_map(|inst| finding(editor, solution, inst)).collect();
     for finding in findings {
         match finding {
             Finding::Constant { inst, value, .. } => {

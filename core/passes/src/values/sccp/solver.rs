@@ -21,7 +21,9 @@ pub(crate) enum Lattice {
 }
 
 #[derive(Default)]
-pub(super) struct Solution {
+pub(crate) struct Solution {
+    /// Empty if they may be anything.
+    args: Vec<Lattice>,
     values: SecondaryMap<InstId, Lattice>,
     executable: EntitySet<BlockId>,
     taken: FxHashSet<(BlockId, BlockId)>,
@@ -31,7 +33,7 @@ impl Solution {
     pub fn of(&self, value: Value) -> Lattice {
         match value {
             Value::Const(constant) => Lattice::Constant(constant),
-            Value::Arg(_) => Lattice::Varying,
+            Value::Arg(arg) => self.args.get(arg.as_u32() as usize).copied().unwrap_or(Lattice::Varying),
             Value::Inst(inst) => self.values[inst],
         }
     }
@@ -45,31 +47,86 @@ impl Solution {
     }
 }
 
-struct Solver<'a> {
-    facts: Facts<'a>,
-    solution: Solution,
+pub(crate) struct Solver<'a> {
+    pub facts: Facts<'a>,
+    pub solution: Solution,
     /// The instructions in reverse postorder, and the position of each.
     order: Vec<InstId>,
     position: SecondaryMap<InstId, usize>,
     /// The earliest goes first, so a phi mostly waits until all its inputs are there.
     worklist: BTreeSet<usize>,
+    /// The calls whose results `ipsccp` works out.
+    followed: EntitySet<InstId>,
 }
 
 pub(super) fn solve(facts: Facts) -> Solution {
-    let dominators = facts.dominators();
-    let order: Vec<InstId> =
-        dominators.reverse_postorder().iter().flat_map(|&b| facts.func().insts(b)).collect();
-    let position = order.iter().copied().zip(0..).collect();
-    let mut solver =
-        Solver { facts, solution: Solution::default(), order, position, worklist: BTreeSet::new() };
-    solver.enter(facts.func().entry());
-    while let Some(next) = solver.worklist.pop_first() {
-        solver.visit(solver.order[next]);
-    }
+    let mut solver = Solver::across_calls(facts, false);
+    solver.settle();
     solver.solution
 }
 
-impl Solver<'_> {
+impl<'a> Solver<'a> {
+    /// With `follows_args` the arguments start unknown, and wait to be [lowered](Self::lower).
+    pub fn across_calls(facts: Facts<'a>, follows_args: bool) -> Self {
+        let (func, dominators) = (facts.func(), facts.dominators());
+        let order: Vec<InstId> = dominators.reverse_postorder().iter().flat_map(|&b| func.insts(b)).collect();
+        let position = order.iter().copied().zip(0..).collect();
+        let args = vec![Lattice::Unknown; if follows_args { func.args().len() } else { 0 }];
+        let solution = Solution { args, ..Solution::default() };
+        let mut solver = Solver {
+            facts,
+            solution,
+            order,
+            position,
+            worklist: BTreeSet::new(),
+            followed: EntitySet::new(),
+        };
+        solver.enter(func.entry());
+        solver
+    }
+
+    /// The result of `call` starts unknown, and waits to be [lowered](Self::lower).
+    pub fn follow_result(&mut self, call: InstId) {
+        self.followed.insert(call);
+    }
+
+    /// Lets the arguments and the results of calls that are still unknown be anything.
+    pub fn give_up_on_unknowns(&mut self) {
+        let calls: Vec<Value> = self.followed.iter().map(Value::Inst).collect();
+        for value in self.facts.func().args().map(Value::Arg).chain(calls) {
+            if self.solution.of(value) == Lattice::Unknown {
+                self.lower(value, Lattice::Varying);
+            }
+        }
+    }
+
+    /// Works until nothing changes. Gives the calls and returns whose operands may have.
+    pub fn settle(&mut self) -> Vec<InstId> {
+        let mut outward = Vec::new();
+        while let Some(next) = self.worklist.pop_first() {
+            let inst = self.order[next];
+            self.visit(inst);
+            let op = self.facts.func()[inst].op;
+            outward.extend((matches!(op, Op::Ret) || op.call().is_some()).then_some(inst));
+        }
+        outward
+    }
+
+    /// Says whether the state of `value` has changed.
+    pub fn lower(&mut self, value: Value, by: Lattice) -> bool {
+        let (func, old) = (self.facts.func(), self.solution.of(value));
+        let new = self.meet(old, by);
+        match value {
+            _ if new == old => return false,
+            Value::Inst(inst) => self.solution.values[inst] = new,
+            Value::Arg(arg) => self.solution.args[arg.as_u32() as usize] = new,
+            Value::Const(_) => unreachable!("a constant has no state"),
+        }
+        let users = func.users(value).filter(|&user| self.solution.is_executable(func.block_of(user)));
+        self.worklist.extend(users.map(|user| self.position[user]));
+        true
+    }
+
     fn enter(&mut self, block: BlockId) {
         let func = self.facts.func();
         if self.solution.executable.insert(block) {
@@ -84,21 +141,16 @@ impl Solver<'_> {
         if func[inst].op.is_terminator() {
             self.take_edges(inst);
         }
-        let old = self.solution.values[inst];
-        if old == Lattice::Varying || func[inst].ty == TypeId::VOID {
-            return;
-        }
-        let new = self.meet(old, self.evaluate(inst));
-        if new != old {
-            self.solution.values[inst] = new;
-            let users = func.users(inst).filter(|&user| self.solution.is_executable(func.block_of(user)));
-            self.worklist.extend(users.map(|user| self.position[user]));
+        let is_open = self.solution.values[inst] != Lattice::Varying && func[inst].ty != TypeId::VOID;
+        if is_open && !self.followed.contains(inst) {
+            self.lower(inst.into(), self.evaluate(inst));
         }
     }
 
     fn take_edges(&mut self, branch: InstId) {
         let func = self.facts.func();
         let only = match func.operands(branch).first().map(|&condition| self.solution.of(condition)) {
+            Some(Lattice::Unknown) => return,
             Some(Lattice::Constant(value)) if func[branch].op != Op::IndirectBr => {
                 target_for(self.facts, branch, value.into())
             }
@@ -120,6 +172,9 @@ impl Solver<'_> {
                 func.incoming(inst).filter(|&(from, _)| solution.is_taken(from, func.block_of(inst)));
             return arriving.fold(Lattice::Unknown, |met, (_, value)| self.meet(met, solution.of(value)));
         }
+        if func.operands(inst).iter().any(|&operand| solution.of(operand) == Lattice::Unknown) {
+            return Lattice::Unknown;
+        }
         let known = |&operand: &Value| match solution.of(operand) {
             Lattice::Constant(constant) => constant.into(),
             _ => operand,
@@ -132,7 +187,7 @@ impl Solver<'_> {
     }
 
     /// Poison may be any value and `undef` any but poison, so they give way to another constant.
-    fn meet(&self, first: Lattice, second: Lattice) -> Lattice {
+    pub fn meet(&self, first: Lattice, second: Lattice) -> Lattice {
         let gives_way = |weak: ConstId, strong: ConstId| match self.facts.module().constants[weak].kind {
             ConstKind::Poison => true,
             ConstKind::Undef => self.facts.is_never_poison(strong.into()),
