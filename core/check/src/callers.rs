@@ -25,10 +25,11 @@ pub fn with_constant_arguments(before: &Module, after: &Module, function: Global
     let Some(calls) = may_pin.then(|| all_calls(after, function)).flatten() else { return pinned };
     let mut body = old.clone();
     for arg in dropped {
-        let passed = calls.iter().map(|args| args[arg.as_u32() as usize]);
-        let mut defined = passed.clone().filter(|&value| !after.constants.is_undef_or_poison(value));
-        if let Some(constant @ Value::Const(_)) = defined.next()
-            && defined.all(|value| value == constant)
+        let passed = || calls.iter().map(|args| args[arg.as_u32() as usize]);
+        let is_poison = |value| after.constants.kind_of(value) == Some(&ConstKind::Poison);
+        let is_vague = |value| after.constants.is_undef_or_poison(value);
+        if let Some(constant @ Value::Const(_)) = passed().min_by_key(|&it| (is_vague(it), is_poison(it)))
+            && passed().all(|value| value == constant || is_vague(value))
         {
             Rc::make_mut(&mut body).replace_all_uses(arg, constant);
         }

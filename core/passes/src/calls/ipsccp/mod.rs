@@ -9,7 +9,6 @@ use reasons::Condition;
 pub(crate) use reasons::{Blocker, Plan};
 
 use super::call_graph;
-use crate::values::instsimplify::replace_value;
 use crate::values::sccp::{self, Lattice};
 use crate::{Checklist, Editor, ModuleEditor, Subject};
 
@@ -44,12 +43,13 @@ fn rewrite(editor: &mut Editor, outcome: &Outcome) {
             Err(blocker) => editor.refuse(subject, reasons::Refusal { arg, blocker: checks.with(blocker) }),
         }
     }
+    // The calls themselves stay, as the evidence for the arguments of their callees.
     for &(call, callee) in &outcome.followed_calls {
         if let Lattice::Constant(value) = outcome.solution.of(call.into())
             && !editor.func().is_unused(call)
         {
             let plan = editor.checklist::<Condition>().with(Plan::Result { call, callee, value });
-            editor.commit(call, plan, |editor, _| replace_value(editor, call, value.into()));
+            editor.commit(call, plan, |editor, _| editor.replace_uses(call, value.into()));
         }
     }
     sccp::rewrite(editor, &outcome.solution);

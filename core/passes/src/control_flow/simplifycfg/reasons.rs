@@ -12,6 +12,7 @@ pub(crate) enum Cleanup {
     ConstantCondition { block: BlockId, target: BlockId, condition: Value },
     SameTargets { block: BlockId, target: BlockId },
     ImpliedCondition { block: BlockId, target: BlockId, condition: Value, truth: bool, guard: BlockId },
+    ImpossibleDefault { block: BlockId, target: BlockId },
     NeedlessCases { block: BlockId, count: usize },
     CasesInRange { block: BlockId, target: BlockId },
     NeverUnwinds(InstId),
@@ -41,6 +42,9 @@ impl Reason for Cleanup {
                 condition,
                 if truth { "true" } else { "false" }
             ),
+            Cleanup::ImpossibleDefault { block, target } => {
+                prose!("the switch in {} now defaults to {}: its own default was `unreachable`", block, target)
+            }
             Cleanup::NeedlessCases { block, count } => {
                 prose!(
                     "the switch in {} loses {} of its cases: they led where the default does",

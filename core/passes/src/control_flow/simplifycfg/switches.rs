@@ -9,8 +9,10 @@ use crate::Editor;
 
 pub(super) fn simplify(editor: &mut Editor, block: BlockId) {
     let switch = editor.func().terminator(block);
+    let is_open = editor.func()[switch].op == Op::Switch && editor.func().operands(switch)[0].as_const().is_none();
     // Its weights would no longer fit its cases.
-    if editor.func()[switch].op == Op::Switch && editor.facts().metadata(switch, MdKind::Prof).is_none() {
+    if is_open && editor.facts().metadata(switch, MdKind::Prof).is_none() {
+        replace_impossible_default(editor, block, switch);
         drop_cases_of_default(editor, block, switch);
         compare_with_range(editor, block, switch);
     }
@@ -26,6 +28,21 @@ fn keep_one_edge(editor: &mut Editor, block: BlockId, target: BlockId) {
             }
         }
         editor.push_pair(phi, value, block);
+    }
+}
+
+/// This is how Rust matches on an `Option`. A larger switch keeps such a default, which spares it a range check.
+fn replace_impossible_default(editor: &mut Editor, block: BlockId, switch: InstId) {
+    let func = editor.func();
+    if let &[default, first, last] = func.named_blocks(switch)
+        && func[func.first_non_phi(default)].op == Op::Unreachable
+        && ![first, last].contains(&default)
+    {
+        editor.commit(switch, Cleanup::ImpossibleDefault { block, target: last }, |editor, _| {
+            editor.swap_remove_pair(switch, 2);
+            editor.set_named_block(switch, 0, last);
+            editor.remove_incoming(default, |source| source == block);
+        });
     }
 }
 

@@ -57,8 +57,9 @@ fn finding(editor: &Editor, solution: &Solution, inst: InstId) -> Option<Finding
         Input { value, source, state: arrives.then(|| solution.of(value)) }
     };
     let inputs = || func.operands(inst).iter().enumerate().map(input).collect();
+    let is_removable = || func[inst].op.call().is_none() && editor.facts().is_removable(inst);
     match solution.of(inst.into()) {
-        Lattice::Constant(value) if !func.is_unused(inst) || editor.facts().is_removable(inst) => {
+        Lattice::Constant(value) if !func.is_unused(inst) || is_removable() => {
             Some(Finding::Constant { inst, value, inputs: inputs() })
         }
         Lattice::Varying if editor.options().record && func[inst].ty != TypeId::VOID => {
