@@ -26,10 +26,15 @@ pub const DEFAULT_PIPELINE: &[&str] = &[
     "sroa",
     "sccp",
     "instcombine",
+    "jump-threading",
     "simplifycfg",
+    "tailcallelim",
+    "reassociate",
     // The body of a rotated loop is sure to run, which `licm` needs.
     "loop-rotate",
     "licm",
+    "simple-loop-unswitch",
+    // What the loop passes have moved or copied may be redundant or dead.
     "gvn",
     "gvn-hoist",
     "instcombine",

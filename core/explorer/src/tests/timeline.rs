@@ -5,6 +5,7 @@ use std::rc::Rc;
 use passlens_ir::print::FunctionPrinter;
 use passlens_passes::DEFAULT_PIPELINE;
 use passlens_views::overview::OverviewQuery;
+use passlens_views::run::{CheckQuery, Verdict};
 use passlens_views::why::Decision;
 
 use super::*;
@@ -106,4 +107,51 @@ fn a_change_reuses_the_steps_that_it_cannot_affect() {
     assert_eq!(steps_kept(PROGRAM, "early-cse,inline,gvn,dce"), 0);
     assert_eq!(steps_kept(&PROGRAM.replace("%n, 1", "%n, 2"), "sroa,inline,gvn,dce"), 5);
     assert_eq!(steps_kept(&PROGRAM.replace("store i32 %n", "store i32 7"), "sroa,inline,gvn,dce"), 0);
+}
+
+/// `@times` learns its factor from `@main`, which it never calls, and only once `sroa` has run there.
+const SPECIALIZED: &str = "define internal i32 @times(i32 %n, i32 %factor) {
+  %product = mul i32 %n, %factor
+  ret i32 %product
+}
+define i32 @main(i32 %n) {
+  %slot = alloca i32
+  store i32 3, ptr %slot
+  %factor = load i32, ptr %slot
+  %product = call i32 @times(i32 %n, i32 %factor)
+  ret i32 %product
+}
+";
+
+#[test]
+fn a_pass_that_reads_callers_sees_them_all() {
+    let old = session(SPECIALIZED, "sroa,ipsccp,dce");
+    let last = |session: &Session| {
+        let after = session.timeline("times").unwrap().steps[3].sides.after.clone();
+        FunctionPrinter::new(&after.module, &after.func).function()
+    };
+    assert!(last(&old).contains("mul i32 %n, 3"));
+    let edited = Document::new(&SPECIALIZED.replace("i32 3", "i32 5"), "sroa,ipsccp,dce").input;
+    assert!(
+        last(&Session::after(Some(&old), edited, None, Rc::new(drop)).unwrap()).contains("mul i32 %n, 5")
+    );
+}
+
+#[test]
+fn a_function_made_for_its_callers_raises_no_alarm() {
+    let session = session(SPECIALIZED, "sroa,ipsccp");
+    for decision in [None, Some(0), Some(1)] {
+        let verdict =
+            session.ask(CheckQuery { place: Place { decision, ..Place::new("times", 2) } }).unwrap();
+        assert!(!matches!(verdict, Verdict::Counterexample(_) | Verdict::Inconclusive { .. }), "{verdict}");
+    }
+}
+
+#[test]
+fn a_timeline_ends_where_its_function_is_removed() {
+    let session = session(SPECIALIZED, "inline,globaldce,dce");
+    let overview = session.ask(OverviewQuery { function: Some("times".into()) }).unwrap();
+    assert_eq!(overview.endings, ["`globaldce` removed this function: nothing that stays names it."]);
+    assert_eq!((overview.steps.len(), overview.halt), (2, None));
+    assert_eq!(session.timeline("main").unwrap().last_step(), 3);
 }

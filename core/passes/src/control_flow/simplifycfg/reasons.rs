@@ -43,7 +43,11 @@ impl Reason for Cleanup {
                 if truth { "true" } else { "false" }
             ),
             Cleanup::ImpossibleDefault { block, target } => {
-                prose!("the switch in {} now defaults to {}: its own default was `unreachable`", block, target)
+                prose!(
+                    "the switch in {} now defaults to {}: its own default was `unreachable`",
+                    block,
+                    target
+                )
             }
             Cleanup::NeedlessCases { block, count } => {
                 prose!(

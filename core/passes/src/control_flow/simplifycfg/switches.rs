@@ -9,7 +9,8 @@ use crate::Editor;
 
 pub(super) fn simplify(editor: &mut Editor, block: BlockId) {
     let switch = editor.func().terminator(block);
-    let is_open = editor.func()[switch].op == Op::Switch && editor.func().operands(switch)[0].as_const().is_none();
+    let is_open =
+        editor.func()[switch].op == Op::Switch && editor.func().operands(switch)[0].as_const().is_none();
     // Its weights would no longer fit its cases.
     if is_open && editor.facts().metadata(switch, MdKind::Prof).is_none() {
         replace_impossible_default(editor, block, switch);
