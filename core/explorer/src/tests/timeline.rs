@@ -5,7 +5,7 @@ use std::rc::Rc;
 use passlens_ir::print::FunctionPrinter;
 use passlens_passes::DEFAULT_PIPELINE;
 use passlens_views::overview::OverviewQuery;
-use passlens_views::run::{CheckQuery, Verdict};
+use passlens_views::run::{Verdict, VerdictQuery};
 use passlens_views::why::Decision;
 
 use super::*;
@@ -141,8 +141,9 @@ fn a_pass_that_reads_callers_sees_them_all() {
 fn a_function_made_for_its_callers_raises_no_alarm() {
     let session = session(SPECIALIZED, "sroa,ipsccp");
     for decision in [None, Some(0), Some(1)] {
-        let verdict =
-            session.ask(CheckQuery { place: Place { decision, ..Place::new("times", 2) } }).unwrap();
+        let verdict = session
+            .ask(VerdictQuery { place: Place { decision, ..Place::new("times", 2) }, typed: None })
+            .unwrap();
         assert!(!matches!(verdict, Verdict::Counterexample(_) | Verdict::Inconclusive { .. }), "{verdict}");
     }
 }
