@@ -161,3 +161,30 @@ fn iterations() {
                   %a = load i32, ptr %p, !alias.scope !23 \n %b = load i32, ptr %q, !noalias !23";
     assert_eq!(in_loop(scoped), ["No Scopes", "May ScopePerIteration"]);
 }
+
+#[test]
+fn a_counter_stays_within_the_count_of_its_loop() {
+    let in_loop = |last: &str, other: &str, iteration| {
+        let body = format!(
+            "%end = getelementptr inbounds i32, ptr %p, i64 %j
+             %any = icmp sgt i64 %j, 0
+             br i1 %any, label %loop, label %done
+             loop: %n = phi i64 [ 0, %entry ], [ %n.next, %loop ]
+             %m = phi i64 [ 1, %entry ], [ %m.next, %loop ]
+             %here = getelementptr inbounds i32, ptr %p, i64 %n
+             %ahead = getelementptr inbounds i32, ptr %p, i64 %m
+             %a = load i32, ptr %here
+             %b = load i32, ptr {other}
+             %n.next = add nsw i64 %n, 1
+             %m.next = add nsw i64 %m, 1
+             %more = icmp ne i64 {last}, %j
+             br i1 %more, label %loop, label %done
+             done:"
+        );
+        answer(&body, iteration)
+    };
+    assert_eq!(in_loop("%n.next", "%end", Iteration::Any), "No IndexRange");
+    assert_eq!(in_loop("%n", "%end", Iteration::Any), "May VariableIndex");
+    assert_eq!(in_loop("%n.next", "%ahead", Iteration::Same), "No IndexRange");
+    assert_eq!(in_loop("%n.next", "%ahead", Iteration::Any), "May VariableIndex");
+}

@@ -49,7 +49,7 @@ impl Comparison<'_> {
         self.budget = budget;
         let (facts, [a, b]) = (self.facts, pair.bases);
         match (facts.choices(a), facts.choices(b)) {
-            _ if a == b && facts.is_stable(a, pair.iteration) => self.measure(a, &pair.gap),
+            _ if a == b && facts.is_stable(a, pair.iteration) => self.measure(a, pair),
             _ if a == b => Alias::may(AliasRule::Varies(a)),
             (Some((a, _)), Some((b, _))) if self.pick_together(a, b, pair.iteration) => {
                 self.in_step(pair, a, b)
@@ -172,14 +172,15 @@ impl Comparison<'_> {
         agreed.map_or(varies, |kind| Alias { kind, rule: AliasRule::EveryChoice(choice) })
     }
 
-    fn measure(&self, base: Value, gap: &Offset) -> Alias {
+    fn measure(&self, base: Value, Pair { gap, iteration, .. }: &Pair) -> Alias {
         let unknown_size = Alias::may(AliasRule::UnknownSize { base });
         let Some(distance) = gap.as_constant() else {
             let [Some(first), Some(second)] = self.sizes.map(Size::upper_bound) else { return unknown_size };
             let failure = AliasRule::VariableIndex { base, index: gap.terms[0].value };
             let apart = by_stride(base, gap, first, second)
                 .or_else(|| self.by_range(base, gap, first, second))
-                .or_else(|| by_stride(base, &self.facts.with_low_bits_known(gap), first, second));
+                .or_else(|| by_stride(base, &self.facts.with_low_bits_known(gap), first, second))
+                .or_else(|| self.by_evolution(base, gap, *iteration, [first, second]));
             return apart.map_or(Alias::may(failure), Alias::no);
         };
         let [later, earlier] = if distance > 0 { self.sizes } else { [self.sizes[1], self.sizes[0]] };
@@ -198,6 +199,40 @@ impl Comparison<'_> {
         let cannot_wrap = gap.exact || (-half <= least && greatest < half);
         let is_clear = least >= second.into() || greatest <= -i128::from(first);
         (cannot_wrap && (is_clear || self.skips_overlap(gap, first, second)))
+            .then_some(AliasRule::IndexRange { base })
+    }
+
+    /// Asks how the indices relate where the later address is computed, as `i < n` does `a[i]` and `a[n]`.
+    fn by_evolution(
+        &self,
+        base: Value,
+        gap: &Offset,
+        iteration: Iteration,
+        [first, second]: [u64; 2],
+    ) -> Option<AliasRule> {
+        let (facts, func) = (self.facts, self.facts.func);
+        // Only a counter can be related to more than its range.
+        let counter = gap.terms.iter().find(|term| facts.values().evolution(term.value).is_some())?;
+        // What holds there holds of another iteration only for what is the same in both.
+        let mut varying = gap.terms.iter().filter(|term| !facts.is_stable(term.value, iteration));
+        let point = varying.next().unwrap_or(counter).gep.filter(|_| varying.next().is_none())?;
+        let is_there =
+            |term: &Term| term.gep.is_some() && facts.dominators().is_available_at(func, term.value, point);
+        let fits = |term: &Term| {
+            facts.module.types.int_width(facts.type_of(term.value)).is_some_and(|width| width <= gap.bits)
+        };
+        gap.terms.iter().all(|term| is_there(term) && fits(term)).then_some(())?;
+        let reach = 1i128 << if gap.exact { 116 } else { gap.bits - 1 };
+        let apart = [
+            Interval { low: second.into(), high: reach - 1 },
+            Interval { low: -reach, high: -i128::from(first) },
+        ];
+        let terms: SmallVec<[_; 2]> =
+            gap.terms.iter().map(|term| (term.value, !term.zero_extended, term.scale)).collect();
+        let apart = apart.map(|interval| interval.shifted(-i128::from(gap.constant)));
+        facts
+            .scalar_evolution()
+            .sum_is_within(&terms, &apart, point)?
             .then_some(AliasRule::IndexRange { base })
     }
 

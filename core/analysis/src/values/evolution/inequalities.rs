@@ -102,7 +102,8 @@ impl Inequalities {
     /// Notes that `low + gap <= high`.
     pub fn assume(&mut self, low: &Form, gap: i128, high: &Form, ground: Option<InstId>) {
         let Some(fact) = high.plus(low, -1).map(|fact| fact.offset(-gap).reduced()) else { return };
-        if self.bounds(&fact).is_some_and(|bounds| bounds.low >= 0) {
+        // A contradiction means poison or dead code. Nothing is concluded from it.
+        if self.bounds(&fact).is_some_and(|bounds| bounds.low >= 0 || bounds.high < 0) {
             return;
         }
         match fact.terms[..] {

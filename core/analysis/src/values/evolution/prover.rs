@@ -14,9 +14,9 @@ use crate::values::{Interval, Range};
 /// How far up the dominator tree tests are sought, and how many are used.
 const FARTHEST: usize = 40;
 const MOST_TESTS: usize = 16;
-/// How many levels of `and`, `or` and `not` are looked through, and how many users of a value.
+/// How many levels of `and`, `or` and `not` are looked through.
 const DEEPEST_CONDITION: u32 = 5;
-const USES: usize = 8;
+
 /// A wider phi is not split into its edges.
 const WIDEST_PHI: usize = 4;
 
@@ -127,6 +127,22 @@ impl ScalarEvolution<'_> {
             .system
             .shows_within(&result, limits)
             .then_some(Proof { outcome: true, grounds: prover.system.grounds })
+    }
+
+    /// Whether the sum of the scaled values, each read as signed or not, is within one of the intervals at `point`.
+    pub(crate) fn sum_is_within(
+        &self,
+        terms: &[(Value, bool, i64)],
+        intervals: &[Interval],
+        point: InstId,
+    ) -> Option<bool> {
+        let exprs: Vec<Expr> = terms.iter().map(|term| self.of(term.0)).collect::<Option<_>>()?;
+        let mut prover = self.prover(point, None, &exprs.iter().collect::<Vec<_>>());
+        let sum = terms.iter().try_fold(Form::number(0), |sum, &(value, signed, scale)| {
+            sum.plus(&prover.read_value(value, signed)?, scale.into())
+        })?;
+        prover.revisit_readings();
+        Some(intervals.iter().any(|&interval| prover.system.shows_within(&sum, interval)))
     }
 
     /// The least and the greatest number that `inst` gives.
@@ -288,34 +304,14 @@ impl Prover<'_> {
         let (a, b) = (self.expr(left)?, self.expr(right)?);
         if predicate == IntPredicate::Ne && (b.is_zero() || a.as_signed().or(b.as_signed()).is_none()) {
             self.non_zero.extend([(a.minus(&b), branch), (b.minus(&a), branch)]);
-        } else if predicate == IntPredicate::Eq {
-            self.learn_of_equals(branch, left, right);
         }
-        Some(())
-    }
-
-    /// The same operation on equal values gives equal results, as when two lengths are bytes divided by a size.
-    fn learn_of_equals(&mut self, branch: InstId, left: Value, right: Value) -> Option<()> {
-        let func = self.evolution.facts.func;
-        let is_division = |&user: &InstId| matches!(func[user].op, Op::Binary(BinOp::AShr | BinOp::SDiv));
-        let quotient =
-            |of| func.users(of).take(USES).filter(is_division).find(|&user| func.operands(user)[0] == of);
-        let (a, b) = (quotient(left)?, quotient(right)?);
-        let is_available = |inst| self.evolution.facts.dominators().precedes(func, inst, self.point);
-        let is_same = (func[a].op, func[a].flags, func.operands(a)[1])
-            == (func[b].op, func[b].flags, func.operands(b)[1]);
-        (is_same && self.expr(func.operands(a)[1]).is_some() && is_available(a) && is_available(b))
-            .then_some(())?;
-        let (a, b) = (self.read(&self.expr(a.into())?, false)?, self.read(&self.expr(b.into())?, false)?);
-        self.system.assume_equal(&a, &b, Some(branch));
         Some(())
     }
 
     /// Two values differ if their difference, wrapped or not, is not zero.
     fn shows_unequal(&mut self, left: Value, right: Value) -> Option<()> {
         let difference = self.expr(left)?.minus(&self.expr(right)?);
-        let (zero, negated) = (Expr::number(difference.width(), 0), difference.scaled(-1));
-        [difference, negated].iter().any(|it| self.holds(IntPredicate::Ult, &zero, it)).then_some(())
+        [difference.scaled(-1), difference].iter().any(|it| self.is_not_zero(it)).then_some(())
     }
 
     fn shows(&mut self, predicate: IntPredicate, left: &Form, right: &Form) -> bool {

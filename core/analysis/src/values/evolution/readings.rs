@@ -191,24 +191,31 @@ impl Prover<'_> {
             }
             None => self.variable(expr, signed),
         };
-        if let Some(branch) = self.why_not_zero(expr).filter(|_| !signed) {
-            self.system.assume(&Form::number(0), 1, &form, Some(branch));
-        }
         self.readings.push(Reading { expr: expr.clone(), signed, form: form.clone(), unwrapped });
+        self.exclude_zero(self.readings.len() - 1);
         Some(form)
     }
 
-    /// An `exact` quotient is zero only if its dividend is.
-    fn why_not_zero(&self, expr: &Expr) -> Option<InstId> {
-        let func = self.evolution.facts.func;
-        let quotient = expr.as_atom().and_then(Atom::value).and_then(Value::as_inst);
-        let dividend = quotient
-            .filter(|&inst| func[inst].flags.contains(Flags::EXACT))
-            .and_then(|inst| self.expr(func.operands(inst)[0]));
-        self.non_zero
-            .iter()
-            .find(|(known, _)| known == expr || Some(known) == dividend.as_ref())
-            .map(|&(_, branch)| branch)
+    /// What `expr` is an `exact` quotient of. One is zero just if the other is.
+    fn dividend(&self, expr: &Expr) -> Option<Expr> {
+        let (func, quotient) = (self.evolution.facts.func, expr.as_atom()?.value()?.as_inst()?);
+        self.expr(*func.operands(quotient).first().filter(|_| func[quotient].flags.contains(Flags::EXACT))?)
+    }
+
+    fn exclude_zero(&mut self, reading: usize) {
+        let Reading { expr, signed, form, .. } = &self.readings[reading];
+        let dividend = self.dividend(expr);
+        let tested =
+            self.non_zero.iter().find(|(known, _)| known == expr || Some(known) == dividend.as_ref());
+        if let (Some(&(_, branch)), false) = (tested, signed) {
+            self.system.assume(&Form::number(0), 1, form, Some(branch));
+        }
+    }
+
+    pub(super) fn is_not_zero(&mut self, expr: &Expr) -> bool {
+        let quotient = self.readings.iter().find(|known| self.dividend(&known.expr).as_ref() == Some(expr));
+        let forms = [quotient.map(|known| known.form.clone()), self.read(expr, false)];
+        forms.iter().flatten().any(|form| self.system.shows(&Form::number(0), 1, form))
     }
 
     fn variable(&mut self, expr: &Expr, signed: bool) -> Form {
@@ -304,6 +311,7 @@ impl Prover<'_> {
             }
         }
         for index in 0..self.readings.len() {
+            self.exclude_zero(index);
             let Reading { ref expr, signed, ref form, ref unwrapped } = self.readings[index];
             let (limits, form) = (limits(expr, signed), form.clone());
             for other in [unwrapped.clone(), self.find(expr, !signed)].into_iter().flatten() {

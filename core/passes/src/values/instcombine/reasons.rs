@@ -51,6 +51,7 @@ pub(crate) enum Combined {
     BelowPhi { phi: InstId, insts: Vec<InstId> },
     Offsets { outer: InstId, inner: InstId },
     OffsetOutOfIndex { gep: InstId, sum: InstId },
+    LoadOfChoice { load: InstId, select: InstId },
     BranchOnOpposite { branch: InstId, condition: Value },
     SwitchOnOperand { switch: InstId, old: InstId, new: Value },
 }
@@ -145,6 +146,11 @@ fn non_negative(module: &Module, func: &Function, operand: Value) -> Option<Reme
 impl Reason for Combined {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
         Explanation::done(match *self {
+            Combined::LoadOfChoice { load, select } => prose!(
+                "{} becomes a choice between two loads: both addresses of {} are safe to read",
+                load,
+                select
+            ),
             Combined::IntoPhi { inst, phi } => prose!(
                 "{} becomes a phi: it is worked out for each value of {}, and at most one takes an instruction",
                 inst,
