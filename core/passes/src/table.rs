@@ -27,6 +27,8 @@ pub const DEFAULT_PIPELINE: &[&str] = &[
     "sccp",
     "instcombine",
     "jump-threading",
+    // A needless bounds check would keep code from moving.
+    "correlated-propagation",
     "simplifycfg",
     "tailcallelim",
     "reassociate",
@@ -34,10 +36,13 @@ pub const DEFAULT_PIPELINE: &[&str] = &[
     "loop-rotate",
     "licm",
     "simple-loop-unswitch",
+    "indvars",
+    "loop-deletion",
     // What the loop passes have moved or copied may be redundant or dead.
     "gvn",
     "gvn-hoist",
     "instcombine",
+    "correlated-propagation",
     "dse",
     "adce",
     "simplifycfg",
