@@ -50,9 +50,9 @@ test("repairs what people paste, says how, and can undo it", async ({ lens, page
 
 test("takes the pipeline from a lit test, and names the passes that it lacks", async ({ lens, page }) => {
   await lens.open();
-  await lens.paste(`; RUN: opt < %s -basicaa -licm -loop-unroll -S | FileCheck %s\n${hoistable()}`);
+  await lens.paste(`; RUN: opt < %s -basicaa -licm -loop-vectorize -S | FileCheck %s\n${hoistable()}`);
   await expect(lens.passes).toHaveValue("licm");
-  await expect(repairs(page)).toContainText(/lacks.*loop-unroll/);
+  await expect(repairs(page)).toContainText(/lacks.*loop-vectorize/);
   await expectHoisted(lens);
 });
 

@@ -6,7 +6,7 @@ use crate::Pass;
 use crate::calls::{function_attrs, infer_attrs, inline, ipsccp, tail_recursion};
 use crate::control_flow::{jump_threading, simplifycfg};
 use crate::dead_code::{adce, dce, dse, globaldce};
-use crate::loops::{deletion, indvars, lcssa, rotate, rounds, simplify, unswitch};
+use crate::loops::{deletion, indvars, lcssa, reduce, rotate, rounds, simplify, unroll, unswitch};
 use crate::motion::{gvn_hoist, licm, sink_invariant_load};
 use crate::print::{control_flow, evolution, memory};
 use crate::ssa::{mem2reg, sroa};
@@ -132,6 +132,16 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::function("loop-deletion", deletion::run)
             .about("Removes loops that end, have no effect, and compute nothing that is used")
             .giving(&[deletion::Plan::VARIANTS, deletion::Unlooping::VARIANTS, deletion::Blocker::VARIANTS]),
+        Pass::function("loop-unroll", unroll::run)
+            .about("Writes out several iterations of a loop, or all of them, to save the tests between them")
+            .accepting(unroll::OPTIONS)
+            .giving(unroll::REASONS),
+        Pass::function("loop-unroll-full", unroll::run_fully)
+            .about("Writes out all iterations of a short loop, or peels off first ones that differ")
+            .giving(&[&["Fully"]]),
+        Pass::function("loop-reduce", reduce::run)
+            .about("Replaces products of a counter by variables that only add, and then the test of the counter")
+            .giving(&[reduce::Plan::VARIANTS, reduce::Blocker::VARIANTS]),
         // Code motion
         Pass::function("licm", licm::run)
             .about("Hoists and sinks code out of loops, and keeps looped-over memory in registers")

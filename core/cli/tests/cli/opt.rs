@@ -150,13 +150,13 @@ fn a_read_only_output_is_not_replaced() {
 
 #[test]
 fn repair_lists_each_repair_and_follows_the_run_line() {
-    let test = format!("; RUN: opt < %s -basicaa -mem2reg -licm -loop-unroll -S | FileCheck %s\n{LOOP}");
+    let test = format!("; RUN: opt < %s -basicaa -mem2reg -licm -loop-vectorize -S | FileCheck %s\n{LOOP}");
     let diff: String = test.lines().map(|line| format!("+{line}\n")).collect();
     let refused = passlens(&["opt"], &diff);
     assert!(refused.status == 2 && refused.err.contains("--repair"), "{}", refused.err);
     let run = passlens(&["opt", "--repair"], &diff);
     assert!(is_hoisted(&run.out), "{}", run.err);
-    assert!(run.err.contains("repaired: ") && run.err.contains("loop-unroll"), "{}", run.err);
+    assert!(run.err.contains("repaired: ") && run.err.contains("loop-vectorize"), "{}", run.err);
     assert!(!is_hoisted(&passlens(&["opt", "--repair", "-passes=verify"], &diff).out));
 }
 

@@ -27,7 +27,7 @@ pub struct Cloner<A = ()> {
     /// `None` for the function being edited, where all that is not copied stands for itself.
     source: Option<Rc<Function>>,
     /// What the name of each copy ends in.
-    suffix: &'static str,
+    suffix: Box<str>,
     adapter: A,
     values: FxHashMap<Value, Value>,
     blocks: FxHashMap<BlockId, BlockId>,
@@ -37,21 +37,26 @@ pub struct Cloner<A = ()> {
 
 impl Cloner {
     /// Its copies are recorded as clones of their originals.
-    pub fn within_function(suffix: &'static str) -> Self {
-        Self::new(None, suffix, ())
+    pub fn within_function(suffix: &str) -> Self {
+        Self::adapting(suffix, ())
     }
 }
 
 impl<A: Adapter> Cloner<A> {
+    /// As [`Cloner::within_function`].
+    pub fn adapting(suffix: &str, adapter: A) -> Self {
+        Self::new(None, suffix, adapter)
+    }
+
     /// Its copies are recorded as inlined, since their originals are no part of the function being edited.
-    pub fn from_callee(callee: Rc<Function>, args: &[Value], suffix: &'static str, adapter: A) -> Self {
+    pub fn from_callee(callee: Rc<Function>, args: &[Value], suffix: &str, adapter: A) -> Self {
         let values = callee.args().map(Value::Arg).zip(args.iter().copied()).collect();
         Self { values, ..Self::new(Some(callee), suffix, adapter) }
     }
 
-    fn new(source: Option<Rc<Function>>, suffix: &'static str, adapter: A) -> Self {
+    fn new(source: Option<Rc<Function>>, suffix: &str, adapter: A) -> Self {
         let (values, blocks, copies) = Default::default();
-        Self { source, suffix, adapter, values, blocks, copies }
+        Self { source, suffix: suffix.into(), adapter, values, blocks, copies }
     }
 
     /// Lets `value` stand for `original`, which then is left out when its block is copied.
@@ -88,7 +93,7 @@ impl<A: Adapter> Cloner<A> {
     pub fn clone_inst(&mut self, editor: &mut Editor, original: InstId, place: InsertPoint) -> InstId {
         let source = self.source(editor);
         let mut inst =
-            Inst { name: editor.derived_name(source[original].name, self.suffix), ..source[original] };
+            Inst { name: editor.derived_name(source[original].name, &self.suffix), ..source[original] };
         let (mut operands, mut targets) = (Vec::new(), Vec::new());
         if !inst.op.is_phi() {
             operands.extend(source.operands(original).iter().map(|&operand| self.value(operand)));
@@ -110,7 +115,7 @@ impl<A: Adapter> Cloner<A> {
     /// Edges that leave it keep their targets: see [`Self::extend_phis`]. Edges into it are the caller's to make.
     pub fn clone_blocks(&mut self, editor: &mut Editor, region: &[BlockId], before: Option<BlockId>) {
         for &block in region {
-            let name = editor.derived_name(self.source(editor)[block].name, self.suffix);
+            let name = editor.derived_name(self.source(editor)[block].name, &self.suffix);
             self.blocks.insert(block, editor.add_block(name, before));
         }
         let mut made = Vec::new();

@@ -8,6 +8,7 @@ mod cloner;
 mod insts;
 mod memory_ssa;
 pub(crate) mod records;
+pub(crate) mod scopes;
 mod split;
 
 use std::ops::Range;

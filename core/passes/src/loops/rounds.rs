@@ -66,6 +66,8 @@ pub(crate) fn run(editor: &mut Editor, pass: &mut impl LoopPass) {
         if editor.func().epoch() == before {
             return;
         }
+        // An exit that no copy takes may have been the only way to the code behind it.
+        erase_unreachable(editor, Cleanup::Unreachable);
     }
 }
 

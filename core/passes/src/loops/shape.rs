@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 
 use passlens_analysis::{Analysis, Facts, LoopId, Loops, Validity};
-use passlens_ir::{BlockId, Flag, Function, InstId, Op, Symbol, TypeId, Value};
+use passlens_ir::{BlockId, Flag, Function, InstId, MdKind, Op, Symbol, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::editor::records::described_values;
@@ -155,6 +155,13 @@ pub(crate) fn name_of(func: &Function, value: Value) -> Option<Symbol> {
         Value::Arg(arg) => func[arg].name,
         Value::Const(_) => None,
     }
+}
+
+/// As [`Editor::jump_to`], but a latch keeps what it says about its loop.
+pub(crate) fn decide(editor: &mut Editor, block: BlockId, target: BlockId) {
+    let marking = editor.facts().metadata(editor.func().terminator(block), MdKind::Loop);
+    editor.jump_to(block, target);
+    editor.set_metadata(editor.func().terminator(block), MdKind::Loop, marking);
 }
 
 /// Replaces each instruction of `blocks` that a constant operand has made needless.

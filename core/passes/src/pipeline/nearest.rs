@@ -26,11 +26,8 @@ const NEAREST: &[(&str, &str)] = &[
     ("function-attrs", "rpo-function-attrs attributor attributor-cgscc attributor-light forceattrs"),
     ("licm", "lnicm loop-versioning-licm loop-predication guard-widening"),
     ("simple-loop-unswitch", "loop-unswitch extra-simple-loop-unswitch-passes"),
-    ("licm", "loop-reduce loop-idiom irce loop-versioning"),
-    (
-        "loop-rotate",
-        "loop-unroll loop-unroll-full loop-unroll-and-jam loop-vectorize slp-vectorizer loop-flatten",
-    ),
+    ("licm", "loop-idiom irce loop-versioning"),
+    ("loop-unroll", "loop-unroll-and-jam loop-vectorize slp-vectorizer loop-flatten"),
     ("loop-rotate", "loop-interchange loop-fusion loop-distribute"),
     ("loop-simplify", "fix-irreducible unify-loop-exits"),
     ("sink-invariant-load", "sink loop-sink codegenprepare"),

@@ -7,14 +7,14 @@ use passlens_analysis::Facts;
 use passlens_analysis::memory::{Moment, ObjectKind};
 use passlens_ir::attributes::Captured;
 use passlens_ir::{
-    ArgId, Attachments, ConstKind, InsertPoint, InstId, MdId, MdKind, MdNode, MdOperand, Module, TypeId,
-    Value,
+    ArgId, Attachments, ConstKind, InsertPoint, InstId, MdId, MdKind, MdOperand, Module, Value,
 };
 use rustc_hash::FxHashMap;
 
 use super::callee::Callee;
 use super::intrinsics::Helper;
 use crate::Editor;
+use crate::editor::scopes::{as_argument, unique};
 
 /// How many `noalias` arguments get a scope. Every access lists them, so the work is a product.
 const MOST_SCOPES: usize = 16;
@@ -71,21 +71,6 @@ pub(super) struct Scopes {
     of_args: Vec<MdId>,
     /// The copies of the callee's own scopes and domains.
     renewed: FxHashMap<MdId, MdId>,
-}
-
-/// A node that is unlike any other, as scopes and domains are.
-fn unique(module: &Module, rest: impl IntoIterator<Item = MdOperand>) -> MdId {
-    let id = module.metadata.reserve();
-    let operands = [MdOperand::Node(id)].into_iter().chain(rest).collect();
-    module.metadata.define(id, MdNode::Tuple { distinct: true, operands });
-    id
-}
-
-fn as_argument(module: &Module, list: &[MdOperand]) -> Value {
-    module
-        .constants
-        .intern(TypeId::METADATA, ConstKind::Metadata(MdOperand::Node(module.metadata.tuple(list))))
-        .into()
 }
 
 impl Scopes {

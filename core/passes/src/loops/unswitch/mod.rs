@@ -202,13 +202,6 @@ fn split_preheader(editor: &mut Editor, shape: &mut Shape) -> BlockId {
     std::mem::replace(&mut shape.preheader, new)
 }
 
-/// As [`Editor::jump_to`], but a latch keeps what it says about its loop.
-fn decide(editor: &mut Editor, block: BlockId, target: BlockId) {
-    let marking = editor.facts().metadata(editor.func().terminator(block), MdKind::Loop);
-    editor.jump_to(block, target);
-    editor.set_metadata(editor.func().terminator(block), MdKind::Loop, marking);
-}
-
 fn substitute(editor: &mut Editor, user: InstId, condition: Value, known: Value) {
     while let Some(index) = editor.func().operands(user).iter().position(|&operand| operand == condition) {
         editor.set_operand(user, index, known);

@@ -7,11 +7,10 @@ use passlens_ir::{BlockId, Function, InstId, MdKind, Op, Value};
 use strum::{IntoStaticStr, VariantNames};
 
 use super::{
-    Blocker, Candidate, Decided, Plan, Test, Unswitcher, decide, split_preheader, substitute,
-    test_before_loop,
+    Blocker, Candidate, Decided, Plan, Test, Unswitcher, split_preheader, substitute, test_before_loop,
 };
 use crate::control_flow::simplifycfg::target_for;
-use crate::loops::shape::Shape;
+use crate::loops::shape::{Shape, decide};
 use crate::{Checklist, Editor, require};
 
 /// How many other uses of the condition learn its value.

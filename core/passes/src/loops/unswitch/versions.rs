@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use strum::{IntoStaticStr, VariantNames};
 
 use super::reasons::Growth;
-use super::{Blocker, Candidate, Decided, Plan, Test, decide, split_preheader, substitute, test_before_loop};
-use crate::loops::shape::{Shape, block_size, fold_constants};
+use super::{Blocker, Candidate, Decided, Plan, Test, split_preheader, substitute, test_before_loop};
+use crate::loops::shape::{Shape, block_size, decide, fold_constants};
 use crate::{Checklist, Cloner, Editor, require};
 
 /// Pricing a test walks the whole loop, so in a larger one none is priced.
