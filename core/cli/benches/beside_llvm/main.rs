@@ -1,10 +1,14 @@
 //! Time and memory as ratios to opt-22 and llc-22, on bzip2, Lua and SQLite.
+//!
+//! The argument `passes` picks the table of single passes alone.
 
+mod passes;
 mod programs;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::ffi::OsStr;
+use std::path::Path;
 
 use support::{PASSLENS, measure};
 
@@ -13,8 +17,16 @@ const PIPELINE: &str = "-passes=function(mem2reg,loop-simplify,lcssa,loop-mssa(l
 
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
+    if std::env::args().all(|argument| argument != "passes") {
+        print_whole_processes(scratch.path());
+        println!();
+    }
+    passes::print_table(scratch.path());
+}
+
+fn print_whole_processes(scratch: &Path) {
     let [optimized, ours_s, theirs_s, ours, theirs] =
-        ["optimized.ll", "ours.s", "theirs.s", "ours", "theirs"].map(|name| scratch.path().join(name));
+        ["optimized.ll", "ours.s", "theirs.s", "ours", "theirs"].map(|name| scratch.join(name));
     println!(
         "| Program | Time / opt-22 | Memory / opt-22 | Compile time / llc-22 -O0 | Run time / llc-22 -O2 |"
     );
@@ -42,8 +54,10 @@ fn ratios(ours: &[&dyn AsRef<OsStr>], theirs: &[&dyn AsRef<OsStr>]) -> [f64; 2] 
     let pairs: Vec<_> = (0..RUNS).map(|_| (measure(ours), measure(theirs))).collect();
     let time = pairs.iter().map(|(ours, theirs)| ours.seconds / theirs.seconds).collect();
     let memory = pairs.iter().map(|(ours, theirs)| ours.peak_kilobytes / theirs.peak_kilobytes).collect();
-    [time, memory].map(|mut ratios: Vec<f64>| {
-        ratios.sort_by(f64::total_cmp);
-        ratios[RUNS / 2]
-    })
+    [time, memory].map(median)
+}
+
+fn median(mut ratios: Vec<f64>) -> f64 {
+    ratios.sort_by(f64::total_cmp);
+    ratios[ratios.len() / 2]
 }

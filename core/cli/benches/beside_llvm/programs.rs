@@ -86,7 +86,7 @@ impl Program {
     }
 }
 
-fn run(command: &mut Command) -> Vec<u8> {
+pub fn run(command: &mut Command) -> Vec<u8> {
     let name = command.get_program().display().to_string();
     let output =
         command.output().unwrap_or_else(|_| panic!("{name} is needed: apt-get install llvm-22 clang-22"));

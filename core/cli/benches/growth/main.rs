@@ -2,6 +2,7 @@
 //!
 //! Linear growth makes each step cost 10 times as much. Arguments pick shapes and stages by name.
 
+mod loops_and_values;
 mod shapes;
 #[path = "../support/mod.rs"]
 mod support;
@@ -11,6 +12,8 @@ use std::path::Path;
 use support::{Cost, PASSLENS, measure};
 
 const SCALES: [usize; 3] = [1, 10, 100];
+/// What passes do only on request.
+const WITH_OPTIONS: [&str; 2] = ["simple-loop-unswitch<nontrivial>", "loop-unroll<partial;runtime>"];
 
 fn main() {
     let wanted: Vec<String> =
@@ -22,13 +25,15 @@ fn main() {
     };
     let passes = Vec::from_iter(passlens_passes::all_passes()).leak();
     let transforms = passes.iter().filter(|pass| !pass.reasons.is_empty()).map(|pass| &*pass.name);
-    let stages = pick(["parse"].into_iter().chain(transforms).chain(["default", "asm"]).collect());
-    let chosen = pick(shapes::ALL.iter().map(|shape| shape.name).collect());
+    let stages =
+        pick(["parse"].into_iter().chain(transforms).chain(WITH_OPTIONS).chain(["default", "asm"]).collect());
+    let shapes = || shapes::ALL.iter().chain(&loops_and_values::ALL);
+    let chosen = pick(shapes().map(|shape| shape.name).collect());
 
     let scratch = tempfile::tempdir().unwrap();
     println!("| Shape | Stage | Seconds at 100x | Time 10x/1x | Time 100x/10x | Memory 100x/10x |");
     println!("|---|---|---|---|---|---|");
-    for shape in shapes::ALL.iter().filter(|shape| chosen.contains(&shape.name)) {
+    for shape in shapes().filter(|shape| chosen.contains(&shape.name)) {
         let files = SCALES.map(|scale| {
             let file = scratch.path().join(format!("{scale}.ll"));
             std::fs::write(&file, (shape.write)(shape.usual_size * scale)).unwrap();

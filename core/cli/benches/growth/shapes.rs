@@ -22,13 +22,13 @@ pub const ALL: [Shape; 12] = [
 ];
 
 /// `template` for each number below `count`, which stands for `#`; `$` is the number after it.
-fn repeat(count: usize, template: &str) -> String {
+pub fn repeat(count: usize, template: &str) -> String {
     (0..count)
         .map(|n| template.replace('#', &n.to_string()).replace('$', &(n + 1).to_string()) + "\n")
         .collect()
 }
 
-fn function(body: String) -> String {
+pub fn function(body: String) -> String {
     format!(
         "define i32 @f(ptr noalias %p, ptr %q, i32 %x0, i1 %c) {{\nentry:\n%slot = alloca i32\n{body}}}\n"
     )
