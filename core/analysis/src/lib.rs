@@ -5,16 +5,19 @@
 
 mod control;
 pub mod dataflow;
+mod dependence;
 mod effects;
 mod expression;
 mod facts;
 mod memo;
 pub mod memory;
+pub mod registers;
 pub mod simplify;
 mod speculation;
 pub mod values;
 
 pub use control::{Frequencies, Heuristic, LoopId, Loops, MustExecute, NotGuaranteed, Obstacle, RuledOut};
+pub use dependence::{Dependence, Dependences, Way};
 pub use effects::Interruption;
 pub use expression::Expression;
 pub use facts::{Analyses, Analysis, Facts, Validity};

@@ -7,7 +7,7 @@ use crate::calls::{function_attrs, infer_attrs, inline, ipsccp, tail_recursion};
 use crate::control_flow::{jump_threading, simplifycfg};
 use crate::dead_code::{adce, dce, dse, globaldce};
 use crate::loops::{deletion, indvars, lcssa, reduce, rotate, rounds, simplify, unroll, unswitch};
-use crate::motion::{gvn_hoist, licm, sink_invariant_load};
+use crate::motion::{gvn_hoist, lazy_code_motion, licm, sink_invariant_load};
 use crate::print::{control_flow, evolution, memory};
 use crate::ssa::{mem2reg, sroa};
 use crate::values::{correlated, gvn, instcombine, instsimplify, reassociate, sccp};
@@ -150,6 +150,9 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::function("gvn-hoist", gvn_hoist::run)
             .about("Moves what every path from a branch does to before the branch")
             .giving(&[gvn_hoist::Merger::VARIANTS, gvn_hoist::Blocker::VARIANTS]),
+        Pass::function("lazy-code-motion", lazy_code_motion::run)
+            .about("Removes what some paths compute twice, by computing it on the others")
+            .giving(lazy_code_motion::REASONS),
         Pass::function("sink-invariant-load", sink_invariant_load::run)
             .about("Moves loads of unchanging memory to the coldest block that needs them")
             .giving(&[sink_invariant_load::Plan::VARIANTS, sink_invariant_load::Blocker::VARIANTS]),

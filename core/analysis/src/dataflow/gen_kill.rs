@@ -34,6 +34,7 @@ pub enum Paths {
     All,
 }
 
+#[derive(Clone)]
 pub struct GenKill {
     pub facts: Vec<Fact>,
     pub paths: Paths,

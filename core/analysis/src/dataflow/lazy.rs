@@ -19,6 +19,9 @@ use super::expressions::Expressions;
 use super::{Dataflow, Direction, GenKill, Paths, Set, Solution, Unsolved, Variables, solve};
 use crate::{Facts, Interruption};
 
+/// Edges times expressions. There are a dozen tables of about that size.
+const MOST_BITS: u64 = 1 << 26;
+
 /// Why what follows an instruction may never run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Barrier {
@@ -31,6 +34,7 @@ pub struct LazyCodeMotion {
     /// Its GEN is ANTLOC.
     pub anticipation: GenKill,
     pub anticipated: Solution<Set>,
+    pub availability: GenKill,
     pub available: Solution<Set>,
     /// Its IN is LATERIN.
     pub postponement: GenKill,
@@ -43,6 +47,10 @@ pub struct LazyCodeMotion {
 impl LazyCodeMotion {
     pub fn new(facts: Facts) -> Result<Self, Unsolved> {
         let (func, expressions) = (facts.func, Expressions::new(facts, Variables::none(facts)));
+        let edges: usize = func.blocks().map(|block| func.successors(block).len()).sum();
+        if edges as u64 * expressions.all.len() as u64 > MOST_BITS {
+            return Err(Unsolved::TooLarge);
+        }
         let mut trapping = Set::with_capacity(expressions.all.len());
         for (&inst, &fact) in &expressions.numbers {
             trapping.set(fact, matches!(func[inst].op, Op::Binary(op) if op.is_division()));
@@ -56,7 +64,8 @@ impl LazyCodeMotion {
             Some(_) => sets.kill_all(block, &trapping),
             None => {}
         })?;
-        let (anticipated, available) = (solve(func, &anticipation)?, solve(func, &expressions.available()?)?);
+        let availability = expressions.available()?;
+        let (anticipated, available) = (solve(func, &anticipation)?, solve(func, &availability)?);
 
         let mut postponement = GenKill::new(func, Direction::Forward, Paths::All, expressions.all)?;
         postponement.boundary = anticipated.at_start(func.entry()).clone();
@@ -72,7 +81,23 @@ impl LazyCodeMotion {
             }
         }
         let (later, numbers) = (solve(func, &postponement)?, expressions.numbers);
-        Ok(LazyCodeMotion { anticipation, anticipated, available, postponement, later, trapping, numbers })
+        Ok(LazyCodeMotion {
+            anticipation,
+            anticipated,
+            availability,
+            available,
+            postponement,
+            later,
+            trapping,
+            numbers,
+        })
+    }
+
+    /// What some path has computed, and not only what all have.
+    pub fn partly_available(&self, func: &Function) -> Result<Solution<Set>, Unsolved> {
+        let mut on_some_path = self.availability.clone();
+        on_some_path.paths = Paths::Some;
+        solve(func, &on_some_path)
     }
 
     pub fn expression_of(&self, inst: InstId) -> Option<usize> {
@@ -94,10 +119,10 @@ impl LazyCodeMotion {
         insert
     }
 
-    pub fn delete(&self, block: BlockId) -> Set {
-        let mut delete = self.anticipation.generated(block).clone();
-        delete.difference_with(self.later.at_start(block));
-        delete
+    /// Whether it is in the block's DELETE.
+    pub fn deletes(&self, block: BlockId, expression: usize) -> bool {
+        self.anticipation.generated(block).contains(expression)
+            && !self.later.at_start(block).contains(expression)
     }
 }
 

@@ -14,7 +14,7 @@ mod liveness;
 mod reaching;
 mod solver;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod variables;
 
 use std::fmt;
@@ -28,6 +28,7 @@ pub use intervals::{Bounds, Intervals};
 pub use lazy::{Barrier, LazyCodeMotion};
 pub use liveness::{live_values, live_variables};
 use passlens_ir::BlockId;
+pub(crate) use reaching::fixed_place;
 pub use reaching::reaching_definitions;
 pub use solver::{Order, Solution, Solver, Visit, solve};
 pub use variables::Variables;

@@ -14,7 +14,7 @@ pub fn reaching_definitions(facts: Facts) -> Result<GenKill, Unsolved> {
         func.all_insts().filter(|&inst| matches!(func[inst].op, Op::Store(_))).collect();
     let definitions = stores.iter().copied().map(Fact::Store).collect();
     let mut sets = GenKill::new(func, Direction::Forward, Paths::Some, definitions)?;
-    let places: Vec<_> = stores.iter().map(|&store| place(facts, store)).collect();
+    let places: Vec<_> = stores.iter().map(|&store| fixed_place(facts, store)).collect();
     let mut stores_to: FxHashMap<Place, Vec<usize>> = FxHashMap::default();
     for (fact, place) in places.iter().enumerate() {
         place.iter().for_each(|&place| stores_to.entry(place).or_default().push(fact));
@@ -34,9 +34,9 @@ pub fn reaching_definitions(facts: Facts) -> Result<GenKill, Unsolved> {
 /// A base, an offset from it, and a size.
 type Place = (Value, i64, u64);
 
-/// The bytes that `store` writes, if they are the same whenever it runs.
-fn place(facts: Facts, store: InstId) -> Option<Place> {
-    let location = facts.location(store)?;
+/// The bytes that `access` touches, if they are the same whenever it runs.
+pub(crate) fn fixed_place(facts: Facts, access: InstId) -> Option<Place> {
+    let location = facts.location(access)?;
     let address = facts.decompose(location.pointer);
     let (base, offset) = address.offset.as_constant().map_or((location.pointer, 0), |at| (address.base, at));
     facts.is_stable(base, Iteration::Any).then_some((base, offset, location.size.exact()?))

@@ -11,6 +11,7 @@ mod location;
 mod mod_ref;
 mod objects;
 mod offsets;
+pub mod points_to;
 mod rare_calls;
 mod scopes;
 mod sets;

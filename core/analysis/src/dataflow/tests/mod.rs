@@ -1,6 +1,6 @@
 mod paths;
 mod random;
-mod runs;
+pub(crate) mod runs;
 
 use passlens_ir::parse::parse_module;
 use passlens_ir::{BlockId, Function};
@@ -8,12 +8,12 @@ use passlens_ir::{BlockId, Function};
 use super::*;
 use crate::{Analyses, Facts};
 
-fn with_facts(text: &str, check: impl FnOnce(Facts)) {
+pub(crate) fn with_facts(text: &str, check: impl FnOnce(Facts)) {
     let module = parse_module(text.as_bytes()).unwrap_or_else(|error| panic!("{error:?}\n{text}"));
     check(Facts::new(&module, module.functions().next().unwrap(), &Analyses::default()));
 }
 
-fn for_random_functions(check: impl Fn(Facts, &str)) {
+pub(crate) fn for_random_functions(check: impl Fn(Facts, &str)) {
     for text in (0..400).map(random::function) {
         with_facts(&text, |facts| check(facts, &text));
     }

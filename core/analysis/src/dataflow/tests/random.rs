@@ -14,13 +14,15 @@ pub fn function(seed: u64) -> String {
     for (block, targets) in successors.iter_mut().enumerate() {
         targets.truncate(if block == count - 1 { rng.u32(0..2) } else { rng.u32(1..4) } as usize);
     }
-    // Each block defines `%phiN`, if it has predecessors, and `%lastN`.
+    // Each block defines `%lastN` and, if it has predecessors, `%phiN` and `%psiN`.
     let edges_to =
         |block| (0..count).flat_map(|from| vec![from; count_of(&successors[from], block)]).collect();
     let predecessors: Vec<Vec<usize>> = (0..count).map(edges_to).collect();
     let available_in = |block: usize| -> Vec<String> {
         let above = (0..count).filter(|&above| above != block && dominates(&successors, above, block));
-        let results = above.map(|above| format!("%last{above}"));
+        let results = above.flat_map(|above| {
+            [format!("%last{above}"), if above == 0 { "3".into() } else { format!("%phi{above}") }]
+        });
         ["%a", "%b", "1", "2", "100"].map(String::from).into_iter().chain(results).collect()
     };
     let mut text = String::from("define void @f(i8 %a, i8 %b) {\n");
@@ -30,14 +32,19 @@ pub fn function(seed: u64) -> String {
         if block == 0 {
             VARIABLES.iter().for_each(|name| writeln!(text, "{name} = alloca i8").unwrap());
         } else if !predecessors[block].is_empty() {
-            let choice = rng.u32(..) as usize;
-            let pair = |&from: &usize| {
-                let values = [available_in(from), vec![format!("%last{from}"); 3]].concat();
-                format!("[ {}, %b{from} ]", values[(choice >> from) % values.len()])
-            };
-            let pairs: Vec<_> = predecessors[block].iter().map(pair).collect();
-            writeln!(text, "%phi{block} = phi i8 {}", pairs.join(", ")).unwrap();
-            pool.extend(vec![format!("%phi{block}"); 2]);
+            for phi in ["phi", "psi"] {
+                let choice = rng.u32(..) as usize;
+                let pair = |&from: &usize| {
+                    let mut values = [available_in(from), vec![format!("%last{from}"); 3]].concat();
+                    if dominates(&successors, block, from) {
+                        values.extend(["phi", "psi", "phi", "psi"].map(|phi| format!("%{phi}{block}")));
+                    }
+                    format!("[ {}, %b{from} ]", values[(choice >> from) % values.len()])
+                };
+                let pairs: Vec<_> = predecessors[block].iter().map(pair).collect();
+                writeln!(text, "%{phi}{block} = phi i8 {}", pairs.join(", ")).unwrap();
+                pool.push(format!("%{phi}{block}"));
+            }
         }
         let mut body = Body { text: &mut text, rng: &mut rng, pool };
         body.statements(block);

@@ -3,9 +3,31 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use passlens_ir::{ApInt, BinOp, Op, Value};
+use passlens_ir::{ApInt, BinOp, InstId, Op, Value};
 
 use super::*;
+
+/// The name that an instruction of a random function writes, and its value. A slot stands for its contents.
+pub(crate) fn evaluate(
+    func: &Function,
+    inst: InstId,
+    operand: impl Fn(usize) -> i8,
+    garbage: impl FnOnce() -> i8,
+) -> Option<(Value, i8)> {
+    let wide = |index| ApInt::signed(8, operand(index).into());
+    let value = match func[inst].op {
+        Op::Store(_) => return Some((func.operands(inst)[1], operand(0))),
+        Op::Alloca { .. } => garbage(),
+        Op::Load(_) => operand(0),
+        Op::Binary(BinOp::Add) => operand(0).wrapping_add(operand(1)),
+        Op::Binary(BinOp::Sub) => operand(0).wrapping_sub(operand(1)),
+        Op::Binary(BinOp::Mul) => operand(0).wrapping_mul(operand(1)),
+        Op::Binary(_) => operand(0) & operand(1),
+        Op::ICmp(predicate) => -i8::from(predicate.holds(&wide(0), &wide(1))),
+        _ => return None,
+    };
+    Some((inst.into(), value))
+}
 
 /// Walks the function with random arguments, and shows `holds` each thing that is claimed on the way.
 /// It returns their number. Without `obeys`, the walk takes any edge.
@@ -31,19 +53,7 @@ fn walk<D: Domain>(facts: Facts, text: &str, obeys: bool, holds: impl Fn(D::Know
             solutions.iter().for_each(|solution| check(solution.at_start(block), &values));
             for inst in func.insts(block) {
                 let operand = |index: usize| get(&values, func.operands(inst)[index]);
-                let wide = |index| ApInt::signed(8, operand(index).into());
-                let (name, value) = match func[inst].op {
-                    Op::Alloca { .. } => (inst.into(), rng.i8(..)),
-                    Op::Store(_) => (func.operands(inst)[1], operand(0)),
-                    Op::Load(_) => (inst.into(), operand(0)),
-                    Op::Binary(BinOp::Add) => (inst.into(), operand(0).wrapping_add(operand(1))),
-                    Op::Binary(BinOp::Sub) => (inst.into(), operand(0).wrapping_sub(operand(1))),
-                    Op::Binary(BinOp::Mul) => (inst.into(), operand(0).wrapping_mul(operand(1))),
-                    Op::Binary(_) => (inst.into(), operand(0) & operand(1)),
-                    Op::ICmp(predicate) => (inst.into(), -i8::from(predicate.holds(&wide(0), &wide(1)))),
-                    _ => continue,
-                };
-                values.insert(name, value);
+                values.extend(evaluate(func, inst, operand, || rng.i8(..)));
             }
             solutions.iter().for_each(|solution| check(solution.at_end(block), &values));
             let next = match *func.successors(block) {
