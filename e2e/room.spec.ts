@@ -5,7 +5,7 @@ import type { Locator, Page } from "@playwright/test";
 import { violations } from "./support/axe";
 import { expect, test } from "./support/lens";
 
-const TABS = ["IR", "CFG", "Alias sets", "MemorySSA", "Dominators", "Run", "Assembly"];
+const TABS = ["IR", "CFG", "Alias sets", "MemorySSA", "Dominators", "Run", "Assembly", "Dataflow"];
 
 async function box(locator: Locator) {
   return (await locator.boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };

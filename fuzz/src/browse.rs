@@ -4,6 +4,7 @@ use passlens_explorer::Session;
 use passlens_views::assembly::CodeQuery;
 use passlens_views::bookmark::BookmarkQuery;
 use passlens_views::compare::CompareQuery;
+use passlens_views::dataflow::BoardQuery;
 use passlens_views::export::{ExportQuery, ExtractQuery, Format};
 use passlens_views::graphs::{Extent, RemarksQuery, SceneQuery, Subject, pictures};
 use passlens_views::listing::{ListingQuery, RelatedQuery};
@@ -28,7 +29,11 @@ pub fn show(session: &Session, view: &View, document: &Document) {
     }
     match &view.tab {
         Tab::Ir => {
-            _ = session.ask(ListingQuery { place: place(), metadata: view.metadata });
+            _ = session.ask(ListingQuery {
+                place: place(),
+                metadata: view.metadata,
+                textbook: view.textbook,
+            });
             _ = session.ask(WhatIfQuery { place: place() });
             _ = session.ask(ExtractQuery { function: function.clone(), step: 1 });
             for format in [Format::OptCommand, Format::LitTest, Format::SourceAndTarget] {
@@ -41,12 +46,28 @@ pub fn show(session: &Session, view: &View, document: &Document) {
             let run = OutcomesQuery { place: place(), input };
             _ = session.ask(MomentQuery { run, side: Side::After, at: Some(200), metadata: view.metadata });
         }
+        Tab::Dataflow => {
+            let (settings, selection, textbook) = (view.dataflow.clone(), view.selection, view.textbook);
+            _ = session.ask(BoardQuery {
+                place: place(),
+                settings,
+                selection,
+                textbook,
+                extent: Extent::Around(None),
+            });
+        }
         Tab::Assembly => _ = session.ask(CodeQuery { place: place(), settings: view.assembly.clone() }),
     }
 }
 
 fn draw(session: &Session, view: &View, place: Place, kind: String) {
-    let subject = Subject { place, kind, settings: view.graphs.clone(), metadata: view.metadata };
+    let subject = Subject {
+        place,
+        kind,
+        settings: view.graphs.clone(),
+        metadata: view.metadata,
+        textbook: view.textbook,
+    };
     let query = SceneQuery { subject: subject.clone(), extent: Extent::Around(view.selection) };
     if let Ok(scene) = session.ask(query) {
         pictures(&scene.graphs, &scene.room_for);

@@ -4,7 +4,7 @@ use passlens_analysis::Loops;
 use passlens_ir::InstId;
 use passlens_passes::Event;
 use passlens_views::bookmark::Reference;
-use passlens_views::lesson::{Answer, Fate, Request, Response, Scene, Step as LessonStep};
+use passlens_views::lesson::{Answer, Fate, Question, Request, Response, Scene, Step as LessonStep};
 use passlens_views::listing::Change;
 use passlens_views::run::ForcedMove;
 use passlens_views::{Item, Place, Problem, Side, Tab, View};
@@ -13,11 +13,20 @@ use crate::listing::entries;
 use crate::overview::changed_callees;
 use crate::{Printer, Session, Step, graphs, why};
 
-pub(crate) fn answer(session: &Session, Request::Scene(query): Request) -> Result<Response, Problem> {
-    scene(session, &query.step).map(Response::Scene)
+/// Checks the board of a step in the Dataflow tab, and answers its question about a set.
+type Marker = fn(&Session, &Place, &View, Option<&Question>) -> Result<Vec<Answer>, Problem>;
+
+/// The worker of the first picture has no `marker`, and so none of the Dataflow tab.
+pub(crate) fn answer(
+    session: &Session,
+    request: Request,
+    marker: Option<Marker>,
+) -> Result<Response, Problem> {
+    let Request::Scene(query) = request;
+    scene(session, &query.step, marker).map(Response::Scene)
 }
 
-fn scene(session: &Session, wanted: &LessonStep) -> Result<Scene, Problem> {
+fn scene(session: &Session, wanted: &LessonStep, marker: Option<Marker>) -> Result<Scene, Problem> {
     if let Tab::Graph(name) = &wanted.tab {
         graphs::find(name)?;
     }
@@ -42,15 +51,15 @@ fn scene(session: &Session, wanted: &LessonStep) -> Result<Scene, Problem> {
         let telling =
             about.min_by_key(|it| (it.routine, it.ruling.is_refusal() != meets(&step, item, Fate::Stays)));
         Ok(Answer {
-            item,
+            item: Some(item),
             text,
             is_so: meets(&step, item, fate),
             reason: telling.map(|it| it.headline.clone()),
         })
     };
-    let asked =
-        wanted.ask.iter().flat_map(|question| question.of.iter().map(|start| answer(start, question.which)));
-    let answers = asked.collect::<Result<Vec<_>, Problem>>()?;
+    let asked = wanted.ask.iter().filter_map(|question| Some((question.which?, &question.of)));
+    let asked = asked.flat_map(|(fate, starts)| starts.iter().map(move |start| answer(start, fate)));
+    let mut answers = asked.collect::<Result<Vec<_>, Problem>>()?;
     let mut false_claims = Vec::new();
     for (start, &fate) in &wanted.claims {
         if !answer(start, fate)?.is_so {
@@ -61,8 +70,17 @@ fn scene(session: &Session, wanted: &LessonStep) -> Result<Scene, Problem> {
     let (function, graphs) = (Some(place.function.clone()), wanted.graphs.clone());
     let mut view =
         View { function, step: Some(shown), tab: wanted.tab.clone(), selection, graphs, ..View::default() };
+    (view.dataflow, view.textbook) = (wanted.dataflow.clone(), wanted.textbook);
+    let mut solved = None;
+    if let Some(mark) = marker.filter(|_| wanted.tab == Tab::Dataflow) {
+        answers.extend(mark(session, &place, &view, wanted.ask.as_ref())?);
+        if let Some(Question { at: Some(at), set: Some(set), .. }) = &wanted.ask {
+            solved = Some((view.dataflow.clone(), [at.clone(), set.clone()]));
+            view.dataflow.go_to_step(Some(0));
+        }
+    }
     view.run.inputs.extend(wanted.input.clone().map(|input| (place.function, input)));
-    Ok(Scene { view, pass_step: place.step, forced, answers, false_claims })
+    Ok(Scene { view, solved, pass_step: place.step, forced, answers, false_claims })
 }
 
 fn place_of(session: &Session, wanted: &LessonStep) -> Result<Place, Problem> {
@@ -78,7 +96,7 @@ fn place_of(session: &Session, wanted: &LessonStep) -> Result<Place, Problem> {
 
 /// The one line that starts with `start`, before the pass or else after it. Unnamed values may have the
 /// numbers that `opt` would print there or, failing that, those that the page shows.
-fn find_line(step: &Step, start: &str) -> Result<(Item, String), Problem> {
+pub fn find_line(step: &Step, start: &str) -> Result<(Item, String), Problem> {
     let (before, after) = (&step[Side::Before], &step[Side::After]);
     let callees = changed_callees(&before.module, &after.module, &after.func);
     for (afresh, side) in [true, false].into_iter().flat_map(|afresh| Side::BOTH.map(|side| (afresh, side))) {

@@ -35,6 +35,7 @@ use std::rc::Rc;
 use passlens_views::protocol::{Activity, Message, Request, Response};
 use passlens_views::{Input, Problem, overview as overview_view};
 
+pub use lesson::find_line;
 pub use notation::Notation;
 pub use overview::{first_function, functions, skipped_functions};
 pub use session::Session;
@@ -49,7 +50,7 @@ pub fn answer_about_passes(session: &Session, request: Request) -> Result<Respon
         Request::Why(request) => Response::Why(why::answer(session, request)?),
         Request::Compare(request) => Response::Compare(compare::answer(session, request)?),
         Request::Export(request) => Response::Export(export::answer(session, request)?),
-        Request::Lesson(request) => Response::Lesson(lesson::answer(session, request)?),
+        Request::Lesson(request) => Response::Lesson(lesson::answer(session, request, None)?),
         Request::Bookmark(request) => Response::Bookmark(bookmark::answer(session, request)?),
         Request::Repair(request) => {
             Response::Repair(repair::answer(session.input(), Some(session), request)?)
@@ -67,7 +68,10 @@ pub fn answer(session: &Session, request: Request) -> Result<Response, Problem> 
         Request::Run(request) => run::answer(session, request).map(Response::Run),
         Request::Assembly(request) => assembly::answer(session, request).map(Response::Assembly),
         Request::Dataflow(request) => dataflow::answer(session, request).map(Response::Dataflow),
-        other => answer_about_passes(session, other),
+        Request::Lesson(request) => {
+            lesson::answer(session, request, Some(dataflow::mark)).map(Response::Lesson)
+        }
+        other => textbook::answer(session, other),
     }
 }
 

@@ -72,16 +72,23 @@ impl<'a> Notation<'a> {
 
     /// An instruction as a textbook has it, with no types, flags or attributes.
     pub fn statement(&self, inst: InstId) -> String {
-        self.statement_naming(inst, &|value| self.value(value))
+        self.statement_with(inst, &|block| self.block(block), true)
     }
 
-    /// The same, where `name` says what each value is called.
-    pub fn statement_naming(&self, inst: InstId, name: &dyn Fn(Value) -> String) -> String {
+    /// The address of a stack slot or of a global is `&x`, since `x` is its contents.
+    pub fn operand(&self, value: Value) -> String {
+        format!("{}{}", if self.contents_type(value).is_some() { "&" } else { "" }, self.value(value))
+    }
+
+    /// `target` names the blocks that it goes to. With `spells_test`, a branch takes in its comparison.
+    pub fn statement_with(
+        &self,
+        inst: InstId,
+        target: &dyn Fn(BlockId) -> String,
+        spells_test: bool,
+    ) -> String {
         let func = self.facts.func();
-        let operand = |&value: &Value| match self.contents_type(value) {
-            Some(_) => format!("&{}", name(value)),
-            None => name(value),
-        };
+        let (name, operand) = (|value: Value| self.value(value), |&value: &Value| self.operand(value));
         let list = |values: &[Value]| {
             let more = (values.len() > MOST_OPERANDS).then(|| "…".into());
             values.iter().take(MOST_OPERANDS).map(operand).chain(more).collect::<Vec<_>>()
@@ -90,7 +97,7 @@ impl<'a> Notation<'a> {
             true => name(pointer),
             false => format!("*{}", operand(&pointer)),
         };
-        let label = |index: usize| self.block(func.named_blocks(inst)[index]);
+        let label = |index: usize| target(func.named_blocks(inst)[index]);
         let (values, data) = (func.operands(inst), func[inst]);
         let action = match (data.op, self.facts.call_site(inst)) {
             (_, Some(site)) => {
@@ -108,7 +115,7 @@ impl<'a> Notation<'a> {
             (Op::Ret, _) => format!("return {}", list(values).concat()).trim_end().into(),
             (Op::Br, _) => format!("goto {}", label(0)),
             (Op::CondBr, _) => {
-                let test = match self.test_of(inst) {
+                let test = match self.facts.branch_test(inst).filter(|_| spells_test) {
                     Some(compare) => self.expression(compare, &list(func.operands(compare))),
                     None => operand(&values[0]),
                 };
@@ -142,14 +149,6 @@ impl<'a> Notation<'a> {
             Op::Load(access) | Op::Store(access) if !access.is_simple() => text + " (atomic)",
             _ => text,
         }
-    }
-
-    /// The comparison that a branch spells out in its own line: it stands just above, and has no other use.
-    pub fn test_of(&self, branch: InstId) -> Option<InstId> {
-        let func = self.facts.func();
-        let compare = func.prev_inst(branch).filter(|_| func[branch].op == Op::CondBr)?;
-        let is_only_for_branch = func.only_use(compare).is_some_and(|site| site.user == branch);
-        (is_only_for_branch && matches!(func[compare].op, Op::ICmp(_) | Op::FCmp(_))).then_some(compare)
     }
 
     /// For the address of a stack slot or of a global, which a textbook names by its contents.

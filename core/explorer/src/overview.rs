@@ -24,8 +24,11 @@ pub(crate) fn catalog() -> Catalog {
     let passes =
         all_passes().map(|pass| PassEntry { name: pass.name.to_string(), summary: pass.summary.to_string() });
     let graphs = graphs::KINDS.iter().map(|kind| (Tab::Graph(kind.name.into()), kind.title));
-    let tabs =
-        [(Tab::Ir, "IR")].into_iter().chain(graphs).chain([(Tab::Run, "Run"), (Tab::Assembly, "Assembly")]);
+    let tabs = [(Tab::Ir, "IR")].into_iter().chain(graphs).chain([
+        (Tab::Run, "Run"),
+        (Tab::Assembly, "Assembly"),
+        (Tab::Dataflow, "Dataflow"),
+    ]);
     Catalog {
         passes: [default].into_iter().chain(passes).collect(),
         tabs: tabs.map(|(tab, title)| (tab, title.into())).collect(),

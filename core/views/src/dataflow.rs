@@ -89,6 +89,28 @@ pub struct Board {
     pub table: Table,
 }
 
+impl Board {
+    /// One graph after the other, each with its caption as its label.
+    pub fn dot(&self) -> String {
+        let one = |graph: &Graph| {
+            let (mut graph, caption) = (graph.clone(), &self.captions[graph.side]);
+            let lines = [&caption.summary].into_iter().chain(&caption.details).map(|line| format!(" {line}"));
+            graph.caveat = Some(format!(
+                "{} {} of {}.{}",
+                self.step_name,
+                self.step,
+                self.steps,
+                lines.collect::<String>()
+            ));
+            for node in &mut graph.nodes {
+                node.tags.extend(caption.badge(node).map(|badge| badge.text.clone()));
+            }
+            graph.dot()
+        };
+        self.graphs.iter().map(one).collect()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Menu {
     /// In the [`Settings`].
@@ -106,6 +128,8 @@ pub struct Table {
     pub rows: Vec<TableRow>,
     /// What is left out, or what picking a fact shows.
     pub note: String,
+    /// Whether its facts can be picked, to see the path that put them there.
+    pub has_paths: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -119,11 +143,10 @@ pub struct TableRow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Entry {
     Words,
-    /// A member of a set.
+    /// A member of a set that never has a path, such as GEN.
     Member,
-    /// A member that can be picked, as can the next two.
     Fact,
-    /// In this step.
+    /// A fact that this step has added, or dropped.
     Added,
     Dropped,
 }

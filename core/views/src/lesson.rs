@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clang::CSource;
 use crate::run::ForcedMove;
-use crate::{Document, Item, Prose, Tab, View, graphs};
+use crate::{Document, Item, Prose, Tab, View, dataflow, graphs};
 
 queries! {
     in Lesson;
@@ -45,6 +45,10 @@ pub struct Step {
     pub tab: Tab,
     #[serde(default)]
     pub graphs: graphs::Settings,
+    #[serde(default)]
+    pub dataflow: dataflow::Settings,
+    #[serde(default)]
+    pub textbook: bool,
     /// The start of a line of the function.
     pub select: Option<String>,
     /// Whether to make the refused move of the selected line anyway.
@@ -61,7 +65,13 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Question {
-    pub which: Fate,
+    /// Asks which lines meet this fate. The other kind of question has `set` and `at`.
+    pub which: Option<Fate>,
+    /// A column and a row of the table in the Dataflow tab. It asks for the members of that cell.
+    pub set: Option<String>,
+    pub at: Option<String>,
+    /// The choices. A set has by default all that is anywhere in its table.
+    #[serde(default)]
     pub of: Vec<String>,
 }
 
@@ -87,6 +97,15 @@ impl Lesson {
                 .map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
             format!("line {}: {}", line + 1, error.message())
         })?;
+        let is_clear = |step: &Step| match &step.ask {
+            Some(Question { which: Some(_), set: None, at: None, .. }) => true,
+            Some(Question { which: None, set: Some(_), at: Some(_), .. }) => step.tab == Tab::Dataflow,
+            other => other.is_none(),
+        };
+        if let Some(index) = lesson.steps.iter().position(|step| !is_clear(step)) {
+            let needs = "either `which`, or `set` and `at` in the tab `dataflow`";
+            return Err(format!("step {}: `ask` needs {needs}", index + 1));
+        }
         if lesson.steps.is_empty() { Err("a lesson needs at least one [[step]]".into()) } else { Ok(lesson) }
     }
 
@@ -147,6 +166,8 @@ pub struct Scene {
     /// With a question, this is of the step before the pass, so as to give nothing away.
     pub view: View,
     pub pass_step: usize,
+    /// With a question about a set, the settings that show the answer, and its row and column.
+    pub solved: Option<(dataflow::Settings, [String; 2])>,
     pub forced: Option<ForcedMove>,
     pub answers: Vec<Answer>,
     pub false_claims: Vec<String>,
@@ -154,7 +175,8 @@ pub struct Scene {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
-    pub item: Item,
+    /// A member of a set is none.
+    pub item: Option<Item>,
     pub text: String,
     pub is_so: bool,
     pub reason: Option<Prose>,

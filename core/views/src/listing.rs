@@ -60,6 +60,8 @@ pub struct Line {
 pub struct ListingQuery {
     pub place: Place,
     pub metadata: bool,
+    /// Only the worker that has the tools heeds this.
+    pub textbook: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

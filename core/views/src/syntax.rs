@@ -41,6 +41,8 @@ pub fn tokens(line: &str) -> Vec<(Token, &str)> {
         }
         let end = start + word_length(&line[start..]);
         let word = &line[start..end];
+        // In textbook notation, a line may start by assigning to a bare name.
+        expects_opcode &= word.starts_with('%') || !line[end..].starts_with(" = ");
         let token = classify(word, expects_opcode && !line[end..].starts_with(':'));
         if word == "\n" {
             // A debug record may stand above an instruction. A line that continues one is indented.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compare::Rival;
 use crate::overview::{Overview, most_telling};
-use crate::{After, Document, Item, Place, assembly, clang, graphs, is_default, run};
+use crate::{After, Document, Item, Place, assembly, clang, dataflow, graphs, is_default, run};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -15,6 +15,7 @@ pub enum Tab {
     Graph(String),
     Run,
     Assembly,
+    Dataflow,
 }
 
 impl Tab {
@@ -24,13 +25,14 @@ impl Tab {
             Tab::Graph(name) => name,
             Tab::Run => "run",
             Tab::Assembly => "assembly",
+            Tab::Dataflow => "dataflow",
         }
     }
 }
 
 impl From<String> for Tab {
     fn from(name: String) -> Self {
-        [Tab::Ir, Tab::Run, Tab::Assembly]
+        [Tab::Ir, Tab::Run, Tab::Assembly, Tab::Dataflow]
             .into_iter()
             .find(|tab| tab.name() == name)
             .unwrap_or(Tab::Graph(name))
@@ -64,6 +66,9 @@ pub struct View {
     /// Whether debug and TBAA metadata is shown.
     #[serde(skip_serializing_if = "is_default")]
     pub metadata: bool,
+    /// Whether instructions are spelled as in a textbook: `x = a + b`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub textbook: bool,
     /// A second pipeline to compare the document's with.
     #[serde(skip_serializing_if = "is_default")]
     pub compare: Option<Rival>,
@@ -84,6 +89,8 @@ pub struct View {
     pub run: run::Settings,
     #[serde(skip_serializing_if = "is_default")]
     pub assembly: assembly::Settings,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dataflow: dataflow::Settings,
 }
 
 impl View {

@@ -6,6 +6,7 @@
 mod assembly;
 mod clang;
 mod compare;
+mod dataflow;
 mod engine;
 mod export;
 mod frame;

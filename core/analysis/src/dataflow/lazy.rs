@@ -127,6 +127,11 @@ impl LazyCodeMotion {
 }
 
 impl Facts<'_> {
+    /// Whether a block can be put on the edge. Nothing may come between an unwinding or an address and its target.
+    pub fn is_splittable(self, from: BlockId, to: BlockId) -> bool {
+        !self.func.is_pad(to) && self.func[self.func.terminator(from)].op != Op::IndirectBr
+    }
+
     pub fn barrier(self, inst: InstId) -> Option<Barrier> {
         let goes_back = || {
             let (block, dominators) = (self.func.block_of(inst), self.dominators());

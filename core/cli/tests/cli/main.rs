@@ -1,6 +1,7 @@
 //! Runs the `passlens` binary as a user would.
 
 mod bisect;
+mod dataflow;
 mod explore;
 mod opt;
 mod run;

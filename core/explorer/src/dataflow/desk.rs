@@ -4,16 +4,18 @@ use std::cell::RefCell;
 
 use passlens_analysis::Facts;
 use passlens_ir::InstId;
-use passlens_views::dataflow::{BoardQuery, Entry, Menu, Settings, Table, TableRow};
+use passlens_views::dataflow::{Board, BoardQuery, Entry, Menu, Settings, Table, TableRow};
 use passlens_views::graphs::{Extent, Graph, Remark, Sample, Shape};
 use passlens_views::listing::Change;
-use passlens_views::{Item, Problem, Prose, Side};
+use passlens_views::{Item, Pair, Problem, Prose, Side};
 
 use crate::graphs::{plain_cfg, shorten, window};
 use crate::{Notation, Step, textbook};
 
 /// Each step solves the whole function again, and must be quick.
 const MOST_INSTRUCTIONS: usize = 5000;
+const MOST_NODES: usize = 60;
+const MOST_EDGES: usize = 200;
 const MOST_ROWS: usize = 60;
 const MOST_ENTRIES: usize = 40;
 const LONGEST_QUOTE: usize = 120;
@@ -35,13 +37,15 @@ impl<'a> Desk<'a> {
         let is_own_pass = query.settings.get(Settings::TOPIC) == Some(&step.name);
         let is_before = query.settings.get("side").map_or(is_own_pass, |side| side == "before");
         let side = if is_before { Side::Before } else { Side::After };
+        // Code with copies in place of phis is no longer LLVM IR.
+        let is_beyond_ir = matches!(query.settings.get(Settings::TOPIC), Some("out-of-ssa" | "interference"));
         let facts = step[side].facts();
         Desk {
             step,
             side,
             query,
             facts,
-            names: Notation::new(facts, query.textbook),
+            names: Notation::new(facts, query.textbook || is_beyond_ir),
             menus: RefCell::default(),
         }
     }
@@ -99,6 +103,26 @@ impl<'a> Desk<'a> {
         self.menus.into_inner()
     }
 
+    /// How many of `steps` are to be shown.
+    pub(super) fn stop(&self, steps: usize) -> usize {
+        self.query.settings.step().map_or(steps, |step| step.min(steps))
+    }
+
+    /// Whether one step is on show, and not only the result.
+    pub(super) fn is_stopped(&self) -> bool {
+        self.query.settings.step().is_some()
+    }
+
+    /// A graph that would be a thicket, and slow to lay out, gives way to the table.
+    pub(super) fn within_limits(&self, graph: Graph) -> Graph {
+        if self.is_whole() || graph.nodes.len() <= MOST_NODES && graph.edges.len() <= MOST_EDGES {
+            return graph;
+        }
+        let caveat =
+            format!("At most {MOST_NODES} nodes and {MOST_EDGES} edges are drawn. The table has the result.");
+        Graph { nodes: Vec::new(), edges: Vec::new(), caveat: Some(caveat), ..graph }
+    }
+
     /// Whether nothing may be cut short, as on the command line.
     pub(super) fn is_whole(&self) -> bool {
         self.query.extent == Extent::Whole
@@ -129,7 +153,7 @@ impl<'a> Desk<'a> {
             node.change = Change::Same;
             node.rows.iter_mut().for_each(|row| row.change = Change::Same);
         }
-        if self.query.textbook {
+        if self.names.textbook {
             textbook::rewrite_graph(&mut cfg, &self.names);
         }
         let Graph { kind, side, title, .. } = self.graph(noun, cfg.shape, &[]);
@@ -138,8 +162,8 @@ impl<'a> Desk<'a> {
 
     /// An instruction on one short line.
     pub(super) fn line(&self, inst: InstId) -> String {
-        match self.query.textbook {
-            true => self.names.statement(inst),
+        match self.names.textbook {
+            true => self.names.statement_with(inst, &|to| self.names.block(to), false),
             false => crate::graphs::brief(self.facts, &self.names.printer, inst),
         }
     }
@@ -160,7 +184,7 @@ impl<'a> Desk<'a> {
                 cell.push((format!("and {hidden} more"), Entry::Words));
             }
         }
-        Table { columns: columns.iter().map(|&name| name.into()).collect(), rows, note }
+        Table { columns: columns.iter().map(|&name| name.into()).collect(), rows, note, has_paths: false }
     }
 }
 
@@ -181,8 +205,14 @@ pub(super) fn listed(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String
     }
 }
 
+/// A board of one graph.
+pub(super) fn captioned(graph: Graph, caption: Remark) -> Board {
+    Board { graphs: [graph].into(), captions: Pair { after: caption, ..Pair::default() }, ..Board::default() }
+}
+
 /// Its first line is the summary.
 pub(super) fn caption(lines: &[String]) -> Remark {
-    let mut lines = lines.iter().map(|line| Prose::with_code(line));
+    const MOST_LINES: usize = 12;
+    let mut lines = lines.iter().take(MOST_LINES).map(|line| Prose::with_code(line));
     Remark { summary: lines.next().unwrap_or_default(), details: lines.collect(), ..Remark::default() }
 }

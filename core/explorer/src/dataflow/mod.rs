@@ -3,9 +3,18 @@
 //! A dataflow analysis needs only to be [`Presented`]: [`work`] solves it, and [`Desk::solving`] makes its board.
 
 mod analyses;
+mod copies;
+mod dependences;
 mod desk;
+mod lazy;
+mod out_of_ssa;
 mod path;
+mod points_to;
+mod question;
+mod registers;
 mod solving;
+#[cfg(test)]
+mod tests;
 mod worked;
 
 pub use analyses::{ANALYSES, Analysis};
@@ -13,6 +22,7 @@ pub use desk::Desk;
 pub use passlens_analysis::dataflow::Order;
 use passlens_views::Problem;
 use passlens_views::dataflow::{Board, BoardQuery, Request, Response, Settings};
+pub(crate) use question::mark;
 pub use solving::ORDERS;
 pub use worked::{BlockSets, Plan, Presented, Text, Worked, work};
 
@@ -25,7 +35,13 @@ struct Topic {
     draw: fn(&Desk) -> Result<Board, Problem>,
 }
 
-const TOPICS: &[Topic] = &[];
+const TOPICS: &[Topic] = &[
+    Topic { name: "lazy-code-motion", title: "Lazy code motion", draw: lazy::board },
+    Topic { name: "points-to", title: "Points-to graphs", draw: points_to::board },
+    Topic { name: "out-of-ssa", title: "Out of SSA", draw: out_of_ssa::board },
+    Topic { name: "interference", title: "Register allocation", draw: registers::board },
+    Topic { name: "dependences", title: "Dependences and slices", draw: dependences::board },
+];
 
 /// Each name that the setting `topic` takes, with its title.
 pub fn topics() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -81,7 +81,9 @@ impl Search<'_, '_> {
             return Ok(Cause::Pending);
         }
         let maker = own.makers.iter().find(|(fact, _)| **fact == *self.fact).filter(|_| holds);
+        let is_killed = || own.killed().iter().any(|fact| **fact == *self.fact);
         let earlier = match (point.is_output, maker) {
+            (true, None) if !holds && is_killed() => return Ok(Cause::Transfer),
             (true, Some(&(_, maker))) => return Ok(Cause::Inst(maker)),
             (true, None) => vec![Point { block, is_output: false }],
             (false, _) => sources.iter().map(|&block| Point { block, is_output: true }).collect(),

@@ -2,13 +2,13 @@
 
 use passlens_analysis::dataflow::{Direction, Order, Unsolved};
 use passlens_ir::BlockId;
-use passlens_views::dataflow::{Board, Entry, TableRow};
+use passlens_views::dataflow::{Board, Entry, Table, TableRow};
 use passlens_views::graphs::{Graph, NodeKind, Note, Remark, Row, Tone};
 use passlens_views::listing::Change;
-use passlens_views::{Item, Pair, Problem};
+use passlens_views::{Item, Problem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::desk::{caption, code, listed};
+use super::desk::{caption, captioned, code, listed};
 use super::{BlockSets, Desk, Plan, Text, Worked, path};
 use crate::graphs::{block_item, count, inst_item, shorten};
 
@@ -43,15 +43,16 @@ impl Desk<'_> {
         let hint = "Pick a fact to see the path that put it there.";
         let focus = current.map(block_item);
         Ok(Board {
-            graphs: [self.cfg_with_sets(&worked, focus, visited)].into(),
-            captions: Pair { after: remark, ..Pair::default() },
             focus,
             step: worked.step,
             steps: worked.visits.len(),
             step_name: "Visit".into(),
-            table: self.table(&columns, worked.blocks.iter().map(row).collect(), hint),
-            rules: worked.equations,
-            ..Board::default()
+            table: Table {
+                has_paths: true,
+                ..self.table(&columns, worked.blocks.iter().map(row).collect(), hint)
+            },
+            rules: worked.equations.clone(),
+            ..captioned(self.cfg_with_sets(&worked, focus, visited), remark)
         })
     }
 
@@ -133,15 +134,16 @@ fn cells(sets: &BlockSets, earlier: Option<&[Vec<Text>; 2]>) -> Vec<Vec<(String,
     let cell = |(column, set): (usize, &Vec<Text>)| match (column.checked_sub(start), earlier) {
         (None, _) => set.iter().map(|fact| (fact.to_string(), Entry::Member)).collect(),
         (Some(_), None) => set.iter().map(|fact| (fact.to_string(), Entry::Fact)).collect(),
-        (Some(end), Some(earlier)) => changed_cell(&earlier[end], set, Entry::Fact),
+        (Some(end), Some(earlier)) => changed_cell(&earlier[end], set),
     };
     sets.sets.iter().enumerate().map(cell).collect()
 }
 
-/// A set that was `old` a step ago. `kept` is what its other members are.
-pub(super) fn changed_cell(old: &[Text], new: &[Text], kept: Entry) -> Vec<(String, Entry)> {
+/// A set that was `old` a step ago.
+pub(super) fn changed_cell(old: &[Text], new: &[Text]) -> Vec<(String, Entry)> {
     let added: FxHashSet<&Text> = missing(new, old).into_iter().collect();
-    let members =
-        new.iter().map(|fact| (fact.to_string(), if added.contains(fact) { Entry::Added } else { kept }));
+    let members = new
+        .iter()
+        .map(|fact| (fact.to_string(), if added.contains(fact) { Entry::Added } else { Entry::Fact }));
     members.chain(missing(old, new).into_iter().map(|fact| (fact.to_string(), Entry::Dropped))).collect()
 }

@@ -26,7 +26,7 @@ pub trait Presented {
         &["IN", "OUT"]
     }
 
-    /// The sets that depend on the block alone, such as GEN and KILL.
+    /// GEN and KILL, if it has them.
     fn local_sets(&self, _block: BlockId) -> Vec<Vec<Text>> {
         Vec::new()
     }
@@ -101,6 +101,10 @@ pub struct BlockSets {
 }
 
 impl BlockSets {
+    pub(super) fn killed(&self) -> &[Text] {
+        if let [_, killed, _, _] = &self.sets[..] { killed } else { &[] }
+    }
+
     /// IN and OUT.
     pub fn ends(&self) -> [&[Text]; 2] {
         [2, 1].map(|back| &self.sets[self.sets.len() - back][..])

@@ -17,8 +17,14 @@ fn check_step(lesson: &Lesson, index: usize) -> Result<(), String> {
     if let Some(claim) = scene.false_claims.first() {
         return Err(claim.clone());
     }
-    if let Some(answer) = scene.answers.iter().find(|answer| answer.reason.is_none()) {
+    if let Some(answer) = scene.answers.iter().find(|answer| answer.item.is_some() && answer.reason.is_none())
+    {
         return Err(format!("the pass gives no reason for `{}`", answer.text));
+    }
+    if scene.solved.is_some()
+        && ![true, false].iter().all(|&so| scene.answers.iter().any(|it| it.is_so == so))
+    {
+        return Err("the choices of a set are all right or all wrong".into());
     }
     let Some(forced) = scene.forced else { return Ok(()) };
     let mut input = lesson.document(index).input;

@@ -25,7 +25,7 @@ fn place(step: usize) -> Place {
 }
 
 fn listing(session: &Session, place: Place) -> Listing {
-    session.ask(ListingQuery { place, metadata: false }).unwrap()
+    session.ask(ListingQuery { place, metadata: false, textbook: false }).unwrap()
 }
 
 /// The item of the first line that starts with `start`, before the step.

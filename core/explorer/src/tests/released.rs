@@ -26,7 +26,8 @@ fn shown(Link { mut document, view, lesson, at, .. }: Link) -> String {
     let session = Session::new(document.input).unwrap();
     let place = Place::new(view.function.unwrap(), view.step.unwrap());
     let tab = crate::overview::catalog().tabs.into_iter().find(|(tab, _)| *tab == view.tab).unwrap().1;
-    let listing = session.ask(ListingQuery { place: place.clone(), metadata: false }).unwrap();
+    let listing =
+        session.ask(ListingQuery { place: place.clone(), metadata: false, textbook: false }).unwrap();
     let text_of = |item: Item| {
         let mut lines = listing.rows.iter().filter_map(|row| row.lines.before.as_ref());
         lines.find(|line| line.item == item).unwrap().text.clone()

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use super::{Edge, EdgeKind, Graph, GroupKind, Node, NodeKind, Note};
+use super::{Edge, EdgeKind, Graph, GroupKind, Node, NodeKind, Note, Shape};
 use crate::listing::Change;
 
 impl Graph {
@@ -14,6 +14,9 @@ impl Graph {
              node [shape=plain fontname=monospace fontsize=12]\nedge [fontname=monospace fontsize=11]\n",
             escape(&caption)
         );
+        if self.shape == Shape::Ring {
+            dot += "layout=circo\n";
+        }
         let open = |group: usize| {
             let group = &self.groups[group];
             let line = if group.kind == GroupKind::Loop { "rounded,dashed" } else { "rounded" };
@@ -92,8 +95,9 @@ fn edge_attributes(edge: &Edge) -> Vec<String> {
         EdgeKind::Plain => None,
         EdgeKind::True => Some("color=\"#00694c\""),
         EdgeKind::False => Some("color=\"#ad3a00\""),
-        EdgeKind::Unwind => Some("style=dotted"),
-        EdgeKind::Use => Some("style=dashed"),
+        EdgeKind::Unwind | EdgeKind::Memory => Some("style=dotted"),
+        EdgeKind::Conflict => Some("dir=none"),
+        EdgeKind::Use | EdgeKind::Control => Some("style=dashed"),
         EdgeKind::MustAlias => Some("dir=none penwidth=2"),
         EdgeKind::MayAlias => Some("dir=none style=dashed"),
         EdgeKind::Order => Some("style=invis"),

@@ -3,11 +3,13 @@
 //! Each is a [`Graph`]. `frame` puts its nodes in ranks, `layout` says where they go, and a
 //! [`Picture`] is the result with every edge routed. Graphviz would be a third of the page's download.
 
+mod arcs;
 mod dot;
 mod frame;
 mod layout;
 mod model;
 mod picture;
+mod ring;
 pub mod size;
 
 use std::rc::Rc;
@@ -120,6 +122,8 @@ pub struct Subject {
     pub kind: String,
     pub settings: Settings,
     pub metadata: bool,
+    /// Only the worker that has the tools heeds this.
+    pub textbook: bool,
 }
 
 /// How much of a large function is drawn.

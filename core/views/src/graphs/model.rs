@@ -37,6 +37,10 @@ pub enum Shape {
     /// Many small nodes, set close together.
     Dense,
     Loose,
+    /// Nodes around a ring, with straight edges across it.
+    Ring,
+    /// Nodes in one column, with arcs beside it.
+    Arcs,
 }
 
 /// A mark in a legend.
@@ -104,6 +108,8 @@ pub enum Tone {
     Bad,
     /// From 0 for the coldest to 100 for the hottest.
     Heat(u8),
+    /// One of several colours that are to be told apart.
+    Hue(u8),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,6 +132,11 @@ pub enum EdgeKind {
     Use,
     MustAlias,
     MayAlias,
+    /// The two cannot share a register.
+    Conflict,
+    /// Dependences.
+    Memory,
+    Control,
     /// Never drawn: it only puts `to` below `from`.
     Order,
 }
@@ -239,12 +250,15 @@ impl EdgeKind {
             EdgeKind::Use => "use",
             EdgeKind::MustAlias => "must",
             EdgeKind::MayAlias => "may",
+            EdgeKind::Conflict => "conflict",
+            EdgeKind::Memory => "memory",
+            EdgeKind::Control => "control",
             EdgeKind::Order => "order",
         }
     }
 
     pub fn has_arrow(self) -> bool {
-        !matches!(self, EdgeKind::MustAlias | EdgeKind::MayAlias)
+        !matches!(self, EdgeKind::MustAlias | EdgeKind::MayAlias | EdgeKind::Conflict)
     }
 }
 

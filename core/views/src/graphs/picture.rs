@@ -7,9 +7,9 @@ use std::fmt::Write as _;
 
 use super::frame::{LOOP_MARGIN, goes_round};
 use super::size::{ROW_HEIGHT, TITLE_HEIGHT, pill_width};
-use super::{Edge, Frame, Graph, GroupKind, Layout};
+use super::{Edge, Frame, Graph, GroupKind, Layout, Shape, arcs, ring};
 
-const ARROW_LENGTH: f32 = 7.0;
+pub(super) const ARROW_LENGTH: f32 = 7.0;
 const BADGE_GAP: f32 = 5.0;
 const CORNER_RADIUS: f32 = 6.0;
 /// How near to a node's corner an edge may meet it.
@@ -49,7 +49,7 @@ pub struct Route {
     /// The centre of the label.
     pub label: Point,
     /// Where the edge meets the top of its lower node, unless it goes round.
-    landing: Option<Point>,
+    pub(super) landing: Option<Point>,
 }
 
 impl Picture {
@@ -97,9 +97,13 @@ pub fn pictures(graphs: &[Graph], room_for: &[Graph]) -> Vec<Picture> {
         let layout = frame.layout();
         return graphs.iter().map(|graph| frame.picture(graph, &layout)).collect();
     }
-    let alone = |graph| {
-        let frame = Frame::new(graph, &[]);
-        frame.picture(graph, &frame.layout())
+    let alone = |graph: &Graph| match graph.shape {
+        Shape::Ring => ring::picture(graph),
+        Shape::Arcs => arcs::picture(graph),
+        _ => {
+            let frame = Frame::new(graph, &[]);
+            frame.picture(graph, &frame.layout())
+        }
     };
     graphs.iter().map(alone).collect()
 }
@@ -243,7 +247,7 @@ fn spread(goals: &[f32], (left, right): (f32, f32), spacing: f32) -> Vec<f32> {
     places
 }
 
-fn arrow(tip: Point, (dx, dy): (f32, f32)) -> String {
+pub(super) fn arrow(tip: Point, (dx, dy): (f32, f32)) -> String {
     let (base_x, base_y, half) = (tip.x - dx * ARROW_LENGTH, tip.y - dy * ARROW_LENGTH, ARROW_LENGTH / 2.0);
     let corner = |side: f32| format!("L{:.1} {:.1}", base_x + side * dy * half, base_y + side * dx * half);
     format!("M{:.1} {:.1}{}{}Z", tip.x, tip.y, corner(1.0), corner(-1.0))

@@ -3,19 +3,21 @@
 use passlens_views::listing::Change;
 use yew::prelude::*;
 
-const KEYS: [(&str, &str); 14] = [
+const KEYS: [(&str, &str); 16] = [
     ("← →", "Previous or next pass"),
     ("Shift ← →", "Previous or next decision of the pass"),
     ("↑ ↓", "Select the line above or below, in the focused view"),
     ("+ − 0", "Zoom a focused graph, or fit it; W A S D pan it"),
     ("Enter", "In Alias sets, hold a member to compare the next with"),
-    ("1 … 7", "Choose a tab"),
+    ("1 … 8", "Choose a tab"),
+    (", .", "Previous or next step in the Dataflow tab"),
     ("PgUp PgDn", "Previous or next step of a lesson"),
     ("Esc", "Clear the selection, or close a menu"),
     ("/", "Edit the pipeline; ↓ then lists every pass"),
     ("e", "Show or hide the editor"),
     ("p", "Presentation mode"),
     ("m", "Show or hide debug and TBAA metadata"),
+    ("t", "Textbook notation, or LLVM's"),
     ("Tab", "Move to the next control, even from the editor"),
     ("?", "This sheet"),
 ];

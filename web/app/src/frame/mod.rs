@@ -60,6 +60,7 @@ fn use_key(page: &Page, key: &str) -> bool {
     match (key, tab) {
         (_, Some((tab, _))) => page.change_view(move |view| view.tab = tab),
         ("m", _) => page.change_view(|view| view.metadata = !view.metadata),
+        ("t", _) => page.change_view(|view| view.textbook = !view.textbook),
         ("Escape", _) => page.select(None),
         ("/", _) => focus(toolbar::PIPELINE_ID),
         _ => return false,

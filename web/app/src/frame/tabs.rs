@@ -5,7 +5,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::state::{Page, use_page};
-use crate::{assembly, graphs, listing, run};
+use crate::{assembly, dataflow, graphs, listing, run};
 
 fn tab_id(tab: &Tab) -> String {
     format!("tab-{}", tab.name())
@@ -50,6 +50,7 @@ fn contents(page: &Page, tab: &Tab) -> Html {
         Tab::Graph(kind) => html! { <graphs::GraphTab key={kind.clone()} kind={kind.clone()} /> },
         Tab::Run => html! { <run::RunTab /> },
         Tab::Assembly => html! { <assembly::AssemblyTab /> },
+        Tab::Dataflow => html! { <dataflow::DataflowTab /> },
     }
 }
 
@@ -71,12 +72,16 @@ pub fn Tabs() -> Html {
         }
     };
     let toggle_metadata = page.callback(|page, _| page.change_view(|view| view.metadata = !view.metadata));
+    let toggle_textbook = page.callback(|page, _| page.change_view(|view| view.textbook = !view.textbook));
     html! {
         <>
             <div class="tab-bar">
                 <div role="tablist" aria-label="Views" onkeydown={page.callback(move_along_tabs)}>
                     {for page.catalog.tabs.iter().map(button)}
                 </div>
+                <label class="switch" title="Show instructions as x = a + b, without types or flags">
+                    <input type="checkbox" checked={page.view.textbook} onchange={toggle_textbook} />{"Textbook"}
+                </label>
                 <label class="switch" title="Show debug and TBAA metadata">
                     <input type="checkbox" checked={page.view.metadata} onchange={toggle_metadata} />{"Metadata"}
                 </label>

@@ -46,11 +46,16 @@ fn name(focus: Option<Item>) -> Option<String> {
     focus.map(|item| item.to_string())
 }
 
-/// Keeps the page's focus in sight, and returns the way to move the camera.
+/// Keeps `focus` in sight, and returns the way to move the camera.
 #[hook]
-pub fn use_camera(page: &Page, stage: &NodeRef, drawn: Rc<Drawn>, step: Option<usize>) -> Callback<Motion> {
+pub fn use_camera(
+    page: &Page,
+    stage: &NodeRef,
+    drawn: Rc<Drawn>,
+    step: Option<usize>,
+    focus: Option<Item>,
+) -> Callback<Motion> {
     let lens: Rc<RefCell<Option<Lens>>> = use_mut_ref(|| None);
-    let focus = page.marks.focus();
     // Another function starts afresh, at a readable size and at the top.
     let function = page.place.as_ref().map(|place| place.function.clone());
     use_effect_with((stage.clone(), function), {

@@ -7,15 +7,15 @@ use yew::prelude::*;
 use crate::state::Page;
 
 #[derive(PartialEq, Properties)]
-struct SelectProps {
-    label: String,
-    options: Vec<String>,
-    chosen: usize,
-    onchange: Callback<usize>,
+pub struct SelectProps {
+    pub label: String,
+    pub options: Vec<String>,
+    pub chosen: usize,
+    pub onchange: Callback<usize>,
 }
 
 #[component]
-fn Select(SelectProps { label, options, chosen, onchange }: &SelectProps) -> Html {
+pub fn Select(SelectProps { label, options, chosen, onchange }: &SelectProps) -> Html {
     let select = use_node_ref();
     // Once the user has chosen, the browser ignores the `selected` attribute.
     use_effect_with((select.clone(), *chosen, options.clone()), |(select, chosen, _)| {

@@ -243,7 +243,7 @@ fn sign(change: Change, middle: f32) -> Html {
 
 fn tone_class(tone: Tone) -> Option<&'static str> {
     match tone {
-        Tone::Plain | Tone::Heat(_) => None,
+        Tone::Plain | Tone::Heat(_) | Tone::Hue(_) => None,
         Tone::Accent => Some("is-accent"),
         Tone::Good => Some("is-good"),
         Tone::Bad => Some("is-bad"),
@@ -251,8 +251,15 @@ fn tone_class(tone: Tone) -> Option<&'static str> {
 }
 
 fn heat(note: Option<&Note>) -> Option<String> {
-    let Tone::Heat(heat) = note?.tone else { return None };
-    Some(format!("--heat: {heat}%"))
+    /// The golden angle keeps any number of hues apart.
+    const DEGREES_APART: u32 = 137;
+    match note?.tone {
+        Tone::Heat(heat) => Some(format!("--heat: {heat}%")),
+        Tone::Hue(hue) => {
+            Some(format!("--heat: 35%; --hot: hsl({} 80% 50%)", 210 + u32::from(hue) * DEGREES_APART))
+        }
+        _ => None,
+    }
 }
 
 fn note(note: Option<&Note>, width: f32, middle: f32) -> Html {

@@ -12,5 +12,6 @@ mod legend;
 mod stage;
 mod tab;
 
+pub use controls::Select;
 pub use stage::Stage;
 pub use tab::GraphTab;

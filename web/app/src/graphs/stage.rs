@@ -48,6 +48,12 @@ pub struct Props {
     /// Without one, picking an item selects it.
     #[prop_or_default]
     pub onpick: Option<Callback<Pick>>,
+    /// Whether the graphs go by their own titles, since they are not the sides of a step.
+    #[prop_or_default]
+    pub is_board: bool,
+    /// What to keep in sight, in place of the selection.
+    #[prop_or_default]
+    pub focus: Option<Item>,
     /// Goes at the start of the bar.
     #[prop_or_default]
     pub children: Html,
@@ -86,7 +92,7 @@ pub fn Stage(props: &Props) -> Html {
     let page = use_page();
     let root = use_node_ref();
     let drawn = use_layout(&props.graphs, &props.room_for);
-    let camera = use_camera(&page, &root, drawn.clone(), props.step);
+    let camera = use_camera(&page, &root, drawn.clone(), props.step, props.focus.or(page.marks.focus()));
     let onpick = props
         .onpick
         .clone()
@@ -96,7 +102,7 @@ pub fn Stage(props: &Props) -> Html {
     };
     let panel = |index: usize| {
         let remark = remark(drawn.graphs[index].side).cloned().map(Rc::new);
-        html! { <Panel drawn={drawn.clone()} {index} {remark} onpick={onpick.clone()} camera={camera.clone()} /> }
+        html! { <Panel drawn={drawn.clone()} {index} {remark} is_board={props.is_board} onpick={onpick.clone()} camera={camera.clone()} /> }
     };
     let button = |motion: Motion, label: &'static str, text: &str| {
         let onclick = camera.reform(move |_| motion);
@@ -128,13 +134,14 @@ struct PanelProps {
     drawn: Rc<Drawn>,
     index: usize,
     remark: Option<Rc<Remark>>,
+    is_board: bool,
     onpick: Callback<Pick>,
     camera: Callback<Motion>,
 }
 
 /// One side: its title, its graph, and what the graph says about the selection.
 #[component]
-fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Html {
+fn Panel(PanelProps { drawn, index, remark, is_board, onpick, camera }: &PanelProps) -> Html {
     let page = use_page();
     let (graph, index) = (&drawn.graphs[*index], *index);
     let cursor = use_mut_ref(|| None);
@@ -164,7 +171,7 @@ fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Ht
     html! {
         <div class="graph-side" data-side={graph.side.name()}>
             <div class="side-title">
-                <SideTitle side={graph.side} />
+                if *is_board { <span>{&graph.title}</span> } else { <SideTitle side={graph.side} /> }
                 {for graph.caveat.iter().map(|caveat| html! { <small>{caveat}</small> })}
             </div>
             <div class="graph-scroller" tabindex="0" role="group" {onkeydown}
@@ -175,7 +182,7 @@ fn Panel(PanelProps { drawn, index, remark, onpick, camera }: &PanelProps) -> Ht
                 </div>
                 <span class="visually-hidden" aria-live="polite">{spoken(graph, page.view.selection)}</span>
             </div>
-            if let Some(remark) = remark { {remark_text(remark, graph.side)} }
+            if let Some(remark) = remark { {remark_text(remark, graph, *is_board)} }
         </div>
     }
 }
@@ -190,10 +197,14 @@ fn spoken(graph: &Graph, selection: Option<Item>) -> Option<String> {
     })
 }
 
-fn remark_text(remark: &Remark, side: Side) -> Html {
+fn remark_text(remark: &Remark, graph: &Graph, is_board: bool) -> Html {
+    let label = match is_board {
+        true => format!("Caption: {}", graph.title),
+        false => format!("About the selection, {}", graph.side.name()),
+    };
     let details = remark.details.iter().map(|detail| html! { <li><ProseText prose={detail.clone()} /></li> });
     html! {
-        <div class="graph-remark" role="note" tabindex="0" aria-label={format!("About the selection, {}", side.name())}>
+        <div class="graph-remark" role="note" tabindex="0" aria-label={label} aria-live={is_board.then_some("polite")}>
             <p><ProseText prose={remark.summary.clone()} /></p>
             if !remark.details.is_empty() {
                 <@{if remark.numbered { "ol" } else { "ul" }}>{for details}</@>

@@ -11,7 +11,7 @@ use super::Stage;
 use super::controls::controls;
 use super::stage::{Gesture, Pick};
 use crate::engine::Reply;
-use crate::state::{Page, use_page, use_query};
+use crate::state::{Page, use_notation, use_page, use_query};
 use crate::widgets::show_reply;
 
 #[derive(PartialEq, Properties)]
@@ -20,7 +20,13 @@ pub struct Props {
 }
 
 fn subject(page: &Page, kind: &str, settings: Settings) -> Option<Subject> {
-    Some(Subject { place: page.place.clone()?, kind: kind.into(), settings, metadata: page.view.metadata })
+    Some(Subject {
+        place: page.place.clone()?,
+        kind: kind.into(),
+        settings,
+        metadata: page.view.metadata,
+        textbook: page.view.textbook,
+    })
 }
 
 /// The scene of a large function is folded around an anchor, which stays until the focus leaves what is drawn.
@@ -30,7 +36,7 @@ fn use_scene(page: &Page, kind: &str) -> Reply<Scene> {
     let anchor = use_state_eq(|| focus);
     // Picking members changes no graph, so it should not ask for a new one.
     let settings = Settings { members: Vec::new(), ..page.view.graphs.clone() };
-    let reply = use_query(
+    let reply = use_notation(
         subject(page, kind, settings).map(|subject| SceneQuery { subject, extent: Extent::Around(*anchor) }),
     );
     let is_hidden = |scene: &Scene, item: Item| {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use passlens_views::lesson::{Lesson, SceneQuery};
 use passlens_views::link::Link;
-use passlens_views::{Prose, View};
+use passlens_views::{Prose, Tab, View};
 use yew::prelude::*;
 
 use crate::engine::use_answer;
@@ -84,7 +84,8 @@ fn Stage(StageProps { lesson, onedit, onleave }: &StageProps) -> Html {
     let index = page.view.lesson_step.min(count - 1);
     let step = &lesson.steps[index];
     let input = use_memo((lesson.clone(), index), |(lesson, index)| lesson.document(*index).input);
-    let scene = use_answer(&page.engine, Some(((*input).clone(), SceneQuery { step: step.clone() })));
+    let engine = if step.tab == Tab::Dataflow { &page.tools } else { &page.engine };
+    let scene = use_answer(engine, Some(((*input).clone(), SceneQuery { step: step.clone() })));
     // A step that has just been turned to names no function yet. One opened from a link keeps the link's view.
     let unset =
         scene.current().filter(|_| page.view.function.is_none() && page.document.input == *input).cloned();

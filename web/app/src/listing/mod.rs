@@ -9,7 +9,7 @@ use passlens_views::listing::ListingQuery;
 use passlens_views::{After, Item, Pair, Place, Side};
 use yew::prelude::*;
 
-use crate::state::{use_page, use_query};
+use crate::state::{use_notation, use_page};
 use crate::widgets::show_reply;
 use crate::{compare, why, written};
 use sheet::{Shared, Sheet};
@@ -43,8 +43,8 @@ pub fn SideTitle(&TitleProps { side }: &TitleProps) -> Html {
 #[component]
 pub fn IrTab() -> Html {
     let page = use_page();
-    let metadata = page.view.metadata;
-    let reply = use_query(page.place.clone().map(|place| ListingQuery { place, metadata }));
+    let (metadata, textbook) = (page.view.metadata, page.view.textbook);
+    let reply = use_notation(page.place.clone().map(|place| ListingQuery { place, metadata, textbook }));
     let decisions = why::use_decisions();
     let decisions = decisions
         .current()

@@ -125,6 +125,13 @@ pub fn use_tools<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
     use_answer(&page.tools, page.input.zip(query))
 }
 
+/// Asks for a view that can be in textbook notation, which only the worker with the tools can spell.
+#[hook]
+pub fn use_notation<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
+    let page = use_page();
+    use_answer(if page.view.textbook { &page.tools } else { &page.engine }, page.input.clone().zip(query))
+}
+
 /// Keeps the optimizer's results in step with `work`.
 #[hook]
 pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {

@@ -64,7 +64,13 @@ impl Probe {
         let place = Place::new("f", session.last_step());
         Probe {
             session,
-            subject: Subject { place, kind: kind.into(), settings: Settings::default(), metadata: false },
+            subject: Subject {
+                place,
+                kind: kind.into(),
+                settings: Settings::default(),
+                metadata: false,
+                textbook: false,
+            },
         }
     }
 

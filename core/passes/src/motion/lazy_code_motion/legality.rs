@@ -2,7 +2,7 @@
 
 use passlens_analysis::Facts;
 use passlens_analysis::dataflow::{LazyCodeMotion, Set, Solution, Unsolved};
-use passlens_ir::{BlockId, InstId, Op};
+use passlens_ir::{BlockId, InstId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reasons::{Blocker, Condition, Stop};
@@ -31,7 +31,7 @@ impl<'a> Sets<'a> {
             for &to in func.successors(from).iter().filter(|&&to| seen.insert((from, to))) {
                 for expression in sets.insert(from, to).ones() {
                     insertions.entry(expression).or_default().push((from, to));
-                    if func.is_pad(to) || func[func.terminator(from)].op == Op::IndirectBr {
+                    if !facts.is_splittable(from, to) {
                         closed_edges.entry(expression).or_insert((from, to));
                     }
                 }
