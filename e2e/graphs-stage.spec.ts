@@ -80,10 +80,17 @@ test("nothing slides when reduced motion is asked for", async ({ lens }) => {
 test("the graphs follow a pass one decision at a time", async ({ lens }) => {
   const { before, after } = await openGraphs(lens, SCALE, "cfg");
   const place = await placeOf(after, "%loop");
+  // The new preheader is only scaffolding, so the first step is the move.
   await lens.why.getByRole("button", { name: "Step through" }).click();
+  await expect(lens.why).toContainText("Decision 1 of");
+  await expect(before.nodeWith("%k = load")).toHaveAttribute("data-title", "%loop");
+  await expect(after.nodeWith("%k = load")).toHaveAttribute("data-title", "%loop.preheader");
+  expect(await placeOf(after, "%loop")).toBe(place);
+
+  await lens.why.getByRole("button", { name: /more decision/ }).click();
+  await lens.why.getByRole("button", { name: /gets a preheader/ }).click();
   await expect(after.node("%loop.preheader").locator(".graph-title")).toHaveAttribute("data-change", "added");
   await expect(after.nodeWith("%k = load")).toHaveAttribute("data-title", "%loop");
-  expect(await placeOf(after, "%loop")).toBe(place);
 
   await lens.goToTab("MemorySSA");
   await expect(after.nodeWith("%k = load")).toHaveAttribute("data-within", "%loop");

@@ -35,14 +35,16 @@ pub(crate) fn run(editor: &mut Editor) {
             let (facts, loops) = (editor.facts(), editor.facts().get::<Loops>());
             let plans: Vec<Plan> =
                 loops.inner_first().into_iter().flat_map(|id| plan_for_loop(facts, &loops, id)).collect();
-            // A second split at one block would be planned from edges that the first has moved.
-            let mut split_at = FxHashSet::default();
             let mut changed = false;
             for plan in plans {
                 let Split { header, block, ref sources } = *plan.split();
+                // An earlier split may have moved some of its edges. Then it is planned anew in the next round.
+                if sources.iter().any(|&source| !editor.func().successors(source).contains(&block)) {
+                    continue;
+                }
                 if !editor.can_split_predecessors(block, sources) {
                     editor.refuse(header, Blocker::EdgesCannotBeSplit { header, block });
-                } else if split_at.insert(block) {
+                } else {
                     changed |= editor.commit(header, plan, apply).is_some();
                 }
             }

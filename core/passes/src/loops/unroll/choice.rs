@@ -75,7 +75,13 @@ impl<'a> Candidate<'a> {
         if let Some(least) = trips.exits.iter().filter_map(constant_count).min() {
             return Ok(Knowledge::Constant { trips: least.saturating_add(1), is_exact: trips.exact.is_ok() });
         }
-        let most = self.evolution.most_back_edges(self.id).map(|most| most.saturating_add(1));
+        // A bound that is no constant takes a proof, which is of no use unless something may come of it.
+        let is_of_use = request != Request::None || self.options.upper_bound || self.options.runtime;
+        let most = match is_of_use {
+            true => self.evolution.most_back_edges(self.id),
+            false => trips.most.as_ref().and_then(Expr::as_unsigned),
+        };
+        let most = most.map(|most| most.saturating_add(1));
         let most_trips = match request {
             Request::Count(copies) => copies,
             Request::Full => MOST_COPIES,

@@ -187,6 +187,7 @@ impl Decided {
                     option.and(whole).filter(|size| size.total <= super::LIMIT_AT_O3 as u64).map(|_| "O3");
                 stays(Ruling::NotWorthIt, prose!("{}it takes {}", fully, needed))
                     .with_remedies(raised.into_iter().chain(option).map(Remedy::PassOption))
+                    .with_remedies((option == Some("runtime")).then_some(Remedy::PassOption("upperbound")))
             }
             Blocker::OnlyFullyRequested => stays(
                 Ruling::NotProven,
