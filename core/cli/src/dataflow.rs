@@ -68,10 +68,16 @@ impl Args {
 fn as_json(function: &str, worked: &Worked, names: &Notation) -> String {
     let block = |own: &BlockSets| {
         let [start, end] = own.ends().map(|set| set.iter().map(|fact| &**fact).collect::<Vec<_>>());
-        json!({ "block": names.block(own.block), "in": start, "out": end })
+        json!({ "block": names.block(own.block), "in": start, "out": end }).to_string()
     };
     let blocks: Vec<_> = worked.blocks.iter().map(block).collect();
-    json!({ "function": function, "visits": worked.step, "blocks": blocks }).to_string()
+    // A tree of all blocks at once would take several times the memory of its text.
+    format!(
+        "{{\"function\":{},\"visits\":{},\"blocks\":[{}]}}",
+        json!(function),
+        worked.step,
+        blocks.join(",")
+    )
 }
 
 /// Sets can be long, so each has a line of its own.

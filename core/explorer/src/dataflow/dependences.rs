@@ -3,7 +3,7 @@
 use passlens_analysis::{Dependence, Dependences, Way};
 use passlens_ir::{TypeId, Value};
 use passlens_views::Problem;
-use passlens_views::dataflow::{Board, Entry, TableRow};
+use passlens_views::dataflow::{Board, Entry};
 use passlens_views::graphs::{Edge, EdgeKind, Graph, Node, NodeKind, Note, Remark, Sample, Shape, Tone};
 
 use super::Desk;
@@ -64,7 +64,7 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
         };
         let slice = reached.iter().flatten().copied().filter(|_| Some(node) == start).map(member).collect();
         let cells = KINDS.into_iter().map(sources).chain([slice]).collect();
-        TableRow { title: name(node), cells, is_current: Some(node) == start }
+        (name(node), cells)
     };
     let note = "A call that may not return is no dependence of what follows it.";
     Ok(Board {
@@ -72,11 +72,7 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
         steps,
         step_name: "Distance".into(),
         rules: RULES.map(String::from).into(),
-        table: desk.table(
-            &["Node", "Data", "Memory", "Control", "Slice"],
-            (0..nodes.len()).map(row).collect(),
-            note,
-        ),
+        table: desk.table(&["Node", "Data", "Memory", "Control", "Slice"], (nodes.len(), start), row, note),
         ..captioned(graph(desk, &dependences, &waves), remark)
     })
 }

@@ -22,6 +22,8 @@ const LONGEST_QUOTE: usize = 120;
 const MENUS: [&str; 8] =
     [Settings::TOPIC, "side", "order", "sets", "method", "registers", "coalesce", "slice"];
 
+pub(super) type Cells = Vec<Vec<(String, Entry)>>;
+
 pub struct Desk<'a> {
     step: &'a Step,
     side: Side,
@@ -168,23 +170,30 @@ impl<'a> Desk<'a> {
         }
     }
 
-    /// A long table is cut down to the rows around the current one, and a long cell to its start.
-    pub(super) fn table(&self, columns: &[&str], mut rows: Vec<TableRow>, note: &str) -> Table {
-        let mut note = note.to_owned();
-        if !self.is_whole() {
-            let shown = window(rows.len(), MOST_ROWS, rows.iter().position(|row| row.is_current));
-            if shown.len() < rows.len() {
-                note = format!("Rows {} to {} of {}. {note}", shown.start + 1, shown.end, rows.len());
-            }
-            rows = rows.drain(shown).collect();
-            for cell in
-                rows.iter_mut().flat_map(|row| &mut row.cells).filter(|cell| cell.len() > MOST_ENTRIES)
-            {
+    /// A long table is cut down to the rows around the `current` one, and a long cell to its start.
+    /// `row` gives a title and cells, and is asked only for the rows that are shown.
+    pub(super) fn table(
+        &self,
+        columns: &[&str],
+        (count, current): (usize, Option<usize>),
+        row: impl Fn(usize) -> (String, Cells),
+        note: &str,
+    ) -> Table {
+        let shown = if self.is_whole() { 0..count } else { window(count, MOST_ROWS, current) };
+        let note = match shown.len() < count {
+            true => format!("Rows {} to {} of {count}. {note}", shown.start + 1, shown.end),
+            false => note.into(),
+        };
+        let cut_row = |at: usize| {
+            let (title, mut cells) = row(at);
+            for cell in cells.iter_mut().filter(|cell| cell.len() > MOST_ENTRIES && !self.is_whole()) {
                 let hidden = cell.split_off(MOST_ENTRIES).len();
                 cell.push((format!("and {hidden} more"), Entry::Words));
             }
-        }
-        Table { columns: columns.iter().map(|&name| name.into()).collect(), rows, note, has_paths: false }
+            TableRow { title, cells, is_current: Some(at) == current }
+        };
+        let columns = columns.iter().map(|&name| name.into()).collect();
+        Table { columns, rows: shown.map(cut_row).collect(), note, has_paths: false }
     }
 }
 

@@ -3,7 +3,7 @@
 use passlens_analysis::dataflow::{LazyCodeMotion, Set, Unsolved};
 use passlens_ir::BlockId;
 use passlens_views::Problem;
-use passlens_views::dataflow::{Board, Entry, TableRow};
+use passlens_views::dataflow::{Board, Entry};
 use passlens_views::graphs::{NodeKind, Note, Tone};
 use passlens_views::listing::Change;
 use rustc_hash::FxHashMap;
@@ -79,7 +79,7 @@ fn placement(desk: &Desk, motion: &LazyCodeMotion) -> Board {
             set.iter().filter(|_| column < step).map(|fact| (fact.to_string(), Entry::Member)).collect()
         };
         let (title, cells) = (desk.names.block(block) + &arrow, sets.iter().enumerate().map(cell).collect());
-        rows.push(TableRow { title, cells, is_current: false });
+        rows.push((title, cells));
         // The CFG has the newest column, but keeps INSERT beside DELETE.
         if let Some(column) = step.min(3).checked_sub(1).filter(|&column| !sets[column].is_empty()) {
             let mut row = desk.set_row(&format!("{}{arrow}:", COLUMNS[column + 1]), &sets[column]);
@@ -115,7 +115,7 @@ fn placement(desk: &Desk, motion: &LazyCodeMotion) -> Board {
         steps: COLUMNS.len() - 1,
         step_name: "Set".into(),
         rules: RULES.map(String::from).into(),
-        table: desk.table(&COLUMNS, rows, note),
+        table: desk.table(&COLUMNS, (rows.len(), None), |at| rows[at].clone(), note),
         ..captioned(graph, caption(&[CAPTIONS[step].into()]))
     }
 }

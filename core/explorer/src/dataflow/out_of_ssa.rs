@@ -3,7 +3,7 @@
 use passlens_analysis::registers::{EdgeCopies, Hazard, Method, Placement};
 use passlens_ir::InstId;
 use passlens_views::Problem;
-use passlens_views::dataflow::{Board, Entry, TableRow};
+use passlens_views::dataflow::{Board, Entry};
 
 use super::Desk;
 use super::desk::{caption, captioned, code, listed};
@@ -39,14 +39,15 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
             None => vec!["The phis are gone, and the function does what it did.".into()],
         },
     };
-    let row = |(at, edge): (usize, &EdgeCopies)| {
+    let row = |at: usize| {
+        let edge = &edges[at];
         let copies = edge.copies.iter().map(|&copy| (desk.assignment(copy), Entry::Member));
         let problems = edge.hazards.iter().map(|&hazard| {
             let name = if matches!(hazard, Hazard::Swap { .. }) { "swap" } else { "lost copy" };
             (format!("{name}{}", if method.avoids(hazard) { ", avoided" } else { "" }), Entry::Member)
         });
         let cells = if at < step { vec![copies.collect(), problems.collect()] } else { vec![Vec::new(); 2] };
-        TableRow { title: desk.edge_name(edge), cells, is_current: Some(at) == newest }
+        (desk.edge_name(edge), cells)
     };
     let graph = desk.code_with_copies(&edges, step, newest, method);
     Ok(Board {
@@ -55,7 +56,7 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
         steps: edges.len(),
         step_name: "Edge".into(),
         rules: RULES.map(String::from).into(),
-        table: desk.table(&["Edge", "Copies", "Problems"], edges.iter().enumerate().map(row).collect(), ""),
+        table: desk.table(&["Edge", "Copies", "Problems"], (edges.len(), newest), row, ""),
         ..captioned(graph, caption(&lines))
     })
 }

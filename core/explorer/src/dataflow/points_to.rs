@@ -6,7 +6,7 @@ use passlens_analysis::memory::points_to::{
     Constraint, Constraints, Node as Holder, Steensgaard, Term, andersen,
 };
 use passlens_ir::{Op, Value};
-use passlens_views::dataflow::{Board, TableRow};
+use passlens_views::dataflow::Board;
 use passlens_views::graphs::{Edge, EdgeKind, Graph, Node, NodeKind, Note, Remark, Sample, Shape, Tone};
 use passlens_views::{Pair, Problem, Side, Span};
 
@@ -70,7 +70,7 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
     let row = |node: usize| {
         let cell =
             |way: usize| changed_cell(&drawing.texts(&before[way][node]), &drawing.texts(&now[way][node]));
-        TableRow { title: drawing.names[node].to_string(), cells: vec![cell(0), cell(1)], is_current: false }
+        (drawing.names[node].to_string(), vec![cell(0), cell(1)])
     };
     let listing = (1..).zip(&all).take(MOST_LISTED).map(|(number, &it)| {
         format!("{} {number}. {}", if newest == Some(number - 1) { '>' } else { ' ' }, drawing.spell(it))
@@ -84,7 +84,7 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
         steps: all.len(),
         step_name: "Constraint".into(),
         rules: RULES.map(String::from).into_iter().chain(listing).collect(),
-        table: desk.table(&["Pointer", "Andersen", "Steensgaard"], (0..count).map(row).collect(), note),
+        table: desk.table(&["Pointer", "Andersen", "Steensgaard"], (count, None), row, note),
         ..Board::default()
     })
 }

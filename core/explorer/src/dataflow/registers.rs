@@ -1,12 +1,12 @@
 //! The board of register allocation: the interference graph, coloured one move at a time.
 
 use passlens_analysis::registers::{Colouring, Interference, Method, Move, Name, Standing};
-use passlens_views::dataflow::{Board, Entry, TableRow};
+use passlens_views::dataflow::{Board, Entry};
 use passlens_views::graphs::{Edge, EdgeKind, Graph, Node, NodeKind, Note, Remark, Sample, Shape, Tone};
 use passlens_views::{Pair, Problem, Side};
 
 use super::Desk;
-use super::desk::{caption, code, listed};
+use super::desk::{Cells, caption, code, listed};
 use crate::graphs::{count, shorten};
 use crate::item_of_value;
 
@@ -71,8 +71,7 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
     // The page shows the key of the first graph.
     let ring = drawing.ring();
     let legend = [&ring.legend[..], &code.legend].concat();
-    let rows = (0..graph.names.len())
-        .map(|node| TableRow { is_current: Some(node) == current, ..drawing.row(node) });
+    let rows = (graph.names.len(), current);
     let note = "All values share one kind of register. Stack slots and the test of a branch need none.";
     Ok(Board {
         graphs: [Graph { side: Side::Before, legend, ..code }, ring].into(),
@@ -81,7 +80,12 @@ pub(super) fn board(desk: &Desk) -> Result<Board, Problem> {
         steps,
         step_name: "Step".into(),
         rules: RULES.map(String::from).into(),
-        table: desk.table(&["Name", "Interferes", "Copies", "Cost", "Place"], rows.collect(), note),
+        table: desk.table(
+            &["Name", "Interferes", "Copies", "Cost", "Place"],
+            rows,
+            |node| drawing.row(node),
+            note,
+        ),
         ..Board::default()
     })
 }
@@ -169,7 +173,7 @@ impl Drawing<'_, '_> {
         }
     }
 
-    fn row(&self, node: usize) -> TableRow {
+    fn row(&self, node: usize) -> (String, Cells) {
         let members =
             |nodes: Vec<usize>| nodes.into_iter().map(|it| (self.names[it].clone(), Entry::Member)).collect();
         let is_copied = |&other: &usize| {
@@ -184,7 +188,7 @@ impl Drawing<'_, '_> {
             vec![(self.graph.costs[node].to_string(), Entry::Words)],
             place.map(|text| (text, Entry::Words)).collect(),
         ];
-        TableRow { title: self.names[node].clone(), cells, is_current: false }
+        (self.names[node].clone(), cells)
     }
 
     /// A node that is on the stack, or merged into another, keeps its place but has no edges.

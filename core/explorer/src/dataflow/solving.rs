@@ -2,13 +2,13 @@
 
 use passlens_analysis::dataflow::{Direction, Order, Unsolved};
 use passlens_ir::BlockId;
-use passlens_views::dataflow::{Board, Entry, Table, TableRow};
+use passlens_views::dataflow::{Board, Entry, Table};
 use passlens_views::graphs::{Graph, NodeKind, Note, Remark, Row, Tone};
 use passlens_views::listing::Change;
 use passlens_views::{Item, Problem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::desk::{caption, captioned, code, listed};
+use super::desk::{Cells, caption, captioned, code, listed};
 use super::{BlockSets, Desk, Plan, Text, Worked, path};
 use crate::graphs::{block_item, count, inst_item, shorten};
 
@@ -34,11 +34,14 @@ impl Desk<'_> {
             Some((block, remark)) => (Some(block), remark),
             None => (visited, self.progress(&worked)),
         };
-        let row = |sets: &BlockSets| TableRow {
-            title: self.names.block(sets.block),
-            is_current: Some(sets.block) == current,
-            cells: cells(sets, worked.earlier.as_ref().filter(|_| Some(sets.block) == visited)),
+        let row = |at: usize| {
+            let sets = &worked.blocks[at];
+            (
+                self.names.block(sets.block),
+                cells(sets, worked.earlier.as_ref().filter(|_| Some(sets.block) == visited)),
+            )
         };
+        let rows = (worked.blocks.len(), worked.blocks.iter().position(|sets| Some(sets.block) == current));
         let columns = [&["Block"], &worked.columns[..]].concat();
         let hint = "Pick a fact to see the path that put it there.";
         let focus = current.map(block_item);
@@ -47,10 +50,7 @@ impl Desk<'_> {
             step: worked.step,
             steps: worked.visits.len(),
             step_name: "Visit".into(),
-            table: Table {
-                has_paths: true,
-                ..self.table(&columns, worked.blocks.iter().map(row).collect(), hint)
-            },
+            table: Table { has_paths: true, ..self.table(&columns, rows, row, hint) },
             rules: worked.equations.clone(),
             ..captioned(self.cfg_with_sets(&worked, focus, visited), remark)
         })
@@ -129,7 +129,7 @@ fn missing<'a>(set: &'a [Text], other: &[Text]) -> Vec<&'a Text> {
 }
 
 /// `earlier` is IN and OUT before the visit, if this block has just had one.
-fn cells(sets: &BlockSets, earlier: Option<&[Vec<Text>; 2]>) -> Vec<Vec<(String, Entry)>> {
+fn cells(sets: &BlockSets, earlier: Option<&[Vec<Text>; 2]>) -> Cells {
     let start = sets.sets.len() - 2;
     let cell = |(column, set): (usize, &Vec<Text>)| match (column.checked_sub(start), earlier) {
         (None, _) => set.iter().map(|fact| (fact.to_string(), Entry::Member)).collect(),

@@ -133,7 +133,8 @@ fn a_question_about_a_set_is_marked_with_paths() {
         true %a * %b: %a * %b is in ANTIN of %join: it comes from %join, because of %p2 = mul %a, %b.
         false %a / %b: %a / %b is not in ANTIN of %join: %join removes it.
         false %p2 + %q2: %p2 + %q2 is not in ANTIN of %join: %join removes it.
-    "#]].assert_eq(&marks("25-lazy-code-motion", 0));
+    "#]]
+    .assert_eq(&marks("25-lazy-code-motion", 0));
     expect![[r#"
         true %n: 
         false %out: 

@@ -5,6 +5,9 @@ use std::rc::Rc;
 use passlens_analysis::dataflow::{Dataflow, Direction, Order, Paths, Solution, Solver, Unsolved, Visit};
 use passlens_ir::{BlockId, Function, InstId};
 
+/// In all sets together. Each takes some memory here, and more once it is printed.
+const MOST_FACTS: usize = 30_000_000;
+
 /// One fact.
 pub type Text = Rc<str>;
 
@@ -128,13 +131,15 @@ pub fn work<P: Presented>(func: &Function, shown: &P, plan: Plan) -> Result<Work
         outcome = solver.visit().map(|_| earlier = before);
     }
     let (solution, worklist) = (&solver.solution, solver.worklist().collect());
+    let mut room = MOST_FACTS;
     let sets_of = |block| {
         let output =
             if direction == Direction::Forward { solution.at_end(block) } else { solution.at_start(block) };
-        let sets = shown.local_sets(block).into_iter().chain(ends(solution, block)).collect();
-        BlockSets { block, sets, makers: shown.makers(block, output) }
+        let sets: Vec<Vec<Text>> = shown.local_sets(block).into_iter().chain(ends(solution, block)).collect();
+        room = room.checked_sub(sets.iter().map(Vec::len).sum()).ok_or(Unsolved::TooLarge)?;
+        Ok(BlockSets { block, sets, makers: shown.makers(block, output) })
     };
-    let (step, blocks) = (solution.visits.len(), func.blocks().map(sets_of).collect());
+    let (step, blocks) = (solution.visits.len(), func.blocks().map(sets_of).collect::<Result<_, _>>()?);
     while outcome.is_ok() && solver.worklist().next().is_some() {
         outcome = solver.visit().map(drop);
     }
