@@ -12,9 +12,7 @@ fn paths_from(func: &Function, direction: Direction, first: BlockId) -> Vec<Vec<
     while let Some(path) = paths.get(next).cloned() {
         for &block in direction.targets(func, path[path.len() - 1]) {
             let longer = [&path[..], &[block]].concat();
-            if path.iter().filter(|&&it| it == block).count() < 2
-                && !paths[next..].ends_with(&[longer.clone()])
-            {
+            if path.iter().filter(|&&it| it == block).count() < 2 && paths.last() != Some(&longer) {
                 paths.push(longer);
             }
         }

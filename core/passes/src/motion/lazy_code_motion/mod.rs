@@ -19,7 +19,8 @@ use crate::Editor;
 use crate::ssa::builder::SsaBuilder;
 use crate::values::merge::{Position, merged, weakened};
 
-pub(crate) const REASONS: &[&[&str]] = &[Plan::VARIANTS, Repeated::VARIANTS, Blocker::VARIANTS];
+pub(crate) const REASONS: &[&[&str]] =
+    &[Plan::VARIANTS, Repeated::VARIANTS, Blocker::VARIANTS, TooLarge::VARIANTS];
 
 /// Moving `a + b` may free `(a + b) * c` to move in the next round.
 const MOST_ROUNDS: usize = 12;

@@ -30,7 +30,7 @@ pub(crate) enum Repeated {
     InBlock { inst: InstId, first: InstId },
 }
 
-#[derive(AsRefStr)]
+#[derive(AsRefStr, VariantNames)]
 pub(crate) enum TooLarge {
     TooLarge,
 }
@@ -83,7 +83,8 @@ impl Reason for Repeated {
 
 impl Reason for TooLarge {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
-        Explanation::new(Ruling::OutOfBudget, "the function has too many edges and expressions for the sets")
+        Explanation::new(Ruling::OutOfBudget, "nothing more is moved")
+            .failed("the sets fit their budget", "the function has too many edges and expressions")
     }
 }
 
