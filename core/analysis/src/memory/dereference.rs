@@ -71,6 +71,8 @@ struct Claim {
 struct Knowledge {
     claims: SmallVec<[Claim; 4]>,
     align: Option<Align>,
+    /// It is part of the allocator's own promise, and backs no other claim.
+    allocator_align: Option<Align>,
     non_null: bool,
 }
 
@@ -204,7 +206,10 @@ impl Facts<'_> {
         for claim in knowledge.claims.iter().filter(|claim| claim.bytes >= needed) {
             let null = self.module.constants.zero(self.type_of(base)).into();
             let is_tested = || self.values_at(point).is_tested(IntPredicate::Ne, base, null);
-            let known_align = knowledge.align.unwrap_or(Align::ONE).at_offset(offset);
+            let promised = knowledge
+                .allocator_align
+                .filter(|_| matches!(claim.guarantee, DereferenceableBy::Allocation(_)));
+            let known_align = knowledge.align.max(promised).unwrap_or(Align::ONE).at_offset(offset);
             failure = if claim.or_null && !knowledge.non_null && !is_tested() {
                 Undereferenceable::MayBeNull { base }
             } else if known_align < align {
@@ -272,7 +277,7 @@ impl Facts<'_> {
                 }
                 if let Some(fresh) = self.allocation(inst) {
                     knowledge.claim(DereferenceableBy::Allocation(inst), fresh.size, fresh.may_be_null);
-                    knowledge.aligned(fresh.align);
+                    knowledge.allocator_align = fresh.align;
                 }
                 let stated = |kind| module.md_int(self.metadata(inst, kind)?, 0)?.to_u64();
                 knowledge.claim(DereferenceableBy::Stated(inst), stated(MdKind::Dereferenceable), false);
