@@ -38,6 +38,7 @@ pub const DEFAULT_PIPELINE: &[&str] = &[
     "simple-loop-unswitch",
     "indvars",
     "loop-deletion",
+    "loop-unroll-full",
     // What the loop passes have moved or copied may be redundant or dead.
     "gvn",
     "gvn-hoist",
