@@ -34,7 +34,7 @@ pub fn print_table(scratch: &Path) {
     let prepared = programs::ALL.map(|program| {
         let file = scratch.join(program.name).with_extension("ll");
         run(Command::new("opt-22").args([PREPARATION, "-S", "-o"]).arg(&file).arg(program.module()));
-        let module = parse_module(&std::fs::read(&file).unwrap()).ok().expect("opt writes valid IR");
+        let module = parse_module(&std::fs::read(&file).unwrap()).expect("opt writes valid IR");
         (file, module)
     });
     println!("| Time / opt-22 | {} |", programs::ALL.map(|program| program.name).join(" | "));

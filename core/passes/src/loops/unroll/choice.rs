@@ -20,19 +20,15 @@ const MOST_INSTRUCTIONS: usize = 16_384;
 /// How much it may cost to compute a trip count.
 const DEAREST_COUNT: usize = 8;
 
-pub(super) struct Candidate<'a> {
-    facts: Facts<'a>,
-    evolution: ScalarEvolution<'a>,
-    id: LoopId,
-    options: Unroller,
-    shape: Option<&'a Shape>,
+pub(super) struct Candidate<'a, 'f> {
+    pub facts: Facts<'a>,
+    pub evolution: &'a ScalarEvolution<'f>,
+    pub id: LoopId,
+    pub options: Unroller,
+    pub shape: Option<&'a Shape>,
 }
 
-impl<'a> Candidate<'a> {
-    pub fn new(facts: Facts<'a>, id: LoopId, options: Unroller, shape: Option<&'a Shape>) -> Self {
-        Self { facts, evolution: facts.scalar_evolution(), id, options, shape }
-    }
-
+impl Candidate<'_, '_> {
     pub fn can_unroll(&self, checks: &mut Checklist) -> Result<Unrolling, Blocker> {
         let shape = checks.check(Condition::Simplified, self.shape.ok_or(Blocker::NotSimplified))?;
         checks
@@ -59,7 +55,7 @@ impl<'a> Candidate<'a> {
         if request == Request::None
             && self.options.peeling
             && !counted.as_ref().is_ok_and(goes_away)
-            && let Some(peeling) = peeling::find(self.facts, &self.evolution, self.id, shape)
+            && let Some(peeling) = peeling::find(self.facts, self.evolution, self.id, shape)
             && self.size(shape, request, Plan::Peeled { copies: peeling.copies }).is_ok()
         {
             return Ok(Knowledge::Settles(peeling));
@@ -142,9 +138,7 @@ impl<'a> Candidate<'a> {
                 Err(Blocker::TooManyTrips)
             }
             Knowledge::Bounded(most) => Ok(Plan::Fully { copies: most }),
-            Knowledge::AtRunTime(_)
-                if self.evolution.trip_multiple(self.id) % copies == 0 && self.has_one_exit() =>
-            {
+            Knowledge::AtRunTime(_) if self.runs_multiple_of(copies) => {
                 allows(options.partial || options.runtime, "partial", None).map(|()| Plan::Partly { copies })
             }
             Knowledge::AtRunTime(_) if !Request::forbids_remainder(self.facts, shape.latch) => {
@@ -157,8 +151,9 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    fn has_one_exit(&self) -> bool {
+    fn runs_multiple_of(&self, copies: u64) -> bool {
         self.evolution.trips(self.id).exits.len() == 1
+            && self.evolution.trip_multiple(self.id).is_multiple_of(copies)
     }
 
     /// What all copies come to, once what turns into a constant is gone.
@@ -210,9 +205,7 @@ impl<'a> Candidate<'a> {
                     (trips.exact.is_ok() || count.as_ref() == Some(exact)).then_some(copies)?
                 }
                 (Plan::Partly { .. }, Some(count)) => count % copies,
-                (Plan::Partly { .. }, None) => (self.has_one_exit()
-                    && self.evolution.trip_multiple(self.id) % copies == 0)
-                    .then_some(copies - 1)?,
+                (Plan::Partly { .. }, None) => self.runs_multiple_of(copies).then_some(copies - 1)?,
                 (_, count) => count?,
             };
             let &[first, second] = func.named_blocks(exit.branch) else { return None };

@@ -18,7 +18,7 @@ mod reasons;
 mod rewrite;
 mod scopes;
 
-use passlens_analysis::values::Expr;
+use passlens_analysis::values::{Expr, ScalarEvolution};
 use passlens_analysis::{LoopId, Loops};
 use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, Value};
 pub(crate) use reasons::REASONS;
@@ -107,12 +107,19 @@ impl Unroller {
 
 impl LoopPass for Unroller {
     type Plan = (Decided, Shape, Unrolling, Option<Value>);
+    type Refusal = Decided;
 
-    fn plan(&mut self, editor: &mut Editor, loops: &Loops, id: LoopId) -> Option<Self::Plan> {
+    fn plan(
+        &self,
+        editor: &Editor,
+        evolution: &ScalarEvolution,
+        id: LoopId,
+    ) -> Result<Self::Plan, Vec<(InstId, Decided)>> {
+        let loops = evolution.loops();
         let (facts, header) = (editor.facts(), loops.header(id));
         let (test, shape) = (main_test(editor, loops, id), Shape::of(facts, loops, id));
         let mut checks = editor.checklist::<Condition>();
-        let candidate = Candidate::new(facts, id, *self, shape.as_ref());
+        let candidate = Candidate { facts, evolution, id, options: *self, shape: shape.as_ref() };
         let (unrolling, blocker) = match candidate.can_unroll(&mut checks) {
             Ok(unrolling) => (Some(unrolling), None),
             Err(blocker) if blocker.is_forcible() && editor.is_forced(test) => {
@@ -121,16 +128,14 @@ impl LoopPass for Unroller {
             Err(blocker) => (None, Some(blocker)),
         };
         let decided = Decided { test, header, checks, plan: unrolling.as_ref().map(|it| it.plan), blocker };
-        let Some((shape, unrolling)) = shape.zip(unrolling) else {
-            editor.refuse(test, decided);
-            return None;
-        };
-        // This needs the analyses, so it cannot wait until other loops have changed.
-        let count = match &unrolling.count {
-            Some(count) => Some(compute_count(editor, &shape, count)?),
-            None => None,
-        };
-        Some((decided, shape, unrolling, count))
+        match shape.zip(unrolling) {
+            Some((shape, unrolling)) => Ok((decided, shape, unrolling, None)),
+            None => Err(vec![(test, decided)]),
+        }
+    }
+
+    fn anticipate(&self, editor: &mut Editor, (_, shape, unrolling, count): &mut Self::Plan) {
+        *count = unrolling.count.as_ref().and_then(|count| compute_count(editor, shape, count));
     }
 
     /// Nothing is unrolled twice, be it the loop, its remainder or a copy of a loop inside it.

@@ -11,6 +11,7 @@ mod reasons;
 mod trivial;
 mod versions;
 
+use passlens_analysis::values::ScalarEvolution;
 use passlens_analysis::{Facts, LoopId, Loops};
 use passlens_ir::{BlockId, InsertPoint, Inst, InstId, MdKind, Op, Value};
 use reasons::Decided;
@@ -66,9 +67,16 @@ pub(crate) fn run(editor: &mut Editor) {
 
 impl LoopPass for Unswitcher {
     type Plan = (Shape, Vec<(Decided, Change)>);
+    type Refusal = Decided;
 
     /// All the trivial tests, or else the first of the others.
-    fn plan(&mut self, editor: &mut Editor, loops: &Loops, id: LoopId) -> Option<Self::Plan> {
+    fn plan(
+        &self,
+        editor: &Editor,
+        evolution: &ScalarEvolution,
+        id: LoopId,
+    ) -> Result<Self::Plan, Vec<(InstId, Decided)>> {
+        let loops = evolution.loops();
         let (facts, header) = (editor.facts(), loops.header(id));
         let shape = Shape::of(facts, loops, id);
         let allowance = self.allowances.get(&header).copied().unwrap_or(ALLOWANCE);
@@ -95,11 +103,10 @@ impl LoopPass for Unswitcher {
             }
         }
         let changes = if exits.is_empty() { Vec::from_iter(split) } else { exits };
-        if changes.is_empty() {
-            refusals.into_iter().for_each(|refusal| editor.refuse(refusal.branch, refusal));
-            return None;
+        match shape.filter(|_| !changes.is_empty()) {
+            Some(shape) => Ok((shape, changes)),
+            None => Err(refusals.into_iter().map(|refusal| (refusal.branch, refusal)).collect()),
         }
-        Some((shape?, changes))
     }
 
     fn apply(&mut self, editor: &mut Editor, (mut shape, changes): Self::Plan) -> Option<Vec<BlockId>> {
