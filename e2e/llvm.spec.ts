@@ -24,7 +24,7 @@ test("the switch gives LLVM's steps with remarks, opinions and verdicts, and a l
   await lens.goToStep("licm");
   await expect(lens.line("after", "%k = load")).toHaveAttribute("data-change", "moved");
   await expect(lens.reasons).toContainText("hoisting load");
-  await expect(lens.timeline.locator("[data-verdict]").last()).toHaveAttribute("data-verdict", "none-found");
+  await expect(lens.timeline.locator("[data-verdict]").last()).toHaveAttribute("data-verdict", "proved");
   await lens.goToTab("MemorySSA");
   await expect(lens.drawing).toContainText("MemoryPhi");
 

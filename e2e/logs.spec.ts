@@ -69,7 +69,7 @@ test("two modules are one step, pasted or opened", async ({ lens, page }) => {
   await lens.open();
   await lens.paste(START + TIDY);
   await expect(lens.line("before", "%same = add")).toHaveAttribute("data-change", "removed");
-  await expect(lens.timeline.locator("[data-verdict]")).toHaveAttribute("data-verdict", "none-found");
+  await expect(lens.timeline.locator("[data-verdict]")).toHaveAttribute("data-verdict", "proved");
 
   await page.getByRole("button", { name: "Open", exact: true }).click();
   const chooser = page.waitForEvent("filechooser");

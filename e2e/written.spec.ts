@@ -21,7 +21,7 @@ async function write(lens: Lens, text: string): Promise<void> {
 
 test("the function alone is checked, and an error in it is placed", async ({ lens }) => {
   await write(lens, HOISTED);
-  await expect(verdictOf(lens)).toHaveAttribute("data-verdict", "none-found");
+  await expect(verdictOf(lens)).toHaveAttribute("data-verdict", "proved");
   await lens.paste(HOISTED.replace("mul", "add"), editorOf(lens));
   await expect(verdictOf(lens)).toContainText("Counterexample");
   await expect(lens.timeline.locator('[data-verdict="counterexample"]')).toBeVisible();
@@ -76,7 +76,7 @@ test("it stays with its pass when the pipeline changes", async ({ lens, page }) 
 
 test("it is judged again when the input changes", async ({ lens }) => {
   await write(lens, HOISTED);
-  await expect(verdictOf(lens)).toHaveAttribute("data-verdict", "none-found");
+  await expect(verdictOf(lens)).toHaveAttribute("data-verdict", "proved");
   await lens.paste(HELPER + FUNCTION.replace("mul", "add"));
   await expect(verdictOf(lens)).toHaveAttribute("data-verdict", "counterexample");
   await expect(editorOf(lens)).toContainText("mul");

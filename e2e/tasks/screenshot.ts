@@ -6,7 +6,7 @@ test("takes the README's picture", async ({ lens, page }) => {
   await lens.open();
   await lens.goToTab("CFG");
   await expect(lens.panel.locator("svg .is-blocker")).toHaveCount(2);
-  await expect(lens.timeline.locator('[data-verdict="none-found"]')).toHaveCount(2);
+  await expect(lens.timeline.locator('[data-verdict="proved"]')).toHaveCount(2);
   await expect(lens.why.getByRole("button", { name: /^What if/ }).first()).toBeVisible();
   await page.screenshot({ path: "docs/screenshot.png", animations: "disabled" });
 });

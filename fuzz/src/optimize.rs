@@ -27,7 +27,7 @@ pub fn run(input: Module, passes: impl IntoIterator<Item = Pass>) {
     let options = passlens_x86::Options { check_allocation: true, ..passlens_x86::Options::default() };
     _ = passlens_x86::compile(&input, options);
     if let Some(function) = changed_functions(&input, &module).into_iter().next() {
-        let briefly = check::Options { runs: 3, steps: 500, ..check::Options::default() };
+        let briefly = check::Options { runs: 3, steps: 500, budget: 20_000, ..check::Options::default() };
         check_change(&input, &module, function, briefly);
     }
 }

@@ -4,9 +4,10 @@ use passlens_interp::{Input, Machine};
 use passlens_ir::print::type_to_string;
 use passlens_ir::{GlobalId, Module};
 
-use crate::Verdict;
+use crate::prove::logic::Effort;
+use crate::prove::{self, Finding, Pair};
 use crate::test::{self, Kinship, Tester};
-use crate::undefined::is_always_undefined;
+use crate::{Proof, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -15,20 +16,23 @@ pub struct Options {
     pub runs: u64,
     /// The steps for all runs together.
     pub steps: u64,
+    /// The prover's work, of which a unit takes about a microsecond. With none, the checker only tests.
+    pub budget: u64,
     /// Follows Alive2 where it reads the IR otherwise, by finding no counterexample there.
     pub alive2: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, runs: 2_000, steps: 10_000_000, alive2: false }
+        Self { seed: 0, runs: 2_000, steps: 10_000_000, budget: 5_000_000, alive2: false }
     }
 }
 
 /// A pair of functions, loaded and ready to be run on any input.
 pub struct Checker {
     tester: Tester,
-    is_vacuous: bool,
+    kinship: Kinship,
+    options: Options,
 }
 
 impl Checker {
@@ -54,22 +58,52 @@ impl Checker {
         } else if layouts[0] != layouts[1] {
             return Err("the modules have different data layouts".into());
         }
-        let (module, function) = sides[0];
-        let is_vacuous = is_always_undefined(module, module.body(function).expect("it is defined"));
-        Ok(Self { tester: Tester::new(sides, kinship, options)?, is_vacuous })
+        Ok(Self { tester: Tester::new(sides, kinship, options)?, kinship, options })
     }
 
-    /// Searches for an input that tells the functions apart.
+    /// Searches for an input that tells the functions apart and, failing that, for a proof that there is none.
     pub fn check(&self) -> Verdict {
         self.decide().0
     }
 
-    /// The verdict, and the steps that it took.
-    pub(crate) fn decide(&self) -> (Verdict, u64) {
-        if self.is_vacuous {
-            return (Verdict::NoneFound { defined: 0, tried: 0, unreached: Default::default() }, 0);
+    /// The verdict, and the steps and the prover's work that it took.
+    pub(crate) fn decide(&self) -> (Verdict, u64, u64) {
+        let (tested, steps) = test::search(&self.tester);
+        if matches!(tested, Verdict::Counterexample(_)) || self.options.budget == 0 {
+            return (tested, steps, 0);
         }
-        test::search(&self.tester)
+        let mut effort = Effort::new(self.options.budget);
+        let proof = match self.prove_within(&mut effort) {
+            Finding::Proved(proof) => Ok(proof),
+            Finding::Unproved { reason, suspects } => match test::confirm(&self.tester, suspects) {
+                Some(example) => {
+                    return (Verdict::Counterexample(example), steps, self.options.budget - effort.left());
+                }
+                None => Err(reason),
+            },
+        };
+        let verdict = match tested {
+            Verdict::NoneFound { defined, tried, unreached, .. } => {
+                Verdict::NoneFound { proof, defined, tried, unreached }
+            }
+            _ if proof == Ok(Proof::Complete) => {
+                Verdict::NoneFound { proof, defined: 0, tried: 0, unreached: Default::default() }
+            }
+            inconclusive => inconclusive,
+        };
+        (verdict, steps, self.options.budget - effort.left())
+    }
+
+    /// What the prover finds without the help of any run.
+    pub fn prove(&self) -> Finding {
+        self.prove_within(&mut Effort::new(self.options.budget))
+    }
+
+    fn prove_within(&self, effort: &mut Effort) -> Finding {
+        match Pair::new(self.tester.sides(), self.kinship, self.options.alive2) {
+            Ok(mut pair) => prove::prove(&mut pair, effort),
+            Err(reason) => Finding::Unproved { reason, suspects: Vec::new() },
+        }
     }
 
     /// The verdict on one input alone: a counterexample if it tells the functions apart.

@@ -9,12 +9,13 @@ mod callers;
 mod changes;
 mod checker;
 pub mod prove;
+mod tbaa;
 mod test;
-mod undefined;
 mod verdict;
 
 pub use budget::SharedBudget;
 pub use callers::with_constant_arguments;
 pub use changes::{changed_functions, check_change};
 pub use checker::{Checker, Options};
-pub use verdict::{Counterexample, Unreached, Verdict};
+pub use prove::Finding;
+pub use verdict::{Counterexample, Proof, Unreached, Verdict};

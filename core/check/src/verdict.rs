@@ -4,9 +4,10 @@ use passlens_interp::Input;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
-    /// No counterexample among `defined` runs that could be compared, of `tried`. With none defined,
-    /// the first function is known to be undefined on every input.
+    /// No counterexample among `defined` runs that could be compared, of `tried`.
     NoneFound {
+        /// Or why there is none. With a complete one, there may be no defined run.
+        proof: Result<Proof, String>,
         defined: u64,
         tried: u64,
         /// For the first function and the second.
@@ -14,6 +15,14 @@ pub enum Verdict {
     },
     Counterexample(Box<Counterexample>),
     Inconclusive(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Proof {
+    /// For all inputs.
+    Complete,
+    /// For the runs in which no loop goes round more than so many times.
+    Bounded { iterations: u32 },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -19,13 +19,17 @@ pub const COUNTEREXAMPLE: u8 = 1;
 pub const INCONCLUSIVE: u8 = 3;
 /// The steps for all the functions of a file together.
 const TOTAL_STEPS: u64 = 100_000_000;
+/// The prover's budget for all of them is so many times that for one.
+const TOTAL_BUDGETS: u64 = 4;
+/// The prover's units of work in about a second.
+const WORK_PER_SECOND: u64 = 1_000_000;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Search for an input on which an optimized function misbehaves
+    /// Prove an optimized function right, or find an input on which it misbehaves
     #[command(
         after_help = "The exit status is 0 if no counterexample is found, 1 if one is, and 3 if the search \
-                            is inconclusive. This is testing: finding none proves nothing."
+                            is inconclusive. The verdict says whether the function is proved or only tested."
     )]
     Check(Args),
 }
@@ -54,6 +58,25 @@ pub struct Args {
     /// The most instructions to run for all functions together
     #[arg(long, value_name = "N", default_value_t = TOTAL_STEPS)]
     total_steps: u64,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct Budget {
+    /// The prover's work for each function, in units of about a second and 100 MB; 0 only tests
+    #[arg(long, value_name = "N", default_value_t = Options::default().budget / WORK_PER_SECOND)]
+    budget: u64,
+}
+
+impl Budget {
+    pub fn work(self) -> u64 {
+        self.budget.saturating_mul(WORK_PER_SECOND)
+    }
+
+    fn shared(self, steps: u64, functions: usize) -> SharedBudget {
+        SharedBudget::new(steps, self.work().saturating_mul(TOTAL_BUDGETS), functions)
+    }
 }
 
 /// It is drawn on standard error, and only if that is a terminal.
@@ -81,6 +104,7 @@ fn status(verdicts: &[(String, Verdict)]) -> u8 {
 /// The verdict on a function, with the whole counterexample if there is one.
 pub fn report(function: &str, verdict: &Verdict) -> String {
     let mut text = format!("@{function}: {verdict}");
+    text.extend(verdict.unproved().map(|reason| format!("\n  not proved: {reason}")));
     text.extend(verdict.gaps().iter().map(|gap| format!("\n  {gap}")));
     if let Verdict::Counterexample(example) = verdict {
         text.extend(example.site.iter().map(|site| format!("\n  in {site}")));
@@ -98,7 +122,7 @@ impl Command {
         let after = args.after.as_deref().map_or_else(|| Ok(before.clone()), read)?;
         let (originals, mut verdicts) = (args.originals(&before, &after)?, Vec::new());
         let (mut budget, bar) =
-            (SharedBudget::new(args.total_steps, originals.len()), progress_bar(originals.len()));
+            (args.budget.shared(args.total_steps, originals.len()), progress_bar(originals.len()));
         for function in bar.wrap_iter(originals.into_iter()) {
             let name = before.name_of(function).into_owned();
             bar.set_message(format!("@{}", name.escape_debug()));
@@ -168,8 +192,13 @@ impl Args {
         function: GlobalId,
         budget: &mut SharedBudget,
     ) -> Verdict {
-        let options =
-            Options { seed: self.seed, runs: self.runs, steps: self.max_steps, alive2: self.after.is_none() };
+        let options = Options {
+            seed: self.seed,
+            runs: self.runs,
+            steps: self.max_steps,
+            budget: self.budget.work(),
+            alive2: self.after.is_none(),
+        };
         verdict_view(budget.check(options, |options| {
             let counterpart =
                 self.counterpart(before, after, function).ok_or("it has no optimized counterpart")?;
@@ -181,12 +210,14 @@ impl Args {
 /// The flags of `opt` that check each pass.
 #[derive(clap::Args)]
 pub struct EachPass {
-    /// After each pass, search for a counterexample to each function that it changed; exit with 1 at the first
+    /// After each pass, prove or refute each function that it changed; exit with 1 at the first counterexample
     #[arg(long)]
     check: bool,
     /// The most inputs that --check tries for each function and pass
     #[arg(long, value_name = "N", default_value_t = 400, requires = "check")]
     check_runs: u64,
+    #[command(flatten)]
+    budget: Budget,
 }
 
 impl EachPass {
@@ -199,10 +230,11 @@ impl EachPass {
         let options = Options {
             runs: self.check_runs,
             steps: (usual.steps / usual.runs).saturating_mul(self.check_runs),
+            budget: self.budget.work(),
             ..usual
         };
         let (changed, mut counterexamples) = (changed_functions(before, after), Vec::new());
-        let (mut budget, bar) = (SharedBudget::new(TOTAL_STEPS, changed.len()), progress_bar(changed.len()));
+        let (mut budget, bar) = (self.budget.shared(TOTAL_STEPS, changed.len()), progress_bar(changed.len()));
         bar.set_message(pass.to_owned());
         for function in bar.wrap_iter(changed.into_iter()) {
             let verdict = verdict_view(

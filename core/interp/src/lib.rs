@@ -16,6 +16,7 @@ pub use ending::{Budget, Ending, Run};
 pub use input::{Input, Refusal};
 pub use libc::{Stream, Terminal, is_standard, reads_standard_input, stream_named};
 pub use machine::{
-    Choices, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, constructors, is_main, reachable,
+    Choices, Expectation, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, allowed_access,
+    constructors, is_main, reachable,
 };
 pub use value::Val;

@@ -84,7 +84,7 @@ fn behaviour_stays_and_no_path_computes_more() {
             assert!(old.0.iter().zip(&new.0).all(|(old, new)| new <= old) && new.1 <= old.1, "{texts}");
             saved += usize::from(new.1 < old.1);
         }
-        let options = passlens_check::Options { runs: 4, ..Default::default() };
+        let options = passlens_check::Options { runs: 4, budget: 0, ..Default::default() };
         let verdict = Checker::new((&before, function), (&after, function), options).unwrap().check();
         assert!(!matches!(verdict, Verdict::Counterexample { .. }), "{verdict:?}\n{texts}");
     }

@@ -72,7 +72,7 @@ fn is_reached_once(machine: &Machine, args: &[Val], object: ObjectId) -> bool {
 }
 
 /// The ranges of `initializes((0, 4), (8, 12))`.
-fn initialized(module: &Module, param: &AttrSet) -> Vec<Range<i64>> {
+pub(crate) fn initialized(module: &Module, param: &AttrSet) -> Vec<Range<i64>> {
     let text = param.valued().iter().find_map(|attr| match *attr {
         Attr::Other { name, argument } if module.symbols[name] == *b"initializes" => {
             Some(module.symbols.text(argument?))

@@ -191,7 +191,7 @@ fn handed_out(module: &Module, func: &Function, inst: InstId) -> Vec<Value> {
     }
 }
 
-fn is_own(modules: [&Module; 2], name: &str, kinship: Kinship) -> bool {
+pub(crate) fn is_own(modules: [&Module; 2], name: &str, kinship: Kinship) -> bool {
     match modules.map(|module| module.find_global(name).map(|id| &module[id])) {
         [Some(first), Some(second)] if first.linkage.is_local() || second.linkage.is_local() => {
             let [one, other] = [(modules[0], first), (modules[1], second)].map(|(module, global)| {

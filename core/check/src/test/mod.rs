@@ -17,19 +17,21 @@ mod steer;
 
 use std::rc::Rc;
 
+pub(crate) use attributes::initialized;
 pub(crate) use fit::fitted_input;
-pub(crate) use globals::Kinship;
 use globals::{Globals, Survey};
+pub(crate) use globals::{Kinship, is_own};
 use inputs::Hints;
 pub(crate) use judge::judge_input;
 use passlens_interp::{Choices, Layout, Limits, Machine, Reading};
 use passlens_ir::{Function, GlobalId, Module};
 pub(crate) use runs::watch;
-pub(crate) use search::search;
+pub(crate) use search::{confirm, search};
 
 use crate::Options;
 
 const MEMORY_LIMIT: u64 = 16 << 20;
+const UNTRIED: &str = "the prover was not asked";
 
 /// What all runs of a pair share. Each array has the first side, then the second.
 pub(crate) struct Tester {
@@ -55,6 +57,10 @@ impl Tester {
             survey,
             options,
         })
+    }
+
+    pub fn sides(&self) -> [(&Module, GlobalId); 2] {
+        [0, 1].map(|side| (self.machines[side].module(), self.functions[side]))
     }
 
     /// The module of the first function, in whose types inputs are made.

@@ -10,11 +10,11 @@ use passlens_interp::input::Literal;
 use passlens_interp::{Ending, Input};
 use rustc_hash::FxHashMap;
 
-use super::Tester;
 use super::fit::Fitter;
 use super::inputs::{Dice, generate, mutate, shrink, trim};
 use super::judge::Finding;
 use super::steer::Steering;
+use super::{Tester, UNTRIED};
 use crate::{Counterexample, Verdict};
 
 /// Fewer defined runs than this say too little, unless there are hardly any other inputs.
@@ -46,6 +46,15 @@ struct Search<'a> {
 pub(crate) fn search(tester: &Tester) -> (Verdict, u64) {
     let mut search = Search::new(tester);
     (search.run(), search.fitter.judge.spent + tester.survey.cost)
+}
+
+/// The first of the inputs that tells the functions apart, made as small as it can be.
+pub(crate) fn confirm(tester: &Tester, inputs: Vec<Input>) -> Option<Box<Counterexample>> {
+    let mut search = Search::new(tester);
+    inputs.into_iter().find_map(|mut input| match search.fitter.fit(&mut input) {
+        (Finding::Differs(example), steps) => Some(search.shrunk(example, steps)),
+        _ => None,
+    })
 }
 
 /// Stands for an input, which may be large, in the set of those that have been tried.
@@ -188,6 +197,7 @@ impl<'a> Search<'a> {
             (Some(reason), _) => reason,
             _ if defined >= ENOUGH_RUNS || defined > 0 && is_complete => {
                 return Verdict::NoneFound {
+                    proof: Err(UNTRIED.into()),
                     defined,
                     tried,
                     unreached: self.fitter.judge.coverage.unreached(tester),

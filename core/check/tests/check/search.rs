@@ -101,7 +101,8 @@ fn the_functions_of_a_file_share_one_budget() {
         Verdict::NoneFound { tried, .. } => tried,
         _ => 0,
     };
-    let (alone, mut shared) = (tried(&mut SharedBudget::new(100_000, 1)), SharedBudget::new(100_000, 4));
+    let (alone, mut shared) =
+        (tried(&mut SharedBudget::new(100_000, 0, 1)), SharedBudget::new(100_000, 0, 4));
     let each = [(); 5].map(|()| tried(&mut shared));
     assert!(
         each[..4].iter().all(|tried| (alone / 5..alone / 3).contains(tried)) && each[4] == 0,

@@ -55,6 +55,8 @@ pub struct Args {
     /// The most instructions to run for each function and pass [default: 5000 for each input]
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
+    #[command(flatten)]
+    budget: crate::check::Budget,
 }
 
 impl Command {
@@ -65,8 +67,14 @@ impl Command {
         let bar = log.progress_bar();
         let mut replay =
             Replay::new(BufReader::with_capacity(1 << 16, decoded(bar.wrap_read(&mut log.text))), base);
-        let (mut judge, mut findings) =
-            (Judge::new(args.seed, args.runs, args.max_steps), Findings::default());
+        let (mut judge, mut findings) = (
+            Judge::new(
+                Options { seed: args.seed, budget: args.budget.work(), ..Options::default() },
+                args.runs,
+                args.max_steps,
+            ),
+            Findings::default(),
+        );
         while findings.culprit.is_none()
             && let Some(run) = replay.next()
         {

@@ -25,6 +25,9 @@ pub fn text(findings: &Findings) -> String {
         _ if undecided > 0 => vec![format!("inconclusive: no bad pass found in {steps}")],
         _ => vec![format!("no bad pass found in {steps}")],
     };
+    if findings.culprit.is_none() && findings.proved > 0 {
+        lines.push(format!("{} proved for all inputs", counted(findings.proved)));
+    }
     if status(findings) == 0 && findings.partly_shown > 0 {
         lines.push(format!(
             "{} judged together with others or without metadata; \
@@ -52,6 +55,7 @@ pub fn json(findings: &Findings) -> Value {
         "status": status(findings),
         "first_bad_pass": culprit,
         "steps": findings.steps,
+        "proved_steps": findings.proved,
         "partly_shown_steps": findings.partly_shown,
         "undecided_steps": findings.undecided,
         "undecided": findings.listed.iter().map(entry).collect::<Vec<_>>(),

@@ -14,6 +14,8 @@ use crate::run::verdict_view;
 /// ones less and less, down to that of `passlens opt --check`.
 const THOROUGH_CHECKS: u64 = 10;
 const FEWEST_RUNS: u64 = 400;
+/// The prover's budget falls sooner and further, to this part of the first.
+const LEAST_SHARE: u64 = 200;
 
 /// How far a pass can see.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,12 +31,16 @@ pub struct Judge {
     seed: u64,
     runs: Option<u64>,
     steps: Option<u64>,
-    checks: u64,
+    budget: u64,
+    pub(super) checks: u64,
+    /// How many of them did not end in a proof for all inputs.
+    pub(super) unproved: u64,
 }
 
 impl Judge {
-    pub fn new(seed: u64, runs: Option<u64>, steps: Option<u64>) -> Self {
-        Self { seed, runs, steps, checks: 0 }
+    /// `options` are those of the first check. `runs` and `steps`, if given, are those of all.
+    pub fn new(Options { seed, budget, .. }: Options, runs: Option<u64>, steps: Option<u64>) -> Self {
+        Self { seed, runs, steps, budget, checks: 0, unproved: 0 }
     }
 
     /// The function with the first counterexample, or else the first that is inconclusive.
@@ -74,7 +80,13 @@ impl Judge {
         let share = (usual.runs * THOROUGH_CHECKS / self.checks).clamp(FEWEST_RUNS, usual.runs);
         let runs = self.runs.unwrap_or(share);
         let steps = self.steps.unwrap_or((usual.steps / usual.runs).saturating_mul(runs));
-        Options { seed: self.seed, runs, steps, ..usual }
+        Options {
+            seed: self.seed,
+            runs,
+            steps,
+            budget: self.budget / (self.checks * self.checks).min(LEAST_SHARE),
+            ..usual
+        }
     }
 }
 
@@ -92,8 +104,10 @@ impl Verdicts<'_> {
             Some(_) => Checker::new((self.before, function), (self.after, function), self.judge.options()),
             None => Err("it has no optimized counterpart".into()),
         };
-        checker
-            .map_or_else(|reason| Verdict::Inconclusive { reason }, |checker| verdict_view(checker.check()))
+        let verdict = checker
+            .map_or_else(|reason| Verdict::Inconclusive { reason }, |checker| verdict_view(checker.check()));
+        self.judge.unproved += u64::from(!verdict.is_proved());
+        verdict
     }
 
     fn is_right_alone(&mut self, function: GlobalId) -> bool {

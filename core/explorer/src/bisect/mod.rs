@@ -35,6 +35,8 @@ pub struct Findings {
     pub steps: u64,
     /// The steps that were judged together with others, or without their metadata.
     pub partly_shown: u64,
+    /// The steps in which every function that was checked is proved for all inputs.
+    pub proved: u64,
     pub undecided: u64,
     pub listed: Vec<Undecided>,
     /// By function, the passes whose result is still to come.
@@ -56,6 +58,7 @@ impl Findings {
             true => Sight::Calls,
             false => Sight::Function,
         };
+        let tally = (judge.checks, judge.unproved);
         let names = run.functions.iter().map(|&function| run.before.name_of(function).into_owned());
         let reason = match (&run.lacking, &run.recourse) {
             (None, _) => match judge.objection([&run.before, &run.after], sight) {
@@ -86,6 +89,8 @@ impl Findings {
                 })
             }
         };
+        self.proved +=
+            u64::from(run.lacking.is_none() && judge.checks > tally.0 && judge.unproved == tally.1);
         self.partly_shown += u64::from(run.lacking.is_some() && reason.is_none());
         if let Some(reason) = reason {
             self.undecided += 1;

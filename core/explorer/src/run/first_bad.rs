@@ -1,6 +1,5 @@
 //! The first bad pass of a log, as a place to open and a report.
 
-use passlens_check::Options;
 use passlens_views::Problem;
 use passlens_views::run::{Bisection, Culprit, grouped};
 
@@ -9,7 +8,7 @@ use crate::{Session, report};
 
 pub(super) fn search(session: &Session, base_url: &str) -> Result<Bisection, Problem> {
     let log = session.log.as_ref().ok_or_else(|| Problem::new("The input is not a log."))?;
-    let (mut judge, mut findings) = (Judge::new(Options::default().seed, None, None), Findings::default());
+    let (mut judge, mut findings) = (Judge::new(super::PAGE_OPTIONS, None, None), Findings::default());
     let mut replay = log.runs();
     for (index, run) in replay.by_ref().enumerate() {
         log.report_progress();

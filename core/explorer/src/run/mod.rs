@@ -18,8 +18,9 @@ use passlens_views::{Pair, Place, Problem, Side};
 use crate::export::print_part;
 use crate::{Session, Step};
 
-/// About a second of work in a browser, at the most.
-const PAGE_OPTIONS: Options = Options { seed: 0, runs: 1_000, steps: 2_000_000, alive2: false };
+/// In a browser, at most about a second of testing and a few of proving.
+const PAGE_OPTIONS: Options =
+    Options { seed: 0, runs: 1_000, steps: 2_000_000, budget: 2_000_000, alive2: false };
 /// How many generated inputs are looked at for one that is worth showing.
 const SAMPLE_ROUNDS: u64 = 12;
 const SAMPLE_STEPS: u64 = 20_000;
@@ -43,7 +44,12 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 
 pub fn verdict_view(verdict: check::Verdict) -> Verdict {
     match verdict {
-        check::Verdict::NoneFound { defined, tried, unreached } => {
+        check::Verdict::NoneFound { proof, defined, tried, unreached } => {
+            let proof = match proof {
+                Ok(check::Proof::Complete) => Proof::Complete,
+                Ok(check::Proof::Bounded { iterations }) => Proof::Bounded { iterations },
+                Err(unproved) => Proof::None { unproved },
+            };
             let blocks = Side::BOTH.into_iter().zip(unreached).flat_map(|(side, blocks)| {
                 blocks.into_iter().map(move |check::Unreached { function, block, lines }| Unreached {
                     side,
@@ -52,7 +58,12 @@ pub fn verdict_view(verdict: check::Verdict) -> Verdict {
                     lines,
                 })
             });
-            Verdict::NoneFound { defined_runs: defined, tried_runs: tried, unreached: blocks.collect() }
+            Verdict::NoneFound {
+                proof,
+                defined_runs: defined,
+                tried_runs: tried,
+                unreached: blocks.collect(),
+            }
         }
         check::Verdict::Inconclusive(reason) => Verdict::Inconclusive { reason },
         check::Verdict::Counterexample(example) => Verdict::Counterexample(Counterexample {

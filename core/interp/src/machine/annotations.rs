@@ -10,15 +10,15 @@ use crate::ops::float;
 use crate::{Machine, Reading, Val};
 
 #[derive(Default)]
-pub(crate) struct Expectation {
-    noundef: bool,
-    nonnull: bool,
-    align: u64,
-    dereferenceable: u64,
-    dereferenceable_or_null: u64,
+pub struct Expectation {
+    pub noundef: bool,
+    pub nonnull: bool,
+    pub align: u64,
+    pub dereferenceable: u64,
+    pub dereferenceable_or_null: u64,
     /// The value lies in one range of each list.
-    ranges: Vec<Vec<(ApInt, ApInt)>>,
-    excluded_classes: u16,
+    pub ranges: Vec<Vec<(ApInt, ApInt)>>,
+    pub excluded_classes: u16,
 }
 
 const NOTHING: &Expectation = &Expectation {
@@ -52,7 +52,7 @@ impl Expectation {
         }
     }
 
-    fn with(mut self, attrs: &AttrSet) -> Self {
+    pub fn with(mut self, attrs: &AttrSet) -> Self {
         self.noundef |= attrs.has(Flag::NoUndef);
         self.nonnull |= attrs.has(Flag::NonNull);
         self.align = self.align.max(attrs.align().map_or(0, Align::bytes));
@@ -67,7 +67,7 @@ impl Expectation {
         self.nonnull || self.align > 1 || !self.ranges.is_empty() || self.excluded_classes != 0
     }
 
-    fn needs_definition(&self) -> bool {
+    pub fn needs_definition(&self) -> bool {
         self.noundef || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
     }
 

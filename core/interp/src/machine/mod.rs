@@ -29,6 +29,7 @@ mod varargs;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use annotations::Expectation;
 pub use calls::Invocation;
 pub use choices::{Choices, Reading};
 use code::{Code, Plan, Step};
@@ -39,7 +40,7 @@ use globals::Program;
 pub use globals::{Layout, reachable};
 pub use inspect::{ObjectState, Totals};
 use passlens_ir::{GlobalId, InstId, Module, Op};
-pub(crate) use promises::allowed_access;
+pub use promises::allowed_access;
 use smallvec::SmallVec;
 pub use startup::{constructors, is_main};
 

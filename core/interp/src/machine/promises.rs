@@ -62,7 +62,7 @@ struct Param {
 }
 
 /// What the attributes of a parameter allow through it.
-pub(crate) fn allowed_access(sets: [&AttrSet; 2]) -> ModRef {
+pub fn allowed_access(sets: [&AttrSet; 2]) -> ModRef {
     let has = |flag| sets.iter().any(|set| set.has(flag) || set.has(Flag::ReadNone));
     let mut access = ModRef::all();
     access.set(ModRef::MOD, !has(Flag::ReadOnly));

@@ -38,7 +38,7 @@ fn random_programs_give_the_same_results() {
             Runner::default().run(&pass, &mut after).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         }
         let driver = before.find_global("driver").unwrap();
-        let options = Options { seed, runs: 40, ..Options::default() };
+        let options = Options { seed, runs: 40, budget: 0, ..Options::default() };
         let verdict = Checker::new((&before, driver), (&after, driver), options).unwrap().check();
         assert!(
             matches!(verdict, Verdict::NoneFound { defined, tried, .. } if defined == tried),

@@ -46,7 +46,8 @@ fn judge(before: &Module, after: &Module) -> Result<(), String> {
     for function in after.functions().map(|func| func.id()) {
         let before = &with_constant_arguments(before, after, function);
         let (name, options) = (before.name_of(function), passlens_check::Options::default());
-        let options = passlens_check::Options { runs: if name == "main" { 1 } else { 3 }, ..options };
+        let options =
+            passlens_check::Options { runs: if name == "main" { 1 } else { 3 }, budget: 0, ..options };
         match Checker::new((before, function), (after, function), options)?.check() {
             Verdict::NoneFound { defined: 1.., .. } => {}
             // Only `main` is sure to give the others inputs for which they are defined.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-pub use verdict::{Counterexample, Unreached, Verdict};
+pub use verdict::{Counterexample, Proof, Unreached, Verdict};
 
 use crate::bookmark::Reference;
 use crate::graphs::Graph;

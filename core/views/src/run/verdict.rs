@@ -13,8 +13,10 @@ const MOST_NAMED: usize = 6;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]
 pub enum Verdict {
-    /// With no defined run, the original is known to be undefined on every input.
+    /// There may be no defined run if the proof is complete.
     NoneFound {
+        #[serde(flatten)]
+        proof: Proof,
         defined_runs: u64,
         tried_runs: u64,
         unreached: Vec<Unreached>,
@@ -23,6 +25,18 @@ pub enum Verdict {
     Inconclusive {
         reason: String,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "proof", rename_all = "kebab-case")]
+pub enum Proof {
+    /// For all inputs.
+    Complete,
+    /// For the runs in which no loop goes round more than so many times.
+    Bounded { iterations: u32 },
+    /// It was only tested.
+    #[serde(untagged)]
+    None { unproved: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,7 +73,10 @@ impl fmt::Display for Unreached {
 impl Verdict {
     /// What no run has reached, in a phrase for each function of each side.
     pub fn gaps(&self) -> Vec<String> {
-        let Self::NoneFound { unreached, .. } = self else { return Vec::new() };
+        let Self::NoneFound { unreached, proof: Proof::Bounded { .. } | Proof::None { .. }, .. } = self
+        else {
+            return Vec::new();
+        };
         let phrase = |blocks: &[Unreached]| {
             let mut names: Vec<String> = blocks.iter().take(MOST_NAMED).map(Unreached::to_string).collect();
             names.extend(
@@ -74,6 +91,16 @@ impl Verdict {
         gaps
     }
 
+    /// Only such a verdict may look like a tick.
+    pub fn is_proved(&self) -> bool {
+        matches!(self, Self::NoneFound { proof: Proof::Complete, .. })
+    }
+
+    /// Why a function that was only tested has no proof.
+    pub fn unproved(&self) -> Option<&str> {
+        if let Self::NoneFound { proof: Proof::None { unproved }, .. } = self { Some(unproved) } else { None }
+    }
+
     pub fn counterexample(&self) -> Option<&Counterexample> {
         if let Self::Counterexample(example) = self { Some(example) } else { None }
     }
@@ -82,10 +109,11 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::NoneFound { defined_runs: 0, .. } => {
-                out.write_str("no counterexample, as the original is undefined on every input")
-            }
-            Self::NoneFound { defined_runs, tried_runs, .. } => {
+            Self::NoneFound { proof: Proof::Complete, .. } => out.write_str("proved for all inputs"),
+            Self::NoneFound { defined_runs, tried_runs, ref proof, .. } => {
+                if let Proof::Bounded { iterations } = proof {
+                    write!(out, "proved up to {iterations} iterations of each loop, and ")?;
+                }
                 let noun = if defined_runs == 1 { "run" } else { "runs" };
                 write!(
                     out,

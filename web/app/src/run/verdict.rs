@@ -1,6 +1,6 @@
 //! The checker's verdict, as a badge in the timeline and in words.
 
-use passlens_views::run::{Pane, Verdict, grouped};
+use passlens_views::run::{Pane, Proof, Verdict, grouped};
 use passlens_views::{After, Place, Tab, View};
 use yew::prelude::*;
 
@@ -18,7 +18,9 @@ pub fn replay(view: &mut View, step: usize) {
 /// A name for styles and tests, and a sign, so that colour is not the only signal.
 fn kind(reply: &Reply<Verdict>) -> (&'static str, &'static str) {
     match reply.current().map(|verdict| &**verdict) {
-        Some(Verdict::NoneFound { .. }) => ("none-found", "✓"),
+        Some(Verdict::NoneFound { proof: Proof::Complete, .. }) => ("proved", "✓"),
+        Some(Verdict::NoneFound { proof: Proof::Bounded { .. }, .. }) => ("bounded", "≤"),
+        Some(Verdict::NoneFound { .. }) => ("tested", "~"),
         Some(Verdict::Counterexample(_)) => ("counterexample", "✗"),
         None if reply.pending => ("pending", "…"),
         _ => ("inconclusive", "?"),
@@ -41,7 +43,7 @@ pub fn StepBadge(&StepBadgeProps { step }: &StepBadgeProps) -> Html {
     let label = match (reply.current(), &reply.problem) {
         (Some(verdict), _) => format!("Checker: {verdict}"),
         (_, Some(problem)) if !reply.pending => format!("Checker: {problem}"),
-        _ => "Checker: searching for a counterexample".into(),
+        _ => "Checker: testing and proving".into(),
     };
     let onclick = page.callback(move |page, _| page.change_view(move |view| replay(view, step)));
     html! { <button class="verdict-sign" data-verdict={kind} title={label.clone()} aria-label={label} {onclick}>{sign}</button> }
@@ -51,18 +53,28 @@ pub fn StepBadge(&StepBadgeProps { step }: &StepBadgeProps) -> Html {
 pub fn in_words(reply: &Reply<Verdict>, actions: Html) -> Html {
     let (kind, sign) = kind(reply);
     let (headline, detail) = match (reply.current().map(|verdict| &**verdict), &reply.problem) {
-        (Some(Verdict::NoneFound { defined_runs: 0, .. }), _) => (
-            "No counterexample:",
-            " the original is undefined on every input, so anything is allowed.".into(),
-        ),
-        (Some(verdict @ &Verdict::NoneFound { defined_runs, .. }), _) => {
+        (Some(Verdict::NoneFound { proof: Proof::Complete, .. }), _) => {
+            ("Proved", " for all inputs: the after side does only what the before side allows.".into())
+        }
+        (Some(verdict @ Verdict::NoneFound { defined_runs, proof, .. }), _) => {
             let gaps = Some(verdict.gaps()).filter(|gaps| !gaps.is_empty());
             let gaps = gaps.map(|gaps| format!(" Not tested: {}.", gaps.join("; "))).unwrap_or_default();
-            let runs = if defined_runs == 1 { "run" } else { "runs" };
-            (
-                "No counterexample",
-                format!(" in {} defined {runs}. That is a test, not a proof.{gaps}", grouped(defined_runs)),
-            )
+            let runs = format!(
+                "{} defined {}",
+                grouped(*defined_runs),
+                if *defined_runs == 1 { "run" } else { "runs" }
+            );
+            match (proof, verdict.unproved().unwrap_or_default()) {
+                (Proof::Bounded { iterations }, _) => (
+                    "Proved up to a bound:",
+                    format!(
+                        " {iterations} iterations of each loop. Beyond that it is only tested, in {runs}.{gaps}"
+                    ),
+                ),
+                (_, reason) => {
+                    ("No counterexample", format!(" in {runs}. That is a test, not a proof: {reason}.{gaps}"))
+                }
+            }
         }
         (Some(Verdict::Counterexample(example)), _) => {
             let when = example.circumstances.first().map(|circumstance| format!(" (when {circumstance})"));
@@ -70,7 +82,7 @@ pub fn in_words(reply: &Reply<Verdict>, actions: Html) -> Html {
         }
         (Some(Verdict::Inconclusive { reason }), _) => ("Inconclusive:", format!(" {reason}.")),
         (_, Some(problem)) if !reply.pending => ("Not checked:", format!(" {problem}")),
-        _ => ("", "Searching for a counterexample…".into()),
+        _ => ("", "Testing and proving…".into()),
     };
     html! {
         <div class="verdict-line" data-verdict={kind}>

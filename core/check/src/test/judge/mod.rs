@@ -4,8 +4,8 @@ mod attempt;
 
 use passlens_interp::{Budget, Choices, Ending, Input};
 
-use super::Tester;
 use super::coverage::Coverage;
+use super::{Tester, UNTRIED};
 use crate::{Counterexample, Verdict};
 
 /// How many ways through the first function's branches on frozen values are tried.
@@ -52,9 +52,12 @@ pub(crate) fn judge_input(tester: &Tester, input: &Input, steps: u64) -> Verdict
     let mut judge = Judge::new(tester);
     match judge.judge(input, steps) {
         Finding::Differs(example) => Verdict::Counterexample(example),
-        Finding::Agrees => {
-            Verdict::NoneFound { defined: 1, tried: 1, unreached: judge.coverage.unreached(tester) }
-        }
+        Finding::Agrees => Verdict::NoneFound {
+            proof: Err(UNTRIED.into()),
+            defined: 1,
+            tried: 1,
+            unreached: judge.coverage.unreached(tester),
+        },
         Finding::Doubtful(reason) => Verdict::Inconclusive(reason),
         Finding::Useless(Ending::Undefined(_)) => {
             Verdict::Inconclusive("the original is undefined on this input, so anything is allowed".into())

@@ -15,7 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::{Accesses, ByteSet};
 use super::matching::OBJECT_COST;
-use super::{Event, Response, Snapshot, end, may_sync, printed_length, types};
+use super::{Event, Response, Snapshot, end, may_sync, printed_length};
+use crate::tbaa;
 use crate::test::globals::Globals;
 use crate::test::inputs::Hints;
 
@@ -102,7 +103,7 @@ impl Recorder {
         if machine.reading() == Reading::Concrete {
             return Ok(());
         }
-        let is_unknown = |tag| !types::is_modelled(machine.module(), tag);
+        let is_unknown = |tag| !tbaa::is_modelled(machine.module(), tag);
         if machine.current_metadata(MdKind::Tbaa).is_some_and(is_unknown)
             || machine.current_metadata(MdKind::InvariantGroup).is_some()
         {

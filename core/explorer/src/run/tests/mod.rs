@@ -36,7 +36,7 @@ fn no_pass_breaks_a_random_loop() {
         for (index, pair) in modules.windows(2).enumerate() {
             let pass = session.pipeline.name(index + 1);
             for function in changed_functions(&pair[0], &pair[1]) {
-                let options = Options { seed, runs: 130, steps: 100_000, alive2: false };
+                let options = Options { seed, runs: 130, steps: 100_000, budget: 0, alive2: false };
                 match check_change(&pair[0], &pair[1], function, options) {
                     check::Verdict::Counterexample(example) => {
                         let before = passlens_ir::print::module_to_string(&pair[0]);
