@@ -25,6 +25,7 @@ pub const DEFAULT_PIPELINE: &[&str] = &[
     // Inlining exposes constants, and slots whose address no longer escapes.
     "sroa",
     "sccp",
+    "simplifycfg",
     "instcombine",
     "jump-threading",
     // A needless bounds check would keep code from moving.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 /// What `default` stands for in this release. A test holds it equal to the table of passes.
 pub const DEFAULT: &str = "inferattrs,sroa,early-cse,instcombine,simplifycfg,function-attrs,inline,\
-    sroa,sccp,instcombine,jump-threading,correlated-propagation,simplifycfg,tailcallelim,reassociate,\
+    sroa,sccp,simplifycfg,instcombine,jump-threading,correlated-propagation,simplifycfg,\
+    tailcallelim,reassociate,\
     loop-rotate,licm,simple-loop-unswitch,indvars,loop-deletion,loop-unroll-full,\
     gvn,gvn-hoist,instcombine,correlated-propagation,dse,adce,simplifycfg,\
     sink-invariant-load";

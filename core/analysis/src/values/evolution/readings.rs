@@ -213,9 +213,11 @@ impl Prover<'_> {
     }
 
     pub(super) fn is_not_zero(&mut self, expr: &Expr) -> bool {
-        let quotient = self.readings.iter().find(|known| self.dividend(&known.expr).as_ref() == Some(expr));
-        let forms = [quotient.map(|known| known.form.clone()), self.read(expr, false)];
-        forms.iter().flatten().any(|form| self.system.shows(&Form::number(0), 1, form))
+        let quotients =
+            self.readings.iter().filter(|known| self.dividend(&known.expr).as_ref() == Some(expr));
+        let mut forms: Vec<Form> = quotients.map(|known| known.form.clone()).collect();
+        forms.extend(self.read(expr, false));
+        forms.iter().any(|form| self.system.shows(&Form::number(0), 1, form))
     }
 
     fn variable(&mut self, expr: &Expr, signed: bool) -> Form {

@@ -7,13 +7,14 @@ mod checks;
 pub(crate) mod comparisons;
 mod operations;
 
+use operations::Finding;
 use passlens_ir::{InstId, Op};
 use strum::VariantNames;
 
 use crate::Editor;
 
 pub(crate) const REASONS: &[&[&str]] =
-    &[comparisons::Plan::VARIANTS, checks::Stays::VARIANTS, operations::Finding::VARIANTS];
+    &[comparisons::Plan::VARIANTS, checks::Stays::VARIANTS, Finding::VARIANTS];
 
 pub(crate) fn run(editor: &mut Editor) {
     let (facts, func) = (editor.facts(), editor.func());
@@ -26,6 +27,10 @@ pub(crate) fn run(editor: &mut Editor) {
     let findings: Vec<_> =
         others.into_iter().filter_map(|inst| operations::examine(facts, &evolution, inst)).collect();
     drop(evolution);
+    // These name their uses by position, so they go before anything that erases or reorders.
+    let (choices, others): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|it| matches!(it, Finding::ChoiceAtUses(..)));
+    choices.into_iter().for_each(|finding| operations::apply(editor, finding));
     comparisons::apply(editor, verdicts);
-    findings.into_iter().for_each(|finding| operations::apply(editor, finding));
+    others.into_iter().for_each(|finding| operations::apply(editor, finding));
 }

@@ -4,7 +4,7 @@ use passlens_analysis::Facts;
 use passlens_analysis::values::{ScalarEvolution, ValueTracking, checked_operation, picking_order};
 use passlens_ir::{
     BinOp, CastOp, Flags, Function, InsertPoint, Inst, InstId, IntPredicate, Intrinsic, MdKind, Module, Op,
-    TypeId, Value,
+    TypeId, Use, Value,
 };
 use strum::{AsRefStr, VariantNames};
 
@@ -13,11 +13,15 @@ use crate::{Editor, Explanation, Prose, Reason, prose};
 
 /// A larger switch is left alone.
 const MOST_CASES: usize = 256;
+/// So is a select with more uses.
+const MOST_USES: usize = 8;
 
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Finding {
     /// The result is always the operand at this index.
     IsOperand(Basis, usize),
+    /// Where these use the select, it has made this choice.
+    ChoiceAtUses(Basis, Vec<(Use, usize)>),
     /// No operand is negative, so this does the same.
     Unsigned(Basis, Op),
     NoWrap(Basis, Flags),
@@ -39,9 +43,10 @@ pub(super) fn examine(facts: Facts, evolution: &ScalarEvolution, inst: InstId) -
         |operands: &[Value], op| operands.iter().all(is_natural).then(|| Finding::Unsigned(basis(), op));
     let operand = |index| Finding::IsOperand(basis(), index);
     match op {
-        Op::Select if facts.type_of(operands[0]) == TypeId::I1 => {
-            Some(operand(if values.truth(operands[0])? { 1 } else { 2 }))
-        }
+        Op::Select if facts.type_of(operands[0]) == TypeId::I1 => values
+            .truth(operands[0])
+            .map(|truth| operand(2 - usize::from(truth)))
+            .or_else(|| choices_at_uses(facts, inst)),
         Op::Binary(BinOp::SDiv) => unsigned(operands, Op::Binary(BinOp::UDiv)),
         Op::Binary(BinOp::SRem) => unsigned(operands, Op::Binary(BinOp::URem)),
         Op::Binary(BinOp::AShr) => unsigned(&operands[..1], Op::Binary(BinOp::LShr)),
@@ -82,6 +87,24 @@ pub(super) fn examine(facts: Facts, evolution: &ScalarEvolution, inst: InstId) -
     }
 }
 
+fn choices_at_uses(facts: Facts, select: InstId) -> Option<Finding> {
+    let (func, mut grounds) = (facts.func(), Vec::new());
+    let choice = |site: Use| {
+        let (from, to) = (func.block_of_use(site), func.block_of(site.user));
+        let values = match func[site.user].op {
+            Op::Phi => facts.values_on_edge(from, to),
+            _ => (to != func.block_of(select)).then(|| facts.values_at(site.user))?,
+        };
+        let truth = values.truth(func.operands(select)[0])?;
+        grounds.extend(values.grounds());
+        Some((site, 2 - usize::from(truth)))
+    };
+    // A phi may name a block twice, and must then take one value from it.
+    let is_modest = func.uses(select).nth(MOST_USES).is_none();
+    let choices: Vec<_> = func.uses(select).take_while(|_| is_modest).filter_map(choice).collect();
+    (!choices.is_empty()).then_some(Finding::ChoiceAtUses(Basis { inst: select, grounds }, choices))
+}
+
 /// Its first argument is operand 1.
 fn of_intrinsic(
     facts: Facts,
@@ -115,6 +138,7 @@ impl Finding {
     fn basis(&self) -> &Basis {
         use Finding::*;
         let (IsOperand(basis, _)
+        | ChoiceAtUses(basis, _)
         | Unsigned(basis, _)
         | NoWrap(basis, _)
         | NoOverflow(basis, ..)
@@ -127,6 +151,11 @@ pub(super) fn apply(editor: &mut Editor, finding: Finding) {
     let inst = finding.basis().inst;
     editor.commit(inst, finding, |editor, finding| match *finding {
         Finding::IsOperand(_, index) => editor.replace(inst, editor.func().operands(inst)[index]),
+        Finding::ChoiceAtUses(_, ref choices) => {
+            for &(Use { user, index }, choice) in choices {
+                editor.set_operand(user, index, editor.func().operands(inst)[choice]);
+            }
+        }
         Finding::Unsigned(_, op) => editor.update(inst, |inst| {
             inst.flags.set(Flags::NNEG, op == Op::Cast(CastOp::ZExt));
             inst.op = op;
@@ -172,6 +201,12 @@ impl Reason for Finding {
                 prose!("{} is {}", Value::Inst(inst), func.operands(inst)[index]),
                 "what is known there leaves no other result",
             ),
+            Finding::ChoiceAtUses(_, ref choices) => {
+                let each = choices
+                    .iter()
+                    .map(|&(site, choice)| prose!("{} for {}", func.operands(inst)[choice], site.user));
+                (prose!("{} is {}", inst, Prose::list(each)), "its condition is known where it is used")
+            }
             Finding::Unsigned(_, op) => {
                 (prose!("{} becomes a `{}`", inst, op.mnemonic()), "no negative number gets there")
             }

@@ -1,13 +1,13 @@
 //! `instcombine`: rewrites a few instructions at a time into fewer, or into a standard form.
 //!
 //! Nearly all that it knows is in the table of [`rows`]. What a row cannot say is in `phis`, `addresses`,
-//! `loads` and `branches`.
+//! `pointers` and `branches`.
 
 mod addresses;
 mod branches;
-mod loads;
 mod matching;
 mod phis;
+mod pointers;
 mod reasons;
 mod rewrite;
 pub mod rows;
@@ -114,7 +114,11 @@ fn combine(
         _ => {
             match editor.func()[inst].op {
                 Op::Phi => phis::sink_common_operation(editor, inst),
-                Op::Load(_) => loads::load_both(editor, inst).or_else(|| phis::fold_into_phi(editor, inst)),
+                Op::Load(_) => {
+                    pointers::load_both(editor, inst).or_else(|| phis::fold_into_phi(editor, inst))
+                }
+                Op::ICmp(predicate) => pointers::test_for_null(editor, inst, predicate)
+                    .or_else(|| phis::fold_into_phi(editor, inst)),
                 Op::Gep { .. } => {
                     addresses::add_offsets(editor, inst).or_else(|| addresses::take_offset_out(editor, inst))
                 }

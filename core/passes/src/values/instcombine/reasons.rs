@@ -52,6 +52,7 @@ pub(crate) enum Combined {
     Offsets { outer: InstId, inner: InstId },
     OffsetOutOfIndex { gep: InstId, sum: InstId },
     LoadOfChoice { load: InstId, select: InstId },
+    NullTest { test: InstId, tested: Value },
     BranchOnOpposite { branch: InstId, condition: Value },
     SwitchOnOperand { switch: InstId, old: InstId, new: Value },
 }
@@ -151,6 +152,9 @@ impl Reason for Combined {
                 load,
                 select
             ),
+            Combined::NullTest { test, tested } => {
+                prose!("{} now asks {} itself whether the pointer is null", test, tested)
+            }
             Combined::IntoPhi { inst, phi } => prose!(
                 "{} becomes a phi: it is worked out for each value of {}, and at most one takes an instruction",
                 inst,
