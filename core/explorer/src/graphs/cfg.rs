@@ -18,7 +18,7 @@ use passlens_views::graphs::{Choice, Control, Shape};
 pub const KIND: Kind = Kind {
     name: "cfg",
     title: "CFG",
-    variants: &[("must-execute", MUST_EXECUTE), ("frequency", FREQUENCY)],
+    variants: &[("must-execute", MUST_EXECUTE), ("frequency", FREQUENCY), ("evolution", EVOLUTION)],
     shape: Shape::Flow,
     draw,
     remark: overlays::remark,
@@ -27,6 +27,9 @@ pub const KIND: Kind = Kind {
         Overlay::MustExecute => Some(
             "✓ must run in the first iteration of its innermost loop; ? may not. Pick an instruction to see why.",
         ),
+        Overlay::Evolution => {
+            Some("{start,+,step} for each value, and how often each header runs. Pick one to see more.")
+        }
         Overlay::Frequency => Some("Expected runs for each call. Pick a block to see what its odds rest on."),
     },
     controls: |_| {
@@ -34,6 +37,7 @@ pub const KIND: Kind = Kind {
             (Choice::Overlay(Overlay::None), "none"),
             (MUST_EXECUTE, "must execute"),
             (FREQUENCY, "frequency"),
+            (EVOLUTION, "evolution"),
         ];
         let details = DETAILS.into_iter().chain([(Choice::Detail(Detail::Names), "names only")]);
         vec![Control::new("Overlay", overlays), Control::new("Text", details)]
@@ -51,6 +55,7 @@ pub const KIND: Kind = Kind {
 };
 
 const MUST_EXECUTE: Choice = Choice::Overlay(Overlay::MustExecute);
+const EVOLUTION: Choice = Choice::Overlay(Overlay::Evolution);
 const FREQUENCY: Choice = Choice::Overlay(Overlay::Frequency);
 
 const MOST_ROWS: usize = 60;

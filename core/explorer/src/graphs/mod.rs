@@ -5,6 +5,7 @@ mod brief;
 mod cfg;
 mod copies;
 mod dominators;
+mod evolution;
 mod memory_ssa;
 mod overlays;
 mod region;

@@ -1,12 +1,14 @@
-//! What can be painted over the CFG: which instructions must execute, and how often blocks run.
+//! What can be painted over the CFG: which instructions must execute, how often blocks run, and how values evolve.
 
 use passlens_analysis::{Facts, Frequencies, Heuristic, Loops};
+use passlens_ir::print::FunctionPrinter;
 use passlens_ir::{BlockId, InstId};
 use passlens_passes::{Prose, evidence, prose};
 use passlens_views::Item;
 use passlens_views::graphs::{Graph, Note, Overlay, Remark, Tone};
 use rustc_hash::FxHashMap;
 
+use super::evolution;
 use super::sketch::Sketch;
 
 /// How many of the loops around an instruction a remark covers.
@@ -16,6 +18,9 @@ pub fn paint(graph: &mut Graph, facts: Facts, overlay: Overlay) {
     match overlay {
         Overlay::None => {}
         Overlay::MustExecute => paint_must_execute(graph, facts),
+        Overlay::Evolution => {
+            evolution::paint(graph, facts, &FunctionPrinter::new(facts.module(), facts.func()))
+        }
         Overlay::Frequency => paint_frequency(graph, facts),
     }
 }
@@ -82,6 +87,7 @@ pub fn remark(sketch: &Sketch, selection: Item) -> Option<Remark> {
             sketch,
             sketch.snapshot().inst(selection).or(sketch.facts.func().first_inst(block))?,
         ),
+        Overlay::Evolution => evolution::remark(sketch, sketch.snapshot().inst(selection), block),
         Overlay::Frequency => Some(frequency_remark(sketch, block)),
     }
 }

@@ -71,6 +71,7 @@ pub enum Overlay {
     None,
     MustExecute,
     Frequency,
+    Evolution,
 }
 
 /// A member of an alias set, named by an instruction that accesses it.

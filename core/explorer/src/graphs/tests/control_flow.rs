@@ -99,6 +99,63 @@ fn must_execute_stops_at_a_call_that_may_not_return() {
 }
 
 #[test]
+fn evolution_shows_recurrences_and_counts_or_why_there_is_none() {
+    let probe = Probe::new(SUM, "verify", "cfg").with(|it| it.overlay = Overlay::Evolution);
+    probe.check(expect![[r#"
+        %entry
+            %any = icmp sgt %n, 0
+            br %any
+          -T-> %loop
+          -F-> %done
+        %loop [header] [latch] in loop %loop  (×%n)
+            %i = phi [0, %entry], [%next, %loop]  ({0,+,1})
+            %k = load %scale
+            %p = gep %a, %i  ({%a,+,4})
+            %x = load %p
+            %term = mul %x, %k
+            store %term, %sum
+            %next = add %i, 1  ({1,+,1})
+            %more = icmp slt %next, %n
+            br %more
+          -T-> %loop (back)
+          -F-> %done
+        %done [exit]
+            ret
+    "#]]);
+    expect![[r#"
+        %p is {%a,+,4}<%loop>.
+        It starts at %a, and each iteration adds 4. Nothing shows that it never wraps.
+        Loop %loop takes its back edge (-1 + %n) times, and its header runs once more.
+        In the last iteration it is (-4 + (4 * %n) + %a).
+    "#]]
+    .assert_eq(&probe.remark("%p"));
+    let probe = Probe::new(NEST, "verify", "cfg")
+        .with(|it| (it.overlay, it.detail) = (Overlay::Evolution, Detail::Names));
+    probe.check(expect![[r#"
+        %entry [preheader]
+          --> %outer
+        %dead [unreachable]
+          --> %done
+        %outer [header] [preheader] in loop %outer  (×? no counter)
+          --> %inner
+        %inner [header] in loop %inner in loop %outer  (×? no counter)
+          -1,2-> %rare
+          -default-> %next
+          -3-> %done
+        %rare [latch] in loop %inner in loop %outer
+          --> %inner (back)
+        %next [exit] [latch] in loop %outer
+          -T-> %outer (back)
+          -F-> %done
+        %done [exit]
+    "#]]);
+    expect![[r#"
+        Loop %inner has no count: the switch in %inner can leave the loop, and tests no counter.
+    "#]]
+    .assert_eq(&probe.remark("%inner"));
+}
+
+#[test]
 fn frequency_follows_branch_weights() {
     let weighted =
         SUM.replace("%more, label %loop, label %done", "%more, label %loop, label %done, !prof !0");
