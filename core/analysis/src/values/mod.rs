@@ -26,7 +26,7 @@ pub use definitions::{checked_operation, picking_order};
 pub(crate) use evolution::gcd;
 pub use evolution::{
     Atom, Counter, Evolution, Exit, Expr, NoCount, Operation, Piece, Proof, Recurrence, ScalarEvolution,
-    Step, Term, Trips,
+    Step, Term, Trips, no_wrap,
 };
 pub use known::Known;
 pub use known_bits::KnownBits;

@@ -70,6 +70,13 @@ pub struct Trips {
     pub most: Option<Expr>,
 }
 
+impl Trips {
+    /// The exits that were looked at.
+    pub fn first_exits(&self) -> &[Exit] {
+        &self.exits[..self.exits.len().min(MOST_EXITS)]
+    }
+}
+
 impl ScalarEvolution<'_> {
     pub fn trips(&self, id: LoopId) -> Rc<Trips> {
         if let Some(known) = self.trips.borrow().get(&id) {
@@ -132,13 +139,13 @@ impl ScalarEvolution<'_> {
 
     /// Whether an exit is bound to leave the loop. Cycles inside it are a question of their own.
     pub fn is_finite(&self, id: LoopId) -> bool {
-        self.trips(id).exits.iter().any(|exit| exit.is_finite)
+        self.trips(id).first_exits().iter().any(|exit| exit.is_finite)
     }
 
     /// The back edges that have been taken when `branch` leaves the loop.
     pub fn exit_count(&self, id: LoopId, branch: InstId) -> Result<Expr, NoCount> {
         let trips = self.trips(id);
-        let exit = trips.exits.iter().take(MOST_EXITS).find(|exit| exit.branch == branch);
+        let exit = trips.first_exits().iter().find(|exit| exit.branch == branch);
         exit.map_or(Err(NoCount::OutOfBudget), |exit| exit.exact.clone())
     }
 

@@ -7,9 +7,12 @@ mod counts;
 mod display;
 mod exit_test;
 mod expr;
+mod guards;
 mod inequalities;
+mod promises;
 mod prover;
 mod readings;
+mod rewriting;
 mod simulation;
 mod steps;
 #[cfg(test)]
@@ -27,7 +30,7 @@ use passlens_ir::{BinOp, BlockId, CastOp, Flags, GepStep, InstId, Op, TypeId, Va
 pub use prover::Proof;
 use rustc_hash::FxHashMap;
 pub use steps::{Evolution, Step};
-pub use wrapping::Recurrence;
+pub use wrapping::{Recurrence, no_wrap};
 
 use super::{checked_operation, picking_order};
 use crate::{Facts, LoopId, Loops};

@@ -1,18 +1,17 @@
-//! Turns values and expressions, which wrap, into linear forms over the integers, which do not.
+//! Turns expressions, which wrap, into linear forms over the integers, which do not.
 //!
 //! A sum is read as the sum of its parts if a flag promises that, or if the facts show it to be in range.
 //! Otherwise it becomes a variable of its own.
 
-use passlens_ir::{BinOp, CastOp, Flags, InstId, Intrinsic, Op, Value};
+use passlens_ir::Flags;
 
 use super::inequalities::Form;
 use super::prover::Prover;
-use super::wrapping::no_wrap;
+
 use super::{Atom, Counter, Expr, Operation};
 use crate::values::{Interval, Range};
 
-/// How many instructions are looked through, and how many readings one prover makes.
-const DEEPEST: u32 = 5;
+/// How many readings one prover makes.
 const MOST_READINGS: usize = 96;
 /// More iterations than any counter can count, or any machine can run.
 const ENDLESS: i128 = 1 << 80;
@@ -31,123 +30,8 @@ fn limits(expr: &Expr, signed: bool) -> Interval {
 }
 
 impl Prover<'_> {
-    /// The value must not be poison, so that the flags of all that it is computed from hold.
-    pub(super) fn read_value(&mut self, value: Value, signed: bool) -> Option<Form> {
-        self.read_within(value, signed, DEEPEST)
-    }
-
-    fn read_within(&mut self, value: Value, signed: bool, depth: u32) -> Option<Form> {
-        let expr = self.expr(value)?;
-        if let Some(inst) =
-            value.as_inst().filter(|&inst| depth > 0 && !self.trusted.contains(&(inst, signed)))
-        {
-            self.trusted.push((inst, signed));
-            self.learn_from_definition(inst, &expr, signed, depth - 1);
-        }
-        self.read(&expr, signed)
-    }
-
-    fn learn_from_definition(&mut self, inst: InstId, expr: &Expr, wanted: bool, depth: u32) -> Option<()> {
-        let (facts, func) = (self.evolution.facts, self.evolution.facts.func);
-        let (operands, flags) = (func.operands(inst), func[inst].flags);
-        match func[inst].op {
-            Op::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl | BinOp::Or)) => {
-                let promises = |signed| flags.intersects(Flags::DISJOINT | no_wrap(signed));
-                let signed = wanted ^ (!promises(wanted) && promises(!wanted));
-                let (a, b) = (
-                    self.read_within(operands[0], signed, depth)?,
-                    self.read_within(operands[1], signed, depth)?,
-                );
-                let result = match op {
-                    _ if !promises(signed) => None,
-                    BinOp::Sub => a.plus(&b, -1),
-                    BinOp::Mul => {
-                        b.as_number().map_or_else(|| b.times(a.as_number()?), |factor| a.times(factor))
-                    }
-                    BinOp::Shl => a.times(1 << b.as_number().filter(|bits| (0..63).contains(bits))?),
-                    _ => a.plus(&b, 1),
-                };
-                self.record(expr, signed, result?);
-            }
-            Op::Binary(op @ (BinOp::And | BinOp::URem | BinOp::LShr | BinOp::UDiv)) => {
-                let (a, b) = (
-                    self.read_within(operands[0], false, depth)?,
-                    self.read_within(operands[1], false, depth)?,
-                );
-                let result = self.read(expr, false)?;
-                self.system.assume(&result, 0, &a, None);
-                if matches!(op, BinOp::And | BinOp::URem) {
-                    self.system.assume(&result, (op == BinOp::URem).into(), &b, None);
-                }
-            }
-            Op::Binary(op @ (BinOp::SDiv | BinOp::AShr | BinOp::SRem)) => {
-                let (a, b) = (
-                    self.read_within(operands[0], true, depth)?,
-                    self.read_within(operands[1], true, depth)?,
-                );
-                let (result, zero) = (self.read(expr, true)?, Form::number(0));
-                let rounds_down = op == BinOp::AShr || self.system.shows(&zero, 0, &a);
-                if op == BinOp::SRem {
-                    self.system.shows(&zero, 0, &b).then(|| self.system.assume(&result, 1, &b, None));
-                    return rounds_down.then(|| self.system.assume(&zero, 0, &result, None));
-                }
-                let divisor = b.as_number().filter(|&b| b > 0 && (op == BinOp::SDiv || b < 63))?;
-                let divisor = if op == BinOp::AShr { 1 << divisor } else { divisor };
-                let (product, slack) =
-                    (result.times(divisor)?, if flags.contains(Flags::EXACT) { 0 } else { divisor - 1 });
-                self.system.assume(&product, if rounds_down { 0 } else { -slack }, &a, None);
-                self.system.assume(&a, -slack, &product, None);
-                if !rounds_down && slack > 0 {
-                    self.conditional.push([a.clone(), a.plus(&product, -1)?]);
-                }
-            }
-            Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)) => {
-                if flags.contains(Flags::NNEG) {
-                    let narrow = self.read_within(operands[0], true, depth)?;
-                    self.system.assume(&Form::number(0), 0, &narrow, None);
-                }
-                let narrow = self.read_within(operands[0], cast == CastOp::SExt, depth)?;
-                self.record(expr, wanted || cast == CastOp::SExt, narrow);
-            }
-            Op::Cast(CastOp::Trunc) => {
-                let wide = self.read_within(operands[0], wanted, depth)?;
-                flags.contains(no_wrap(wanted)).then(|| self.record(expr, wanted, wide));
-            }
-            Op::Call(_) if facts.intrinsic(inst) == Some(Intrinsic::UsubSat) => {
-                let (a, b) = (
-                    self.read_within(operands[1], false, depth)?,
-                    self.read_within(operands[2], false, depth)?,
-                );
-                let result = self.pick([a.plus(&b, -1)?, Form::number(0)], false)?;
-                self.record(expr, false, result);
-            }
-            Op::Phi => self.learn_from_phi(inst, expr, wanted, depth)?,
-            _ => {}
-        }
-        Some(())
-    }
-
-    /// A phi that only adds, and does not wrap, stays on one side of its start.
-    fn learn_from_phi(&mut self, phi: InstId, expr: &Expr, wanted: bool, depth: u32) -> Option<()> {
-        let (evolution, func) = (self.evolution, self.evolution.facts.func);
-        let id = evolution.loops.with_header(func.block_of(phi))?;
-        let found = evolution.stepping(phi.into(), id, phi)?;
-        let (signed, growth) =
-            [wanted, !wanted].into_iter().find_map(|signed| Some((signed, found.step.growth(signed)?)))?;
-        let start = self.read_within(found.start, signed, depth)?;
-        if growth.low == growth.high {
-            let now = start.plus(&self.iteration(evolution.counter(id)), growth.low)?;
-            self.record(expr, signed, now);
-        } else if growth.low >= 0 || growth.high <= 0 {
-            let now = self.read(expr, signed)?;
-            let (low, high) = if growth.low >= 0 { (&start, &now) } else { (&now, &start) };
-            self.system.assume(low, 0, high, None);
-        }
-        Some(())
-    }
-
     /// Notes that `form` is the true value of `expr`, and so is in range.
-    fn record(&mut self, expr: &Expr, signed: bool, form: Form) {
+    pub(super) fn record(&mut self, expr: &Expr, signed: bool, form: Form) {
         let Interval { low, high } = limits(expr, signed);
         self.system.assume(&Form::number(low), 0, &form, None);
         self.system.assume(&form, 0, &Form::number(high), None);
@@ -275,7 +159,7 @@ impl Prover<'_> {
         }
     }
 
-    fn pick(&mut self, choices: [Form; 2], is_minimum: bool) -> Option<Form> {
+    pub(super) fn pick(&mut self, choices: [Form; 2], is_minimum: bool) -> Option<Form> {
         let bounds = self.system.bounds(&choices[0])?.hull(self.system.bounds(&choices[1])?);
         let picked = self.system.variable(bounds, None, Some(choices.clone()));
         for choice in &choices {
@@ -290,15 +174,20 @@ impl Prover<'_> {
         if let Some((_, known)) = self.iterations.iter().find(|(known, _)| *known == counter) {
             return known.clone();
         }
-        let trips = self.evolution.loops.with_header(counter.header).map(|id| self.evolution.trips(id));
-        let exits = trips.iter().flat_map(|trips| &trips.exits);
+        let (func, id) = (self.evolution.facts.func, self.evolution.loops.with_header(counter.header));
+        let (here, trips) = (func.block_of(self.point), id.map(|id| self.evolution.trips(id)));
+        let is_running = id.is_some_and(|id| self.evolution.loops.contains(id, here));
+        let exits = trips.iter().flat_map(|trips| trips.first_exits());
         let counts: Vec<_> =
             exits.filter_map(|exit| Some((exit.branch, self.read(exit.most.as_ref()?, false)?))).collect();
         let iteration = self.system.variable(Interval { low: 0, high: ENDLESS }, None, None);
         for (branch, count) in counts {
+            // An exit that this iteration has passed did not leave yet.
+            let is_passed = is_running
+                && self.evolution.facts.dominators().strictly_dominates(func.block_of(branch), here);
             let most = self.system.bounds(&count).map_or(ENDLESS, |bounds| bounds.high);
-            self.system.assume(&iteration, 0, &count, Some(branch));
-            self.system.assume(&iteration, 0, &Form::number(most), Some(branch));
+            self.system.assume(&iteration, is_passed.into(), &count, Some(branch));
+            self.system.assume(&iteration, is_passed.into(), &Form::number(most), Some(branch));
         }
         self.iterations.push((counter, iteration.clone()));
         iteration

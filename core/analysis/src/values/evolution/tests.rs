@@ -238,7 +238,7 @@ fn claims_of_loop(evolution: &ScalarEvolution, inst: InstId, claims: &mut Vec<Cl
             loops.contains(id, func.named_blocks(inst)[1]),
             evolution.trip_multiple(id),
         );
-        for count in [&exit.exact, &trips.exact].into_iter().flatten().cloned() {
+        for count in [exit.exact.clone(), trips.exact.clone()].into_iter().flatten() {
             claims.push((
                 "count",
                 Box::new(move |now| {

@@ -18,7 +18,8 @@ pub struct Recurrence {
     pub flags: Flags,
 }
 
-pub(super) fn no_wrap(signed: bool) -> Flags {
+/// `nsw` or `nuw`.
+pub fn no_wrap(signed: bool) -> Flags {
     if signed { Flags::NSW } else { Flags::NUW }
 }
 

@@ -2,12 +2,16 @@
 //!
 //! That is the same only if the narrow counter never wraps. C promises it of an `int`, and not of an `unsigned`.
 
+use passlens_analysis::values::no_wrap;
 use passlens_analysis::{Facts, LoopId, Loops};
 use passlens_ir::{BinOp, CastOp, Flags, Function, InsertPoint, Inst, InstId, Module, Op, TypeId, Value};
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use super::redundant::Variable;
 use crate::{Checked, Checklist, Editor, Explanation, Prose, Reason, Ruling, Witness, prose};
+
+/// How many operations may lie between the counter and its extension.
+const LONGEST_CHAIN: u32 = 3;
 
 #[derive(Clone, Copy, IntoStaticStr, VariantNames)]
 enum Condition {
@@ -62,23 +66,37 @@ fn candidate(facts: Facts, loops: &Loops, id: LoopId, phi: InstId) -> Option<Wid
     let (func, module) = (facts.func(), facts.module());
     let variable = Variable::of(func, loops, phi)
         .filter(|it| matches!(func[it.next].op, Op::Binary(BinOp::Add | BinOp::Sub)))?;
-    let sums = func.users(phi).filter(|&user| user == variable.next || is_sum(func, loops, id, user, phi));
-    let casts = std::iter::once(phi)
-        .chain(sums)
-        .flat_map(|narrow| func.users(narrow).map(move |cast| (narrow, cast)));
-    let mut widenings =
-        casts.flat_map(|it| [(it, true), (it, false)]).filter_map(|((narrow, cast), signed)| {
-            let widening = Widening { variable, cast, ty: func[cast].ty, signed };
-            let is_native = module.types.int_width(widening.ty)? <= module.layout.index_bits(0);
-            let is_reached =
-                [phi, variable.next].contains(&narrow) || func[narrow].flags.contains(widening.flag());
-            (is_native
-                && is_reached
-                && loops.contains(id, func.block_of(cast))
-                && widening.replaces(func, cast))
-            .then_some(widening)
-        });
+    let mut widenings = [true, false].into_iter().filter_map(|signed| {
+        let cast = extension_of(func, loops, (id, variable.next), phi, signed, LONGEST_CHAIN)?;
+        let is_native = module.types.int_width(func[cast].ty)? <= module.layout.index_bits(0);
+        is_native.then_some(Widening { variable, cast, ty: func[cast].ty, signed })
+    });
     widenings.clone().find(|it| func[variable.next].flags.contains(it.flag())).or_else(|| widenings.next())
+}
+
+/// An extension in the loop of `narrow`, or of a sum with it that does not wrap. That `next` does not is checked later.
+fn extension_of(
+    func: &Function,
+    loops: &Loops,
+    (id, next): (LoopId, InstId),
+    narrow: InstId,
+    signed: bool,
+    depth: u32,
+) -> Option<InstId> {
+    func.users(narrow).filter(|&user| loops.contains(id, func.block_of(user))).find_map(|user| {
+        if extends(func[user], signed) {
+            return Some(user);
+        }
+        let is_exact = user == next
+            || func[user].flags.contains(no_wrap(signed)) && is_sum(func, loops, id, user, narrow);
+        extension_of(func, loops, (id, next), user, signed, depth.checked_sub(1).filter(|_| is_exact)?)
+    })
+}
+
+/// A `zext nneg` is a `sext` too.
+fn extends(Inst { op, flags, .. }: Inst, signed: bool) -> bool {
+    op == Op::Cast(CastOp::SExt) && signed
+        || op == Op::Cast(CastOp::ZExt) && (!signed || flags.contains(Flags::NNEG))
 }
 
 /// Whether `user` combines `narrow` with a value from outside the loop.
@@ -102,18 +120,16 @@ fn can_widen(func: &Function, widening: Widening, checks: &mut Checklist) -> Res
 
 impl Widening {
     fn flag(self) -> Flags {
-        if self.signed { Flags::NSW } else { Flags::NUW }
+        no_wrap(self.signed)
     }
 
     fn extension(self) -> Op {
         Op::Cast(if self.signed { CastOp::SExt } else { CastOp::ZExt })
     }
 
-    /// Whether the wide value is what `cast` gives. A `zext nneg` is a `sext` too.
+    /// Whether the wide value is what `cast` gives.
     fn replaces(self, func: &Function, cast: InstId) -> bool {
-        let Inst { op, ty, flags, .. } = func[cast];
-        ty == self.ty
-            && (op == self.extension() || op == Op::Cast(CastOp::ZExt) && flags.contains(Flags::NNEG))
+        func[cast].ty == self.ty && extends(func[cast], self.signed)
     }
 }
 
@@ -132,19 +148,25 @@ impl Rewrite<'_> {
             editor.derived_name(editor.func()[phi].name, ".wide"),
         );
         let mut pairs = vec![(phi, wide_phi)];
-        for user in editor.func().users(phi).collect::<Vec<_>>() {
-            let func = editor.func();
-            let is_wanted = is_sum(func, self.loops, self.id, user, phi)
-                && func[user].flags.contains(self.widening.flag())
-                && func.users(user).any(|cast| self.widening.replaces(func, cast));
-            if user == next || is_wanted {
-                let name = editor.derived_name(func[user].name, ".wide");
-                let operands = self.operands(editor, user, (phi, wide_phi));
-                let wide = editor.clone_with(user, name, &operands, InsertPoint::Before(user));
-                editor.update(wide, |inst| {
-                    (inst.ty, inst.flags) = (self.widening.ty, inst.flags & self.widening.flag())
-                });
-                pairs.push((user, wide));
+        let mut done = 0;
+        while let Some(&pair) = pairs.get(done) {
+            done += 1;
+            for user in editor.func().users(pair.0).collect::<Vec<_>>() {
+                let func = editor.func();
+                let is_wanted = is_sum(func, self.loops, self.id, user, pair.0)
+                    && func[user].flags.contains(self.widening.flag())
+                    && extension_of(
+                        func,
+                        self.loops,
+                        (self.id, next),
+                        user,
+                        self.widening.signed,
+                        LONGEST_CHAIN,
+                    )
+                    .is_some();
+                if user == next || is_wanted {
+                    pairs.push((user, self.wide_copy(editor, user, pair)));
+                }
             }
         }
         let wide_start = self.extended(editor, start);
@@ -155,11 +177,21 @@ impl Rewrite<'_> {
         }
         let flags = editor.func()[next].flags & self.widening.flag();
         let truncs: Vec<InstId> = pairs.into_iter().map(|pair| self.retire(editor, pair, flags)).collect();
-        for trunc in truncs {
+        for trunc in truncs.into_iter().rev() {
             if editor.func().is_unused(trunc) {
                 editor.erase(trunc);
             }
         }
+    }
+
+    fn wide_copy(&self, editor: &mut Editor, sum: InstId, pair: (InstId, InstId)) -> InstId {
+        let (name, operands) =
+            (editor.derived_name(editor.func()[sum].name, ".wide"), self.operands(editor, sum, pair));
+        let wide = editor.clone_with(sum, name, &operands, InsertPoint::Before(sum));
+        editor.update(wide, |inst| {
+            (inst.ty, inst.flags) = (self.widening.ty, inst.flags & self.widening.flag())
+        });
+        wide
     }
 
     /// Gives the users of a narrow value the wide one, or else its low bits.

@@ -92,7 +92,7 @@ impl Check {
         // A check is an exit too, but says nothing of how far the loop means to go.
         let is_check = |branch| func.named_blocks(branch).iter().any(|&to| fails(facts, to, FARTHEST));
         let trips = evolution.trips(id);
-        let mut exits = trips.exits.iter().filter(|exit| !is_check(exit.branch));
+        let mut exits = trips.first_exits().iter().filter(|exit| !is_check(exit.branch));
         let end = match exits.clone().find_map(|exit| Some((exit.branch, exit.most.clone()?))) {
             _ if is_first => start,
             Some((branch, most)) => {

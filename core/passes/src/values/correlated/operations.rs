@@ -1,7 +1,7 @@
 //! Makes an operation simpler, or promises more of it, where its operands are known to be tame.
 
 use passlens_analysis::Facts;
-use passlens_analysis::values::{ScalarEvolution, ValueTracking, checked_operation, picking_order};
+use passlens_analysis::values::{ScalarEvolution, ValueTracking, checked_operation, no_wrap, picking_order};
 use passlens_ir::{
     BinOp, CastOp, Flags, Function, InsertPoint, Inst, InstId, IntPredicate, Intrinsic, MdKind, Module, Op,
     TypeId, Use, Value,
@@ -119,11 +119,7 @@ fn of_intrinsic(
         (facts.type_of(operands[1]) != TypeId::I1).then_some(())?;
         func.users(inst).all(|user| matches!(func[user].op, Op::ExtractValue(_))).then_some(())?;
         let grounds = evolution.never_wraps(op, [operands[1], operands[2]], signed, inst)?.grounds;
-        return Some(Finding::NoOverflow(
-            Basis { inst, grounds },
-            op,
-            if signed { Flags::NSW } else { Flags::NUW },
-        ));
+        return Some(Finding::NoOverflow(Basis { inst, grounds }, op, no_wrap(signed)));
     }
     let index = match picking_order(intrinsic) {
         Some(order) => 2 - usize::from(values.compare(order, operands[1], operands[2])?),

@@ -153,7 +153,7 @@ impl Reason for Combined {
                 select
             ),
             Combined::NullTest { test, tested } => {
-                prose!("{} now asks {} itself whether the pointer is null", test, tested)
+                prose!("{} tests for null, and now asks {} directly", test, tested)
             }
             Combined::IntoPhi { inst, phi } => prose!(
                 "{} becomes a phi: it is worked out for each value of {}, and at most one takes an instruction",
