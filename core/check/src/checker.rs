@@ -6,8 +6,11 @@ use passlens_ir::{GlobalId, Module};
 
 use crate::prove::logic::Effort;
 use crate::prove::{self, Finding, Pair};
-use crate::test::{self, Kinship, Tester};
+use crate::test::{self, Kinship, Search, Tester};
 use crate::{Proof, Verdict};
+
+/// Most faults show within so many steps of testing. Then it is the prover's turn, and then testing goes on.
+const FIRST_STEPS: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -68,30 +71,20 @@ impl Checker {
 
     /// The verdict, and the steps and the prover's work that it took.
     pub(crate) fn decide(&self) -> (Verdict, u64, u64) {
-        let (tested, steps) = test::search(&self.tester);
-        if matches!(tested, Verdict::Counterexample(_)) || self.options.budget == 0 {
-            return (tested, steps, 0);
+        let (mut search, mut effort) = (Search::new(&self.tester), Effort::new(self.options.budget));
+        let mut proof = Err("the prover has no budget".into());
+        let mut example = search.run(FIRST_STEPS);
+        if example.is_none() && self.options.budget > 0 {
+            match self.prove_within(&mut effort) {
+                Finding::Proved(found) => proof = Ok(found),
+                Finding::Unproved { reason, suspects } => (proof, example) = (Err(reason), search.confirm(suspects)),
+            }
         }
-        let mut effort = Effort::new(self.options.budget);
-        let proof = match self.prove_within(&mut effort) {
-            Finding::Proved(proof) => Ok(proof),
-            Finding::Unproved { reason, suspects } => match test::confirm(&self.tester, suspects) {
-                Some(example) => {
-                    return (Verdict::Counterexample(example), steps, self.options.budget - effort.left());
-                }
-                None => Err(reason),
-            },
-        };
-        let verdict = match tested {
-            Verdict::NoneFound { defined, tried, unreached, .. } => {
-                Verdict::NoneFound { proof, defined, tried, unreached }
-            }
-            _ if proof == Ok(Proof::Complete) => {
-                Verdict::NoneFound { proof, defined: 0, tried: 0, unreached: Default::default() }
-            }
-            inconclusive => inconclusive,
-        };
-        (verdict, steps, self.options.budget - effort.left())
+        if example.is_none() && proof != Ok(Proof::Complete) {
+            example = search.run(u64::MAX);
+        }
+        let (steps, work) = (search.spent(), self.options.budget - effort.left());
+        (example.map_or_else(|| search.verdict(proof), Verdict::Counterexample), steps, work)
     }
 
     /// What the prover finds without the help of any run.

@@ -17,6 +17,6 @@ pub use input::{Input, Refusal};
 pub use libc::{Stream, Terminal, is_standard, reads_standard_input, stream_named};
 pub use machine::{
     Choices, Expectation, Layout, Limits, Machine, ObjectState, Reading, Site, Totals, allowed_access,
-    constructors, is_main, reachable,
+    constructors, is_main, listed_callees, reachable,
 };
 pub use value::Val;

@@ -105,8 +105,7 @@ pub(super) fn attachments_in_words(
 pub(super) const ALIASING: [MdKind; 5] =
     [MdKind::Tbaa, MdKind::AliasScope, MdKind::Noalias, MdKind::InvariantLoad, MdKind::InvariantGroup];
 
-/// What the metadata of a call or an ordered access says of memory, and of the callee.
+/// What the metadata of a call or an ordered access says of memory.
 pub(super) fn metadata_claims(module: &Module, attachments: Attachments) -> Vec<String> {
-    let callees = MdKind::Other(module.symbols.intern("callees"));
-    attachments_in_words(module, attachments, &[&ALIASING[..], &[callees]].concat())
+    attachments_in_words(module, attachments, &ALIASING)
 }

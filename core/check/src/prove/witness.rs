@@ -5,7 +5,7 @@ use passlens_interp::input::{Act, Buffer, Conduct, Element, Literal, argument_la
 use passlens_ir::float::Float;
 use passlens_ir::{ApInt, Flag, TypeId};
 
-use super::encode::{Memory, Place, Pointer, Scalar};
+use super::encode::{Memory, Place, Pointer, Scalar, World};
 use super::logic::{Model, Term};
 use super::pair::Side;
 use super::refine::Problem;
@@ -31,10 +31,12 @@ pub(super) fn inputs(
     model: Model,
     mut solve: impl FnMut(&Problem, Term) -> Option<Model>,
 ) -> Vec<Input> {
-    let is_ordinary = is_ordinary(problem);
-    let ordinary = (is_ordinary != Term::TRUE).then(|| solve(problem, goal & is_ordinary)).flatten();
-    let readings =
-        ordinary.map(|model| (model, false)).into_iter().chain([(model.clone(), false), (model, true)]);
+    let (is_defined, is_ordinary) = (is_defined(problem), is_ordinary(problem));
+    let mut wishes = vec![is_defined & is_ordinary, is_defined, is_ordinary];
+    wishes.retain(|&wish| wish != Term::TRUE);
+    wishes.dedup();
+    let model = wishes.into_iter().find_map(|wish| solve(problem, goal & wish)).unwrap_or(model);
+    let readings = [(model.clone(), false), (model, true)].into_iter();
     let mut inputs: Vec<Input> = readings
         .map(|(model, is_numeric)| Reader { problem, model, objects: Vec::new(), is_numeric }.input())
         .collect();
@@ -47,6 +49,12 @@ pub(super) fn inputs(
     (0..12)
         .flat_map(|seed| inputs.iter().map(move |input| Input { conduct: conduct(seed), ..input.clone() }))
         .collect()
+}
+
+/// No argument is poison or undef.
+fn is_defined(problem: &mut Problem) -> Term {
+    let World { args, undef, .. } = &mut problem.world;
+    !Term::any(args.iter().flatten().map(|lane| lane.poison | undef.any_varies(lane.bits)))
 }
 
 /// The object that an argument points into is as the interpreter makes buffers.
@@ -135,8 +143,11 @@ impl Reader<'_, '_> {
             .iter()
             .find(|known| self.model.value(known.0) == self.model.value(object))
             .map(|it| it.1.clone());
+        let function = self.problem.world.objects.functions().find(|it| self.model.value(it.0) == address);
         if address.is_zero() {
             return Literal::Null;
+        } else if let Some((_, name)) = function {
+            return Literal::Address(label(&format!("@{name}")), 0);
         } else if self.is_numeric || known.is_none() && self.objects.len() >= MOST_BUFFERS {
             return Literal::Int(address.to_unsigned());
         }

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use passlens_interp::memory::{Memory, ObjectId, Provenance};
 use passlens_interp::{Layout, Machine, constructors, is_main, reachable, stream_named};
 use passlens_ir::print::{constant_to_string, type_to_string};
-use passlens_ir::{Function, GlobalId, InstId, Linkage, Module, Op, Value};
+use passlens_ir::{Flag, Function, GlobalId, InstId, Linkage, Module, Op, Value};
 use rustc_hash::FxHashSet;
 
 /// How many globals are looked at in all, for the functions that may be called earlier.
@@ -36,6 +36,8 @@ pub(super) struct Survey {
     pub constructors: [Vec<GlobalId>; 2],
     /// What the function and the earlier ones reach.
     pub used: [Vec<GlobalId>; 2],
+    /// Whether all the functions that may run say that null is a valid address.
+    pub is_null_valid: bool,
     /// The work of loading it all, in steps.
     pub cost: u64,
 }
@@ -57,6 +59,10 @@ impl Survey {
             );
         }
         let names = survey.lay_out(modules, roots);
+        survey.is_null_valid = modules.into_iter().zip(&survey.used).all(|(module, used)| {
+            let mut defined = used.iter().filter(|&&id| module.body(id).is_some());
+            defined.all(|&id| module.attrs_of(id).function.has(Flag::NullPointerIsValid))
+        });
         survey.own = names.iter().filter(|name| is_own(modules, name, kinship)).cloned().collect();
         if kinship == Kinship::TwoModules {
             let is_static = |name: &String| {

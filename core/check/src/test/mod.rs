@@ -23,15 +23,14 @@ use globals::{Globals, Survey};
 pub(crate) use globals::{Kinship, is_own};
 use inputs::Hints;
 pub(crate) use judge::judge_input;
-use passlens_interp::{Choices, Layout, Limits, Machine, Reading};
+use passlens_interp::{Choices, Limits, Machine, Reading};
 use passlens_ir::{Function, GlobalId, Module};
 pub(crate) use runs::watch;
-pub(crate) use search::{confirm, search};
+pub(crate) use search::Search;
 
 use crate::Options;
 
 const MEMORY_LIMIT: u64 = 16 << 20;
-const UNTRIED: &str = "the prover was not asked";
 
 /// What all runs of a pair share. Each array has the first side, then the second.
 pub(crate) struct Tester {
@@ -47,8 +46,8 @@ pub(crate) struct Tester {
 impl Tester {
     pub fn new(sides: [(&Module, GlobalId); 2], kinship: Kinship, options: Options) -> Result<Self, String> {
         let survey = Survey::new(sides, kinship);
-        let first = load(sides[0], &survey.layout, Reading::Widest, options)?;
-        let machines = [first, load(sides[1], &survey.layout, Reading::Concrete, options)?];
+        let first = load(sides[0], &survey, Reading::Widest, options)?;
+        let machines = [first, load(sides[1], &survey, Reading::Concrete, options)?];
         Ok(Self {
             functions: sides.map(|(_, function)| function),
             globals: Rc::new(Globals::new(&survey, &machines)),
@@ -75,14 +74,17 @@ impl Tester {
 
 fn load(
     (module, function): (&Module, GlobalId),
-    layout: &Layout,
+    survey: &Survey,
     reading: Reading,
     options: Options,
 ) -> Result<Machine, String> {
     let limits = Limits { steps: 0, memory: MEMORY_LIMIT };
-    let mut machine = Machine::load_module(module, function, layout, reading, limits)
+    let mut machine = Machine::load_module(module, function, &survey.layout, reading, limits)
         .map_err(|ending| ending.obstacle())?;
     machine.set_choices(Choices { defers_to_alive2: options.alive2, ..Choices::default() });
     machine.define_foreign_globals();
+    if survey.is_null_valid {
+        machine.map_null().map_err(|ending| ending.obstacle())?;
+    }
     Ok(machine)
 }

@@ -147,7 +147,7 @@ pub(crate) fn watch(tester: &Tester, input: &Input, steps: u64) -> Result<[Machi
         Ok::<_, String>(run.machine)
     };
     let first = (tester.module(), tester.functions[0]);
-    let concrete = load(first, &tester.survey.layout, Reading::Concrete, tester.options)?;
+    let concrete = load(first, &tester.survey, Reading::Concrete, tester.options)?;
     Ok([alone(0, concrete)?, alone(1, tester.machines[1].clone())?])
 }
 

@@ -14,8 +14,8 @@ use super::fit::Fitter;
 use super::inputs::{Dice, generate, mutate, shrink, trim};
 use super::judge::Finding;
 use super::steer::Steering;
-use super::{Tester, UNTRIED};
-use crate::{Counterexample, Verdict};
+use super::Tester;
+use crate::{Counterexample, Proof, Verdict};
 
 /// Fewer defined runs than this say too little, unless there are hardly any other inputs.
 pub(super) const ENOUGH_RUNS: u64 = 10;
@@ -26,7 +26,11 @@ const MOST_KEPT: usize = 64;
 /// How often the same arguments are tried when only the outcomes of `freeze` can differ.
 const FREEZE_REPEATS: u8 = 8;
 
-struct Search<'a> {
+pub(crate) struct Search<'a> {
+    round: u64,
+    /// The inputs that were tried, and how often their arguments were enough.
+    seen: FxHashMap<u64, u8>,
+    has_no_input: bool,
     fitter: Fitter<'a>,
     dice: Dice<'a>,
     /// The inputs that have reached something new, each with how far it went into its buffers.
@@ -42,29 +46,17 @@ struct Search<'a> {
     obstacles: Vec<Ending>,
 }
 
-/// The verdict, and the steps that it took.
-pub(crate) fn search(tester: &Tester) -> (Verdict, u64) {
-    let mut search = Search::new(tester);
-    (search.run(), search.fitter.judge.spent + tester.survey.cost)
-}
-
-/// The first of the inputs that tells the functions apart, made as small as it can be.
-pub(crate) fn confirm(tester: &Tester, inputs: Vec<Input>) -> Option<Box<Counterexample>> {
-    let mut search = Search::new(tester);
-    inputs.into_iter().find_map(|mut input| match search.fitter.fit(&mut input) {
-        (Finding::Differs(example), steps) => Some(search.shrunk(example, steps)),
-        _ => None,
-    })
-}
-
 /// Stands for an input, which may be large, in the set of those that have been tried.
 fn key(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 impl<'a> Search<'a> {
-    fn new(tester: &'a Tester) -> Self {
+    pub fn new(tester: &'a Tester) -> Self {
         Self {
+            round: 0,
+            seen: FxHashMap::default(),
+            has_no_input: false,
             fitter: Fitter::new(tester),
             dice: Dice::new(&tester.hints, tester.options.seed, 1.0),
             kept: Vec::new(),
@@ -78,39 +70,48 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn run(&mut self) -> Verdict {
+    pub fn spent(&self) -> u64 {
+        self.fitter.judge.spent + self.fitter.judge.tester.survey.cost
+    }
+
+    /// The first of the inputs that tells the functions apart, made as small as it can be.
+    pub fn confirm(&self, inputs: Vec<Input>) -> Option<Box<Counterexample>> {
+        let mut search = Self::new(self.fitter.judge.tester);
+        inputs.into_iter().find_map(|mut input| match search.fitter.fit(&mut input) {
+            (Finding::Differs(example), steps) => Some(search.shrunk(example, steps)),
+            _ => None,
+        })
+    }
+
+    /// Goes on until it has spent so many steps in all, or has nothing more to try.
+    pub fn run(&mut self, until: u64) -> Option<Box<Counterexample>> {
         let tester = self.fitter.judge.tester;
         let repeats = if tester.hints.has_freeze { FREEZE_REPEATS } else { 1 };
-        let (mut seen, mut has_no_input) = (FxHashMap::<_, u8>::default(), false);
-        for round in 0..tester.options.runs {
-            if self.fitter.steps_left() == 0 {
-                return self.verdict(has_no_input);
-            }
-            let mut input = self.next_input(round);
+        while self.round < tester.options.runs && self.fitter.steps_left() > 0 && self.fitter.judge.spent < until {
+            let mut input = self.next_input(self.round);
+            self.round += 1;
             let (whole, arguments) = (key(&input), key(&input.args));
             let is_scalar =
                 |(_, value): &(_, Literal)| !matches!(value, Literal::Address(..) | Literal::List(_));
             let is_bare = tester.survey.earlier.is_empty() && input.args.iter().all(is_scalar);
-            if seen.insert(whole, 0).is_some() || seen.get(&arguments) >= Some(&repeats) {
+            if self.seen.insert(whole, 0).is_some() || self.seen.get(&arguments) >= Some(&repeats) {
                 continue;
             }
             let finding = match self.fitter.fit(&mut input) {
-                (Finding::Differs(example), steps) => {
-                    return Verdict::Counterexample(self.shrunk(example, steps));
-                }
+                (Finding::Differs(example), steps) => return Some(self.shrunk(example, steps)),
                 (finding, _) => finding,
             };
             // A run that has used nothing but its arguments is the same with any other memory and outside.
             if matches!(finding, Finding::Agrees) && !self.fitter.judge.footprint.needs_more {
-                *seen.entry(arguments).or_default() += u8::from(is_bare);
-                has_no_input |= tester.hints.ignores_arguments && tester.survey.earlier.is_empty();
+                *self.seen.entry(arguments).or_default() += u8::from(is_bare);
+                self.has_no_input |= tester.hints.ignores_arguments && tester.survey.earlier.is_empty();
             }
             self.add(finding, input);
-            if has_no_input && tester.hints.labels.is_empty() && seen.get(&arguments) == Some(&repeats) {
-                break;
+            if self.has_no_input && tester.hints.labels.is_empty() && self.seen.get(&arguments) == Some(&repeats) {
+                self.round = tester.options.runs;
             }
         }
-        self.verdict(has_no_input || self.tried <= FEW_INPUTS)
+        None
     }
 
     fn next_input(&mut self, round: u64) -> Input {
@@ -182,9 +183,13 @@ impl<'a> Search<'a> {
         example
     }
 
-    /// `is_complete` says that there were hardly any other inputs to try.
-    fn verdict(&mut self, is_complete: bool) -> Verdict {
+    /// What the runs so far come to, with what the prover has found.
+    pub fn verdict(mut self, proof: Result<Proof, String>) -> Verdict {
         let (tester, tried, defined) = (self.fitter.judge.tester, self.tried, self.defined);
+        let is_exhausted = self.has_no_input || self.round == tester.options.runs && tried <= FEW_INPUTS;
+        if proof == Ok(Proof::Complete) {
+            return Verdict::NoneFound { proof, defined, tried, unreached: Default::default() };
+        }
         let find = |wanted: fn(&Ending) -> bool| self.obstacles.iter().find(|ending| wanted(ending));
         let obstacle = find(|it| matches!(it, Ending::Unsupported(_)))
             .or(find(|it| matches!(it, Ending::Spent(_))))
@@ -195,9 +200,9 @@ impl<'a> Search<'a> {
         );
         Verdict::Inconclusive(match (self.doubt.take(), obstacle) {
             (Some(reason), _) => reason,
-            _ if defined >= ENOUGH_RUNS || defined > 0 && is_complete => {
+            _ if defined >= ENOUGH_RUNS || defined > 0 && is_exhausted => {
                 return Verdict::NoneFound {
-                    proof: Err(UNTRIED.into()),
+                    proof,
                     defined,
                     tried,
                     unreached: self.fitter.judge.coverage.unreached(tester),

@@ -331,7 +331,7 @@ fn differs(left: &Val, right: &Val) -> bool {
     left.lanes().iter().zip(right.lanes()).any(differ)
 }
 
-fn listed_callees<'a>(module: &'a Module, call: &Inst) -> Option<&'a [MdOperand]> {
+pub fn listed_callees<'a>(module: &'a Module, call: &Inst) -> Option<&'a [MdOperand]> {
     let list = module.metadata.get(call.metadata, MdKind::Other(module.symbols.find(b"callees")?))?;
     Some(module.metadata[list].operands())
 }

@@ -3,8 +3,8 @@
 use std::any::Any;
 
 use crate::ending::Run;
-use crate::memory::{Byte, Life, Memory, ObjectId};
-use crate::outside::Outside;
+use crate::memory::{Byte, Kind, Life, Memory, ObjectId};
+use crate::outside::{Outside, USUAL_SIZE};
 use crate::{Choices, Machine};
 
 impl Machine {
@@ -47,6 +47,14 @@ impl Machine {
         for object in foreign.map(|(id, _)| id).collect::<Vec<_>>() {
             self.memory[object].life = Life::Live;
         }
+    }
+
+    /// Puts an object at null, for a function in which that is a valid address.
+    pub fn map_null(&mut self) -> Run<()> {
+        let object = self.memory.allocate("null".into(), Kind::Global, USUAL_SIZE, 1, Byte::ZERO)?;
+        self.memory[object].base = 0;
+        self.memory.expose(self.memory.pointer_to(object).provenance);
+        Ok(())
     }
 
     pub fn memory(&self) -> &Memory {

@@ -108,12 +108,19 @@ impl Evaluator<'_> {
         let Operation { flags, types, result, .. } = operation;
         let (kind, result_kind) = (self.float_kind(types[0])?, self.float_kind(result).ok());
         let widest = self.reading() == crate::Reading::Widest;
+        let flips_zero = flags.contains(Flags::NSZ) && self.toss();
+        let flipped = |lane| match (lane, result_kind) {
+            (Lane::Value { value, open }, Some(kind)) if flips_zero && from_bits(kind, &value).is_zero() => {
+                Lane::Value { value: value.xor(&ApInt::signed_min(value.width())), open }
+            }
+            (lane, _) => lane,
+        };
         self.lanewise(
             operation,
             Rule { dependence, may_poison: flags.intersects(Flags::POISON) },
             &|values| {
                 let floats: SmallVec<[Float; 3]> = values.iter().map(|bits| from_bits(kind, bits)).collect();
-                Ok(with_flags(evaluate(&floats), result_kind, &floats, flags, widest))
+                Ok(with_flags(flipped(evaluate(&floats)), result_kind, &floats, flags, widest))
             },
         )
     }

@@ -43,8 +43,8 @@ impl Evaluator<'_> {
             Abs | Smax | Smin | Umax | Umin | Scmp | Ucmp | Ctpop | Ctlz | Cttz | Bswap | Bitreverse
             | Fshl | Fshr | UaddSat | UsubSat | SaddSat | SsubSat | UshlSat | SshlSat => {
                 let width = self.width(result)?;
-                let rule =
-                    Rule { may_poison: matches!(intrinsic, Abs | Ctlz | Cttz | UshlSat | SshlSat), ..TOTAL };
+                let is_partial = matches!(intrinsic, Abs | Ctlz | Cttz) && operands[1] != Val::Word(0);
+                let rule = Rule { may_poison: is_partial || matches!(intrinsic, UshlSat | SshlSat), ..TOTAL };
                 let evaluate = |values: &[ApInt]| integer::intrinsic(intrinsic, values, width);
                 self.lanewise(operation, rule, &|values| {
                     evaluate(values).map_or_else(|| unsupported!("{name}"), Ok)

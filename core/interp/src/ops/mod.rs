@@ -171,8 +171,10 @@ impl Evaluator<'_> {
     fn choose(&mut self, condition: &Val, yes: &Val, no: &Val, ty: TypeId) -> Run<Val> {
         let Some(bit) = condition.bits(1) else { return Ok(yes.map_scalars(&mut |_| Val::Poison)) };
         let (taken, other) = if bit.value.is_zero() { (no, yes) } else { (yes, no) };
-        if bit.unknown.is_zero() || self.reading() == Reading::Concrete || yes == no {
+        if bit.unknown.is_zero() || yes == no {
             return Ok(taken.clone());
+        } else if self.reading() == Reading::Concrete {
+            return Ok(if *other == Val::Poison || self.toss() { other } else { taken }.clone());
         }
         if [yes, no].iter().any(|value| matches!(value, Val::Ptr(_) | Val::Members(_))) {
             self.doubt("a select has a choice between pointers or aggregates");

@@ -7,7 +7,7 @@ use super::{Failure, Problem};
 use crate::prove::encode::Choice;
 use crate::prove::logic::{Effort, Model, Substitution, Term, variables};
 
-const MOST_WAYS: usize = 24;
+const MOST_WAYS: usize = 200;
 
 pub(super) enum Refutation {
     Impossible,

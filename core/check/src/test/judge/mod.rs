@@ -5,7 +5,7 @@ mod attempt;
 use passlens_interp::{Budget, Choices, Ending, Input};
 
 use super::coverage::Coverage;
-use super::{Tester, UNTRIED};
+use super::Tester;
 use crate::{Counterexample, Verdict};
 
 /// How many ways through the first function's branches on frozen values are tried.
@@ -53,7 +53,7 @@ pub(crate) fn judge_input(tester: &Tester, input: &Input, steps: u64) -> Verdict
     match judge.judge(input, steps) {
         Finding::Differs(example) => Verdict::Counterexample(example),
         Finding::Agrees => Verdict::NoneFound {
-            proof: Err(UNTRIED.into()),
+            proof: Err("it is one run".into()),
             defined: 1,
             tried: 1,
             unreached: judge.coverage.unreached(tester),

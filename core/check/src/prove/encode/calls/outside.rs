@@ -121,6 +121,14 @@ impl Encoder<'_, '_> {
         let place = Pointer::of(self.settle(callee)).place;
         let address = self.address(place);
         self.undefined_if(address.is_zero() & (!self.world.objects.null_is_valid).into());
+        if let Some(listed) = passlens_interp::listed_callees(self.module, &self.func()[site.inst]) {
+            let mut is_listed = Term::FALSE;
+            for function in listed.iter().filter_map(|it| it.as_const()) {
+                let function = Pointer::of(self.constant(function)?[0].bits);
+                is_listed |= address.equals(self.address(function.place));
+            }
+            self.undefined_if(!is_listed);
+        }
         Ok(Scalar::defined(address))
     }
 

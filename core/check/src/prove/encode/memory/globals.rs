@@ -20,6 +20,11 @@ pub(super) struct Global {
 }
 
 impl Objects {
+    /// The functions, with their addresses and names.
+    pub fn functions(&self) -> impl Iterator<Item = (Term, &str)> {
+        self.globals.iter().filter_map(|it| Some((it.extent.base, it.identity.strip_prefix("function ")?)))
+    }
+
     /// The global variables that can change, with their names.
     pub fn variables(&self) -> impl Iterator<Item = (Term, &str)> {
         let numbered =
