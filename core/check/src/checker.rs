@@ -77,7 +77,9 @@ impl Checker {
         if example.is_none() && self.options.budget > 0 {
             match self.prove_within(&mut effort) {
                 Finding::Proved(found) => proof = Ok(found),
-                Finding::Unproved { reason, suspects } => (proof, example) = (Err(reason), search.confirm(suspects)),
+                Finding::Unproved { reason, suspects } => {
+                    (proof, example) = (Err(reason), search.confirm(suspects))
+                }
             }
         }
         if example.is_none() && proof != Ok(Proof::Complete) {

@@ -10,11 +10,11 @@ use passlens_interp::input::Literal;
 use passlens_interp::{Ending, Input};
 use rustc_hash::FxHashMap;
 
+use super::Tester;
 use super::fit::Fitter;
 use super::inputs::{Dice, generate, mutate, shrink, trim};
 use super::judge::Finding;
 use super::steer::Steering;
-use super::Tester;
 use crate::{Counterexample, Proof, Verdict};
 
 /// Fewer defined runs than this say too little, unless there are hardly any other inputs.
@@ -87,7 +87,10 @@ impl<'a> Search<'a> {
     pub fn run(&mut self, until: u64) -> Option<Box<Counterexample>> {
         let tester = self.fitter.judge.tester;
         let repeats = if tester.hints.has_freeze { FREEZE_REPEATS } else { 1 };
-        while self.round < tester.options.runs && self.fitter.steps_left() > 0 && self.fitter.judge.spent < until {
+        while self.round < tester.options.runs
+            && self.fitter.steps_left() > 0
+            && self.fitter.judge.spent < until
+        {
             let mut input = self.next_input(self.round);
             self.round += 1;
             let (whole, arguments) = (key(&input), key(&input.args));
@@ -107,7 +110,10 @@ impl<'a> Search<'a> {
                 self.has_no_input |= tester.hints.ignores_arguments && tester.survey.earlier.is_empty();
             }
             self.add(finding, input);
-            if self.has_no_input && tester.hints.labels.is_empty() && self.seen.get(&arguments) == Some(&repeats) {
+            if self.has_no_input
+                && tester.hints.labels.is_empty()
+                && self.seen.get(&arguments) == Some(&repeats)
+            {
                 self.round = tester.options.runs;
             }
         }

@@ -28,15 +28,19 @@ fn order(call: &Call, difference: i64) -> Val {
     call.either(ApInt::signed(32, difference), open)
 }
 
-fn compare_blocks(call: &mut Call) -> Run<i64> {
+/// `None` if the original of a checked pair depends on unknown bytes. Loads may take its place, so that is poison.
+fn compare_blocks(call: &mut Call) -> Run<Option<i64>> {
     let length = call.word(2)?;
     for (left, right) in call.read(call.arg(0), length)?.into_iter().zip(call.read(call.arg(1), length)?) {
+        if call.keeps_choices_open() && !(left.is_known() && right.is_known()) {
+            return Ok(None);
+        }
         let (left, right) = (call.character(left)?, call.character(right)?);
         if left != right {
-            return Ok(i64::from(left) - i64::from(right));
+            return Ok(Some(i64::from(left) - i64::from(right)));
         }
     }
-    Ok(0)
+    Ok(Some(0))
 }
 
 pub(super) fn copy(call: &mut Call, may_overlap: bool) -> Run<Val> {
@@ -64,11 +68,13 @@ pub(super) fn bzero(call: &mut Call) -> Run<Val> {
 }
 
 pub(super) fn memcmp(call: &mut Call) -> Run<Val> {
-    compare_blocks(call).map(|difference| order(call, difference))
+    Ok(compare_blocks(call)?.map_or(Val::Poison, |difference| order(call, difference)))
 }
 
 pub(super) fn bcmp(call: &mut Call) -> Run<Val> {
-    let differs = compare_blocks(call)? != 0;
+    let Some(differs) = compare_blocks(call)?.map(|difference| difference != 0) else {
+        return Ok(Val::Poison);
+    };
     Ok(call.either(ApInt::new(32, differs.into()), ApInt::signed(32, -i64::from(differs))))
 }
 

@@ -100,7 +100,8 @@ pub fn reachable(module: &Module, entry: GlobalId) -> Vec<GlobalId> {
                             .flat_map(|inst| func.operands(inst))
                             .filter_map(|value| value.as_const()),
                     );
-                    let calls = func.all_insts().map(|inst| &func[inst]).filter(|inst| inst.op.call().is_some());
+                    let calls =
+                        func.all_insts().map(|inst| &func[inst]).filter(|inst| inst.op.call().is_some());
                     let listed = calls.filter_map(|call| super::listed_callees(module, call)).flatten();
                     pending.extend(listed.filter_map(|callee| callee.as_const()));
                 }

@@ -30,8 +30,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use annotations::Expectation;
-pub use calls::listed_callees;
 pub use calls::Invocation;
+pub use calls::listed_callees;
 pub use choices::{Choices, Reading};
 use code::{Code, Plan, Step};
 pub(crate) use control::Mark;

@@ -4,8 +4,8 @@ mod attempt;
 
 use passlens_interp::{Budget, Choices, Ending, Input};
 
-use super::coverage::Coverage;
 use super::Tester;
+use super::coverage::Coverage;
 use crate::{Counterexample, Verdict};
 
 /// How many ways through the first function's branches on frozen values are tried.

@@ -12,6 +12,10 @@ impl Call<'_> {
         Ok(Val::Ptr(self.machine.pointer(address, "a library function uses", 0)?.plus(offset)))
     }
 
+    pub fn keeps_choices_open(&self) -> bool {
+        self.machine.reading() == Reading::Widest
+    }
+
     /// The value of a byte on which a library function depends.
     pub fn character(&self, byte: Byte) -> Run<u8> {
         // A concrete run only claims what is sure, and one more read of undef may change nothing.
