@@ -14,6 +14,7 @@ mod export;
 pub mod graphs;
 mod lesson;
 mod listing;
+pub mod names;
 mod notation;
 mod overview;
 mod references;

@@ -4,6 +4,7 @@ mod bookmarks;
 mod export;
 mod lessons;
 mod logs;
+mod names;
 mod released;
 mod timeline;
 mod views;
