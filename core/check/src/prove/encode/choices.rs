@@ -128,6 +128,15 @@ impl World {
         }
     }
 
+    /// Whether an allocation fails. The source's does only if the target's does: left open, it would fail
+    /// wherever the result is used unchecked, and that undefined behaviour would excuse any target.
+    pub fn fails(&mut self, side: Side, object: Term) -> Term {
+        match side {
+            Side::Target => self.choose(side, &[object], Term::FALSE),
+            Side::Source => self.choices.copy(&[object, Term::FALSE]).unwrap_or(Term::FALSE),
+        }
+    }
+
     /// A choice that an operation makes. On a set of values, it may make another for each.
     pub fn choose_for_each(&mut self, side: Side, occasion: &[Term], usual: Term) -> Term {
         let once = self.choose(side, occasion, usual);

@@ -160,7 +160,7 @@ impl Encoder<'_, '_> {
         }
         let known = size.as_constant().and_then(|size| size.to_u64()).unwrap_or(1).clamp(1, align);
         let object = self.allocate(("a block".into(), Kind::Heap), size, 1 << known.ilog2(), false)?;
-        let fails = self.world.choose(self.side, &[object], Term::FALSE) | is_too_large | size.is_negative();
+        let fails = self.world.fails(self.side, object) | is_too_large | size.is_negative();
         self.change(Change::Reset(object, contents));
         let (null, block) = (self.pointer_from(self.bytes(0)), Pointer::to(object, None, size.width()));
         Ok(only(
