@@ -113,8 +113,16 @@ pub fn extract(term: Term, low: u32, width: u32) -> Option<Term> {
         }
         // The low bits of a sum or a product depend on the low bits alone.
         (Op::Add | Op::Sub | Op::Mul, &[a, b]) if low == 0 => Some(cut(a).binary(node.op, cut(b))),
-        _ => term.map_constant_arms(cut),
+        // A choice between records is a record of choices.
+        (Op::Select, &[condition, a, b]) if [a, b].iter().any(|arm| has_parts(*arm)) => {
+            Some(condition.select(cut(a), cut(b)))
+        }
+        _ => None,
     }
+}
+
+fn has_parts(term: Term) -> bool {
+    matches!(term.op(), Op::Constant(_) | Op::Concat | Op::Select)
 }
 
 pub fn sign_extend(term: Term, width: u32) -> Option<Term> {
