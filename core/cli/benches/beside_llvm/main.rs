@@ -1,9 +1,10 @@
-//! Time and memory as ratios to opt-22 and llc-22, on bzip2, Lua and SQLite.
+//! Time and memory as ratios to opt-22 and llc-22, on bzip2, Lua and SQLite, and on pairs to be proved.
 //!
 //! The argument `passes` picks the table of single passes alone.
 
 mod passes;
 mod programs;
+mod proofs;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -47,6 +48,7 @@ fn print_whole_processes(scratch: &Path) {
         let [running, _] = ratios(&[&ours], &[&theirs]);
         println!("| {} | {time:.2} | {memory:.2} | {compiling:.2} | {running:.2} |", program.name);
     }
+    proofs::print_table();
 }
 
 /// The median ratios of time and of memory, from runs that alternate so that noise hits both alike.
