@@ -71,7 +71,7 @@ fn attempt(pair: &mut Pair, effort: &mut Effort) -> Finding {
 }
 
 fn search(pair: &Pair, effort: &mut Effort) -> Result<Proof, Failure> {
-    let plans = plan::plans(pair)?;
+    let plans = plan::plans(pair);
     if plans.is_empty() {
         return unroll(pair, 0, effort)?.ok_or_else(|| Failure::from(String::from("the loops are too long")));
     }

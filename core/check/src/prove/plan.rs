@@ -6,11 +6,26 @@ use std::rc::Rc;
 use passlens_ir::{BlockId, Function, GlobalId};
 use rustc_hash::FxHashMap;
 
-use super::encode::{Cycle, Encoding, Part, Shape, reach};
+use super::encode::{Cycle, Part, Shape, reach};
 use super::pair::{Pair, Side};
 
-/// By side, function and header: the loop's label, and the block at which its iterations start.
-pub(super) type Plan = FxHashMap<(Side, GlobalId, BlockId), (usize, BlockId)>;
+/// By side, function and header.
+pub(super) type Plan = FxHashMap<(Side, GlobalId, BlockId), Cut>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Cut {
+    /// The loops that go in step have the same one.
+    pub label: usize,
+    pub start: BlockId,
+    /// Whether the other side makes the first iteration before its loop.
+    pub is_peeled: bool,
+}
+
+impl Cut {
+    fn at(label: usize, start: BlockId) -> Self {
+        Self { label, start, is_peeled: false }
+    }
+}
 
 struct Loop<'p> {
     side: Side,
@@ -91,7 +106,7 @@ fn partners(pair: &Pair, [sources, targets]: &[Vec<Loop>; 2]) -> Vec<usize> {
 }
 
 /// The most promising first. None if there is no loop.
-pub(super) fn plans(pair: &Pair) -> Encoding<Vec<Plan>> {
+pub(super) fn plans(pair: &Pair) -> Vec<Plan> {
     let loops = Side::BOTH.map(|side| {
         let of = |func| {
             let shape = pair.shape(side, func);
@@ -101,16 +116,19 @@ pub(super) fn plans(pair: &Pair) -> Encoding<Vec<Plan>> {
     });
     let [sources, targets] = &loops;
     if sources.is_empty() {
-        return Ok(Vec::from_iter((!targets.is_empty()).then(Plan::default)));
+        return Vec::from_iter((!targets.is_empty()).then(Plan::default));
     }
     let (partners, mut plans) = (partners(pair, &loops), Vec::new());
     for heeds_names in [true, false] {
         let key = |of: &Loop| (of.side, of.func.id(), of.cycle().header);
-        let mut plan: Plan =
-            sources.iter().enumerate().map(|(label, it)| (key(it), (label, it.cycle().header))).collect();
+        let mut plan: Plan = sources
+            .iter()
+            .enumerate()
+            .map(|(label, it)| (key(it), Cut::at(label, it.cycle().header)))
+            .collect();
         for (target, &label) in targets.iter().zip(&partners) {
             let source = &sources[label];
-            plan.insert(key(target), (label, target.cycle().header));
+            plan.insert(key(target), Cut::at(label, target.cycle().header));
             let named = ancestor(pair, target, target.cycle().header, source).filter(|_| heeds_names);
             let rotated = match named.filter(|it| source.cycle().blocks.contains(it)) {
                 Some(start) => source.can_start_at(start).then_some((source, start)),
@@ -120,9 +138,18 @@ pub(super) fn plans(pair: &Pair) -> Encoding<Vec<Plan>> {
                     .find(|it| !it.tests_last())
                     .and_then(|it| Some((it, it.after_first_test()?))),
             };
-            plan.extend(rotated.map(|(of, start)| (key(of), (label, start))));
+            plan.extend(rotated.map(|(of, start)| (key(of), Cut::at(label, start))));
         }
         plans.extend((!plans.contains(&plan)).then_some(plan));
     }
-    Ok(plans)
+    let size = |side| pair.func(side).all_insts().count();
+    if let ([source], [_]) = (&sources[..], &targets[..])
+        && size(Side::Target) > size(Side::Source)
+    {
+        let mut plan = plans[0].clone();
+        plan.entry((Side::Source, source.func.id(), source.cycle().header))
+            .and_modify(|cut| cut.is_peeled = true);
+        plans.push(plan);
+    }
+    plans
 }

@@ -31,8 +31,9 @@ pub(super) fn inputs(
     model: Model,
     mut solve: impl FnMut(&Problem, Term) -> Option<Model>,
 ) -> Vec<Input> {
-    let (is_defined, is_ordinary) = (is_defined(problem), is_ordinary(problem));
-    let mut wishes = vec![is_defined & is_ordinary, is_defined, is_ordinary];
+    let (is_defined, [is_small, is_ordinary]) =
+        (is_defined(problem), [16, LARGEST_BUFFER].map(|it| is_ordinary(problem, it)));
+    let mut wishes = vec![is_defined & is_small, is_defined & is_ordinary, is_defined, is_ordinary];
     wishes.retain(|&wish| wish != Term::TRUE);
     wishes.dedup();
     let model = wishes.into_iter().find_map(|wish| solve(problem, goal & wish)).unwrap_or(model);
@@ -58,13 +59,13 @@ fn is_defined(problem: &mut Problem) -> Term {
 }
 
 /// The object that an argument points into is as the interpreter makes buffers.
-fn is_ordinary(problem: &mut Problem) -> Term {
+fn is_ordinary(problem: &mut Problem, largest: u64) -> Term {
     let pointers: Vec<Pointer> =
         (0..problem.world.args.len()).filter_map(|index| problem.pointer_argument(index)).collect();
     Term::all(pointers.into_iter().map(|Pointer { place, .. }| {
         let (base, size) = problem.extent(place.object);
         let is_aligned = base.extract(0, BUFFER_ALIGN.min(base.width() / 2)).is_zero();
-        is_aligned & size.ule(Term::int(size.width(), LARGEST_BUFFER)) & place.offset.ule(size)
+        is_aligned & size.ule(Term::int(size.width(), largest)) & place.offset.ule(size)
     }))
 }
 
@@ -182,13 +183,11 @@ impl Reader<'_, '_> {
         });
         let mut values: Vec<Literal> = match has_pointers {
             true => words.map(|word| self.word(word)).collect(),
+            // An input of bytes cannot say that a whole value is poison, and a part of one is more than passes heed.
             false => bytes
                 .iter()
                 .map(|byte| {
-                    self.literal(
-                        TypeId::I8,
-                        &mut [Scalar { bits: byte.data, poison: byte.poison }].into_iter(),
-                    )
+                    Literal::Int(self.model.value(self.problem.world.undef.plain(byte.data)).to_signed())
                 })
                 .collect(),
         };

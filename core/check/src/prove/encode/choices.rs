@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::undef::{Undef, Use};
-use super::{Context, Scalar, Side, Term, World};
+use super::{Context, Pointer, Scalar, Shown, Side, Term, World};
 
 /// How many of the target's values of one width are tried for an open choice.
 const MOST_OFFERS: usize = 48;
@@ -251,5 +251,20 @@ impl World {
         let [bits, poison] = self.shown([target.bits, target.poison]);
         let [allowed, is_anything] = self.answered([source.bits, source.poison], &theirs, Some(bits));
         is_anything | !poison & allowed.equals(bits)
+    }
+
+    /// The same, where a pointer to no object may be replaced by any with its address.
+    pub fn shown_refines(&mut self, source: Shown, target: Shown) -> Term {
+        let (Some(one), Some(other), false) = (source.address, target.address, source.value == target.value)
+        else {
+            return self.refines(source.value, target.value);
+        };
+        let (source, target) = (source.value, target.value);
+        let theirs = self.undef.uses([target.bits, target.poison]);
+        let [bits, poison, address] = self.shown([target.bits, target.poison, other]);
+        let [allowed, is_anything, wanted] =
+            self.answered([source.bits, source.poison, one], &theirs, Some(bits));
+        let is_bare = Pointer::of(allowed).place.object.is_zero();
+        is_anything | !poison & (allowed.equals(bits) | is_bare & wanted.equals(address))
     }
 }

@@ -7,7 +7,7 @@ use passlens_ir::{ApInt, AttrList, AttrSet, Flag, MemoryKind, ModRef, TypeId};
 use super::memory::{Kind, OBJECT_BITS, Objects, Reach};
 use super::trace::{Ending, Write};
 use super::values::class_test;
-use super::{Encoder, Encoding, End, Lanes, Pointer, Region, Scalar, Side, Sight, Term};
+use super::{Encoder, Encoding, End, Lanes, Pointer, Region, Scalar, Shown, Side, Sight, Term};
 use crate::prove::logic::FloatTerm;
 
 fn access_through(param: &AttrSet) -> ModRef {
@@ -160,8 +160,8 @@ impl<'p> Encoder<'_, 'p> {
                 {
                     self.give_away(Pointer::of(lane.bits), Captured::all(), Term::TRUE, true);
                 }
-                result = self.observed(&result, signature.ret)?;
             }
+            let result = self.shown(&result, if end == End::Return { signature.ret } else { TypeId::I32 })?;
             self.end(end, result);
         }
         Ok(())
@@ -193,7 +193,7 @@ impl<'p> Encoder<'_, 'p> {
     }
 
     /// The run ends here.
-    pub(super) fn end(&mut self, end: End, result: Lanes) {
+    pub(super) fn end(&mut self, end: End, result: Vec<Shown>) {
         let ruled_out_by = match end {
             End::Return => Flag::NoReturn,
             End::Throw => Flag::NoUnwind,

@@ -1,7 +1,7 @@
 //! What one side does, on every path at once. Each entry has the condition under which a run gets to it.
 
 use super::memory::{Own, Status};
-use super::{Byte, Header, Lanes, Licence, Memory, Place, Pointer, Region, Term};
+use super::{Byte, Header, Lanes, Licence, Memory, Place, Pointer, Region, Scalar, Term};
 
 #[derive(Default)]
 pub(crate) struct Trace {
@@ -16,6 +16,20 @@ pub(crate) struct Trace {
     pub cut_off: Vec<Term>,
     pub headers: Vec<Header>,
     pub own: Vec<Own>,
+}
+
+/// A scalar that the outside is given.
+#[derive(Clone, Copy)]
+pub(crate) struct Shown {
+    pub value: Scalar,
+    /// If it is a pointer.
+    pub address: Option<Term>,
+}
+
+impl From<Scalar> for Shown {
+    fn from(value: Scalar) -> Self {
+        Self { value, address: None }
+    }
 }
 
 /// What the outside can see at some time.
@@ -34,7 +48,7 @@ pub(crate) struct Event {
     pub number: Term,
     /// Stands for its type, calling convention and so on.
     pub kind: usize,
-    pub args: Lanes,
+    pub args: Vec<Shown>,
     /// What is passed by value.
     pub copies: Vec<Byte>,
     pub sight: Sight,
@@ -54,7 +68,7 @@ pub(crate) struct Ending {
     pub path: Term,
     /// The number that the next event would have had.
     pub events: Term,
-    pub result: Lanes,
+    pub result: Vec<Shown>,
     pub sight: Sight,
 }
 

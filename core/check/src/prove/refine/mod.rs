@@ -1,6 +1,7 @@
 //! When the target does what the source may not, and the two ways to show that it never does.
 
 mod instantiate;
+mod invariants;
 mod loops;
 mod observations;
 

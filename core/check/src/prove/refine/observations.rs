@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Problem;
 use crate::prove::encode::{
-    End, Event, Kind, OBJECT_BITS, Place, Region, Scalar, Sight, Status, Trace, World, Write, same_object,
+    End, Event, Kind, OBJECT_BITS, Place, Region, Shown, Sight, Status, Trace, World, Write, same_object,
 };
 use crate::prove::logic::Term;
 use crate::prove::pair::Side;
@@ -18,8 +18,8 @@ impl World {
         Place { object: self.unknown("any object", OBJECT_BITS, &[round]), offset }
     }
 
-    fn all_refine(&mut self, source: &[Scalar], target: &[Scalar]) -> Term {
-        let each = source.iter().zip(target).map(|(&source, &target)| self.refines(source, target));
+    fn all_refine(&mut self, source: &[Shown], target: &[Shown]) -> Term {
+        let each = source.iter().zip(target).map(|(&source, &target)| self.shown_refines(source, target));
         Term::all(each.collect::<Vec<_>>()) & (source.len() == target.len()).into()
     }
 }

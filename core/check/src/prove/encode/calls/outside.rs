@@ -15,14 +15,14 @@ use super::{Encoder, Encoding, End, Lanes, Licence, Pointer, Scalar, Term, uncov
 use crate::prove::attributes::{abi_of, metadata_claims};
 use crate::prove::encode::control::TOKEN_BITS;
 use crate::prove::encode::memory::{Change, Kind, OBJECT_BITS, PROVENANCE_BITS, Reach, Unknown};
-use crate::prove::encode::{Byte, Event, Memory, Place, Region, Side};
+use crate::prove::encode::{Byte, Event, Memory, Place, Region, Shown, Side};
 
 /// Each confined call that reads memory is compared with each other one of its kind.
 const MOST_CONFINED: usize = 48;
 
 struct Interaction {
     kind: String,
-    args: Lanes,
+    args: Vec<Shown>,
     copies: Vec<Byte>,
     pointers: Vec<Pointer>,
     licence: Licence,
@@ -52,10 +52,10 @@ impl Encoder<'_, '_> {
             site.call.conv,
             abi_of(module, site)
         );
-        let (mut passed, mut copies) = (Lanes::new(), Vec::new());
+        let (mut passed, mut copies) = (Vec::new(), Vec::new());
         match site.callee.as_const().filter(|_| site.inline_asm().is_some() || site.intrinsic().is_some()) {
             Some(callee) => kind += &constant_to_string(module, callee),
-            None => passed.push(self.callee_address(site)?),
+            None => passed.push(self.callee_address(site)?.into()),
         }
         let returned =
             (0..args.len()).find(|&index| site.param_has(index, Flag::Returned)).map(|it| args[it].clone());
@@ -70,14 +70,8 @@ impl Encoder<'_, '_> {
                 kind += &constant_to_string(module, constant);
             }
         }
-        // The arguments of a confined call must be equal, and not just refined.
-        let is_ordered = passlens_interp::outside::wider_access(site.memory()).writes();
         for (lanes, &arg) in args.iter().zip(site.args) {
-            passed.extend(if is_ordered {
-                self.observed(lanes, module.type_of(self.func(), arg))?
-            } else {
-                lanes.clone()
-            });
+            passed.extend(self.shown(lanes, module.type_of(self.func(), arg))?);
         }
         for (tag, operands) in site.bundles() {
             kind += &format!("{} {}", tag.escape_ascii(), operands.len());
@@ -85,7 +79,7 @@ impl Encoder<'_, '_> {
                 if self.scalar_types(module.type_of(self.func(), operand))?.contains(&TypeId::PTR) {
                     return uncovered!("pointers in operand bundles");
                 }
-                passed.extend(self.operand(operand)?);
+                passed.extend(self.operand(operand)?.into_iter().map(Shown::from));
             }
         }
         self.give_pointers_in_aggregates(site, &args)?;
@@ -151,14 +145,14 @@ impl Encoder<'_, '_> {
             return self.undefined_if(halts);
         }
         self.state.path &= halts;
-        self.end(End::Halt, Lanes::new());
+        self.end(End::Halt, Vec::new());
         self.state.path = before & !halts;
     }
 
     /// A volatile or atomic access, or a fence. Each is an event that may read and write its object.
     pub(in crate::prove::encode) fn ordered_access(&mut self, inst: InstId) -> Encoding<Lanes> {
         let (module, func) = (self.module, self.func());
-        let (mut op, mut args, mut pointers) = (func[inst].op, Lanes::new(), Vec::new());
+        let (mut op, mut args, mut pointers) = (func[inst].op, Vec::new(), Vec::new());
         let (ordering, scope) = match &mut op {
             Op::Fence { ordering, scope } => (*ordering, scope.take()),
             Op::CmpXchg { access, failure, .. } => (access.ordering.max(*failure), access.scope.take()),
@@ -182,7 +176,7 @@ impl Encoder<'_, '_> {
                     false => self.capture(Pointer::of(lane.bits), Captured::all(), Term::TRUE),
                 }
             }
-            args.extend(lanes);
+            args.extend(lanes.into_iter().map(Shown::from));
         }
         let (is_volatile, synchronizes) =
             (op.access().is_some_and(|it| it.volatile), ordering > Ordering::Monotonic);
@@ -344,8 +338,10 @@ impl Encoder<'_, '_> {
         let Interaction { kind, args, copies, pointers, mut licence } = interaction;
         licence.is_tail &= std::mem::replace(&mut licence.reaches_frame, Term::FALSE) != Term::FALSE;
         let (kind, group) = (format!("{kind} {licence:?}"), self.world.choices.argument_group());
-        let mut facts: Vec<Term> =
-            args.iter().flat_map(|it| self.world.members_of([it.bits, it.poison], group)).collect();
+        let mut facts: Vec<Term> = args
+            .iter()
+            .flat_map(|it| self.world.members_of([it.value.bits, it.value.poison], group))
+            .collect();
         facts.extend(copies.into_iter().map(|byte| self.world.fingerprint(byte, group)));
         facts.extend(hidden.reads().then_some(self.state.hidden));
         if regions.is_empty() {

@@ -5,7 +5,7 @@
 use passlens_ir::{BlockId, InstId, IntPredicate};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::prove::encode::{Side, Term};
+use crate::prove::encode::{Pointer, Side, Term};
 use crate::prove::plan::Plan;
 
 /// For each loop around a place, its label and how far induction has got with it. The loops of the two sides
@@ -41,12 +41,21 @@ pub(crate) enum Sort {
     Control,
 }
 
+impl Sort {
+    /// What is compared and counted: of a pointer, its offset.
+    pub fn number(self, bits: Term) -> Term {
+        if self == Self::Pointer { Pointer::of(bits).place.offset } else { bits }
+    }
+}
+
 /// From the strongest guess to the weakest.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Rung {
     Unchanged,
     /// It goes on as it did in the first iteration, by adding the same amount.
     Stepping,
+    /// It is one of the target's, and equals what the cell with this index holds.
+    Mirrors(usize),
     /// It equals the other variables of this class and width, on either side.
     Class(u32),
 }
@@ -56,6 +65,7 @@ pub(crate) enum Fact {
     /// It is neither poison nor undef.
     Defined,
     HasProvenance(Term),
+    /// Unless it is poison.
     Compares(IntPredicate, Term),
 }
 
@@ -71,4 +81,6 @@ pub(crate) struct Guess {
     pub refuted: FxHashSet<(VariableId, usize)>,
     /// The loops that may write any memory.
     pub widened: FxHashSet<Context>,
+    /// For a loop that must be shown to end, how many measures of its progress have failed.
+    pub measures: FxHashMap<Context, usize>,
 }

@@ -4,14 +4,15 @@
 //! is replaced by what the [`Guess`] says of it, and one more iteration is encoded. Its runs either leave the loop
 //! or stop where the next would start. The [`Header`] notes the state before and after, to check the guess with.
 
-use passlens_ir::{BlockId, Flag, IntPredicate, MdKind, Op, TypeId};
+use passlens_ir::{BlockId, Flag, MdKind};
 use rustc_hash::FxHashMap;
 
 use super::footprint::{Cell, Footprint};
 use super::guess::What;
-use super::{Context, Cycle, Fact, Guess, Rung, Sort, State, TOKEN_BITS, VariableId};
-use crate::prove::encode::memory::{Change, PROVENANCE_BITS, Reach, Unknown};
-use crate::prove::encode::{Encoder, Encoding, Kind, Memory, Pointer, Region, Scalar, Term, uncovered};
+use super::{Context, Cycle, Guess, Rung, Sort, State, TOKEN_BITS, Variable, VariableId};
+use crate::prove::encode::memory::{Change, Reach, Unknown};
+use crate::prove::encode::{Encoder, Encoding, Kind, Memory, Region, Scalar, Term, uncovered};
+use crate::prove::plan::Cut;
 
 /// The events after each header are numbered from a multiple of this.
 const EVENTS_PER_HEADER: u64 = 1 << 22;
@@ -21,8 +22,8 @@ pub(crate) struct Meeting {
     context: Context,
     token: Term,
     /// How many iterations have gone by since the first.
-    count: Term,
-    classes: FxHashMap<(u32, Sort, u32), (Term, Scalar)>,
+    pub(super) count: Term,
+    pub(super) classes: FxHashMap<(u32, Sort, u32), (Term, Scalar)>,
     written: Vec<Unknown>,
 }
 
@@ -36,23 +37,16 @@ pub(crate) struct Stage {
     pub has_whole_cells: Term,
 }
 
-pub(crate) struct Variable {
-    pub id: VariableId,
-    pub sort: Sort,
-    pub rung: Rung,
-    pub at: [Scalar; 2],
-    /// What it is taken to be at the header, and, if it is stepping, one iteration later.
-    pub assumed: Scalar,
-    pub stepped: Scalar,
-    pub facts: Vec<(usize, Fact)>,
-}
-
 pub(crate) struct Header {
     pub context: Context,
     pub stages: [Stage; 2],
     pub variables: Vec<Variable>,
     /// For the target, the memory that both sides take for unknown and equal. For the source, what it has apart.
     pub regions: Vec<Region>,
+    /// What each cell of the target holds at the two stages.
+    pub cells: Vec<[Option<Scalar>; 2]>,
+    /// How much of the trace's undefined behaviour comes before it.
+    pub undefined_before: usize,
     /// Whether an iteration has no events.
     pub is_quiet: bool,
     /// 2 if running for ever is undefined, and 1 if it is without events.
@@ -83,12 +77,18 @@ impl Encoder<'_, '_> {
     }
 
     pub(super) fn induct(&mut self, cycle: &Cycle, guess: &Guess) -> Encoding<()> {
-        let Some(&(label, start)) = guess.plan.get(&(self.side, self.func().id(), cycle.header)) else {
+        let Some(&Cut { label, start, is_peeled }) =
+            guess.plan.get(&(self.side, self.func().id(), cycle.header))
+        else {
             return uncovered!("loops that do not correspond");
         };
         self.frame_mut().context.push((label, 0));
         let older = self.trace.own.len();
-        if let Some(first) = self.lap(cycle, start, 0, None)?
+        let mut first = self.lap(cycle, start, 0, None)?;
+        if is_peeled && first.is_some() {
+            first = self.lap(cycle, start, 0, first)?;
+        }
+        if let Some(first) = first
             && let Some(second) = self.lap(cycle, start, 1, Some(first.clone()))?
         {
             self.frame_mut().context.last_mut().expect("it was pushed").1 = 2;
@@ -119,6 +119,7 @@ impl Encoder<'_, '_> {
             return uncovered!("this many loops");
         }
         let meeting = self.meeting(&context);
+        let mirrored = if self.is_source() { Vec::new() } else { footprint.cells.clone() };
         let (cells, own_regions) = self.divide(footprint, meeting, is_paired);
         let entry = std::mem::replace(&mut self.state, first);
         let earlier = self.observe(cycle, &cells, older)?.1;
@@ -130,7 +131,18 @@ impl Encoder<'_, '_> {
             let earlier = earlier.iter().find(|it| it.0 == what).map_or(value, |it| it.2);
             variables.push(self.variable(cycle, guess, meeting, (id, sort), [earlier, value])?);
         }
+        let mut contents =
+            mirrored.iter().map(|cell| Ok([self.peek(cell)?; 2])).collect::<Encoding<Vec<_>>>()?;
+        let undefined_before = self.trace.undefined.len();
         self.assume_header(&variables, &cells, own_regions.clone(), meeting, is_paired)?;
+        for variable in &mut variables {
+            if let (Rung::Mirrors(cell), What::Value(inst, lane)) = (variable.rung, variable.id.what) {
+                let held = mirrored.get(cell).map(|cell| self.peek(cell)).transpose()?.flatten();
+                let held = held.filter(|held| held.bits.width() == variable.assumed.bits.width());
+                variable.assumed = held.map_or_else(|| uncovered!("this loop"), Ok)?;
+                self.state.values.get_mut(&inst).expect("it was observed")[lane] = variable.assumed;
+            }
+        }
         let (index, events) = (self.trace.headers.len(), self.state.events);
         let next = self.lap(cycle, start, 2, Some(self.state.clone()))?;
         let mut after = Stage { path: Term::FALSE, events, ..before };
@@ -142,14 +154,17 @@ impl Encoder<'_, '_> {
                 return uncovered!("this control flow");
             }
             variables.iter_mut().zip(observed).for_each(|(variable, (.., value))| variable.at[1] = value);
+            for (cell, held) in mirrored.iter().zip(&mut contents) {
+                held[1] = self.peek(cell)?;
+            }
         }
         let (regions, is_quiet) =
             (cells.iter().map(|cell| cell.region).chain(own_regions).collect(), after.events == events);
         let progress = self.progress(cycle, is_quiet);
-        self.trace.headers.insert(
-            index,
-            Header { context, stages: [before, after], variables, regions, is_quiet, progress },
-        );
+        let (stages, cells) = ([before, after], contents);
+        let header =
+            Header { context, stages, variables, regions, cells, undefined_before, is_quiet, progress };
+        self.trace.headers.insert(index, header);
         Ok(())
     }
 
@@ -197,138 +212,6 @@ impl Encoder<'_, '_> {
             cells.into_iter().filter(|cell| !is_shared(cell.place)).collect(),
             regions.into_iter().filter(is_private).collect(),
         )
-    }
-
-    /// All that the loop may change, apart from the memory that is not a cell.
-    fn observe(
-        &mut self,
-        cycle: &Cycle,
-        cells: &[Cell],
-        older: usize,
-    ) -> Encoding<(Stage, Vec<(What, Sort, Scalar)>)> {
-        let sort = |ty| if ty == TypeId::PTR { Sort::Pointer } else { Sort::Number };
-        let (mut found, mut has_whole_cells) = (Vec::new(), Term::TRUE);
-        for cell in cells {
-            let bytes = self.read_bytes(cell.place, self.size_of(cell.ty, false)?);
-            let lanes = self.value_of(&bytes, cell.ty)?;
-            for (byte, again) in bytes.into_iter().zip(self.bytes_of(&lanes, cell.ty, cell.tag)?) {
-                has_whole_cells &= self.world.byte_refines(byte, again);
-            }
-            let lanes = lanes.into_iter().zip(self.scalar_types(cell.ty)?).enumerate();
-            found.extend(lanes.map(|(lane, (value, ty))| (What::Cell(cell.store, lane), sort(ty), value)));
-        }
-        for (&inst, lanes) in
-            self.state.values.iter().filter(|(inst, _)| self.is_inside(cycle, (**inst).into()).is_some())
-        {
-            let lanes = lanes.iter().zip(self.scalar_types(self.func()[inst].ty)?).enumerate();
-            found.extend(lanes.map(|(lane, (&value, ty))| (What::Value(inst, lane), sort(ty), value)));
-        }
-        let mut control = vec![(What::Epoch, self.state.epoch), (What::Hidden, self.state.hidden)];
-        for (own, status) in (0..older).map(|own| (own, self.state.status_of(own))) {
-            control
-                .extend([(What::IsAlive(own), status.is_alive), (What::HasEscaped(own), status.has_escaped)]);
-        }
-        found.extend(control.into_iter().map(|(what, bits)| (what, Sort::Control, Scalar::defined(bits))));
-        if self.state.status.iter().skip(older).any(|status| status.is_alive != Term::FALSE) {
-            return uncovered!("objects that outlive the iteration that made them");
-        }
-        let State { path, events, memory, .. } = self.state;
-        Ok((Stage { path, events, memory, has_whole_cells }, found))
-    }
-
-    /// What may be true of a variable, beyond its rung.
-    fn facts(&mut self, cycle: &Cycle, guess: &Guess, sort: Sort, entry: Term) -> Encoding<Vec<Fact>> {
-        use IntPredicate::*;
-        let (func, entry) = (self.func(), self.world.undef.plain(entry));
-        let mut facts = match sort {
-            Sort::Control => return Ok(vec![Fact::Compares(Eq, entry)]),
-            Sort::Pointer => vec![Fact::Defined, Fact::HasProvenance(Pointer::of(entry).provenance())],
-            Sort::Number => vec![Fact::Defined],
-        };
-        if guess.is_arithmetic {
-            let number =
-                |bits: Term| if sort == Sort::Pointer { Pointer::of(bits).place.offset } else { bits };
-            facts.extend([Eq, Uge, Ule, Sge, Sle].map(|predicate| Fact::Compares(predicate, number(entry))));
-            facts.extend(
-                [Sge, Sgt].map(|predicate| Fact::Compares(predicate, Term::zero(number(entry).width()))),
-            );
-            let insts = cycle.blocks.iter().flat_map(|&block| func.insts(block));
-            for &bound in insts
-                .filter(|&inst| matches!(func[inst].op, Op::ICmp(_)))
-                .flat_map(|inst| func.operands(inst))
-            {
-                if self.is_inside(cycle, bound).is_none()
-                    && let [lane] = self.operand(bound)?[..]
-                    && lane.bits.width() == entry.width()
-                {
-                    let bound = number(self.world.undef.plain(lane.bits));
-                    facts.extend(
-                        [Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge]
-                            .map(|predicate| Fact::Compares(predicate, bound)),
-                    );
-                }
-            }
-        }
-        Ok(facts)
-    }
-
-    fn variable(
-        &mut self,
-        cycle: &Cycle,
-        guess: &Guess,
-        meeting: usize,
-        (id, sort): (VariableId, Sort),
-        [earlier, entry]: [Scalar; 2],
-    ) -> Encoding<Variable> {
-        let rung = guess.rungs.get(&id).copied().unwrap_or(Rung::Unchanged);
-        let all =
-            if rung == Rung::Unchanged { Vec::new() } else { self.facts(cycle, guess, sort, entry.bits)? };
-        let facts: Vec<_> = all
-            .into_iter()
-            .enumerate()
-            .filter(|&(index, _)| !guess.refuted.contains(&(id.clone(), index)))
-            .collect();
-        let width = entry.bits.width() - if sort == Sort::Pointer { PROVENANCE_BITS } else { 0 };
-        let with = |provenance: Term, number: Term| {
-            if sort == Sort::Pointer { provenance.concat(number) } else { number }
-        };
-        let provenance =
-            || if sort == Sort::Pointer { Pointer::of(entry.bits).provenance() } else { Term::FALSE };
-        let (Meeting { count, classes, .. }, undef) =
-            (&mut self.world.meetings[meeting], &mut self.world.undef);
-        let step = undef.plain(entry.bits.extract(0, width) - earlier.bits.extract(0, width));
-        let after = |steps: Term| Scalar {
-            bits: with(provenance(), entry.bits.extract(0, width) + step * steps),
-            ..entry
-        };
-        let (assumed, stepped) = match rung {
-            Rung::Unchanged => {
-                (entry, if width <= count.width() { after(Term::int(width, 1)) } else { entry })
-            }
-            Rung::Stepping => (
-                after(count.resize_unsigned(width)),
-                after(count.resize_unsigned(width) + Term::int(width, 1)),
-            ),
-            Rung::Class(class) => {
-                let (any_provenance, mut number) =
-                    *classes.entry((class, sort, width)).or_insert_with(|| {
-                        let number = Scalar {
-                            bits: undef.input(Term::variable(width), Term::variable(1)),
-                            poison: Term::variable(1),
-                        };
-                        (Term::variable(PROVENANCE_BITS), number)
-                    });
-                if sort == Sort::Control || facts.iter().any(|it| it.1 == Fact::Defined) {
-                    number = Scalar::defined(undef.plain(number.bits));
-                }
-                let known = facts
-                    .iter()
-                    .find_map(|it| if let Fact::HasProvenance(known) = it.1 { Some(known) } else { None });
-                let value = Scalar { bits: with(known.unwrap_or(any_provenance), number.bits), ..number };
-                (value, value)
-            }
-        };
-        Ok(Variable { id, sort, rung, at: [entry, assumed], assumed, stepped, facts })
     }
 
     /// Turns the state into the one that stands for every later iteration.

@@ -6,17 +6,19 @@ mod guess;
 mod header;
 mod shape;
 mod state;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use passlens_ir::{BlockId, Function, InstId, Op};
 
-pub(crate) use self::guess::{Context, Fact, Guess, Rung, Sort, VariableId};
+pub(crate) use self::guess::{Context, Fact, Guess, Rung, Sort, VariableId, What};
+pub(crate) use self::header::Header;
 pub(super) use self::header::Meeting;
-pub(crate) use self::header::{Header, Variable};
 pub(crate) use self::shape::{Cycle, Part, Shape, reach};
 pub(super) use self::state::{State, TOKEN_BITS};
+pub(crate) use self::variables::Variable;
 use super::memory::Kind;
 use super::{Encoder, Encoding, End, Lanes, Term, uncovered};
 

@@ -4,6 +4,7 @@ use passlens_ir::attributes::Captured;
 use passlens_ir::print::type_to_string;
 use passlens_ir::{Type, TypeId};
 
+use super::pointers::part;
 use super::{Encoder, Encoding, Lanes, PROVENANCE_BITS, Pointer, Scalar, Term, World, uncovered};
 use crate::prove::encode::values::regroup;
 
@@ -46,7 +47,10 @@ impl Byte {
 
     /// The provenance, if it is a part of an address.
     pub fn pointer(self) -> (Term, Pointer) {
-        (self.origin.is_negative(), Pointer::new(self.origin.extract(0, PROVENANCE_BITS), Term::FALSE))
+        (
+            part(self.origin, PROVENANCE_BITS, 1),
+            Pointer::new(part(self.origin, 0, PROVENANCE_BITS), Term::FALSE),
+        )
     }
 }
 

@@ -2,10 +2,13 @@
 
 use passlens_ir::attributes::Captured;
 use passlens_ir::{Flags, GepStep, Inst, TypeId, Value};
+use rustc_hash::FxHashMap;
 
 use super::{Encoder, Encoding, Lanes, Scalar, Term, uncovered};
+use crate::prove::encode::Shown;
 
 pub(crate) const OBJECT_BITS: u32 = 16;
+const DEEPEST_SELECT: u32 = 64;
 const BASIS_BITS: u32 = 8;
 pub(crate) const PROVENANCE_BITS: u32 = BASIS_BITS + OBJECT_BITS;
 
@@ -23,6 +26,21 @@ pub(crate) struct Pointer {
     pub place: Place,
 }
 
+/// Some bits of a term, taken from each arm of its selects, so that it stays plain which objects it may be.
+pub(super) fn part(term: Term, low: u32, width: u32) -> Term {
+    fn of_arms(term: Term, cut: (u32, u32), known: &mut FxHashMap<Term, Term>, depth: u32) -> Term {
+        let Some((condition, then, otherwise)) = term.as_select().filter(|_| depth > 0) else {
+            return term.extract(cut.0, cut.1);
+        };
+        if !known.contains_key(&term) {
+            let [then, otherwise] = [then, otherwise].map(|arm| of_arms(arm, cut, known, depth - 1));
+            known.insert(term, condition.select(then, otherwise));
+        }
+        known[&term]
+    }
+    of_arms(term, (low, width), &mut FxHashMap::default(), DEEPEST_SELECT)
+}
+
 impl Place {
     pub fn plus(self, bytes: u64) -> Self {
         Self { offset: self.offset + Term::int(self.offset.width(), bytes), ..self }
@@ -32,12 +50,12 @@ impl Place {
 impl Pointer {
     pub fn of(bits: Term) -> Self {
         let width = bits.width() - PROVENANCE_BITS;
-        Self::new(bits.extract(width, PROVENANCE_BITS), bits.extract(0, width))
+        Self::new(part(bits, width, PROVENANCE_BITS), part(bits, 0, width))
     }
 
     pub fn new(provenance: Term, offset: Term) -> Self {
-        let place = Place { object: provenance.extract(0, OBJECT_BITS), offset };
-        Self { basis: provenance.extract(OBJECT_BITS, BASIS_BITS), place }
+        let place = Place { object: part(provenance, 0, OBJECT_BITS), offset };
+        Self { basis: part(provenance, OBJECT_BITS, BASIS_BITS), place }
     }
 
     /// To the start of an object, based on the argument with that index if any.
@@ -68,20 +86,11 @@ impl Encoder<'_, '_> {
         self.extent(place.object).base + place.offset
     }
 
-    /// A value as it is shown to the outside. A pointer to no object may be replaced by any with its address.
-    pub(in crate::prove::encode) fn observed(&mut self, lanes: &[Scalar], ty: TypeId) -> Encoding<Lanes> {
-        let mut shown = Lanes::new();
-        for (&lane, ty) in lanes.iter().zip(self.scalar_types(ty)?) {
-            if ty != TypeId::PTR || self.world.objects.null_is_valid {
-                shown.push(lane);
-                continue;
-            }
-            let (place, is_source) = (Pointer::of(lane.bits).place, Term::from(self.is_source()));
-            let is_bare = place.object.is_zero() & self.world.undef.uses([place.object]).is_empty().into();
-            let address = Scalar { bits: self.address(place), ..lane };
-            shown.extend([lane.poison_if(is_source & is_bare), address.poison_if(is_source & !is_bare)]);
-        }
-        Ok(shown)
+    pub(in crate::prove::encode) fn shown(&self, lanes: &[Scalar], ty: TypeId) -> Encoding<Vec<Shown>> {
+        let address = |value: Scalar| self.address(Pointer::of(value.bits).place);
+        let may_be_bare = |ty| ty == TypeId::PTR && !self.world.objects.null_is_valid;
+        let shown = |(&value, ty)| Shown { value, address: may_be_bare(ty).then(|| address(value)) };
+        Ok(lanes.iter().zip(self.scalar_types(ty)?).map(shown).collect())
     }
 
     /// Whether the address is a multiple of `align`.
