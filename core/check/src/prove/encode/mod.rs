@@ -114,7 +114,7 @@ impl<'p> Encoder<'_, 'p> {
     }
 
     fn count_instruction(&mut self) -> Encoding<()> {
-        self.world.instructions += 1;
+        self.world.steps += 32;
         if self.world.work() > self.world.most_work { Err(super::SPENT.into()) } else { Ok(()) }
     }
 

@@ -25,7 +25,7 @@ pub(crate) struct World {
     pub(super) reads: FxHashMap<(Memory, Place), Byte>,
     pub(super) confined: Vec<Confined>,
     pub(super) meetings: Vec<Meeting>,
-    pub(super) instructions: u64,
+    pub(super) steps: u64,
     pub(super) most_work: u64,
     names: FxHashMap<String, usize>,
     functions: FxHashMap<(usize, u32, Vec<u32>), Symbol>,
@@ -45,7 +45,7 @@ impl World {
             reads: FxHashMap::default(),
             confined: Vec::new(),
             meetings: Vec::new(),
-            instructions: 0,
+            steps: 0,
             most_work,
             names: FxHashMap::default(),
             functions: FxHashMap::default(),
@@ -54,7 +54,7 @@ impl World {
 
     /// What the encoding has cost so far, in the solver's units.
     pub fn work(&self) -> u64 {
-        2 * logic::size() as u64 + self.reads.len() as u64 / 2 + 4 * self.instructions
+        2 * logic::size() as u64 + self.reads.len() as u64 / 2 + self.steps / 8
     }
 
     /// Equal texts get equal numbers.

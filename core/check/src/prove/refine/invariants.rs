@@ -2,7 +2,7 @@
 
 use super::Problem;
 use crate::prove::encode::{
-    Byte, Context, Fact, Guess, Header, Pointer, Region, Rung, Scalar, Sort, Variable, VariableId, compare,
+    Context, Fact, Guess, Header, Pointer, Region, Rung, Scalar, Sort, Variable, VariableId, compare,
 };
 use crate::prove::logic::Term;
 use crate::prove::pair::Side;
@@ -22,7 +22,11 @@ pub(super) type Checks = Vec<(Term, Blame)>;
 #[derive(Default)]
 pub(super) struct Induction {
     /// A group means something only if those before it hold.
-    pub groups: Vec<Checks>,
+    pub first: Vec<Checks>,
+    /// The same, after the iteration that stands for all.
+    pub later: Vec<Checks>,
+    /// The source's undefined behaviour, without what comes after a guess that is false from the start.
+    pub undefined: Vec<Term>,
     /// What no weaker guess can mend.
     pub faults: Vec<Term>,
     pub hypotheses: Vec<Term>,
@@ -40,7 +44,7 @@ impl Problem<'_> {
     pub(super) fn induction(&mut self, guess: &Guess) -> Option<Induction> {
         let (sources, targets) =
             (std::mem::take(&mut self.source.headers), std::mem::take(&mut self.target.headers));
-        let (mut induction, mut later) = (Induction::default(), Vec::new());
+        let mut induction = Induction { undefined: self.source.undefined.clone(), ..Induction::default() };
         let is_alone = |target: &&Header| sources.iter().all(|source| source.context != target.context);
         induction.faults.extend(targets.iter().filter(is_alone).map(|target| target.stages[0].path));
         for (index, source) in sources.iter().enumerate() {
@@ -78,16 +82,13 @@ impl Problem<'_> {
                     facts.map(|(it, fact)| self.holds(fact, it.sort, it.assumed)).collect();
                 // A false guess may make the source undefined from here on, which must not hide that it is false.
                 let begins_badly = Term::any(checks[0].iter().map(|check| check.0));
-                self.source.undefined[source.undefined_before..]
-                    .iter_mut()
-                    .for_each(|it| *it &= !begins_badly);
+                induction.undefined[source.undefined_before..].iter_mut().for_each(|it| *it &= !begins_badly);
                 induction.hypotheses.push((is_reached & !begins_badly).implies(Term::all(facts)));
                 let [first, second] = checks;
-                induction.groups.push(first);
-                later.push(second);
+                induction.first.push(first);
+                induction.later.insert(0, second);
             }
         }
-        induction.groups.extend(later.into_iter().rev());
         Some(induction)
     }
 
@@ -186,17 +187,31 @@ impl Problem<'_> {
 
     /// The unknown memory of the header is taken to be the target's. The rest must be as it was at the start.
     fn keeps_to_footprint(&mut self, source: &Header, target: Option<&Header>, stage: usize) -> Term {
-        let place = self.world.any_place();
+        let (place, shared) = (self.world.any_place(), target.map_or(&[][..], |it| &it.regions));
+        let times = |header: &Header| [0, stage].map(|at| header.stages[at].memory);
+        let source_stays = self.world.stays_within(times(source), &[shared, &source.regions].concat());
+        let target_stays = target.is_none_or(|target| self.world.stays_within(times(target), shared));
         self.at_each_object(place, |world, place| {
-            let [before, now] = [0, stage].map(|at| world.read(source.stages[at].memory, place));
-            let (mut holds, mut guessed) = (Term::TRUE, before);
-            if let Some(target) = target {
-                let [before, now] = [0, stage].map(|at| world.read(target.stages[at].memory, place));
-                let is_unknown = Region::any_has(&target.regions, place, now);
-                holds = is_unknown | world.byte_refines(before, now);
-                guessed = Byte::select(is_unknown, now, guessed);
+            let may_be_shared = shared.iter().any(|region| region.has(place) != Term::FALSE);
+            if source_stays && target_stays && !may_be_shared {
+                return None;
             }
-            Some(holds & (Region::any_has(&source.regions, place, now) | world.byte_refines(now, guessed)))
+            let [before, now] = times(source).map(|memory| world.read(memory, place));
+            let (mut holds, mut is_shared, mut is_alike) = (Term::TRUE, Term::FALSE, Term::TRUE);
+            if let Some(target) = target {
+                let [earlier, theirs] = times(target).map(|memory| world.read(memory, place));
+                (is_shared, is_alike) =
+                    (Region::any_has(shared, place, theirs), world.byte_refines(now, theirs));
+                holds =
+                    if target_stays { Term::TRUE } else { is_shared | world.byte_refines(earlier, theirs) };
+                if source_stays && (now.tag == theirs.tag || shared.iter().all(|it| it.tag.is_none())) {
+                    return Some(
+                        holds & (Region::any_has(&source.regions, place, now) | is_shared.implies(is_alike)),
+                    );
+                }
+            }
+            let is_guessed = is_shared.select(is_alike, world.byte_refines(now, before));
+            Some(holds & (Region::any_has(&source.regions, place, now) | is_guessed))
         })
     }
 }

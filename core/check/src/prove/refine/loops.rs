@@ -29,34 +29,33 @@ pub(in crate::prove) fn induct(
                 return Ok(false);
             }
             let induction = problem.induction(guess).ok_or_else(no_proof)?;
+            let checks = || induction.first.iter().chain(&induction.later).flatten();
+            let fact = |check: &(Term, Blame)| {
+                if let Blame::Fact(id, index) = &check.1 { Some((id.clone(), *index)) } else { None }
+            };
             // Facts that take a solver are for the arithmetic guess.
-            let mut facts = induction
-                .groups
-                .iter()
-                .flatten()
-                .filter_map(|check| match &check.1 {
-                    Blame::Fact(id, index) if !is_arithmetic => Some((id.clone(), *index)),
-                    _ => None,
-                })
-                .peekable();
-            if facts.peek().is_some() {
-                guess.refuted.extend(facts);
+            if !is_arithmetic && checks().any(|check| fact(check).is_some()) {
+                guess.refuted.extend(checks().filter_map(fact));
                 return Ok(false);
             }
-            let differs =
-                (problem.differences() | Term::any(induction.faults)) & !Term::any(induction.lagging);
-            let fails = Term::any(induction.groups.iter().flatten().map(|check| check.0));
-            let premise = problem.is_defined() & Term::all(induction.hypotheses);
-            if freedom == Freedom::Copy
-                && let Some(mut model) = problem.solve(premise & fails, effort)?
-            {
-                return weaken(guess, &induction.groups, &mut model).map(|()| false);
+            let hypotheses = Term::all(induction.hypotheses.iter().copied());
+            let [wary, trusting] = [&induction.undefined, &problem.source.undefined]
+                .map(|it| problem.rules_out(it) & hypotheses);
+            let fails = |groups: &[Checks]| Term::any(groups.iter().flatten().map(|check| check.0));
+            for (premise, groups) in [(wary, &induction.first), (trusting, &induction.later)] {
+                if freedom == Freedom::Copy
+                    && let Some(mut model) = problem.solve(premise & fails(groups), effort)?
+                {
+                    return weaken(guess, groups, &mut model).map(|()| false);
+                }
             }
-            match refute(
-                &problem,
-                premise & if freedom == Freedom::Copy { differs } else { differs | fails },
-                effort,
-            )? {
+            let faults = problem.differences() | Term::any(induction.faults.iter().copied());
+            let differs = faults & !Term::any(induction.lagging.iter().copied());
+            let goal = match freedom {
+                Freedom::Copy => trusting & differs,
+                _ => wary & (differs | fails(&induction.first) | fails(&induction.later)),
+            };
+            match refute(&problem, goal, effort)? {
                 Refutation::Impossible => return Ok(true),
                 _ if freedom == Freedom::Copy && problem.world.choices.source_has_chosen => {
                     freedom = Freedom::OpenUses

@@ -55,9 +55,9 @@ impl<'a> Problem<'a> {
         Ok(Self { pair, world, source, target })
     }
 
-    /// The run is a real one, on which the source is defined.
-    fn is_defined(&self) -> Term {
-        Term::all(self.world.axioms.iter().copied().chain(self.source.undefined.iter().map(|&it| !it)))
+    /// The run is a real one, on which none of the conditions holds.
+    fn rules_out(&self, undefined: &[Term]) -> Term {
+        Term::all(self.world.axioms.iter().copied().chain(undefined.iter().map(|&it| !it)))
     }
 
     /// A way for `goal` to hold.
@@ -80,7 +80,7 @@ pub(super) fn unroll(pair: &Pair, bound: u32, effort: &mut Effort) -> Result<Opt
                 Term::any([&problem.source.cut_off[..], &problem.target.cut_off].concat()),
                 problem.differences(),
             );
-            let is_defined = problem.is_defined();
+            let is_defined = problem.rules_out(&problem.source.undefined);
             match refute(&problem, is_defined & !is_cut_off & is_wrong, effort)? {
                 Refutation::Impossible => {}
                 Refutation::Possible(goal, model) => {

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::footprint::{Cell, Footprint};
 use super::guess::What;
 use super::{Context, Cycle, Guess, Rung, Sort, State, TOKEN_BITS, Variable, VariableId};
-use crate::prove::encode::memory::{Change, Reach, Unknown};
-use crate::prove::encode::{Encoder, Encoding, Kind, Memory, Region, Scalar, Term, uncovered};
+use crate::prove::encode::memory::{Change, Reach, Stored, Unknown};
+use crate::prove::encode::{Encoder, Encoding, Kind, Lanes, Memory, Region, Scalar, Term, uncovered};
 use crate::prove::plan::Cut;
 
 /// The events after each header are numbered from a multiple of this.
@@ -264,8 +264,9 @@ impl Encoder<'_, '_> {
             let lanes = variables
                 .iter()
                 .filter(|it| matches!(it.id.what, What::Cell(store, _) if store == cell.store));
-            let bytes = self.bytes_of(&lanes.map(|it| it.assumed).collect::<Vec<_>>(), cell.ty, cell.tag)?;
-            self.change(Change::Store(cell.place, bytes));
+            let lanes: Lanes = lanes.map(|it| it.assumed).collect();
+            let bytes = self.bytes_of(&lanes, cell.ty, cell.tag)?;
+            self.change(Change::Store(cell.place, bytes, Stored { ty: cell.ty, lanes, tag: cell.tag }));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::guess::What;
 use super::header::Stage;
 use super::{Cycle, Fact, Guess, Meeting, Rung, Sort, State, VariableId};
 use crate::prove::encode::memory::PROVENANCE_BITS;
-use crate::prove::encode::{Encoder, Encoding, Pointer, Scalar, Term, uncovered};
+use crate::prove::encode::{Encoder, Encoding, Lanes, Pointer, Scalar, Term, uncovered};
 
 pub(crate) struct Variable {
     pub id: VariableId,
@@ -35,11 +35,8 @@ impl Encoder<'_, '_> {
         let sort = |ty| if ty == TypeId::PTR { Sort::Pointer } else { Sort::Number };
         let (mut found, mut has_whole_cells) = (Vec::new(), Term::TRUE);
         for cell in cells {
-            let bytes = self.read_bytes(cell.place, self.size_of(cell.ty, false)?);
-            let lanes = self.value_of(&bytes, cell.ty)?;
-            for (byte, again) in bytes.into_iter().zip(self.bytes_of(&lanes, cell.ty, cell.tag)?) {
-                has_whole_cells &= self.world.byte_refines(byte, again);
-            }
+            let (lanes, is_whole) = self.read_cell(cell)?;
+            has_whole_cells &= is_whole;
             let lanes = lanes.into_iter().zip(self.scalar_types(cell.ty)?).enumerate();
             found.extend(lanes.map(|(lane, (value, ty))| (What::Cell(cell.store, lane), sort(ty), value)));
         }
@@ -141,14 +138,23 @@ impl Encoder<'_, '_> {
         Ok(Variable { id, sort, rung, at: [entry, assumed], assumed, stepped, bounds, facts })
     }
 
-    /// What a cell of the target holds, if that is one scalar. Looking has no effect.
-    pub(super) fn peek(&mut self, cell: &Cell) -> Encoding<Option<Scalar>> {
-        let (state, undefined) = (self.state.clone(), self.trace.undefined.len());
-        let bytes = self.read_bytes(cell.place, self.size_of(cell.ty, false)?);
+    /// Its value, and whether storing that again would leave its bytes as they are.
+    fn read_cell(&mut self, cell: &Cell) -> Encoding<(Lanes, Term)> {
+        let size = self.size_of(cell.ty, false)?;
+        if let Some(stored) = self.forwarded(cell.place, cell.ty, size) {
+            return Ok((stored.lanes, cell.tag.is_zero() | cell.tag.equals(stored.tag)));
+        }
+        let bytes = self.read_bytes(cell.place, size);
         let lanes = self.value_of(&bytes, cell.ty)?;
-        self.state = state;
-        self.trace.undefined.truncate(undefined);
-        Ok(if let [only] = lanes[..] { Some(only) } else { None })
+        let again = self.bytes_of(&lanes, cell.ty, cell.tag)?;
+        let each: Vec<Term> =
+            bytes.into_iter().zip(again).map(|(byte, again)| self.world.byte_refines(byte, again)).collect();
+        Ok((lanes, Term::all(each)))
+    }
+
+    /// What a cell of the target holds, if that is one scalar.
+    pub(super) fn peek(&mut self, cell: &Cell) -> Encoding<Option<Scalar>> {
+        Ok(if let [only] = self.read_cell(cell)?.0[..] { Some(only) } else { None })
     }
 }
 

@@ -5,7 +5,9 @@ use passlens_ir::attributes::Captured;
 use passlens_ir::{Access, InstId, MdKind, ModRef, TypeId};
 
 use super::bytes::TAG_BITS;
-use super::{Byte, Change, Encoder, Encoding, Kind, Lanes, Pointer, Scalar, Term, uncovered};
+use super::{
+    Byte, Change, Encoder, Encoding, Kind, Lanes, Pointer, Scalar, Stored, Term, same_object, uncovered,
+};
 use crate::prove::encode::trace::{Claim, Write};
 
 impl Encoder<'_, '_> {
@@ -80,22 +82,38 @@ impl Encoder<'_, '_> {
         let (pointer, size) = (self.operand(func.operands(inst)[0])?[0], self.bytes(count));
         let (pointer, mut is_hidden) = self.admit(pointer, size, access.align.bytes(), ModRef::REF);
         self.claim(inst, pointer, size)?;
-        let mut bytes = self.read_bytes(pointer.place, count);
+        let (ty, is_invariant) = (func[inst].ty, self.pair.is_invariant(self.side, &func[inst]));
+        let (lanes, tags) = match self.forwarded(pointer.place, ty, count).filter(|_| !is_invariant) {
+            Some(Stored { lanes, tag, .. }) => (lanes, vec![tag]),
+            None => {
+                let mut bytes = self.read_bytes(pointer.place, count);
+                let tags = bytes.iter().map(|byte| byte.tag).collect();
+                if is_invariant {
+                    self.read_invariant(pointer, &mut bytes)?;
+                }
+                // Pointers anywhere else have got out of sight already.
+                let reveals =
+                    self.is_of_kind(pointer.place.object, &[Kind::Slot]) & (ty != TypeId::PTR).into();
+                for (is_pointer, stored) in
+                    bytes.iter().filter(|_| reveals != Term::FALSE).map(|byte| byte.pointer())
+                {
+                    self.capture(stored, Captured::all(), reveals & is_pointer);
+                }
+                (self.value_of(&bytes, ty)?, tags)
+            }
+        };
         // As in C, a store gives memory its type. A load that may have been speculated is harmless until used.
         let rivals = self.pair.tags.rivals(self.side, func[inst].metadata);
-        let has_other_type =
-            |byte: &Byte| Term::any(rivals.iter().map(|&it| byte.tag.equals(Term::int(TAG_BITS, it.into()))));
-        let is_mistyped = Term::any(bytes.iter().map(has_other_type));
+        let is_rival = |&tag: &Term| {
+            Term::any(rivals.iter().map(|&it| same_object(tag, Term::int(TAG_BITS, it.into()))))
+        };
+        let is_mistyped = Term::any(tags.iter().map(is_rival));
         if self.is_source() {
             self.undefined_if(is_mistyped);
         } else {
             is_hidden |= is_mistyped;
         }
-        if self.pair.is_invariant(self.side, &func[inst]) {
-            self.read_invariant(pointer, &mut bytes)?;
-        }
-        let lanes =
-            self.value_of(&bytes, func[inst].ty)?.into_iter().map(|lane| lane.poison_if(is_hidden)).collect();
+        let lanes = lanes.into_iter().map(|lane| lane.poison_if(is_hidden)).collect();
         self.meet(lanes, func[inst].ty, &Expectation::of_metadata(self.module, func[inst].metadata))
     }
 
@@ -132,7 +150,7 @@ impl Encoder<'_, '_> {
         for (lane, _) in value.iter().zip(self.scalar_types(ty)?).filter(|(_, ty)| *ty == TypeId::PTR) {
             self.capture(Pointer::of(lane.bits), Captured::all(), leaves_sight);
         }
-        self.change(Change::Store(pointer.place, bytes));
+        self.change(Change::Store(pointer.place, bytes, Stored { ty, lanes: value, tag: self.tag_of(inst) }));
         Ok(Lanes::new())
     }
 

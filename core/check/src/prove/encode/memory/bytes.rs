@@ -1,6 +1,5 @@
 //! The conversion of values to and from bytes.
 
-use passlens_ir::attributes::Captured;
 use passlens_ir::print::type_to_string;
 use passlens_ir::{Type, TypeId};
 
@@ -189,11 +188,8 @@ impl Encoder<'_, '_> {
         };
         let Scalar { bits: data, poison } =
             regroup(&bytes.iter().zip(filler).map(part).collect::<Lanes>(), width, big_endian)[0];
-        let mut bits = if ty == TypeId::PTR {
-            self.pointer_in(bytes, data)
-        } else {
-            self.number_in(bytes, data, whole_width)
-        };
+        let mut bits =
+            if ty == TypeId::PTR { self.pointer_in(bytes, data) } else { self.number_in(data, whole_width) };
         if is_all_undef {
             bits = bytes[0].is_undef.select(self.world.undef.constant(whole_width, lanes.len()), bits);
         }
@@ -215,10 +211,7 @@ impl Encoder<'_, '_> {
         pointer.plus(-self.extent(pointer.place.object).base).bits()
     }
 
-    fn number_in(&mut self, bytes: &[Byte], data: Term, width: u32) -> Term {
-        for (is_pointer, pointer) in bytes.iter().map(|byte| byte.pointer()) {
-            self.capture(pointer, Captured::all(), is_pointer);
-        }
+    fn number_in(&mut self, data: Term, width: u32) -> Term {
         let bits = data.extract(0, width);
         match self.padded(bits).equals(data) {
             Term::TRUE => bits,

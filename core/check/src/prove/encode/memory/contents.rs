@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::bytes::{ORIGIN_BITS, TAG_BITS};
+use super::shortcuts::Stored;
 use super::{Byte, Encoder, OBJECT_BITS, Objects, PROVENANCE_BITS, Place, Pointer, Term, World, same_object};
 
 /// A [`Layer`] of the world.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Memory(usize);
+pub(crate) struct Memory(pub(super) usize);
 
 #[derive(Clone)]
 pub(crate) enum Layer {
@@ -17,7 +18,7 @@ pub(crate) enum Layer {
 }
 
 pub(crate) enum Change {
-    Store(Place, Vec<Byte>),
+    Store(Place, Vec<Byte>, Stored),
     /// Every byte of an object.
     Reset(Term, Byte),
     Fill {
@@ -133,7 +134,7 @@ impl World {
     fn written(&mut self, change: &Change, place: Place) -> Option<(Term, Byte)> {
         let nonzero = |hits: Term| (hits != Term::FALSE).then_some(hits);
         Some(match *change {
-            Change::Store(to, ref bytes) => {
+            Change::Store(to, ref bytes, _) => {
                 let hits = nonzero(place.is_within(to, Term::int(to.offset.width(), bytes.len() as u64)))?;
                 (hits, byte_at(bytes, place.offset - to.offset))
             }
