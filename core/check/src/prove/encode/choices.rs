@@ -42,6 +42,9 @@ pub(crate) struct Choices {
     made: FxHashMap<Vec<Term>, (Vec<(Context, Term)>, usize)>,
     /// The innermost iteration that stands for many. What is chosen in it is chosen anew in each.
     pub iteration: Context,
+    /// Every context that was entered, and the number of the present one.
+    contexts: Vec<Context>,
+    context: usize,
     offers: Vec<Term>,
     /// The groups of the members that the target has frozen.
     frozen: Vec<Term>,
@@ -58,10 +61,24 @@ impl Choices {
         let round =
             if freedom == Freedom::Open { Term::variable(LABEL_BITS) } else { Term::zero(LABEL_BITS) };
         let (open, made, iteration, offers, frozen) = Default::default();
-        Self { freedom, round, open, made, iteration, offers, frozen, groups: 0, source_has_chosen: false }
+        Self {
+            freedom,
+            round,
+            open,
+            made,
+            iteration,
+            offers,
+            frozen,
+            contexts: vec![Context::new()],
+            context: 0,
+            groups: 0,
+            source_has_chosen: false,
+        }
     }
 
     pub fn enter(&mut self, context: &Context) {
+        self.context = self.contexts.iter().position(|known| known == context).unwrap_or(self.contexts.len());
+        self.contexts.extend((self.context == self.contexts.len()).then(|| context.clone()));
         self.iteration =
             context[..context.iter().rposition(|&(_, phase)| phase == 2).map_or(0, |at| at + 1)].to_vec();
     }
@@ -113,12 +130,16 @@ impl World {
         let Self { choices, undef, .. } = self;
         let usual = undef.plain(usual);
         let occasion: Vec<Term> = occasion.iter().map(|&term| undef.plain(term)).chain([usual]).collect();
+        // Where the terms of the two sides differ, their choices may still come in the same order.
+        let turn = [usual.width() as usize, occasion.len(), choices.context]
+            .map(|it| Term::int(LABEL_BITS, it as u64));
         if side == Side::Target {
             let choice = Term::variable(usual.width());
             choices.offer(choice);
+            choices.record(turn.into(), choice);
             return choices.record(occasion, choice);
         }
-        let first = choices.copy(&occasion).unwrap_or(usual);
+        let first = choices.copy(&occasion).or(choices.copy(&turn)).unwrap_or(usual);
         match choices.freedom {
             Freedom::Copy | Freedom::OpenUses => first,
             Freedom::Open => {

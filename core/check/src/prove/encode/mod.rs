@@ -24,7 +24,9 @@ pub(super) use self::control::{
     Context, Cycle, Fact, Guess, Header, Loops, Part, Rung, Shape, Sort, Variable, VariableId, What, reach,
 };
 use self::control::{Frame, State};
-pub(super) use self::memory::{Byte, Kind, Memory, OBJECT_BITS, Place, Pointer, Region, Status, same_object};
+pub(super) use self::memory::{
+    Byte, Kind, Memory, OBJECT_BITS, Place, Pointer, Region, Status, alternatives, same_object,
+};
 pub(super) use self::trace::{End, Event, Shown, Sight, Trace, Write};
 pub(super) use self::values::{Lanes, Scalar, compare};
 pub(super) use self::world::World;

@@ -2,7 +2,8 @@
 
 use super::Problem;
 use crate::prove::encode::{
-    Context, Fact, Guess, Header, Pointer, Region, Rung, Scalar, Sort, Variable, VariableId, compare,
+    Context, Fact, Guess, Header, Pointer, Region, Rung, Scalar, Sort, Variable, VariableId, alternatives,
+    compare,
 };
 use crate::prove::logic::Term;
 use crate::prove::pair::Side;
@@ -78,8 +79,7 @@ impl Problem<'_> {
                 let is_reached = start.path & target.map_or(Term::TRUE, |it| it.stages[0].path);
                 let facts = variables(source, target)
                     .flat_map(|it| it.facts.iter().map(move |&(_, fact)| (it, fact)));
-                let facts: Vec<Term> =
-                    facts.map(|(it, fact)| self.holds(fact, it.sort, it.assumed)).collect();
+                let facts: Vec<Term> = facts.map(|(it, fact)| self.holds(fact, it, it.assumed)).collect();
                 // A false guess may make the source undefined from here on, which must not hide that it is false.
                 let begins_badly = Term::any(checks[0].iter().map(|check| check.0));
                 induction.undefined[source.undefined_before..].iter_mut().for_each(|it| *it &= !begins_badly);
@@ -92,14 +92,26 @@ impl Problem<'_> {
         Some(induction)
     }
 
-    fn holds(&mut self, fact: Fact, sort: Sort, value: Scalar) -> Term {
+    fn holds(&mut self, fact: Fact, variable: &Variable, value: Scalar) -> Term {
         let is_false = match fact {
             Fact::Defined => value.poison | self.world.undef.varies(value.bits),
             Fact::HasProvenance(known) => {
                 Pointer::of(self.world.undef.plain(value.bits)).provenance().differs(known)
             }
+            Fact::IsPublic { or_own } => {
+                let object = Pointer::of(self.world.undef.plain(value.bits)).place.object;
+                let is_listed = |object: Term| {
+                    Term::any(variable.objects.iter().filter(|_| or_own).map(|&id| object.equals(id)))
+                };
+                let is_private = |object: Term| object.is_negative() & !is_listed(object);
+                if alternatives(object).into_iter().all(|it| is_private(it) == Term::FALSE) {
+                    Term::FALSE
+                } else {
+                    is_private(object)
+                }
+            }
             Fact::Compares(predicate, bound) => {
-                !value.poison & !compare(predicate, sort.number(value.bits), bound)
+                !value.poison & !compare(predicate, variable.sort.number(value.bits), bound)
             }
         };
         !self.world.may_hold(Side::Target, is_false)
@@ -171,7 +183,7 @@ impl Problem<'_> {
             }
             checks.push((is_right, Blame::Rung(id.clone())));
             for &(index, fact) in &variable.facts {
-                checks.push((self.holds(fact, variable.sort, guessed), Blame::Fact(id.clone(), index)));
+                checks.push((self.holds(fact, variable, guessed), Blame::Fact(id.clone(), index)));
             }
         }
         let is_described =

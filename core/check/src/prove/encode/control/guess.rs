@@ -65,6 +65,10 @@ pub(crate) enum Fact {
     /// It is neither poison nor undef.
     Defined,
     HasProvenance(Term),
+    /// It points to a foreign object, or, if so stated, to one of the own objects that are no slots.
+    IsPublic {
+        or_own: bool,
+    },
     /// Unless it is poison.
     Compares(IntPredicate, Term),
 }

@@ -6,7 +6,7 @@ use super::footprint::Cell;
 use super::guess::What;
 use super::header::Stage;
 use super::{Cycle, Fact, Guess, Meeting, Rung, Sort, State, VariableId};
-use crate::prove::encode::memory::PROVENANCE_BITS;
+use crate::prove::encode::memory::{Kind, Objects, PROVENANCE_BITS};
 use crate::prove::encode::{Encoder, Encoding, Lanes, Pointer, Scalar, Term, uncovered};
 
 pub(crate) struct Variable {
@@ -19,6 +19,8 @@ pub(crate) struct Variable {
     pub stepped: Scalar,
     /// What the loop compares values of its width with, if the guess is arithmetic.
     pub bounds: Vec<Term>,
+    /// The own objects that are no slots.
+    pub objects: Vec<Term>,
     pub facts: Vec<(usize, Fact)>,
 }
 
@@ -95,6 +97,8 @@ impl Encoder<'_, '_> {
             .enumerate()
             .filter(|&(index, _)| !guess.refuted.contains(&(id.clone(), index)))
             .collect();
+        let objects: Vec<Term> =
+            self.trace.own.iter().filter(|own| own.kind != Kind::Slot).map(|own| own.id).collect();
         let width = entry.bits.width() - if sort == Sort::Pointer { PROVENANCE_BITS } else { 0 };
         let with = |provenance: Term, number: Term| {
             if sort == Sort::Pointer { provenance.concat(number) } else { number }
@@ -128,14 +132,20 @@ impl Encoder<'_, '_> {
                 if sort == Sort::Control || facts.iter().any(|it| it.1 == Fact::Defined) {
                     number = Scalar::defined(undef.plain(number.bits));
                 }
-                let known = facts
-                    .iter()
-                    .find_map(|it| if let Fact::HasProvenance(known) = it.1 { Some(known) } else { None });
+                let any = Pointer::new(any_provenance, Term::FALSE);
+                let known = facts.iter().find_map(|it| match it.1 {
+                    Fact::HasProvenance(known) => Some(known),
+                    Fact::IsPublic { or_own } => {
+                        let own = objects.iter().filter(|_| or_own).map(|&id| (id, Term::TRUE));
+                        Some(any.basis.concat(Objects::among(any.place.object, own)))
+                    }
+                    _ => None,
+                });
                 let value = Scalar { bits: with(known.unwrap_or(any_provenance), number.bits), ..number };
                 (value, value)
             }
         };
-        Ok(Variable { id, sort, rung, at: [entry, assumed], assumed, stepped, bounds, facts })
+        Ok(Variable { id, sort, rung, at: [entry, assumed], assumed, stepped, bounds, objects, facts })
     }
 
     /// Its value, and whether storing that again would leave its bytes as they are.
@@ -163,7 +173,12 @@ fn facts(sort: Sort, entry: Term, bounds: Option<&[Term]>) -> Vec<Fact> {
     use IntPredicate::*;
     let mut facts = match sort {
         Sort::Control => return vec![Fact::Compares(Eq, entry)],
-        Sort::Pointer => vec![Fact::Defined, Fact::HasProvenance(Pointer::of(entry).provenance())],
+        Sort::Pointer => vec![
+            Fact::Defined,
+            Fact::HasProvenance(Pointer::of(entry).provenance()),
+            Fact::IsPublic { or_own: false },
+            Fact::IsPublic { or_own: true },
+        ],
         Sort::Number => vec![Fact::Defined],
     };
     if let Some(bounds) = bounds {
