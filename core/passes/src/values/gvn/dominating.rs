@@ -7,6 +7,7 @@ use passlens_ir::{Flag, Inst, InstId, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 use super::conditions::Conditions;
+use super::history::History;
 use super::loads::{Loads, Query, is_unchanged_since};
 use super::reasons::{Condition, Redundant};
 use crate::values::merge::{Position, merged};
@@ -18,28 +19,27 @@ pub(super) struct Walk {
     /// has left, so an entry that does not dominate the current instruction is of no more use.
     latest: FxHashMap<Expression, InstId>,
     conditions: Conditions,
-    /// Without it, what reads memory is left alone.
-    sees_memory: bool,
     pub loads: Loads,
     /// The loads that no dominating instruction gives a value.
     pub remaining: Vec<(InstId, Clobber)>,
 }
 
-pub(super) fn walk(editor: &mut Editor, sees_memory: bool) -> Walk {
-    let mut walk = Walk { sees_memory, ..Walk::default() };
+/// Without a `history`, what reads memory is left alone.
+pub(super) fn walk(editor: &mut Editor, mut history: Option<&mut History>) -> Walk {
+    let mut walk = Walk::default();
     for &block in editor.facts().dominators().preorder() {
         walk.conditions.enter(editor.facts(), block);
         let mut next = editor.func().first_inst(block);
         while let Some(inst) = next {
             next = editor.func().next_inst(inst);
-            walk.visit(editor, inst);
+            walk.visit(editor, inst, history.as_deref_mut());
         }
     }
     walk
 }
 
 impl Walk {
-    fn visit(&mut self, editor: &mut Editor, inst: InstId) {
+    fn visit(&mut self, editor: &mut Editor, inst: InstId, history: Option<&mut History>) {
         if editor.facts().is_dead(inst) {
             editor.commit(inst, Redundant::Unused(inst), |editor, _| editor.erase(inst));
             return;
@@ -48,11 +48,13 @@ impl Walk {
         let facts = editor.facts();
         if let Some((value, reason)) = self.known_value(facts, inst) {
             editor.commit(inst, reason, |editor, _| editor.replace(inst, value));
-        } else if !self.sees_memory && facts.access_kind(inst).is_some() {
-            // It may give another value each time.
         } else if matches!(facts.func()[inst].op, Op::Load(access) if access.is_simple()) {
-            self.visit_load(editor, inst);
-        } else if is_repeatable(facts, inst) {
+            history.into_iter().for_each(|history| self.visit_load(editor, inst, history));
+        } else if matches!(facts.func()[inst].op, Op::Store(_))
+            || facts.intrinsic(inst).is_some() && facts.func()[inst].ty == TypeId::VOID
+        {
+            self.loads.record_write(facts, inst);
+        } else if is_repeatable(facts, inst) && (history.is_some() || facts.access_kind(inst).is_none()) {
             self.visit_expression(editor, inst);
         }
     }
@@ -67,10 +69,16 @@ impl Walk {
         Some((value, Redundant::Simplified { inst, value, rule }))
     }
 
-    fn visit_load(&mut self, editor: &mut Editor, load: InstId) {
+    fn visit_load(&mut self, editor: &mut Editor, load: InstId, history: &mut History) {
         let facts = editor.facts();
         let query = Query::of(facts, load);
-        match self.loads.source_before(facts, query) {
+        let clobber = history.clobber(facts.func(), load).unwrap_or_else(|| {
+            let clobber =
+                facts.clobber_from(facts.memory_ssa().defining(facts.func(), load), load, query.location);
+            history.note_clobber(facts.func(), load, clobber);
+            clobber
+        });
+        match self.loads.source(facts, query, load, clobber) {
             Ok(source) => {
                 editor.commit(load, Redundant::of_load(load, source), |editor, _| {
                     let value = source.materialize(editor, load);

@@ -2,9 +2,10 @@
 //! but one do, the load moves onto that one: partial redundancy elimination.
 
 use passlens_analysis::Facts;
-use passlens_analysis::memory::{Clobber, Location, MemoryAccess, Size, Tags};
+use passlens_analysis::memory::{Clobber, Location, MemoryAccess, ObjectKind, Size, Tags};
 use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, TypeId, Value};
 
+use super::history::History;
 use super::loads::{Address, Loads, Query, Source};
 use super::reasons::{AcrossPaths, LoadStays};
 use crate::Editor;
@@ -49,14 +50,18 @@ pub(super) fn eliminate_loads(
     editor: &mut Editor,
     loads: &Loads,
     remaining: Vec<(InstId, Clobber)>,
+    history: &mut History,
 ) -> Vec<CriticalEdge> {
     let mut critical_edges = Vec::new();
     let may_load = editor.switch("pre") != Some(false) && editor.switch("load-pre") != Some(false);
     for (load, clobber) in remaining {
         let (facts, func) = (editor.facts(), editor.func());
-        let Some(joins) =
-            Search { facts, loads, joins: Vec::new(), budget: EDGE_BUDGET }.run(load, clobber, may_load)
-        else {
+        let query = Query::of(facts, load);
+        let peers = loads.count_at(query.address);
+        let is_hopeful = !history.was_searched(load, peers) && may_have_source(facts, loads, query);
+        let search = Search { facts, loads, joins: Vec::new(), budget: EDGE_BUDGET };
+        let Some(joins) = is_hopeful.then(|| search.run(query, clobber, may_load)).flatten() else {
+            history.note_search(load, peers);
             editor.refuse(load, LoadStays::new(load, clobber));
             continue;
         };
@@ -74,6 +79,22 @@ pub(super) fn eliminate_loads(
     critical_edges
 }
 
+/// Whether anything in the function could give the load its value on some path. Asking costs no walk.
+fn may_have_source(facts: Facts, loads: &Loads, query: Query) -> bool {
+    let (func, base, block) = (facts.func(), query.address.0, facts.func().block_of(query.load));
+    let is_phi = |value: &Value| value.as_inst().is_some_and(|inst| func[inst].op.is_phi());
+    let differs_by_path = is_phi(&base)
+        || base.as_inst().is_some_and(|gep| {
+            matches!(func[gep].op, Op::Gep { .. }) && func.operands(gep).iter().any(is_phi)
+        });
+    loads.count_at(query.address) > 1
+        || loads.is_written(query.address)
+        || differs_by_path
+        // The load itself is a source on a back edge, and so is memory that has just been made.
+        || func.predecessors(block).iter().any(|&from| facts.dominators().dominates(block, from))
+        || matches!(facts.object_kind(facts.underlying_object(base)), ObjectKind::Alloca | ObjectKind::Allocation)
+}
+
 /// All at once, since each change to the CFG costs a new dominator tree.
 pub(super) fn split_edges(editor: &mut Editor, edges: Vec<CriticalEdge>) {
     for CriticalEdge { load, from, to } in edges {
@@ -88,11 +109,10 @@ pub(super) fn split_edges(editor: &mut Editor, edges: Vec<CriticalEdge>) {
 
 impl Search<'_> {
     /// The joins that give the load its value, the nearest first.
-    fn run(mut self, load: InstId, clobber: Clobber, may_load: bool) -> Option<Vec<Join>> {
-        let mut query = Query::of(self.facts, load);
+    fn run(mut self, mut query: Query, clobber: Clobber, may_load: bool) -> Option<Vec<Join>> {
         // A scope may be declared anew on the way round a loop.
         query.location.tags = Tags { tbaa: query.location.tags.tbaa, ..Tags::default() };
-        self.join_above(self.facts.func().block_of(load), query, clobber, may_load)?;
+        self.join_above(self.facts.func().block_of(query.load), query, clobber, may_load)?;
         Some(self.joins)
     }
 

@@ -6,7 +6,7 @@ use passlens_ir::fold::read_constant;
 use passlens_ir::{
     BinOp, BlockId, CastOp, ConstId, InsertPoint, Inst, InstId, Intrinsic, Op, Type, TypeId, Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::Editor;
@@ -49,9 +49,13 @@ pub(crate) enum Source {
     },
 }
 
-/// The loads of each address, in the preorder of the dominator tree.
 #[derive(Default)]
-pub(super) struct Loads(FxHashMap<Address, SmallVec<[(u32, InstId); 2]>>);
+pub(super) struct Loads {
+    /// In the preorder of the dominator tree.
+    by_address: FxHashMap<Address, SmallVec<[(u32, InstId); 2]>>,
+    /// Where stores begin, and with no offset the bases of `memset` and its like.
+    written: FxHashSet<(Value, Option<i64>)>,
+}
 
 impl Query {
     pub fn of(facts: Facts, load: InstId) -> Self {
@@ -73,25 +77,40 @@ pub(crate) fn is_unchanged_since(facts: Facts, clobber: Clobber, earlier: InstId
 impl Loads {
     pub fn record(&mut self, facts: Facts, query: Query) {
         let place = facts.dominators().preorder_index(facts.func().block_of(query.load));
-        self.0.entry(query.address).or_default().push((place, query.load));
+        self.by_address.entry(query.address).or_default().push((place, query.load));
     }
 
-    pub fn source_before(&self, facts: Facts, query: Query) -> Result<Source, Clobber> {
-        self.source(facts, query, query.load, facts.memory_ssa().defining(facts.func(), query.load))
+    pub fn record_write(&mut self, facts: Facts, write: InstId) {
+        // It is the address of a store, and the first argument of a call.
+        if let Some(&pointer) =
+            facts.func().operands(write).get(1).filter(|&&it| facts.type_of(it) == TypeId::PTR)
+        {
+            let (base, offset) = facts.constant_offset(pointer);
+            self.written.insert((base, facts.func()[write].op.call().is_none().then_some(offset)));
+        }
+    }
+
+    pub fn count_at(&self, address: Address) -> usize {
+        self.by_address.get(&address).map_or(0, SmallVec::len)
+    }
+
+    pub fn is_written(&self, (base, offset): Address) -> bool {
+        [Some(offset), None].into_iter().any(|offset| self.written.contains(&(base, offset)))
     }
 
     pub fn source_at_end(&self, facts: Facts, query: Query, block: BlockId) -> Result<Source, Clobber> {
-        self.source(facts, query, facts.func().terminator(block), facts.memory_ssa().on_exit(block))
+        let clobber = facts.clobber_from(facts.memory_ssa().on_exit(block), query.load, query.location);
+        self.source(facts, query, facts.func().terminator(block), clobber)
     }
 
-    fn source(
+    /// `clobber` is that of the query at `point`.
+    pub fn source(
         &self,
         facts: Facts,
         query: Query,
         point: InstId,
-        version: MemoryAccess,
+        clobber: Clobber,
     ) -> Result<Source, Clobber> {
-        let clobber = facts.clobber_from(version, query.load, query.location);
         let written = match (clobber.access, clobber.cause) {
             (MemoryAccess::Def(def), Some(_)) => written_by(facts, query, def),
             _ => None,
@@ -109,7 +128,8 @@ impl Loads {
 
     fn nearest_load(&self, facts: Facts, query: Query, point: InstId) -> Option<InstId> {
         let (func, dominators) = (facts.func(), facts.dominators());
-        let (all, place) = (self.0.get(&query.address)?, dominators.preorder_index(func.block_of(point)));
+        let (all, place) =
+            (self.by_address.get(&query.address)?, dominators.preorder_index(func.block_of(point)));
         let candidates = all[..all.partition_point(|&(other, _)| other <= place)].iter().rev();
         candidates.take(MOST_CANDIDATES).map(|&(_, load)| load).find(|&load| {
             // One poison byte spoils all of a wider load, so only a load of the same size will do.

@@ -5,6 +5,7 @@
 
 mod conditions;
 mod dominating;
+mod history;
 mod joins;
 mod loads;
 mod reasons;
@@ -13,6 +14,7 @@ pub(crate) use loads::is_unchanged_since;
 pub(crate) use reasons::{AcrossPaths, LoadStays, Redundant};
 
 use crate::Editor;
+use history::History;
 
 /// Each round takes linear time, and few functions need more than three.
 const MOST_ROUNDS: usize = 6;
@@ -30,7 +32,7 @@ pub(crate) const OPTIONS: &[&str] = &[
 ];
 
 pub(crate) fn early_cse(editor: &mut Editor) {
-    for (load, clobber) in dominating::walk(editor, true).remaining {
+    for (load, clobber) in dominating::walk(editor, Some(&mut History::default())).remaining {
         editor.refuse(load, LoadStays::new(load, clobber));
     }
 }
@@ -38,12 +40,12 @@ pub(crate) fn early_cse(editor: &mut Editor) {
 pub(crate) fn gvn(editor: &mut Editor) {
     // LLVM has two analyses of memory to choose from. Either stands for MemorySSA here.
     let sees_memory = editor.switch("memdep") != Some(false) || editor.switch("memoryssa") == Some(true);
-    let mut rounds = 0;
+    let (mut rounds, mut history) = (0, History::default());
     editor.repeat_until_stable(|editor| {
         rounds += 1;
         let epoch = editor.func().epoch();
-        let walk = dominating::walk(editor, sees_memory);
-        let critical_edges = joins::eliminate_loads(editor, &walk.loads, walk.remaining);
+        let walk = dominating::walk(editor, sees_memory.then_some(&mut history));
+        let critical_edges = joins::eliminate_loads(editor, &walk.loads, walk.remaining, &mut history);
         if rounds < MOST_ROUNDS {
             joins::split_edges(editor, critical_edges);
         }
