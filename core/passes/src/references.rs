@@ -25,10 +25,9 @@ pub fn globals_in(
 ) -> Vec<(GlobalId, bool)> {
     let mut globals = Vec::new();
     while let Some(constant) = pending.pop() {
-        if !seen.insert(constant) {
-            continue;
-        }
         match &module.constants[constant].kind {
+            ConstKind::Int(_) | ConstKind::Zero => {}
+            _ if !seen.insert(constant) => {}
             ConstKind::Global(global) | ConstKind::DsoLocalEquivalent(global) | ConstKind::NoCfi(global) => {
                 globals.push((*global, false));
             }

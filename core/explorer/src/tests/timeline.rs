@@ -153,6 +153,8 @@ fn a_timeline_ends_where_its_function_is_removed() {
     let session = session(SPECIALIZED, "inline,globaldce,dce");
     let overview = session.ask(OverviewQuery { function: Some("times".into()) }).unwrap();
     assert_eq!(overview.endings, ["`globaldce` removed this function: nothing that stays names it."]);
-    assert_eq!((overview.steps.len(), overview.halt), (2, None));
+    assert_eq!((overview.steps.len(), overview.halt), (3, None));
+    let decisions = session.ask(DecisionsQuery { place: Place::new("times", 2) }).unwrap();
+    assert_eq!(decisions[0].headline.to_string(), "@times is removed");
     assert_eq!(session.timeline("main").unwrap().last_step(), 3);
 }

@@ -4,9 +4,10 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use passlens_ir::{
-    ConstId, ConstKind, Function, GlobalId, MdId, MdOperand, Module, RecordOperand, Symbol, Value,
+    Attachments, ConstId, ConstKind, Function, GlobalId, MdId, MdOperand, Module, RecordOperand, Symbol,
+    Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
@@ -15,6 +16,8 @@ use crate::calls::call_graph::{Edges, groups};
 use crate::editor::records::map_record;
 use crate::references::{constants_of, globals_in};
 use crate::{Checked, Checklist, Explanation, ModuleEditor, Prose, Reason, Ruling, prose, require};
+
+const MOST_NAMED: usize = 5;
 
 #[derive(Clone, Copy, IntoStaticStr, VariantNames)]
 enum Condition {
@@ -27,7 +30,7 @@ enum Condition {
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Plan {
     /// Several, if they name each other.
-    Removed(Vec<GlobalId>),
+    Removed(Rc<[GlobalId]>),
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
@@ -60,7 +63,9 @@ pub(crate) fn run(editor: &mut ModuleEditor) {
     // Users go first, so that the module is valid after each step.
     let groups = groups(&dead, &named);
     for (index, group) in groups.iter().enumerate().rev() {
-        editor.commit(group[0], decide(group[0]).0.with(Plan::Removed(group.clone())), |module, _| {
+        let shared: Rc<[GlobalId]> = group[..].into();
+        let plan = |global| decide(global).0.with(Plan::Removed(shared.clone()));
+        let removal = editor.commit(group[0], plan(group[0]), |module, _| {
             if index + 1 == groups.len() {
                 forget_in_records(module, &|global| needs[global].is_none());
             }
@@ -71,6 +76,7 @@ pub(crate) fn run(editor: &mut ModuleEditor) {
                 Rc::make_mut(&mut module.preamble).comdats.retain(|comdat| used.contains(&comdat.name));
             }
         });
+        group[1..].iter().filter(|_| removal.is_some()).for_each(|&other| editor.refuse(other, plan(other)));
     }
 }
 
@@ -90,7 +96,8 @@ fn needs(module: &Module) -> SecondaryMap<GlobalId, Option<Need>> {
             pending.push(id);
         }
     }
-    let (mut seen, mut seen_nodes) = (FxHashSet::default(), FxHashSet::default());
+    let (mut seen, mut seen_nodes, mut seen_lists) =
+        (FxHashSet::default(), EntitySet::new(), EntitySet::new());
     let mut nodes: Vec<MdId> =
         module.preamble.named_metadata.iter().flat_map(|(_, nodes)| nodes).copied().collect();
     while !pending.is_empty() || !nodes.is_empty() {
@@ -101,7 +108,7 @@ fn needs(module: &Module) -> SecondaryMap<GlobalId, Option<Need>> {
                 found.extend(
                     partners.into_iter().flatten().map(|partner| (partner, Need::InComdatWith(user))),
                 );
-                nodes_of(module, user, &mut nodes);
+                nodes_of(module, user, &mut nodes, &mut seen_lists);
                 (constants_of(module, user), Need::NamedBy(user))
             }
             None => (constants_in(module, &mut nodes, &mut seen_nodes), Need::InMetadata),
@@ -118,14 +125,15 @@ fn needs(module: &Module) -> SecondaryMap<GlobalId, Option<Need>> {
 }
 
 /// Adds the metadata nodes that a global and its body name.
-fn nodes_of(module: &Module, global: GlobalId, nodes: &mut Vec<MdId>) {
+fn nodes_of(module: &Module, global: GlobalId, nodes: &mut Vec<MdId>, seen: &mut EntitySet<Attachments>) {
     nodes.extend(module.metadata[module[global].metadata].iter().map(|&(_, node)| node));
     let Some(func) = module.body(global) else { return };
     for inst in func.all_insts() {
-        nodes.extend(
-            module.metadata[func[inst].metadata].iter().map(|&(_, node)| node).chain(func[inst].location),
-        );
-        for &operand in func.operands(inst) {
+        if seen.insert(func[inst].metadata) {
+            nodes.extend(module.metadata[func[inst].metadata].iter().map(|&(_, node)| node));
+        }
+        nodes.extend(func[inst].location);
+        for &operand in func.operands(inst).iter().take_while(|_| func[inst].op.call().is_some()) {
             if let Some(ConstKind::Metadata(MdOperand::Node(node))) = module.constants.kind_of(operand) {
                 nodes.push(*node);
             }
@@ -139,7 +147,7 @@ fn nodes_of(module: &Module, global: GlobalId, nodes: &mut Vec<MdId>) {
 }
 
 /// Empties `nodes`, and gives the constants in all that they reach.
-fn constants_in(module: &Module, nodes: &mut Vec<MdId>, seen: &mut FxHashSet<MdId>) -> Vec<ConstId> {
+fn constants_in(module: &Module, nodes: &mut Vec<MdId>, seen: &mut EntitySet<MdId>) -> Vec<ConstId> {
     let mut constants = Vec::new();
     while let Some(node) = nodes.pop() {
         if seen.insert(node) {
@@ -180,7 +188,11 @@ impl Reason for Checked<Plan> {
     fn explain(&self, _: &Module, _: &Function) -> Explanation {
         let Plan::Removed(globals) = &self.reason;
         let verb = if globals.len() == 1 { "is" } else { "are" };
-        self.checks.done(prose!("{} {} removed", Prose::list(globals.iter().copied()), verb))
+        let named = match globals.len() {
+            ..=MOST_NAMED => Prose::list(globals.iter().copied()),
+            count => prose!("{} and {} others in a cycle with it", globals[0], count - 1),
+        };
+        self.checks.done(prose!("{} {} removed", named, verb))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use passlens_ir::BinOp::{Add, Mul, Shl, Sub};
-use passlens_ir::{CastOp, Flags, Op};
+use passlens_ir::{CastOp, Flags, Intrinsic, Op};
 use passlens_passes::rows::{BOOLEAN, Head, Row};
 
 const FLAGS: [(Flags, &str); 5] = [
@@ -60,6 +60,7 @@ impl Instance {
         self.row.terms.iter().enumerate().all(|(index, term)| match term.head {
             Head::Op(Op::Cast(CastOp::Trunc)) => self.width(index) < self.width(term.operands[0]),
             Head::Op(Op::Cast(_)) => self.width(index) > self.width(term.operands[0]),
+            Head::Intrinsic(Intrinsic::Scmp | Intrinsic::Ucmp) => self.width(index) > 1,
             _ => true,
         })
     }

@@ -3,7 +3,7 @@
 mod instance;
 
 use instance::instances;
-use passlens_check::{Checker, Verdict};
+use passlens_check::{Checker, Finding, Proof, Verdict};
 use passlens_ir::parse::parse_module;
 use passlens_ir::{BinOp, Module, Op};
 use passlens_passes::rows::{self, Head, Row};
@@ -13,10 +13,9 @@ fn parse(text: &str) -> Module {
     parse_module(text.as_bytes()).unwrap_or_else(|error| panic!("{}", error.render("row", text.as_bytes())))
 }
 
-fn judge(before: (&Module, &str), after: (&Module, &str)) -> Verdict {
+fn checker(before: (&Module, &str), after: (&Module, &str)) -> Checker {
     let [before, after] = [before, after].map(|(module, name)| (module, module.find_global(name).unwrap()));
-    let options = passlens_check::Options { runs: 600, ..Default::default() };
-    Checker::new(before, after, options).unwrap().check()
+    Checker::new(before, after, passlens_check::Options { runs: 600, ..Default::default() }).unwrap()
 }
 
 /// Lists every row for which `fault` finds one.
@@ -26,22 +25,22 @@ fn assert_no_faults(fault: impl Fn(&'static Row) -> Option<String>) {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-#[allow(dead_code)]
+/// Wide products are too hard for a SAT solver.
 fn multiplies(row: &Row) -> bool {
-    row.terms
-        .iter()
-        .any(|term| matches!(term.head, Head::Op(Op::Binary(op)) if op == BinOp::Mul || op.is_division()))
+    let is_hard = |op: BinOp| op == BinOp::Mul || op.is_division();
+    row.terms.iter().any(|term| matches!(term.head, Head::Op(Op::Binary(op)) if is_hard(op)))
 }
 
 #[test]
-fn every_row_is_right() {
+fn every_row_is_proved() {
     assert_no_faults(|row| {
-        instances(row, &[1, 2, 4]).into_iter().find_map(|instance| {
-            let (text, module) = (instance.pair(), parse(&instance.pair()));
-            match judge((&module, "src"), (&module, "tgt")) {
-                Verdict::Counterexample(example) => Some(format!("{text}{example:?}")),
-                _ => None,
-            }
+        let widths = if multiplies(row) { [[1, 2, 4], [3, 5, 6]] } else { [[1, 2, 4], [7, 16, 32]] };
+        widths.iter().flat_map(|widths| instances(row, widths)).find_map(|instance| {
+            let text = instance.pair();
+            let module = parse(&text);
+            let checker = checker((&module, "src"), (&module, "tgt"));
+            (checker.prove() != Finding::Proved(Proof::Complete))
+                .then(|| format!("{text}{:?}", checker.check()))
         })
     });
 }
@@ -77,7 +76,7 @@ fn every_row_fires_and_the_pass_does_what_it_says() {
                 report.functions.iter().flat_map(|it| &it.decisions).filter(|it| it.edit_number.is_some());
             let mut checks = changes.flat_map(|decision| decision.reason.explain(&after, func).checks);
             if checks.any(|check| check.evidence.0.contains(&Span::Code(row.text.clone()))) {
-                let verdict = judge((&before, "src"), (&after, "src"));
+                let verdict = checker((&before, "src"), (&after, "src")).check();
                 return matches!(verdict, Verdict::Counterexample(_)).then(|| format!("{text}{verdict:?}"));
             }
         }

@@ -33,6 +33,11 @@ fn parse(passes: &str) -> Result<Vec<Pass>, Problem> {
     parse_pipeline(passes).map_err(|error| Problem { message: error.message, origin: Origin::Pipeline })
 }
 
+/// A step that removes its function shows, on both sides, the last that there was of it.
+fn removes(index: usize, step: &Step) -> bool {
+    index > 0 && Rc::ptr_eq(&step.sides.before, &step.sides.after)
+}
+
 impl Pipeline {
     pub fn new(input: &Input, halt: Option<Halt>, report: Reporter) -> Result<Self, Problem> {
         let mut passes = parse(&input.passes)?;
@@ -126,7 +131,10 @@ impl Pipeline {
     /// later pass reads the function's callees: keeping those too would double the memory.
     pub fn timeline(&self, input: &Module, function: GlobalId, known: Vec<Rc<Step>>) -> Timeline {
         let mut steps = known;
-        let run = match steps.last().filter(|_| steps.len() > self.last_module_step()) {
+        let run = match steps
+            .last()
+            .filter(|last| steps.len() > self.last_module_step() && !removes(steps.len() - 1, last))
+        {
             Some(last) => Run::resume(last[Side::After].module.clone(), steps.len() - 1, function),
             None => {
                 let run = Run::start(self, input.clone(), vec![function]);
@@ -144,39 +152,44 @@ impl Pipeline {
             }
         }
         (self.report)(Activity::Answering);
-        let end = (halt.is_none() && steps.len() <= self.last_step()).then(|| {
-            format!("`{}` removed this function: nothing that stays names it.", self.name(steps.len()))
-        });
+        let removal = steps.last().filter(|last| removes(steps.len() - 1, last));
+        let end = removal
+            .map(|step| format!("`{}` removed this function: nothing that stays names it.", step.name));
         Timeline { function, steps, halt, end }
     }
 
     /// The steps that are left of `run`, whose function is `last`. They end with the first that fails,
-    /// or before one that removes the function.
+    /// or removes the function.
     pub fn steps(&self, mut run: Run, last: Rc<Snapshot>) -> impl Iterator<Item = Result<Step, Halt>> {
         let mut last = Some(last);
         std::iter::from_fn(move || {
             let before = last.take().filter(|_| run.step < self.last_step())?;
             let function = before.func.id();
-            let step = self.next_step(&mut run, before).transpose()?;
+            let step = self.next_step(&mut run, before);
             if [self.last_whole_step(), self.last_module_step()].contains(&run.step) {
                 run.follow(self, vec![function]);
             }
-            last = step.as_ref().ok().map(|step| step.sides.after.clone());
+            last = step
+                .as_ref()
+                .ok()
+                .filter(|step| !removes(run.step, step))
+                .map(|step| step.sides.after.clone());
             Some(step)
         })
     }
 
-    fn next_step(&self, run: &mut Run, before: Rc<Snapshot>) -> Result<Option<Step>, Halt> {
+    fn next_step(&self, run: &mut Run, before: Rc<Snapshot>) -> Result<Step, Halt> {
         let (function, mut record) = (before.func.id(), Record::default());
         run.advance(self, &|it| it == function, &mut |_, _, made| record = made)?;
-        Ok(run.snapshot(function).map(|after| self.step(run.step, Pair { before, after }, record)))
+        let after = run.snapshot(function).unwrap_or_else(|| before.clone());
+        Ok(self.step(run.step, Pair { before, after }, record))
     }
 
     /// Only the last step, which is quicker than a timeline and keeps less.
     pub fn last_step_of(&self, mut run: Run, function: GlobalId) -> Option<Step> {
         run.advance_to(self, self.last_step().checked_sub(1)?).ok()?;
         let before = run.snapshot(function)?;
-        self.next_step(&mut run, before).ok()?
+        self.next_step(&mut run, before).ok()
     }
 
     fn failure_at(&self, step: usize, error: PassError) -> Halt {
@@ -191,7 +204,9 @@ impl Pipeline {
             let mut module = run.module.clone();
             let options = Options { bisect_limit: Some(count), ..self.forcing(run.step + 1, &module).0 };
             Runner::new(options).run_on(&self.passes[run.step], &mut module, function).ok()?;
-            Run::resume(module, run.step + 1, function).snapshot(function)
+            Run::resume(module, run.step + 1, function)
+                .snapshot(function)
+                .or(Some(whole.sides.before.clone()))
         };
         let edit = decisions[index].edit_number;
         let after = after_edits(decisions.iter().rev().find_map(|it| it.edit_number).unwrap_or(0))?;

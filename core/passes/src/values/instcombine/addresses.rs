@@ -1,4 +1,4 @@
-//! Constant offsets in addresses: two become one, and one inside an index is taken out of it.
+//! Offsets in addresses: two constant ones become one, one is taken out of an index, or a difference finds one.
 
 use passlens_ir::{BinOp, CastOp, Flags, GepStep, InsertPoint, Inst, InstId, Op, TypeId, Value};
 
@@ -76,5 +76,29 @@ pub(super) fn take_offset_out(editor: &mut Editor, gep: InstId) -> Option<()> {
             place,
         );
         editor.replace(gep, new.into());
+    })
+}
+
+/// `&p[i] - p` is `i` times the size of an element. This is how a slice or a vector knows its length.
+pub(super) fn subtract_addresses(editor: &mut Editor, difference: InstId) -> Option<()> {
+    let (module, func) = (editor.module, editor.func());
+    let address = |at: usize| {
+        let cast = func.operands(difference)[at].as_inst()?;
+        (func[cast].op == Op::Cast(CastOp::PtrToInt)).then(|| func.operands(cast)[0])
+    };
+    let (gep, base) = (address(0)?.as_inst()?, address(1)?);
+    let (Op::Gep { source }, &[start, index]) = (func[gep].op, func.operands(gep)) else { return None };
+    let is_plain = func[gep].ty == TypeId::PTR
+        && [func[difference].ty, editor.facts().type_of(index)] == [TypeId::I64; 2]
+        && [module.layout.pointer_bits(0), module.layout.index_bits(0)] == [64; 2];
+    let stride = module.layout.alloc_size(source).filter(|_| is_plain && start == base)?.try_into().ok()?;
+    // What the address promises of its offset, the product may promise too.
+    let mut flags = func[gep].flags & Flags::NUW;
+    flags.set(Flags::NSW, func[gep].flags.contains(Flags::NUSW));
+    let stride = module.constants.int(TypeId::I64, stride).into();
+    editor.commit(difference, Combined::DistanceFromBase { difference, gep }, |editor, _| {
+        editor.update(difference, |inst| (inst.op, inst.flags) = (Op::Binary(BinOp::Mul), flags));
+        editor.set_operand(difference, 0, index);
+        editor.set_operand(difference, 1, stride);
     })
 }

@@ -13,7 +13,7 @@ mod rewrite;
 pub mod rows;
 
 use cranelift_entity::EntitySet;
-use passlens_ir::{InstId, Op, Value};
+use passlens_ir::{BinOp, InstId, Op, Value};
 pub(crate) use reasons::{Blocker, Combined, Plan};
 use rewrite::Choice;
 use smallvec::SmallVec;
@@ -122,6 +122,7 @@ fn combine(
                 Op::Gep { .. } => {
                     addresses::add_offsets(editor, inst).or_else(|| addresses::take_offset_out(editor, inst))
                 }
+                Op::Binary(BinOp::Sub) => addresses::subtract_addresses(editor, inst),
                 _ => phis::fold_into_phi(editor, inst),
             };
             return;

@@ -53,6 +53,7 @@ pub(crate) enum Combined {
     OffsetOutOfIndex { gep: InstId, sum: InstId },
     LoadOfChoice { load: InstId, select: InstId },
     NullTest { test: InstId, tested: Value },
+    DistanceFromBase { difference: InstId, gep: InstId },
     BranchOnOpposite { branch: InstId, condition: Value },
     SwitchOnOperand { switch: InstId, old: InstId, new: Value },
 }
@@ -174,6 +175,9 @@ impl Reason for Combined {
                     gep,
                     sum
                 )
+            }
+            Combined::DistanceFromBase { difference, gep } => {
+                prose!("{} becomes a product: it is the distance of {} from its own base", difference, gep)
             }
             Combined::BranchOnOpposite { branch, condition } => {
                 prose!("{} now tests {} and not its opposite, with its targets swapped", branch, condition)

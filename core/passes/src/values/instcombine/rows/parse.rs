@@ -2,6 +2,7 @@
 //!
 //! The files are part of the program, so a line that cannot be read is a panic, in the first test.
 
+use passlens_ir::Intrinsic::{Scmp, Ucmp};
 use passlens_ir::{Flags, Op};
 use smallvec::SmallVec;
 
@@ -114,23 +115,16 @@ impl<'a> Parser<'a> {
 
     fn infer_types(&mut self, term: usize) {
         match (self.terms[term].head, &self.terms[term].operands.clone()[..]) {
-            (Head::Op(Op::ICmp(_)) | Head::Disjoint, &[left, right]) => self.unify(left, right),
+            (Head::Op(Op::ICmp(_)) | Head::Disjoint | Head::Intrinsic(Scmp | Ucmp), &[left, right]) => {
+                self.unify(left, right)
+            }
             (Head::Op(Op::Select), &[condition, yes, no]) => {
                 self.join_classes(self.terms[condition].class, BOOLEAN);
                 self.unify(term, yes);
                 self.unify(term, no);
             }
             (Head::Op(Op::Cast(_)) | Head::Fits, _) => {}
-            (_, operands) => {
-                for &operand in operands {
-                    // Such as the second argument of `abs`.
-                    let is_switch = matches!(self.terms[term].head, Head::Intrinsic(_))
-                        && self.terms[operand].class == BOOLEAN;
-                    if !is_switch {
-                        self.unify(term, operand);
-                    }
-                }
-            }
+            (_, operands) => operands.iter().for_each(|&operand| self.unify(term, operand)),
         }
     }
 
