@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use passlens_interp::reachable;
 use passlens_ir::print::{FunctionPrinter, attrs_to_string, constant_to_string, type_to_string};
-use passlens_ir::{AttrList, Function, GlobalId, MdKind, Module};
+use passlens_ir::{AttrList, ConstId, Function, Global, GlobalId, MdKind, Module, Variable};
 
 use super::attributes::{ALIASING, attachments_in_words};
 use super::encode::{Encoding, uncovered};
@@ -123,8 +123,12 @@ impl Pair<'_> {
             };
         }
         let size = |module: &Module, ty| module.layout.alloc_size(ty);
-        let is_like = |other: &passlens_ir::Global| {
-            other.as_variable().is_some_and(|it| it.constant == variable.constant)
+        let is_like = |other: &Global| {
+            let text = |module, it: Option<ConstId>| it.map(|it| constant_to_string(module, it));
+            let starts_alike = |it: &Variable| {
+                text(module, variable.initializer) == text(self.module(side.other()), it.initializer)
+            };
+            other.as_variable().is_some_and(|it| it.constant == variable.constant && starts_alike(it))
                 && size(module, global.value_type) == size(self.module(side.other()), other.value_type)
                 && other.thread_local.is_some() == global.thread_local.is_some()
         };

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use passlens_interp::{allowed_access, constructors};
 use passlens_ir::attributes::Captures;
 use passlens_ir::{
     Attr, AttrList, CallSite, Flag, Function, GlobalId, Inst, InstId, MdKind, MemoryEffects, ModRef, Module,
@@ -15,7 +16,7 @@ use super::attributes::{abi, unmodelled_claims};
 use super::encode::{Encoding, Shape, uncovered};
 use super::identity::attrs_in_words;
 use super::tags::Tags;
-use crate::test::{Kinship, initialized};
+use crate::test::{Kinship, changed_data, initialized};
 
 /// In instructions: a function, and all the callees that may be followed into.
 const LARGEST_FUNCTION: usize = 2_000;
@@ -86,9 +87,8 @@ fn family((module, entry): (&Module, GlobalId)) -> Encoding<Vec<&Function>> {
 
 /// Whether the attributes say anything that following into a callee does not check.
 fn restricts(module: &Module, list: &AttrList) -> bool {
-    let is_restricted = |param| {
-        passlens_interp::allowed_access([param; 2]) != ModRef::all() || param.captures() != Captures::ALL
-    };
+    let is_restricted =
+        |param| allowed_access([param; 2]) != ModRef::all() || param.captures() != Captures::ALL;
     list.function.memory() != MemoryEffects::ANY
         || [Flag::NoFree, Flag::NoSync, Flag::WillReturn].iter().any(|&flag| list.function.has(flag))
         || list.params.iter().any(is_restricted)
@@ -136,7 +136,13 @@ impl<'p> Pair<'p> {
             Side::BOTH.map(|side| abi(self.module(side), &[self.attrs(side)], self.func(side).args().len()));
         let [source, target] = Side::BOTH.map(|side| &self.attrs(side).function);
         let differs = |flag| source.has(flag) != target.has(flag);
-        if let Some(claim) = new.iter().find(|claim| !old.contains(claim) && !is_checked(claim)) {
+        let modules = Side::BOTH.map(|side| self.module(side));
+        let [first, second] =
+            modules.map(|it| constructors(it).into_iter().map(|id| it.name_of(id)).collect::<Vec<_>>());
+        if self.kinship == Kinship::TwoModules && (first != second || changed_data(modules).next().is_some())
+        {
+            uncovered!("programs that start with other data or other constructors")
+        } else if let Some(claim) = new.iter().find(|claim| !old.contains(claim) && !is_checked(claim)) {
             uncovered!(
                 "a new {} attribute",
                 claim.trim_start_matches(|it: char| it.is_numeric() || it == ' ')

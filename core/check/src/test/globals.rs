@@ -162,7 +162,7 @@ impl Survey {
 }
 
 /// The exported variables that start with other numbers, and that no function can be blamed for.
-fn changed_data(modules: [&Module; 2]) -> impl Iterator<Item = GlobalId> {
+pub(crate) fn changed_data(modules: [&Module; 2]) -> impl Iterator<Item = GlobalId> {
     let data = |module: &Module, id: GlobalId| {
         let initializer =
             module[id].definitive_initializer().filter(|_| module[id].linkage == Linkage::External)?;

@@ -20,7 +20,7 @@ use std::rc::Rc;
 pub(crate) use attributes::initialized;
 pub(crate) use fit::fitted_input;
 use globals::{Globals, Survey};
-pub(crate) use globals::{Kinship, is_own};
+pub(crate) use globals::{Kinship, changed_data, is_own};
 use inputs::Hints;
 pub(crate) use judge::judge_input;
 use passlens_interp::{Choices, Limits, Machine, Reading};

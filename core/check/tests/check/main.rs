@@ -5,10 +5,11 @@ mod endless;
 mod globals;
 mod inputs;
 mod metadata;
+mod proofs;
 mod refinement;
 mod search;
 
-use passlens_check::{Checker, Counterexample, Options, Verdict};
+use passlens_check::{Checker, Counterexample, Finding, Options, Proof, Verdict};
 use passlens_interp::Input;
 use passlens_ir::Module;
 
@@ -36,10 +37,16 @@ fn verdict(text: &str) -> Verdict {
     checker(&versions(text), Options::default()).check()
 }
 
+/// The same, by testing alone.
+fn tested(text: &str) -> Verdict {
+    checker(&versions(text), Options { budget: 0, ..Options::default() }).check()
+}
+
 #[track_caller]
 fn is_right(text: &str) {
-    let verdict = verdict(text);
-    assert!(matches!(verdict, Verdict::NoneFound { defined: 1.., .. }), "{verdict:?}");
+    for verdict in [tested(text), verdict(text)] {
+        assert!(matches!(verdict, Verdict::NoneFound { defined: 1.., .. }), "{verdict:?}");
+    }
 }
 
 /// Also requires that the input, as it is printed, shows the fault again.
@@ -51,6 +58,7 @@ fn is_wrong(text: &str, difference: &str) -> Counterexample {
         Verdict::Counterexample(example) if example.difference.contains(difference) => example,
         verdict => panic!("{verdict:?}"),
     };
+    assert_ne!(checker.prove(), Finding::Proved(Proof::Complete));
     let typed =
         Input::parse(&example.input.to_string(), &modules[0], modules[0].body(func).unwrap()).unwrap();
     assert_eq!(checker.check_input(&typed, 1_000_000), Verdict::Counterexample(example.clone()));
@@ -59,7 +67,7 @@ fn is_wrong(text: &str, difference: &str) -> Counterexample {
 
 #[track_caller]
 fn is_inconclusive(text: &str, reason: &str) {
-    let verdict = verdict(text);
+    let verdict = tested(text);
     assert!(matches!(&verdict, Verdict::Inconclusive(given) if given.contains(reason)), "{verdict:?}");
 }
 

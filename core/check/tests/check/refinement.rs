@@ -1,6 +1,6 @@
 //! What the checker reports, and what it must not.
 
-use passlens_check::{Checker, Counterexample, Options, Verdict};
+use passlens_check::{Checker, Counterexample, Finding, Options, Proof, Verdict};
 
 use crate::parse;
 
@@ -22,14 +22,22 @@ declare ptr @malloc(i64)
 !4 = !{!2, !2, i64 0}
 ";
 
-/// Both bodies compute `%r`. Semicolons separate their lines.
+/// The tester's verdict, which the prover must not contradict. Both bodies compute `%r`. Semicolons separate their lines.
 fn check(params: &str, before: &str, after: &str) -> Verdict {
     let module = |body: &str| {
         parse(&format!("{PRELUDE}define i32 @f({params}) {{\n{}\nret i32 %r\n}}", body.replace(';', "\n")))
     };
     let (before, after) = (module(before), module(after));
     let side = |module| (module, passlens_ir::Module::find_global(module, "f").unwrap());
-    Checker::new(side(&before), side(&after), Options { runs: 600, ..Options::default() }).unwrap().check()
+    let checker = |budget| {
+        Checker::new(side(&before), side(&after), Options { runs: 600, budget, ..Options::default() })
+            .unwrap()
+    };
+    let tested = checker(0).check();
+    if matches!(tested, Verdict::Counterexample(_)) {
+        assert_ne!(checker(1_000_000).prove(), Finding::Proved(Proof::Complete));
+    }
+    tested
 }
 
 #[track_caller]

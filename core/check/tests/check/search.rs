@@ -2,7 +2,7 @@
 
 use passlens_check::{Checker, Options, SharedBudget, Unreached, Verdict};
 
-use crate::{checker, counted_loop, is_inconclusive, is_right, is_wrong, verdict, versions};
+use crate::{checker, counted_loop, is_inconclusive, is_right, is_wrong, tested, verdict, versions};
 
 const ADD_ELEMENT: &str =
     "%p = getelementptr inbounds i32, ptr %a, i32 %index; %v = load i32, ptr %p; %new = add i32 %sum, %v";
@@ -60,7 +60,7 @@ const RARE: &str = "%square = mul i64 %x, %x; %c0 = icmp eq i64 %square, 1524157
 
 #[test]
 fn the_verdict_names_what_no_run_has_reached() {
-    let Verdict::NoneFound { unreached, .. } = verdict(&guarded("i64 %x", &[RARE])) else { panic!() };
+    let Verdict::NoneFound { unreached, .. } = tested(&guarded("i64 %x", &[RARE])) else { panic!() };
     let block = || vec![Unreached { function: "f".into(), block: "%b1".into(), lines: Vec::new() }];
     assert_eq!(unreached, [block(), block()]);
 }

@@ -16,7 +16,8 @@ mod undef;
 mod values;
 mod world;
 
-use passlens_ir::{Function, InstId, Module, Op, Value};
+use passlens_ir::{Function, GlobalId, InstId, Module, Op, Value};
+use rustc_hash::FxHashMap;
 
 pub(super) use self::calls::Licence;
 pub(super) use self::choices::{Choice, Freedom};
@@ -49,6 +50,8 @@ struct Encoder<'a, 'p> {
     loops: &'a Loops,
     /// The function itself, and the callees that are followed into.
     frames: Vec<Frame<'p>>,
+    /// The place of each global that was met among the world's.
+    globals: FxHashMap<GlobalId, usize>,
     state: State,
     trace: Trace,
 }
@@ -58,7 +61,17 @@ pub(super) fn encode<'p>(pair: &'p Pair<'p>, world: &mut World, loops: &Loops) -
     let mut run = |side| {
         let (module, state) = (pair.module(side), State::initial());
         let trace = Trace::default();
-        let mut encoder = Encoder { pair, module, side, world, loops, frames: Vec::new(), state, trace };
+        let mut encoder = Encoder {
+            pair,
+            module,
+            side,
+            world,
+            loops,
+            frames: Vec::new(),
+            globals: FxHashMap::default(),
+            state,
+            trace,
+        };
         encoder.run_from_entry().map(|()| encoder.trace)
     };
     let target = run(Side::Target)?;

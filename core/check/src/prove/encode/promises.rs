@@ -243,7 +243,8 @@ impl<'p> Encoder<'_, 'p> {
         } else if self.is_source() {
             self.undefined_if(is_forbidden & !self.permits(self.side, pointer, ModRef::MOD));
         } else {
-            return is_forbidden | self.reads_uninitialized(pointer, size);
+            self.undefined_if(self.reads_uninitialized(pointer, size));
+            return is_forbidden;
         }
         Term::FALSE
     }

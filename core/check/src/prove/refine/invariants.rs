@@ -2,8 +2,7 @@
 
 use super::Problem;
 use crate::prove::encode::{
-    Context, Fact, Guess, Header, Pointer, Region, Rung, Scalar, Sort, Variable, VariableId, alternatives,
-    compare,
+    Context, Fact, Guess, Header, Pointer, Region, Rung, Scalar, Variable, VariableId, alternatives, compare,
 };
 use crate::prove::logic::Term;
 use crate::prove::pair::Side;
@@ -95,20 +94,16 @@ impl Problem<'_> {
     fn holds(&mut self, fact: Fact, variable: &Variable, value: Scalar) -> Term {
         let is_false = match fact {
             Fact::Defined => value.poison | self.world.undef.varies(value.bits),
-            Fact::HasProvenance(known) => {
-                Pointer::of(self.world.undef.plain(value.bits)).provenance().differs(known)
-            }
+            Fact::HasProvenance(known) => Pointer::of(value.bits).provenance().differs(known),
             Fact::IsPublic { or_own } => {
-                let object = Pointer::of(self.world.undef.plain(value.bits)).place.object;
+                let (provenance, object) =
+                    (Pointer::of(value.bits).provenance(), Pointer::of(value.bits).place.object);
                 let is_listed = |object: Term| {
                     Term::any(variable.objects.iter().filter(|_| or_own).map(|&id| object.equals(id)))
                 };
                 let is_private = |object: Term| object.is_negative() & !is_listed(object);
-                if alternatives(object).into_iter().all(|it| is_private(it) == Term::FALSE) {
-                    Term::FALSE
-                } else {
-                    is_private(object)
-                }
+                let may_be_private = alternatives(object).into_iter().any(|it| is_private(it) != Term::FALSE);
+                is_private(object) & may_be_private.into() | self.world.undef.varies(provenance)
             }
             Fact::Compares(predicate, bound) => {
                 !value.poison & !compare(predicate, variable.sort.number(value.bits), bound)
@@ -118,15 +113,9 @@ impl Problem<'_> {
     }
 
     /// What the header's variable stands for at a stage.
-    fn guessed(
-        &mut self,
-        variable: &Variable,
-        source: &Header,
-        target: Option<&Header>,
-        stage: usize,
-    ) -> Scalar {
+    fn guessed(&self, variable: &Variable, source: &Header, target: Option<&Header>, stage: usize) -> Scalar {
         let kind = |it: &Variable| (it.rung, it.sort, it.assumed.bits.width());
-        let mut guessed = match variable.rung {
+        match variable.rung {
             Rung::Unchanged => variable.at[0],
             Rung::Stepping => [variable.at[0], variable.stepped][stage],
             Rung::Mirrors(cell) => {
@@ -136,13 +125,7 @@ impl Problem<'_> {
                 variables(source, target).find(|other| kind(other) == kind(variable)).expect("it is one").at
                     [stage]
             }
-        };
-        if variable.sort == Sort::Pointer {
-            // The header's pointer has one provenance, even if it is undef.
-            let pointer = Pointer::of(guessed.bits);
-            guessed.bits = self.world.undef.plain(pointer.provenance()).concat(pointer.place.offset);
         }
-        guessed
     }
 
     /// That some number falls in an iteration, for each that might. None can fall for ever.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::footprint::{Cell, Footprint};
 use super::guess::What;
+use super::variables::Class;
 use super::{Context, Cycle, Guess, Rung, Sort, State, TOKEN_BITS, Variable, VariableId};
 use crate::prove::encode::memory::{Change, Reach, Stored, Unknown};
 use crate::prove::encode::{Encoder, Encoding, Kind, Lanes, Memory, Region, Scalar, Term, uncovered};
@@ -23,7 +24,7 @@ pub(crate) struct Meeting {
     token: Term,
     /// How many iterations have gone by since the first.
     pub(super) count: Term,
-    pub(super) classes: FxHashMap<(u32, Sort, u32), (Term, Scalar)>,
+    pub(super) classes: FxHashMap<(u32, Sort, u32), Class>,
     written: Vec<Unknown>,
 }
 

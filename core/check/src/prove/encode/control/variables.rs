@@ -7,6 +7,7 @@ use super::guess::What;
 use super::header::Stage;
 use super::{Cycle, Fact, Guess, Meeting, Rung, Sort, State, VariableId};
 use crate::prove::encode::memory::{Kind, Objects, PROVENANCE_BITS};
+use crate::prove::encode::undef::Undef;
 use crate::prove::encode::{Encoder, Encoding, Lanes, Pointer, Scalar, Term, uncovered};
 
 pub(crate) struct Variable {
@@ -22,6 +23,23 @@ pub(crate) struct Variable {
     /// The own objects that are no slots.
     pub objects: Vec<Term>,
     pub facts: Vec<(usize, Fact)>,
+}
+
+/// The unknown value that the variables of a class share.
+#[derive(Clone, Copy)]
+pub(super) struct Class {
+    number: Scalar,
+    provenance: Term,
+    /// Both together, for a pointer whose provenance may be undef too.
+    pointer: Term,
+}
+
+impl Class {
+    fn new(undef: &mut Undef, width: u32) -> Self {
+        let (plain, provenance) = (Term::variable(width), Term::variable(PROVENANCE_BITS));
+        let number = Scalar { bits: undef.input(plain, Term::variable(1)), poison: Term::variable(1) };
+        Self { number, provenance, pointer: undef.input(provenance.concat(plain), Term::variable(1)) }
+    }
 }
 
 pub(super) type Observed = Vec<(What, Sort, Scalar)>;
@@ -121,15 +139,10 @@ impl Encoder<'_, '_> {
                 after(count.resize_unsigned(width) + Term::int(width, 1)),
             ),
             Rung::Class(class) => {
-                let (any_provenance, mut number) =
-                    *classes.entry((class, sort, width)).or_insert_with(|| {
-                        let number = Scalar {
-                            bits: undef.input(Term::variable(width), Term::variable(1)),
-                            poison: Term::variable(1),
-                        };
-                        (Term::variable(PROVENANCE_BITS), number)
-                    });
-                if sort == Sort::Control || facts.iter().any(|it| it.1 == Fact::Defined) {
+                let Class { provenance: any_provenance, mut number, pointer } =
+                    *classes.entry((class, sort, width)).or_insert_with(|| Class::new(undef, width));
+                let is_defined = sort == Sort::Control || facts.iter().any(|it| it.1 == Fact::Defined);
+                if is_defined {
                     number = Scalar::defined(undef.plain(number.bits));
                 }
                 let any = Pointer::new(any_provenance, Term::FALSE);
@@ -141,7 +154,11 @@ impl Encoder<'_, '_> {
                     }
                     _ => None,
                 });
-                let value = Scalar { bits: with(known.unwrap_or(any_provenance), number.bits), ..number };
+                let bits = match known {
+                    None if sort == Sort::Pointer && !is_defined => pointer,
+                    _ => with(known.unwrap_or(any_provenance), number.bits),
+                };
+                let value = Scalar { bits, ..number };
                 (value, value)
             }
         };
@@ -187,7 +204,8 @@ fn facts(sort: Sort, entry: Term, bounds: Option<&[Term]>) -> Vec<Fact> {
         facts.extend([Sge, Sgt].map(|predicate| Fact::Compares(predicate, Term::zero(entry.width()))));
         for &bound in bounds {
             facts.extend(
-                [Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge].map(|predicate| Fact::Compares(predicate, bound)),
+                [Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge]
+                    .map(|predicate| Fact::Compares(predicate, bound)),
             );
         }
     }

@@ -47,9 +47,15 @@ impl Encoder<'_, '_> {
             GlobalKind::Alias { .. } | GlobalKind::IFunc { .. } => return uncovered!("this kind of alias"),
             _ => {}
         }
-        let identity = self.pair.identity(self.side, id)?;
-        let known = self.world.objects.globals.iter().position(|global| global.identity == identity);
-        let index = known.map_or_else(|| self.add_global(id, identity), Ok)?;
+        let index = match self.globals.get(&id) {
+            Some(&index) => index,
+            None => {
+                let identity = self.pair.identity(self.side, id)?;
+                let known = self.world.objects.globals.iter().position(|global| global.identity == identity);
+                known.map_or_else(|| self.add_global(id, identity), Ok)?
+            }
+        };
+        self.globals.insert(id, index);
         Ok(Pointer::to(Term::int(OBJECT_BITS, index as u64 + 1), None, width).bits())
     }
 
