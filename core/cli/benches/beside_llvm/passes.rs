@@ -13,6 +13,9 @@ use crate::{RUNS, median};
 /// Brings the programs to where these passes stand in a pipeline.
 const PREPARATION: &str = "-passes=function(sroa,early-cse,simplifycfg,loop-mssa(loop-rotate,licm))";
 
+/// `-time-passes` rounds to so many seconds.
+const LEAST_REPORTED: f64 = 0.0001;
+
 const PASSES: [&str; 14] = [
     "instcombine<no-verify-fixpoint>",
     "reassociate",
@@ -68,5 +71,5 @@ fn seconds_of_opt(pass: &str, file: &Path, scratch: &Path) -> f64 {
         let total = section.split_once("seconds (").and_then(|(_, rest)| rest.split_once(' '));
         total.expect("a report starts with its total").0.parse().unwrap()
     };
-    report.split("execution timing report").skip(1).map(wall_clock).sum()
+    report.split("execution timing report").skip(1).map(wall_clock).sum::<f64>().max(LEAST_REPORTED)
 }
