@@ -100,10 +100,8 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
     }
     if !passed_over.is_empty() {
         sketch.folded = true;
-        let blocks = count(passed_over.len(), "new block is", "new blocks are");
-        sketch
-            .caveat
-            .get_or_insert(format!("{blocks} only for the form of loops, and shown with “full IR”."));
+        let blocks = count(passed_over.len(), "helper block", "helper blocks");
+        sketch.caveat.get_or_insert(format!("“full IR” shows {blocks}."));
     }
     fold(&mut sketch, &region, later, "later", &mut node_of);
     add_edges(&mut sketch, &region, &node_of);

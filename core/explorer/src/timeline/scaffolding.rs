@@ -27,6 +27,7 @@ impl Scaffolding {
         }
         let edited = |event: &Event| match *event {
             Event::Added(inst) | Event::Changed(inst) | Event::Moved(inst) => Some(inst),
+            Event::Cloned { to, .. } => Some(to),
             _ => None,
         };
         it.insts = own.into_iter().flat_map(|it| record.events_of(it)).filter_map(edited).collect();

@@ -27,7 +27,7 @@ fn a_hoisted_load_is_shown_as_moved_into_the_preheader() {
           -F-> %done
         %done
             ret
-        1 new block is only for the form of loops, and shown with “full IR”."#]]);
+        “full IR” shows 1 helper block."#]]);
 }
 
 #[test]
@@ -316,4 +316,26 @@ fn a_copy_names_its_original() {
           + %double.i = shl %v, 1  (from @twice)
           ~ ret %double.i
     "#]]);
+}
+
+#[test]
+fn a_copy_counts_as_added_even_if_scaffolding_then_redirects_it() {
+    let ir = "
+        define void @f(i1 %c, ptr %p) {
+        entry:
+          br label %loop
+        loop:
+          %more = load volatile i1, ptr %p
+          br i1 %c, label %write, label %latch
+        write:
+          store i8 0, ptr %p
+          br label %latch
+        latch:
+          br i1 %more, label %loop, label %done
+        done:
+          ret void
+        }";
+    let graph = Probe::new(ir, "simple-loop-unswitch<nontrivial>", "cfg").after(None);
+    let mut rows = graph.nodes.iter().flat_map(|node| &node.rows);
+    assert_eq!(rows.find(|row| row.text == "br %more.us").unwrap().change.name(), "added");
 }
