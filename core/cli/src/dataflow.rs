@@ -5,21 +5,22 @@ use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
 use passlens_explorer::dataflow::{ANALYSES, BlockSets, ORDERS, Plan, Worked};
-use passlens_explorer::{Notation, Session};
+use passlens_explorer::{Notation, Session, script};
 use passlens_views::{Place, Side};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
 use crate::session::SessionArgs;
-use crate::{output, session};
+use crate::{output, pipeline, session};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     session: SessionArgs,
-    /// What to work out
+    /// What to work out [default: the analysis of --script]
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(ANALYSES.iter().map(|it| it.name)))]
-    analysis: String,
+    #[arg(required_unless_present = "script")]
+    analysis: Option<String>,
     /// Only this function [default: all]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -55,10 +56,19 @@ impl Args {
     fn report(&self, session: &Session, function: &str) -> Result<String, Failure> {
         let step = session.step(&Place::new(function, session::timeline(session, function)?.last_step()))?;
         let names = Notation::new(step[Side::After].facts(), self.textbook);
-        let analysis =
-            ANALYSES.iter().find(|it| it.name == self.analysis).expect("clap takes only these names");
         let order = ORDERS.iter().find(|it| Some(it.0) == self.order.as_deref()).map(|it| it.1);
-        let worked = (analysis.work)(&names, Plan { order, stop: self.step })
+        let plan = Plan { order, stop: self.step };
+        let worked = match ANALYSES.iter().find(|it| Some(it.name) == self.analysis.as_deref()) {
+            Some(analysis) => (analysis.work)(&names, plan),
+            None => {
+                let own =
+                    script::load(session.input().script.as_deref().expect("clap asks for one of the two"))?;
+                let (worked, transcript) = script::solve(&*own, names.facts, plan);
+                pipeline::note_printed(&transcript);
+                worked
+            }
+        };
+        let worked = worked
             .and_then(|mut worked| worked.failure.take().map_or(Ok(worked), Err))
             .map_err(|unsolved| Failure::new(format!("@{function}: {unsolved}")))?;
         Ok(if self.json { as_json(function, &worked, &names) } else { as_table(function, &worked, &names) })

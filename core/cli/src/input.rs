@@ -12,6 +12,7 @@ use passlens_ir::parse::{MAX_SOURCE_BYTES, parse_module, parse_module_for};
 use passlens_ir::repair::repair;
 
 use crate::failure::{Failure, note};
+use crate::pipeline::Loaded;
 
 #[derive(clap::Args)]
 pub struct InputArgs {
@@ -30,6 +31,7 @@ pub struct Source {
     pub bytes: Vec<u8>,
     /// The pipeline that repair found in the text.
     pub passes: Option<String>,
+    pub script: Option<Loaded>,
 }
 
 impl InputArgs {
@@ -48,7 +50,7 @@ impl Source {
             None => read_up_to_limit(io::stdin(), 0),
         };
         let bytes = bytes.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
-        Ok(Self { name, bytes, passes: None })
+        Ok(Self { name, bytes, passes: None, script: None })
     }
 
     pub fn parse(&self) -> Result<Module, Failure> {
@@ -88,7 +90,7 @@ impl Source {
         repaired.repairs.iter().for_each(|repair| note(format!("repaired: {repair}")));
         lit.notes().iter().for_each(|remark| note(format!("note: {remark}")));
         repaired.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
-        Ok(Self { name: self.name, bytes: repaired.text, passes: lit.pipeline() })
+        Ok(Self { bytes: repaired.text, passes: lit.pipeline(), ..self })
     }
 }
 
@@ -97,6 +99,17 @@ fn read_up_to_limit(input: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let limit = MAX_SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(expected.min(limit) as usize);
     decoded(input).take(limit).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// A script, an assignment or a submission. The error is the rest of a line that names the file.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    const MOST_BYTES: u64 = 1 << 20;
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| decoded(file).take(MOST_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| format!("cannot be read: {error}"))? as u64 > MOST_BYTES {
+        return Err(format!("is longer than {} MiB", MOST_BYTES >> 20));
+    }
+    String::from_utf8(bytes).map_err(|_| "is not text in UTF-8".into())
 }
 
 /// Text with a UTF-16 byte-order mark becomes UTF-8, and all else stays as it is.

@@ -6,6 +6,8 @@ mod check;
 mod dataflow;
 mod explain;
 mod failure;
+#[cfg(feature = "python")]
+mod grade;
 mod graph;
 mod input;
 mod link;
@@ -50,6 +52,9 @@ enum Command {
     Bisect(bisect::Command),
     #[command(flatten)]
     Asm(asm::Command),
+    #[cfg(feature = "python")]
+    #[command(flatten)]
+    Grade(grade::Command),
     /// List the passes, with a line about each
     Passes,
     /// Print a script that completes passlens's arguments in a shell
@@ -57,6 +62,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(feature = "python")]
+    passlens_course::install();
     let arguments = opt_flags::respell(std::env::args_os(), &Cli::command());
     let outcome = arguments.and_then(|arguments| Cli::parse_from(arguments).command.run());
     outcome.unwrap_or_else(|failure| failure.report())
@@ -74,6 +81,8 @@ impl Command {
             Command::Check(command) => command.run(),
             Command::Bisect(command) => command.run(),
             Command::Asm(command) => command.run(),
+            #[cfg(feature = "python")]
+            Command::Grade(command) => command.run(),
             Command::Passes => list_passes(),
             Command::Completions { shell } => completions(shell),
         }

@@ -1,12 +1,15 @@
 //! The flags that choose passes, and running those passes.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use passlens_ir::{GlobalId, Module};
-use passlens_passes::{Options, Pass, PassError, PassReport, Runner, parse_pipeline};
+use passlens_passes::script::{self, Script, as_pass, parse_pipeline_with};
+use passlens_passes::{Options, Pass, PassError, PassReport, Runner};
 
 use crate::failure::{Failure, note};
-use crate::input::{InputArgs, Source};
+use crate::input::{InputArgs, Source, read_text};
 
 #[derive(clap::Args)]
 pub struct PipelineArgs {
@@ -19,6 +22,16 @@ pub struct PipelineArgs {
     /// Optimize functions that are marked `optnone` too
     #[arg(long)]
     pub ignore_optnone: bool,
+    /// A pass or an analysis in Python. A pass runs where -passes says `script`, or else last
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+}
+
+/// The script of `--script`.
+#[derive(Clone)]
+pub struct Loaded {
+    pub text: Rc<str>,
+    pub script: Rc<dyn Script>,
 }
 
 impl PipelineArgs {
@@ -31,14 +44,30 @@ impl PipelineArgs {
     pub fn read(&self, input: &InputArgs) -> Result<Source, Failure> {
         // A misspelt pass is reported without waiting for standard input.
         let passes = self.as_given();
-        parse(passes.as_deref())?;
+        let script = self.script()?;
+        parse(passes.as_deref(), &script)?;
         if passes.as_ref().is_some_and(|list| list.replace("default<O0>", "").contains("default<O")) {
             note(
                 "note: at every level but 0 this runs passlens's own pipeline, not LLVM's; `passlens passes` lists it",
             );
         }
         let source = input.read()?;
-        Ok(Source { passes: passes.or(source.passes), ..source })
+        let mut passes = passes.or(source.passes);
+        if script.as_ref().is_some_and(|it| it.script.is_pass())
+            && parse(passes.as_deref(), &script)?.iter().all(|pass| *pass.name != *script::NAME)
+        {
+            passes = Some(passlens_views::script::after(&passes.unwrap_or_default()));
+        }
+        Ok(Source { passes, script, ..source })
+    }
+
+    fn script(&self) -> Result<Option<Loaded>, Failure> {
+        let Some(path) = &self.script else { return Ok(None) };
+        let failure = |cause: String| Failure::new(format!("{}: {cause}", path.display()));
+        let text: Rc<str> = read_text(path).map_err(failure)?.into();
+        let script =
+            passlens_explorer::script::load(&text).map_err(|problem| failure(problem.to_string()))?;
+        Ok(Some(Loaded { text, script }))
     }
 
     pub fn load(&self, input: &InputArgs) -> Result<(Module, Vec<Pass>), Failure> {
@@ -48,7 +77,10 @@ impl PipelineArgs {
     /// A module that names no target gets the data layout of `triple`.
     pub fn load_for(&self, input: &InputArgs, triple: &'static str) -> Result<(Module, Vec<Pass>), Failure> {
         let source = self.read(input)?;
-        Ok((source.parse_for(triple)?, parse(source.passes.as_deref())?))
+        if source.script.as_ref().is_some_and(|it| !it.script.is_pass()) {
+            return Err(Failure::new("the script is an analysis, which `passlens dataflow` runs"));
+        }
+        Ok((source.parse_for(triple)?, parse(source.passes.as_deref(), &source.script)?))
     }
 
     pub fn runner(&self) -> Runner {
@@ -56,8 +88,16 @@ impl PipelineArgs {
     }
 }
 
-fn parse(list: Option<&str>) -> Result<Vec<Pass>, Failure> {
-    parse_pipeline(list.unwrap_or_default()).map_err(|error| Failure::new(format!("in -passes: {error}")))
+/// What a script prints goes to standard error, where it does not mix with the result.
+pub fn note_printed(transcript: &script::Transcript) {
+    transcript.printed.lines().for_each(note);
+}
+
+fn parse(list: Option<&str>, script: &Option<Loaded>) -> Result<Vec<Pass>, Failure> {
+    let pass =
+        script.as_ref().filter(|it| it.script.is_pass()).map(|it| as_pass(it.script.clone(), note_printed));
+    parse_pipeline_with(pass.as_ref(), list.unwrap_or_default())
+        .map_err(|error| Failure::new(format!("in -passes: {error}")))
 }
 
 /// What the passes print, and the notice about `optnone`, go to standard error.
@@ -85,7 +125,10 @@ pub fn run_one_by_one(
 
 /// Gives the functions that were skipped.
 fn tell(outcome: Result<PassReport, PassError>) -> Result<Vec<GlobalId>, Failure> {
-    let PassReport { printed, skipped, .. } = outcome.map_err(Failure::internal)?;
+    let blame = |error: PassError| {
+        if error.pass == script::NAME { Failure::new(error) } else { Failure::internal(error) }
+    };
+    let PassReport { printed, skipped, .. } = outcome.map_err(blame)?;
     printed.strip_suffix('\n').inspect(|text| note(text));
     Ok(skipped)
 }

@@ -55,7 +55,9 @@ pub fn open(
     source.bytes = Vec::new();
     let given = source.passes.take();
     let passes = given.clone().unwrap_or_else(|| if is_pair(&ir) { "" } else { default_passes }.into());
-    let input = Input { ir: ir.clone(), passes, ignore_optnone: pipeline.ignore_optnone, ..Input::default() };
+    let script = source.script.take().map(|it| it.text);
+    let input =
+        Input { ir: ir.clone(), passes, script, ignore_optnone: pipeline.ignore_optnone, ..Input::default() };
     let name = source.name.clone();
     // The explorer's errors are made for an editor. Reading again gives one that quotes the line.
     let quoted = |problem: Problem| {

@@ -22,6 +22,7 @@ mod related;
 pub mod repair;
 pub mod report;
 pub mod run;
+pub mod script;
 mod session;
 #[cfg(test)]
 mod tests;
@@ -58,7 +59,7 @@ pub fn answer_about_passes(session: &Session, request: Request) -> Result<Respon
         }
         Request::Graphs(request) => Response::Graphs(graphs::answer(session, request)?),
         Request::Clang(request) => Response::Clang(clang::answer(session, request)?),
-        Request::Run(_) | Request::Assembly(_) | Request::Dataflow(_) => {
+        Request::Run(_) | Request::Script(_) | Request::Assembly(_) | Request::Dataflow(_) => {
             return Err(Problem::new("this worker cannot run or compile"));
         }
     })
@@ -69,6 +70,7 @@ pub fn answer(session: &Session, request: Request) -> Result<Response, Problem> 
         Request::Run(request) => run::answer(session, request).map(Response::Run),
         Request::Assembly(request) => assembly::answer(session, request).map(Response::Assembly),
         Request::Dataflow(request) => dataflow::answer(session, request).map(Response::Dataflow),
+        Request::Script(request) => script::answer(session, request).map(Response::Script),
         Request::Lesson(request) => {
             lesson::answer(session, request, Some(dataflow::mark)).map(Response::Lesson)
         }

@@ -15,6 +15,7 @@ mod print;
 mod reason;
 pub mod references;
 mod runner;
+pub mod script;
 mod ssa;
 mod table;
 mod values;

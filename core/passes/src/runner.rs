@@ -7,7 +7,7 @@ use std::rc::Rc;
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::{AttrList, Flag, GlobalId, InstId, Module};
 
-use crate::{Decision, Editor, Event, Kind, Pass, Reason, Subject};
+use crate::{Decision, Editor, Event, Kind, Pass, Reason, Subject, script};
 
 /// In a debug build, and so in every test, the verifier sees whatever a pass has changed.
 pub(crate) const VERIFY_EACH: bool = cfg!(debug_assertions);
@@ -63,7 +63,7 @@ impl FunctionReport {
     }
 }
 
-/// A fault of passlens itself, found by one of its own checks.
+/// A fault of passlens itself, found by one of its own checks, or else one of a script.
 #[derive(Debug)]
 pub struct PassError {
     pub pass: String,
@@ -121,7 +121,10 @@ impl Runner {
     pub fn run_all(&mut self, passes: &[Pass], module: &mut Module) -> Result<PassReport, PassError> {
         // The limit counts edits in the order of the passes.
         let may_interleave = self.options.bisect_limit.is_none();
-        let is_local = |pass: &Pass| may_interleave && matches!(pass.kind, Kind::Function(_));
+        // A script that fails may leave IR that no other pass should see.
+        let is_local = |pass: &Pass| {
+            may_interleave && matches!(pass.kind, Kind::Function(_)) && *pass.name != *script::NAME
+        };
         let mut whole = PassReport::default();
         for group in passes.chunk_by(|one, next| is_local(one) && is_local(next)) {
             let report = match group {
@@ -226,7 +229,9 @@ impl ModuleEditor<'_> {
 
     fn edit_each_function(&mut self, edit: impl Fn(&mut Editor)) {
         for function in self.module.functions().map(|func| func.id()).collect::<Vec<_>>() {
-            self.edit_function(function, &edit);
+            if self.runner.failure.is_none() {
+                self.edit_function(function, &edit);
+            }
         }
     }
 

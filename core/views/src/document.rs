@@ -51,6 +51,9 @@ pub struct Input {
     /// Options of LLVM's libraries, such as `-unroll-count=4`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub flags: String,
+    /// A pass or an analysis in Python.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub script: Option<Rc<str>>,
 }
 
 /// The user's own version of a function after a step. It is kept even while no step has that name.
@@ -69,6 +72,9 @@ pub struct Document {
     pub c: Option<CSource>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub edits: Vec<Edit>,
+    /// The open part of an assignment, which only the worker that has Python reads.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub assignment: Option<Rc<str>>,
 }
 
 impl Document {
@@ -88,6 +94,13 @@ impl Document {
     pub fn set_passes(&mut self, passes: String) {
         let input = Rc::make_mut(&mut self.input);
         input.passes = passes;
+        input.forced.clear();
+    }
+
+    /// Forced moves go with the old script too, since they may name what it made.
+    pub fn set_script(&mut self, script: Option<Rc<str>>) {
+        let input = Rc::make_mut(&mut self.input);
+        input.script = script;
         input.forced.clear();
     }
 

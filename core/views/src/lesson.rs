@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::clang::CSource;
@@ -26,6 +27,8 @@ pub struct Lesson {
     pub ir: String,
     /// The C that `ir` was compiled from.
     pub c: Option<String>,
+    /// A pass or an analysis in Python.
+    pub script: Option<String>,
     #[serde(rename = "step")]
     pub steps: Vec<Step>,
 }
@@ -37,6 +40,8 @@ pub struct Step {
     pub text: String,
     /// A pipeline to use in this step in place of the lesson's.
     pub passes: Option<String>,
+    /// A script to use in this step in place of the lesson's.
+    pub script: Option<String>,
     /// Without one, the first function.
     pub function: Option<String>,
     /// `input`, a pass, or `licm#2` for its second run. Without one, the last pass.
@@ -88,15 +93,20 @@ pub enum Fate {
     Stays,
 }
 
+/// Reads a lesson or an assignment. The error starts with its line.
+pub fn read_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    toml::from_str(&text).map_err(|error| {
+        let line = error
+            .span()
+            .map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+        format!("line {}: {}", line + 1, error.message())
+    })
+}
+
 impl Lesson {
     pub fn parse(text: &str) -> Result<Lesson, String> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let lesson: Lesson = toml::from_str(&text).map_err(|error| {
-            let line = error
-                .span()
-                .map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
-            format!("line {}: {}", line + 1, error.message())
-        })?;
+        let lesson: Lesson = read_toml(text)?;
         let is_clear = |step: &Step| match &step.ask {
             Some(Question { which: Some(_), set: None, at: None, .. }) => true,
             Some(Question { which: None, set: Some(_), at: Some(_), .. }) => step.tab == Tab::Dataflow,
@@ -117,7 +127,10 @@ impl Lesson {
             .as_deref()
             .filter(|text| !text.is_empty())
             .map(|text| CSource { compiled: true, ..CSource::new(text) });
-        Document { c, ..Document::new(&self.ir, passes) }
+        let script = self.steps[step].script.as_deref().or(self.script.as_deref());
+        let mut document = Document { c, ..Document::new(&self.ir, passes) };
+        document.set_script(script.filter(|text| !text.is_empty()).map(Into::into));
+        document
     }
 }
 
@@ -140,7 +153,13 @@ pub fn with_document(text: &str, step: usize, document: &Document) -> Option<Str
         Some(())
     };
     let [old_c, new_c] = [&old_c, &document.c].map(|c| c.as_ref().map_or("", |c| &c.text));
-    let fields = [("ir", &*old.ir, &*new.ir), ("passes", &old.passes, &new.passes), ("c", old_c, new_c)];
+    let [old_script, new_script] = [&old, new].map(|input| input.script.as_deref().unwrap_or_default());
+    let fields = [
+        ("ir", &*old.ir, &*new.ir),
+        ("passes", &old.passes, &new.passes),
+        ("c", old_c, new_c),
+        ("script", old_script, new_script),
+    ];
     fields.into_iter().filter(|(_, old, new)| old != new).try_for_each(|(key, _, new)| set(key, new))?;
     Some(text)
 }

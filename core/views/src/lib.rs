@@ -23,6 +23,7 @@ pub mod pipeline;
 mod prose;
 pub mod repair;
 pub mod run;
+pub mod script;
 pub mod syntax;
 mod view;
 pub mod why;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Input, assembly, bookmark, clang, compare, dataflow, export, graphs, lesson, listing, overview, repair,
-    run, why,
+    run, script, why,
 };
 
 /// A question for the explorer, with the type of its answer. Declared with `queries!`.
@@ -62,6 +62,7 @@ pub enum Request {
     Clang(clang::Request),
     Run(run::Request),
     Assembly(assembly::Request),
+    Script(script::Request),
     Dataflow(dataflow::Request),
 }
 
@@ -80,6 +81,7 @@ pub enum Response {
     Clang(clang::Response),
     Run(run::Response),
     Assembly(assembly::Response),
+    Script(script::Response),
     Dataflow(dataflow::Response),
 }
 
@@ -159,6 +161,8 @@ pub struct Problem {
 pub enum Origin {
     Ir(Option<Position>),
     Pipeline,
+    /// With its line.
+    Script(Option<u32>),
     /// A fault of our own.
     Passlens,
     Elsewhere,
@@ -182,6 +186,9 @@ impl fmt::Display for Problem {
         if let Origin::Ir(Some(Position { line, column })) = self.origin {
             write!(f, "line {line}, column {column}: ")?;
         }
+        if let Origin::Script(Some(line)) = self.origin {
+            write!(f, "line {line}: ")?;
+        }
         f.write_str(&self.message)
     }
 }
@@ -190,6 +197,7 @@ impl std::error::Error for Problem {}
 
 impl From<Halt> for Problem {
     fn from(Halt { pass, cause, .. }: Halt) -> Self {
-        Problem { message: format!("{pass} {cause}"), origin: Origin::Passlens }
+        let origin = if pass == script::NAME { Origin::Script(None) } else { Origin::Passlens };
+        Problem { message: format!("{pass} {cause}"), origin }
     }
 }

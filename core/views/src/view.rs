@@ -78,6 +78,9 @@ pub struct View {
     /// Whether the user is writing the lesson, so that changes to the IR and the passes go into it.
     #[serde(skip_serializing_if = "is_default")]
     pub authoring: bool,
+    /// Whether the editor shows the IR or the C, although there is a script.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hides_script: bool,
     /// The step of the lesson, if one is open, counted from 0.
     #[serde(skip_serializing_if = "is_default")]
     pub lesson_step: usize,

@@ -40,7 +40,7 @@ fn everything() -> Link {
         ..View::default()
     };
     let c = Some(CSource { compiled: true, ..CSource::new("void f(void) {}\n") });
-    Link::new(Document { input: Rc::new(input), c, edits: Vec::new() }, view)
+    Link::new(Document { input: Rc::new(input), c, ..Document::default() }, view)
         .with_lesson(Some("title = 'T'".into()))
 }
 

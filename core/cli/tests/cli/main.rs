@@ -5,6 +5,8 @@ mod dataflow;
 mod explore;
 mod opt;
 mod run;
+#[cfg(feature = "python")]
+mod script;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

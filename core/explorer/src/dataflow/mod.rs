@@ -26,7 +26,7 @@ pub(crate) use question::mark;
 pub use solving::ORDERS;
 pub use worked::{BlockSets, Plan, Presented, Text, Worked, work};
 
-use crate::Session;
+use crate::{Session, script};
 
 /// A topic that is not one of the [`ANALYSES`].
 struct Topic {
@@ -56,8 +56,15 @@ pub(crate) fn answer(session: &Session, Request::Board(query): Request) -> Resul
 fn board(session: &Session, query: &BoardQuery) -> Result<Board, Problem> {
     let step = session.step(&query.place)?;
     let desk = Desk::new(&step, query);
-    let drawn = desk.choose(Settings::TOPIC, "Topic", &topics().collect::<Vec<_>>(), 0).and_then(|topic| {
+    let script = script::of(session.input())?.filter(|script| script.is_analysis());
+    let own = script.as_ref().map(|_| (passlens_views::script::NAME, "Your script"));
+    let topics: Vec<_> = own.into_iter().chain(topics()).collect();
+    let drawn = desk.choose(Settings::TOPIC, "Topic", &topics, 0).and_then(|topic| {
         desk.check()?;
+        if let (Some(script), 0) = (&script, topic) {
+            return desk.solving(|plan| script::solve(&**script, desk.facts, plan).0);
+        }
+        let topic = topic - usize::from(script.is_some());
         match ANALYSES.get(topic) {
             Some(analysis) => desk.solving(|plan| (analysis.work)(&desk.names, plan)),
             None => (TOPICS[topic - ANALYSES.len()].draw)(&desk),

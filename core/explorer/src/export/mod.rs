@@ -67,7 +67,7 @@ pub(crate) fn llvm_alone(pass: &str) -> String {
 /// A pass as it must be nested for LLVM's pass manager, unless LLVM lacks it.
 fn llvm_spelling(pass: &str) -> Option<String> {
     Some(match pass.split('<').next() {
-        Some("sink-invariant-load") => return None,
+        Some("sink-invariant-load" | "script") => return None,
         Some("verify" | "inferattrs" | "print-mustexecute") => pass.into(),
         Some("inline" | "function-attrs") => format!("cgscc({pass})"),
         Some("licm") => format!("function(loop-mssa({pass}))"),
@@ -78,8 +78,9 @@ fn llvm_spelling(pass: &str) -> Option<String> {
 
 fn own_command(session: &Session, passes: &[&str]) -> String {
     let optnone = if session.input().ignore_optnone { " -ignore-optnone" } else { "" };
+    let script = if passes.contains(&"script") { " --script script.py" } else { "" };
     format!(
-        "passlens opt -passes='{}'{optnone} -S",
+        "passlens opt -passes='{}'{script}{optnone} -S",
         if passes.is_empty() { "verify".into() } else { passes.join(",") }
     )
 }

@@ -43,7 +43,8 @@ fn every_lesson_plays_and_its_claims_are_true() {
         let name = path.file_name().unwrap().display();
         let lesson = Lesson::parse(&fs::read_to_string(&path).unwrap())
             .unwrap_or_else(|error| panic!("{name}: {error}"));
-        for index in 0..lesson.steps.len() {
+        // The tests of `course` play the steps that need Python.
+        for index in (0..lesson.steps.len()).filter(|&index| lesson.document(index).input.script.is_none()) {
             faults.extend(
                 check_step(&lesson, index).err().map(|fault| format!("{name}, step {}: {fault}", index + 1)),
             );

@@ -6,7 +6,8 @@ mod run;
 use std::rc::Rc;
 
 use passlens_ir::{GlobalId, Module};
-use passlens_passes::{Kind, Options, Pass, PassError, Runner, parse_pipeline};
+use passlens_passes::script::{NAME as SCRIPT, as_pass, parse_pipeline_with};
+use passlens_passes::{Kind, Options, Pass, PassError, Runner};
 use passlens_views::protocol::{Activity, Halt, Origin};
 use passlens_views::run::ForcedMove;
 use passlens_views::{Input, Pair, Problem, Side};
@@ -22,6 +23,8 @@ pub(crate) type Reporter = Rc<dyn Fn(Activity)>;
 pub(crate) struct Pipeline {
     /// Step `n` runs the `n`th, counted from 1.
     passes: Vec<Pass>,
+    /// The user's script, if it is a pass, and its text.
+    script: Option<(Pass, Rc<str>)>,
     ignore_optnone: bool,
     forced: Vec<ForcedMove>,
     /// The pass that killed an earlier worker. It and those after it are left out.
@@ -29,8 +32,9 @@ pub(crate) struct Pipeline {
     report: Reporter,
 }
 
-fn parse(passes: &str) -> Result<Vec<Pass>, Problem> {
-    parse_pipeline(passes).map_err(|error| Problem { message: error.message, origin: Origin::Pipeline })
+fn parse(script: &Option<(Pass, Rc<str>)>, passes: &str) -> Result<Vec<Pass>, Problem> {
+    parse_pipeline_with(script.as_ref().map(|(pass, _)| pass), passes)
+        .map_err(|error| Problem { message: error.message, origin: Origin::Pipeline })
 }
 
 /// A step that removes its function shows, on both sides, the last that there was of it.
@@ -40,10 +44,13 @@ fn removes(index: usize, step: &Step) -> bool {
 
 impl Pipeline {
     pub fn new(input: &Input, halt: Option<Halt>, report: Reporter) -> Result<Self, Problem> {
-        let mut passes = parse(&input.passes)?;
+        let script = crate::script::of(input)?.filter(|script| script.is_pass());
+        let script = script.map(|script| as_pass(script, |_| {})).zip(input.script.clone());
+        let mut passes = parse(&script, &input.passes)?;
         passes.truncate(halt.as_ref().map_or(usize::MAX, |halt| halt.step.saturating_sub(1)));
         Ok(Pipeline {
             passes,
+            script,
             ignore_optnone: input.ignore_optnone,
             forced: input.forced.clone(),
             halt,
@@ -55,13 +62,15 @@ impl Pipeline {
     pub fn aside(&self, passes: &str) -> Result<Self, Problem> {
         let report = self.report.clone();
         let report = Rc::new(move |_| report(Activity::Answering));
-        Ok(Pipeline { passes: parse(passes)?, forced: Vec::new(), halt: None, report, ..*self })
+        let (passes, script) = (parse(&self.script, passes)?, self.script.clone());
+        Ok(Pipeline { passes, script, forced: Vec::new(), halt: None, report, ..*self })
     }
 
     /// For an input that brings its own steps.
     pub fn without_passes(input: &Input, report: Reporter) -> Self {
         Pipeline {
             passes: Vec::new(),
+            script: None,
             ignore_optnone: input.ignore_optnone,
             forced: Vec::new(),
             halt: None,
@@ -108,8 +117,11 @@ impl Pipeline {
 
     /// How many steps, the input included, go the same way in both pipelines.
     pub fn steps_in_common(&self, other: &Pipeline) -> usize {
+        let [script, other_script] = [self, other].map(|it| it.script.as_ref().map(|(_, text)| text));
         let is_same = |&step: &usize| {
-            self.name(step) == other.name(step) && self.forced_at(step).eq(other.forced_at(step))
+            self.name(step) == other.name(step)
+                && (self.name(step) != SCRIPT || script == other_script)
+                && self.forced_at(step).eq(other.forced_at(step))
         };
         let last = if self.ignore_optnone == other.ignore_optnone {
             self.last_step().min(other.last_step())
