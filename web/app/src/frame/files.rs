@@ -109,7 +109,7 @@ fn open_text(page: &Page, name: &str, text: String) {
             Input { passes: "default".into(), ..empty }.into(),
             Some(CSource { is_cpp, ..CSource::new(&text) }),
         );
-        page.open(Link::new(Document { input, c, edits: Vec::new() }, View::default()), None);
+        page.open(Link::new(Document { input, c, ..Document::default() }, View::default()), None);
     } else {
         page.open(Link::new(Document { input: empty.into(), ..Document::default() }, View::default()), None);
         page.work.dispatch(Action::Paste(text.into()));
