@@ -28,10 +28,10 @@ test("clang's output for a nested loop is explored in every tab and shared", asy
   expect(await after.textSize()).toBeGreaterThan(10.9);
 
   await lens.goToTab("MemorySSA");
-  await expect(before.nodeWith("store %add")).toHaveAttribute("data-title", "1 = MemoryDef(3)");
+  await expect(before.nodeWith("store %add")).toHaveAttribute("data-title", "1 = MemoryDef(2)");
   await expect(before.nodeWith("load %gain")).toHaveAttribute("data-title", "MemoryUse(liveOnEntry)");
-  await expect(before.node("3 = MemoryPhi")).toHaveAttribute("data-within", "%for.cond1");
-  await expect(before.edge("1 = MemoryDef(3)", "3 = MemoryPhi")).toHaveClass(/is-back/);
+  await expect(before.node("2 = MemoryPhi")).toHaveAttribute("data-within", "%for.cond1");
+  await expect(before.edge("1 = MemoryDef(2)", "2 = MemoryPhi")).toHaveClass(/is-back/);
 
   await lens.goToTab("Alias sets");
   await lens.panel.getByLabel("Sets of", { exact: true }).selectOption({ index: 2 });

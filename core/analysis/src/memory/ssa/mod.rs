@@ -5,6 +5,7 @@
 //! follows from those, so an edit has no use lists to repair, and moving a load costs nothing.
 //! Edges lead to the nearest version; [`Facts::clobber`] walks on to the one that matters.
 
+mod numbering;
 mod update;
 mod walker;
 
@@ -13,7 +14,6 @@ use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
 use passlens_ir::{BlockId, Function, InstId, Intrinsic};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub use update::Update;
 pub use walker::{Clobber, LoopClobber, StepOutcome, WalkStep};
@@ -171,13 +171,6 @@ impl MemorySsa {
     pub fn defs_before(&self, func: &Function, inst: InstId) -> &[InstId] {
         let defs = self.defs(func.block_of(inst));
         &defs[..defs.partition_point(|&def| func.comes_before(def, inst))]
-    }
-
-    /// Numbers from 1, as LLVM prints them: the defs in the order of the text, then the phis.
-    pub fn numbering(&self, func: &Function) -> FxHashMap<MemoryAccess, u32> {
-        let defs = func.blocks().flat_map(|block| self.defs(block)).map(|&def| MemoryAccess::Def(def));
-        let phis = func.blocks().filter(|&block| self.has_phi(block)).map(MemoryAccess::Phi);
-        defs.chain(phis).zip(1..).collect()
     }
 
     fn leaving(&self, block: BlockId) -> Source {
