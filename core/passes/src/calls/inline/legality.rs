@@ -6,7 +6,7 @@ use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{Attr, AttrSet, Bundles, CallSite, Flag, Function, GlobalId, Module, Op, Tail, TypeId};
 
 use super::callee::{Callee, pad_type};
-use super::reasons::{Condition, Cost};
+use super::reasons::{Condition, Cost, Permission};
 use super::{Blocker, Inlining};
 use crate::{Checklist, require};
 
@@ -38,11 +38,25 @@ pub(super) struct Caller<'a> {
     func: &'a Function,
     allowance: usize,
     pad_type: Option<TypeId>,
+    ignores_optnone: bool,
 }
 
 impl<'a> Caller<'a> {
-    pub fn new(module: &Module, func: &'a Function) -> Self {
-        Self { func, allowance: GROWTH + func.all_insts().count(), pad_type: pad_type(module, func) }
+    pub fn new(module: &Module, func: &'a Function, ignores_optnone: bool) -> Self {
+        Self {
+            func,
+            allowance: GROWTH + func.all_insts().count(),
+            pad_type: pad_type(module, func),
+            ignores_optnone,
+        }
+    }
+
+    /// `optnone` is valid only with `noinline`, so whoever ignores the one ignores the other.
+    fn permission(&self, site: CallSite) -> Option<Permission> {
+        let [of_call, of_callee] = site.attr_lists().map(|list| &list.function);
+        let is_waived = self.ignores_optnone && of_callee.has(Flag::OptNone);
+        let is_forbidden = of_call.has(Flag::NoInline) || of_callee.has(Flag::NoInline) && !is_waived;
+        (!is_forbidden).then_some(Permission { is_waived })
     }
 
     /// Counts the copy against the caller's allowance. `callee` is `None` if it may call the caller.
@@ -54,7 +68,7 @@ impl<'a> Caller<'a> {
         checks: &mut Checklist,
     ) -> Result<Inlining, Blocker> {
         let call = site.inst;
-        checks.check(Condition::Allowed, require(!site.has(Flag::NoInline), Blocker::Forbidden { call }))?;
+        checks.prove(Condition::Allowed, self.permission(site).ok_or(Blocker::Forbidden { call }))?;
         let callee = callee.filter(|callee| !callee.calls_itself).ok_or(Blocker::Recursive { call });
         let callee = checks.check(Condition::NotRecursive, callee)?;
         checks.check(

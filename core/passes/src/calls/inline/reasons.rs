@@ -37,6 +37,21 @@ pub(crate) enum Plan {
     Inline(Inlining),
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Permission {
+    pub is_waived: bool,
+}
+
+impl Witness for Permission {
+    fn evidence(&self) -> Prose {
+        if self.is_waived {
+            "only together with `optnone`, and both are ignored".into()
+        } else {
+            Prose::default()
+        }
+    }
+}
+
 impl Witness for Cost {
     fn evidence(&self) -> Prose {
         match self.limit {
