@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use passlens_check::{Checker, Options, SharedBudget, changed_functions};
+use passlens_explorer::names::{demangled_in, spoken};
 use passlens_explorer::run::verdict_view;
 use passlens_ir::{GlobalId, Module};
 use passlens_views::run::Verdict;
@@ -13,7 +14,6 @@ use serde_json::json;
 use crate::failure::{Failure, Outcome, note};
 use crate::input::Source;
 use crate::output;
-use crate::run::find_function;
 
 pub const COUNTEREXAMPLE: u8 = 1;
 pub const INCONCLUSIVE: u8 = 3;
@@ -103,12 +103,16 @@ fn status(verdicts: &[(String, Verdict)]) -> u8 {
 
 /// The verdict on a function, with the whole counterexample if there is one.
 pub fn report(function: &str, verdict: &Verdict) -> String {
-    let mut text = format!("@{function}: {verdict}");
+    let mut text = verdict.to_string();
     text.extend(verdict.unproved().map(|reason| format!("\n  not proved: {reason}")));
     text.extend(verdict.gaps().iter().map(|gap| format!("\n  {gap}")));
     if let Verdict::Counterexample(example) = verdict {
         text.extend(example.site.iter().map(|site| format!("\n  in {site}")));
         text.extend(example.circumstances.iter().map(|circumstance| format!("\n  when {circumstance}")));
+    }
+    text = format!("{}: {}", spoken(function), demangled_in(&text));
+    // The input keeps its symbols, so that it can be typed again.
+    if let Verdict::Counterexample(example) = verdict {
         text.extend((!example.input.is_empty()).then_some("\n  on this input:"));
         text.extend(example.input.lines().map(|line| format!("\n    {line}")));
     }
@@ -125,7 +129,7 @@ impl Command {
             (args.budget.shared(args.total_steps, originals.len()), progress_bar(originals.len()));
         for function in bar.wrap_iter(originals.into_iter()) {
             let name = before.name_of(function).into_owned();
-            bar.set_message(format!("@{}", name.escape_debug()));
+            bar.set_message(spoken(&name).escape_debug().to_string());
             let verdict = args.check(&before, &after, function, &mut budget);
             if !args.json {
                 bar.suspend(|| output::write(None, |out| writeln!(out, "{}", report(&name, &verdict))))?;
@@ -150,9 +154,7 @@ impl Args {
     fn originals(&self, before: &Module, after: &Module) -> Result<Vec<GlobalId>, Failure> {
         let file = self.before.display();
         if let Some(name) = &self.function {
-            let func = find_function(before, name)
-                .ok_or_else(|| Failure::new(format!("{file} does not define {name}")))?;
-            return Ok(vec![func.id()]);
+            return Ok(vec![crate::function::in_module(before, name, &file.to_string())?]);
         }
         let defined = || before.functions().map(|func| func.id());
         let has_counterpart = |&function: &GlobalId| self.counterpart(before, after, function).is_some();

@@ -93,7 +93,12 @@ fn as_json(function: &str, worked: &Worked, names: &Notation) -> String {
 /// Sets can be long, so each has a line of its own.
 fn as_table(function: &str, worked: &Worked, names: &Notation) -> String {
     let order = ORDERS.iter().find(|it| it.1 == worked.order).map_or("", |it| it.0);
-    let mut text = format!("@{function}: visit {} of {}, order {order}\n", worked.step, worked.visits.len());
+    let mut text = format!(
+        "{}: visit {} of {}, order {order}\n",
+        passlens_explorer::names::spoken(function),
+        worked.step,
+        worked.visits.len()
+    );
     for (inst, label) in &worked.labels {
         text += &format!("  {label}: {}\n", names.printer.inst(*inst));
     }

@@ -10,7 +10,7 @@ use passlens_views::{Document, Input, Optimizer, View, pipeline};
 
 use crate::failure::{Failure, Outcome};
 use crate::session::SessionArgs;
-use crate::{output, session};
+use crate::{function, output, session};
 
 /// Where `make serve` has the site.
 pub const LOCAL_SITE: &str = "http://127.0.0.1:8080/";
@@ -68,13 +68,8 @@ impl Args {
     fn for_llvm(&self) -> Result<Link, Failure> {
         let source = self.session.input.read()?;
         let module = source.parse()?;
-        let function = self.function.as_deref().map(|name| name.strip_prefix('@').unwrap_or(name).to_owned());
-        if let Some(name) = function
-            .as_ref()
-            .filter(|name| module.find_global(name).is_none_or(|it| module.body(it).is_none()))
-        {
-            return Err(Failure::new(format!("{} defines no function @{name}", source.name)));
-        }
+        let function = self.function.as_deref().map(|it| function::in_module(&module, it, &source.name));
+        let function = function.transpose()?.map(|it| module.name_of(it).into());
         let (passes, flags) = match (self.session.pipeline.as_given(), lit_pipeline(&source.bytes)) {
             (Some(passes), _) => (passes, String::new()),
             (None, Some(lit)) => (lit.as_written, lit.flags.join(" ")),

@@ -6,6 +6,7 @@ mod check;
 mod dataflow;
 mod explain;
 mod failure;
+mod function;
 #[cfg(feature = "python")]
 mod grade;
 mod graph;

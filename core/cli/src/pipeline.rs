@@ -14,7 +14,7 @@ use crate::input::{InputArgs, Source, read_text};
 #[derive(clap::Args)]
 pub struct PipelineArgs {
     /// The passes to run, such as `mem2reg,licm` or `default`; see `passlens passes`
-    #[arg(long, short, value_name = "LIST")]
+    #[arg(long, short, value_name = "LIST", value_parser = list_in)]
     passes: Option<String>,
     /// The same as -passes='default<OLEVEL>': passlens's own pipeline, or no pass at level 0
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "z"], conflicts_with = "passes")]
@@ -137,7 +137,16 @@ pub fn note_skipped(skipped: BTreeSet<GlobalId>, module: &Module) {
     let Some(&first) = skipped.first() else { return };
     let others = if skipped.len() > 1 { format!(" and {} more", skipped.len() - 1) } else { String::new() };
     note(format!(
-        "note: skipped @{}{others}, marked optnone; -ignore-optnone optimizes them anyway",
-        module.name_of(first)
+        "note: skipped {}{others}, marked optnone; -ignore-optnone optimizes them anyway",
+        passlens_explorer::names::spoken(&module.name_of(first))
     ));
+}
+
+/// The list itself, or the one in an `opt` command.
+fn list_in(text: &str) -> Result<String, std::convert::Infallible> {
+    let Some(command) = passlens_views::opt_command::OptCommand::read(text) else { return Ok(text.into()) };
+    if !command.flags.is_empty() {
+        note(format!("note: only the passes of that command are taken, and not {}", command.flags.join(" ")));
+    }
+    Ok(command.passes)
 }

@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use passlens_check::{Checker, Options};
+use passlens_explorer::names::demangled_in;
 use passlens_interp::{Ending, Input, Limits, Machine, Refusal, Stream, Terminal, Totals, is_main};
-use passlens_ir::{Function, Module};
+use passlens_ir::Module;
 
 use crate::failure::{Failure, Outcome, note};
+use crate::function;
 use crate::input::InputArgs;
 use crate::output;
 
@@ -57,11 +59,6 @@ pub struct Args {
     stats: bool,
 }
 
-/// The body of the function that the user has named, with or without its `@`.
-pub fn find_function<'a>(module: &'a Module, name: &str) -> Option<&'a Function> {
-    module.body(module.find_global(name.strip_prefix('@').unwrap_or(name))?).map(|func| &**func)
-}
-
 impl Command {
     pub fn run(self) -> Outcome {
         let Self::Run(args) = self;
@@ -74,7 +71,7 @@ impl Command {
             trouble.take().map_or_else(|| pass_on_output(&mut machine), Err)?;
         }
         if let Some(notice) = machine.invention_notice() {
-            note(format!("note: {notice}"));
+            note(format!("note: {}", demangled_in(&notice)));
         }
         if args.stats {
             let Totals { instructions, loads, stores } = machine.totals();
@@ -91,10 +88,12 @@ impl Command {
 
 impl Args {
     fn start(&self, module: &Module, file: &str) -> Result<Machine, Failure> {
-        let name = self.function.as_deref().unwrap_or("main");
+        let function =
+            self.function.as_deref().map(|it| function::in_module(module, it, file)).transpose()?;
         let missing =
-            || Failure::new(format!("{file} does not define {name}; --function names the function to run"));
-        let func = find_function(module, name).ok_or_else(missing)?;
+            || Failure::new(format!("{file} does not define main; --function names the function to run"));
+        let func =
+            function.or(module.find_global("main")).and_then(|it| module.body(it)).ok_or_else(missing)?;
         let bad_input = |problem| Failure::new(format!("in --args: {problem}"));
         let input = match is_main(module, func.id()) && self.args.is_empty() {
             true => Input::of_program(module, func),
@@ -188,5 +187,5 @@ fn failure(machine: &Machine, ending: &Ending) -> Failure {
     if let Some(hidden @ 1..) = machine.backtrace().len().checked_sub(FRAMES_SHOWN) {
         text += &format!("\n  and {hidden} more calls");
     }
-    Failure { text, status: status(ending) }
+    Failure { text: demangled_in(&text), status: status(ending) }
 }

@@ -39,7 +39,7 @@ pub fn text_of(source: &Source) -> Result<Rc<str>, Failure> {
     })
 }
 
-/// The input is a module, a log of LLVM's, or a pair. Also gives `function` without its `@`. It must exist.
+/// The input is a module, a log of LLVM's, or a pair. Also gives the symbol that `function` means.
 pub fn open(
     SessionArgs { input, pipeline, after }: &SessionArgs,
     default_passes: &str,
@@ -70,10 +70,7 @@ pub fn open(
         )));
     }
 
-    let function = function.map(|name| name.strip_prefix('@').unwrap_or(name).to_owned());
-    if let Some(function) = function.as_ref().filter(|function| !session.defines(function)) {
-        return Err(Failure::new(format!("{name} defines no function @{function}")));
-    }
+    let function = function.map(|it| crate::function::among(&session.functions(), it, &name)).transpose()?;
     note_skipped(skipped_functions(&session).into_iter().collect(), session.module());
     Ok((session, function))
 }

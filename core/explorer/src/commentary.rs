@@ -47,6 +47,7 @@ fn quote(step: &Step, remark: &Remark) -> Decision {
     Decision {
         index: 0,
         subject: inst.map_or(Item::Global(func.id().as_u32()), |inst| Item::Inst(inst.as_u32())),
+        instruction: inst.map(|inst| step[Side::Before].printer(false).inst(inst)),
         touched: Vec::new(),
         ruling: Ruling::Remark,
         headline: Prose(vec![Span::Text(remark.text.clone() + &place.unwrap_or_default())]),

@@ -9,6 +9,7 @@ const LONGEST: usize = 4096;
 /// `cpp_demangle` reads what follows a `new` or `delete` twice, so each may double its work.
 const ALLOCATION_CODES: [&str; 4] = ["nw", "na", "dl", "da"];
 const MOST_ALLOCATION_CODES: usize = 12;
+const LONGEST_SPOKEN: usize = 100;
 const LISTED_CANDIDATES: usize = 10;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -44,9 +45,36 @@ pub fn demangle(symbol: &str) -> Option<Demangled> {
     Some(Demangled { short: spell(DemangleOptions::new().no_return_type().no_params(), true)?, full })
 }
 
-/// How a message names a function: `@main`, or `shapes::area(double)`.
+/// How a message names a function: `@main`, `shapes::area(double)`, or the short form of a long name.
 pub fn spoken(symbol: &str) -> String {
-    demangle(symbol).map_or_else(|| format!("@{symbol}"), |name| name.full)
+    demangle(symbol).map_or_else(
+        || format!("@{symbol}"),
+        |name| if name.full.len() > LONGEST_SPOKEN { name.short } else { name.full },
+    )
+}
+
+/// `text` with the short name in place of each mangled `@symbol`. It is for reading, and is no longer IR.
+pub fn demangled_in(text: &str) -> String {
+    let mut pieces = text.split('@');
+    let mut result = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let is_part = |letter: char| letter.is_ascii_alphanumeric() || "_$.".contains(letter);
+        let (symbol, rest) =
+            piece.strip_prefix('"').and_then(|quoted| quoted.split_once('"')).unwrap_or_else(|| {
+                // A full stop at the end is the sentence's.
+                piece.split_at(
+                    piece[..piece.find(|letter| !is_part(letter)).unwrap_or(piece.len())]
+                        .trim_end_matches('.')
+                        .len(),
+                )
+            });
+        result.push('@');
+        match demangle(symbol) {
+            Some(name) => result.extend([&name.short, rest]),
+            None => result += piece,
+        }
+    }
+    result
 }
 
 /// The one of `symbols` that `wanted` means: a symbol, a demangled name, or a part of just one name.
@@ -82,7 +110,7 @@ pub fn find_function<'a>(symbols: &'a [String], wanted: &str) -> Result<&'a str,
             let mut text = format!("defines {} functions that `{wanted}` may mean:", found.len());
             for (_, symbol) in found.iter().take(LISTED_CANDIDATES) {
                 text += &format!("\n  @{symbol}");
-                text.extend(demangle(symbol).map(|name| format!("  {}", name.full)));
+                text.extend(demangle(symbol).map(|_| format!("  {}", spoken(symbol))));
             }
             if found.len() > LISTED_CANDIDATES {
                 text += &format!("\n  and {} more", found.len() - LISTED_CANDIDATES);

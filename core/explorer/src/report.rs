@@ -6,7 +6,7 @@ use passlens_views::run::{Counterexample, Outcomes, OutcomesQuery};
 use passlens_views::{Document, Place, Tab, View, pair_text};
 
 use crate::Session;
-use crate::export::{DEPTHS, llvm_alone, print_part};
+use crate::export::{DEPTHS, opt_alone, print_part};
 
 /// No run of backquotes in `text` can end the block.
 fn fenced(language: &str, text: &str) -> String {
@@ -36,12 +36,14 @@ fn reproducer(modules: [&Module; 2], name: &str, pass: &str, input: &str) -> Rep
     DEPTHS.into_iter().map(at_depth).find(shows_fault).unwrap_or_else(|| at_depth(usize::MAX))
 }
 
-/// `pass` is spelled as `-passes` takes it, and `base_url` is where the site is served.
+/// `pass` is spelled as `-passes` takes it, `flags` are the others that LLVM had, and `base_url` is where the
+/// site is served.
 pub fn of_pair(
     before: &Module,
     after: &Module,
     function: GlobalId,
     pass: &str,
+    flags: &[&str],
     example: &Counterexample,
     base_url: &str,
 ) -> String {
@@ -67,10 +69,8 @@ pub fn of_pair(
             sides.before.ending, sides.after.ending
         );
     }
-    let command = format!(
-        "opt -passes='{}' -S before.ll -o after.ll\npasslens check before.ll after.ll",
-        llvm_alone(pass)
-    );
+    let command =
+        format!("{} before.ll -o after.ll\npasslens check before.ll after.ll", opt_alone(pass, flags));
     let sections = [
         format!("## Miscompilation\n\n{}", fenced("text", &results)),
         format!("On this input:\n\n{}", fenced("text", &example.input)),

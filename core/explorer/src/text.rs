@@ -32,12 +32,21 @@ pub struct Printer<'a> {
     pieces: OnceCell<FunctionPrinter<'a>>,
     /// Prose names whatever this function has as this function does.
     earlier: &'a Function,
+    earlier_pieces: OnceCell<FunctionPrinter<'a>>,
     namer: OnceCell<Namer<'a>>,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(module: &'a Module, func: &'a Function, metadata: bool) -> Self {
-        Printer { module, func, metadata, pieces: OnceCell::new(), earlier: func, namer: OnceCell::new() }
+        Printer {
+            module,
+            func,
+            metadata,
+            pieces: OnceCell::new(),
+            earlier: func,
+            earlier_pieces: OnceCell::new(),
+            namer: OnceCell::new(),
+        }
     }
 
     fn pieces(&self) -> &FunctionPrinter<'a> {
@@ -60,6 +69,16 @@ impl<'a> Printer<'a> {
     /// A `switch`, an `invoke` or a `landingpad` takes several lines.
     pub fn inst(&self, inst: InstId) -> String {
         self.pieces().inst(inst)
+    }
+
+    /// As the earlier function has it, unless it is newer.
+    pub(crate) fn inst_as_it_was(&self, inst: InstId) -> String {
+        if inst.as_u32() as usize >= self.earlier.inst_capacity() {
+            return self.inst(inst);
+        }
+        self.earlier_pieces
+            .get_or_init(|| FunctionPrinter::new(self.module, self.earlier).brief(!self.metadata))
+            .inst(inst)
     }
 
     /// The debug records before an instruction, if metadata is shown.

@@ -127,6 +127,7 @@ fn describe(
         Some(Decision {
             index,
             subject: subject(decision.subject),
+            instruction: inst.map(|inst| printer.inst_as_it_was(inst)),
             touched: touched(record.events_of(decision)).map(|inst| Item::Inst(inst.as_u32())).collect(),
             ruling: ruling(explanation.ruling),
             headline: printer.prose(&explanation.headline),

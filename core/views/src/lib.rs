@@ -18,6 +18,7 @@ mod item;
 pub mod lesson;
 pub mod link;
 pub mod listing;
+pub mod opt_command;
 pub mod overview;
 pub mod pipeline;
 mod prose;

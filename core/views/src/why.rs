@@ -24,6 +24,8 @@ pub struct Decision {
     /// The decision's number among those of its step and function, as in [`Place::decision`].
     pub index: usize,
     pub subject: Item,
+    /// The subject as it was before the step, if it is an instruction.
+    pub instruction: Option<String>,
     /// The other instructions that the decision added, moved or removed.
     pub touched: Vec<Item>,
     pub ruling: Ruling,

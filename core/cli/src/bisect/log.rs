@@ -30,7 +30,7 @@ pub struct Opt {
     level: Option<String>,
     /// Further flags for --opt
     #[arg(last = true, requires = "opt")]
-    flags: Vec<OsString>,
+    pub flags: Vec<OsString>,
 }
 
 pub struct Log {

@@ -94,8 +94,17 @@ impl Command {
         if let (Some(path), Some(culprit)) = (&args.report, &findings.culprit) {
             let (run, example) =
                 (&culprit.run, culprit.verdict.counterexample().expect("it is the culprit's"));
-            let text =
-                report::of_pair(&run.before, &run.after, culprit.function, &run.name, example, &args.site);
+            let flags: Vec<_> = args.opt.flags.iter().map(|flag| flag.to_string_lossy()).collect();
+            let flags: Vec<&str> = flags.iter().map(|flag| &**flag).collect();
+            let text = report::of_pair(
+                &run.before,
+                &run.after,
+                culprit.function,
+                &run.name,
+                &flags,
+                example,
+                &args.site,
+            );
             output::write(Some(path), |out| out.write_all(text.as_bytes()))?;
         }
         Ok(summary::status(&findings).into())

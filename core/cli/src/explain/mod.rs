@@ -4,6 +4,7 @@ mod report;
 
 use std::process::ExitCode;
 
+use passlens_explorer::names::spoken;
 use passlens_explorer::why;
 use passlens_views::overview::Maker;
 
@@ -50,8 +51,9 @@ impl Command {
                 let unfinished = why::for_one_function(&session, name, args.all, args.what_if, &mut add)?;
                 if unfinished > 0 {
                     note(format!(
-                        "note: @{name} is too large to try every what-if of {unfinished} of its refusals; \
-                         the page tries them all for the refusal that you open"
+                        "note: {} is too large to try every what-if of {unfinished} of its refusals; \
+                         the page tries them all for the refusal that you open",
+                        spoken(name)
                     ));
                 }
             }

@@ -3,6 +3,7 @@
 
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 
+use passlens_explorer::names::{demangled_in, spoken};
 use passlens_views::Place;
 use passlens_views::why::{Check, Decision, Outcome, WhatIf};
 use serde_json::{Value, json};
@@ -95,8 +96,10 @@ fn write_text<'a>(
     pass: &str,
     mut entries: impl Iterator<Item = Entry<'a>>,
 ) -> io::Result<()> {
-    writeln!(out, "@{}, step {}: {pass}", place.function, place.step)?;
-    entries.try_for_each(|entry| entry.write(out))
+    let mut text = Vec::new();
+    entries.try_for_each(|entry| entry.write(&mut text))?;
+    let text = demangled_in(&String::from_utf8_lossy(&text));
+    write!(out, "{}, step {}: {pass}\n{text}", spoken(&place.function), place.step)
 }
 
 impl Entry<'_> {
@@ -114,6 +117,7 @@ impl Entry<'_> {
             "file": source.map(|it| &it.file),
             "line": source.map(|it| it.line),
             "subject": self.decision.subject,
+            "instruction": self.decision.instruction,
             "blockers": self.decision.blockers,
             "checks": self.decision.checks.iter().map(check).collect::<Value>(),
             "what_if": self.what_ifs.iter().map(what_if).collect::<Value>(),
@@ -124,6 +128,9 @@ impl Entry<'_> {
         let Entry { decision, what_ifs, .. } = self;
         let source = decision.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
         writeln!(out, "  {}: {}{source}", decision.ruling.label(), decision.headline)?;
+        for line in decision.instruction.iter().flat_map(|text| text.lines()) {
+            writeln!(out, "    | {line}")?;
+        }
         for Check { outcome, claim, evidence } in &decision.checks {
             let answer = match outcome {
                 Outcome::Held => "yes",

@@ -110,7 +110,10 @@ fn runs_the_program_that_makes_the_log() {
     let opt = "[ \"$1 $3\" = '-passes=a;b -print-changed' ] || { echo \"unknown: $1\" >&2; exit 1; }\ncat \"$2\" >&2\n";
     std::fs::write(&script, opt).unwrap();
     let [script, text] = [&script, &text].map(|path| path.to_str().unwrap());
-    let run = passlens(&["bisect", "--opt", "sh", script, "-passes=a;b", "--", text], "");
+    let report = format!("{text}.md");
+    let run = passlens(&["bisect", "--opt", "sh", script, "-passes=a;b", "--report", &report, "--", text], "");
+    let command = format!("opt -passes='instcombine' '{text}' -S before.ll");
+    assert!(std::fs::read_to_string(report).unwrap().contains(&command));
     assert!(run.out.starts_with("first bad pass: instcombine\n"), "{}{}", run.out, run.err);
     let run = passlens(&["bisect", "--opt", "sh", script, "-O2"], "");
     assert!(run.status == 2 && run.err.contains("unknown: -O2"), "{}", run.err);

@@ -4,6 +4,7 @@ mod bisect;
 mod dataflow;
 mod explore;
 mod opt;
+mod real_code;
 mod run;
 #[cfg(feature = "python")]
 mod script;

@@ -34,7 +34,7 @@ fn export(session: &Session, ExportQuery { place, format }: &ExportQuery) -> Res
             Ok(llvm_commands(session.input(), &*session.step(place)?))
         }
         Format::LitTest if session.step(place)?.recipe.is_for_llvm => {
-            Ok(llvm_lit_test(&*session.step(place)?))
+            Ok(llvm_lit_test(session.input(), &*session.step(place)?))
         }
         Format::OptCommand => Ok(commands(session, &*session.step(place)?)),
         Format::LitTest => lit_test(session, &place.clone().whole_step()),
@@ -59,7 +59,7 @@ fn pair(session: &Session, place: &Place) -> Result<Extract, Problem> {
 }
 
 /// One of LLVM's passes as a whole pipeline. `opt` nests all others by itself.
-pub(crate) fn llvm_alone(pass: &str) -> String {
+fn llvm_alone(pass: &str) -> String {
     let name: String = pass.chars().filter(|c| c.is_ascii_alphanumeric() || "-_<>;=".contains(*c)).collect();
     if matches!(&*name, "licm" | "lnicm") { format!("loop-mssa({name})") } else { name }
 }
@@ -113,17 +113,25 @@ fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-fn alone(step: &Step) -> String {
-    format!(
-        "opt -passes='{}' -S",
-        step.recipe.passes.first().map_or("verify".into(), |pass| llvm_alone(pass))
-    )
+/// The command for one pass. It lacks only its files.
+pub(crate) fn opt_alone(pass: &str, flags: &[&str]) -> String {
+    let flags: String = flags.iter().map(|flag| format!(" {}", quoted(flag))).collect();
+    format!("opt -passes='{}'{flags} -S", llvm_alone(pass))
+}
+
+/// The flags of a pasted log are not known.
+pub(crate) fn llvm_flags(input: &Input) -> Vec<&str> {
+    input.flags.split_whitespace().filter(|_| input.engine == Optimizer::Llvm).collect()
+}
+
+fn alone(input: &Input, step: &Step) -> String {
+    opt_alone(step.recipe.passes.first().map_or("verify", String::as_str), &llvm_flags(input))
 }
 
 const ALONE: &str = "Run alone, the pass has its default options, and may do otherwise than in a pipeline.";
 
 fn llvm_commands(input: &Input, step: &Step) -> String {
-    let one_step = format!("# This step, on the IR before it. {ALONE}\n{} before.ll\n", alone(step));
+    let one_step = format!("# This step, on the IR before it. {ALONE}\n{} before.ll\n", alone(input, step));
     if input.engine != Optimizer::Llvm {
         return one_step;
     }
@@ -139,7 +147,7 @@ fn llvm_commands(input: &Input, step: &Step) -> String {
     format!("opt {} -S input.ll\n\n{one_step}", words.join(" "))
 }
 
-fn llvm_lit_test(step: &Step) -> String {
+fn llvm_lit_test(input: &Input, step: &Step) -> String {
     let (function, name) = (step.function(), global_name(&step[Side::After].module, step.function()));
     let depth =
         if step.logged.as_ref().is_some_and(|it| it.unit.starts_with(['(', '['])) { usize::MAX } else { 0 };
@@ -147,7 +155,7 @@ fn llvm_lit_test(step: &Step) -> String {
     let caveat = if step.recipe.is_wish { "The checks are for your version.\n; XFAIL: *" } else { ALONE };
     format!(
         "; RUN: {} < %s | FileCheck %s\n; {caveat}\n\n{}\n{before}",
-        alone(step),
+        alone(input, step),
         check_lines::for_function(&after, &name)
     )
 }

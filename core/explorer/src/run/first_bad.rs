@@ -4,7 +4,8 @@ use passlens_views::Problem;
 use passlens_views::run::{Bisection, Culprit, grouped};
 
 use crate::bisect::{self, Findings, Judge};
-use crate::{Session, report};
+use crate::export::llvm_flags;
+use crate::{Session, names, report};
 
 pub(super) fn search(session: &Session, base_url: &str) -> Result<Bisection, Problem> {
     let log = session.log.as_ref().ok_or_else(|| Problem::new("The input is not a log."))?;
@@ -15,7 +16,11 @@ pub(super) fn search(session: &Session, base_url: &str) -> Result<Bisection, Pro
         findings.add(run, &mut judge);
         if let Some(found) = &findings.culprit {
             let culprit = culprit(session, found, index, base_url)?;
-            let summary = format!("The first bad pass is `{}`, in `@{}`.", found.run.name, culprit.function);
+            let summary = format!(
+                "The first bad pass is `{}`, in `{}`.",
+                found.run.name,
+                names::spoken(&culprit.function)
+            );
             return Ok(Bisection { summary: summary + &doubts(&findings), culprit: Some(culprit) });
         }
     }
@@ -49,6 +54,14 @@ fn culprit(
         function: name.into(),
         step: step.unwrap_or(0),
         input: example.input.clone(),
-        report: report::of_pair(&run.before, &run.after, *function, &run.name, example, base_url),
+        report: report::of_pair(
+            &run.before,
+            &run.after,
+            *function,
+            &run.name,
+            &llvm_flags(session.input()),
+            example,
+            base_url,
+        ),
     })
 }

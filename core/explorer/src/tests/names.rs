@@ -1,4 +1,4 @@
-use crate::names::{demangle, find_function, spoken};
+use crate::names::{demangle, demangled_in, find_function, spoken};
 
 #[test]
 fn cpp_and_rust_names_have_a_short_and_a_full_form() {
@@ -60,4 +60,10 @@ fn a_function_is_found_by_its_symbol_its_name_or_a_unique_part() {
         find_function(&symbols, "area").unwrap_err(),
         "defines 2 functions that `area` may mean:\n  @_Z4areai  area(int)\n  @_Z4areadd  area(double, double)"
     );
+}
+
+#[test]
+fn symbols_are_demangled_within_a_sentence() {
+    let text = r#"@main calls @_Z3sumi(i32 1), @"_ZN1a1b17h0123456789abcdefE" and @_Z3sumi. @"é@"#;
+    assert_eq!(demangled_in(text), r#"@main calls @sum(i32 1), @a::b and @sum. @"é@"#);
 }
