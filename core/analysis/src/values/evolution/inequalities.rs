@@ -11,6 +11,9 @@ use crate::values::Interval;
 /// How many facts one proof may add up, and how many sums the search for it may try.
 const LONGEST_PROOF: u32 = 6;
 const FUEL: u32 = 120;
+/// Whether a sum is in range is asked often, and mostly in vain. All those searches share this much.
+const FUEL_FOR_RANGES: u32 = 160;
+const LEAST_FUEL: u32 = 3;
 const MOST_FACTS: usize = 128;
 
 /// `constant` plus multiples of variables, which are in order. Whatever overflows gives `None`.
@@ -89,6 +92,7 @@ pub(super) struct Inequalities {
     /// Each is at least 0.
     facts: Vec<(Form, Option<InstId>)>,
     fuel: u32,
+    spent_on_ranges: u32,
     /// What the proofs so far rest on.
     pub grounds: Vec<InstId>,
 }
@@ -134,11 +138,28 @@ impl Inequalities {
     /// Whether `low + gap <= high` follows.
     pub fn shows(&mut self, low: &Form, gap: i128, high: &Form) -> bool {
         self.fuel = FUEL;
+        self.search(low, gap, high)
+    }
+
+    fn search(&mut self, low: &Form, gap: i128, high: &Form) -> bool {
         low.plus(high, -1).is_some_and(|opposite| self.refutes(opposite.offset(gap - 1), 0, LONGEST_PROOF))
     }
 
     pub fn shows_within(&mut self, form: &Form, limits: Interval) -> bool {
         self.shows(&Form::number(limits.low), 0, form) && self.shows(form, 0, &Form::number(limits.high))
+    }
+
+    /// As [`Self::shows_within`], for a question that only comes up on the way.
+    pub fn is_plainly_within(&mut self, form: &Form, limits: Interval) -> bool {
+        let allowed = (FUEL_FOR_RANGES.saturating_sub(self.spent_on_ranges) / 4).max(LEAST_FUEL);
+        [(&Form::number(limits.low), form), (form, &Form::number(limits.high))].into_iter().all(
+            |(low, high)| {
+                self.fuel = allowed;
+                let holds = self.search(low, 0, high);
+                self.spent_on_ranges += allowed - self.fuel;
+                holds
+            },
+        )
     }
 
     /// Whether `claim >= 0` is impossible. `used` has a bit for each fact that is already in it.

@@ -54,7 +54,7 @@ impl Prover<'_> {
         }
         (self.readings.len() < MOST_READINGS).then_some(())?;
         let limits = limits(expr, signed);
-        let other = self.find(expr, !signed).filter(|other| self.system.shows_within(other, limits));
+        let other = self.find(expr, !signed).filter(|other| self.system.is_plainly_within(other, limits));
         let mut unwrapped = other.clone().or_else(|| self.congruent(expr, signed));
         let exact = other.or_else(|| {
             let form = unwrapped.clone()?;
@@ -65,7 +65,7 @@ impl Prover<'_> {
                     .system
                     .bounds(form)
                     .is_none_or(|own| own.low <= limits.high && limits.low <= own.high);
-                may_fit && self.system.shows_within(form, limits)
+                may_fit && self.system.is_plainly_within(form, limits)
             })
         });
         let form = match exact {
@@ -206,7 +206,9 @@ impl Prover<'_> {
             let Reading { ref expr, signed, ref form, ref unwrapped } = self.readings[index];
             let (limits, form) = (limits(expr, signed), form.clone());
             for other in [unwrapped.clone(), self.find(expr, !signed)].into_iter().flatten() {
-                if other != form && !self.linked.contains(&index) && self.system.shows_within(&other, limits)
+                if other != form
+                    && !self.linked.contains(&index)
+                    && self.system.is_plainly_within(&other, limits)
                 {
                     self.system.assume_equal(&form, &other, None);
                     self.linked.push(index);

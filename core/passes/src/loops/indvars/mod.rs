@@ -47,7 +47,7 @@ pub(crate) fn run(editor: &mut Editor) {
     for inst in in_loops {
         match func[inst].op {
             Op::ICmp(_) if func.operands(inst).iter().any(is_recurrence) => {
-                verdicts.extend(comparisons::judge(editor, &evolution, inst));
+                verdicts.extend(comparisons::judge(editor, &evolution, inst, true));
                 loose.extend(func.operands(inst));
             }
             Op::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Mul)) => {

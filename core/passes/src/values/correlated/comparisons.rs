@@ -33,14 +33,20 @@ struct Settled {
     recurrences: Vec<(Value, Expr)>,
 }
 
-/// `None` if there is nothing to do or to say.
-pub(crate) fn judge(editor: &Editor, evolution: &ScalarEvolution, test: InstId) -> Option<Verdict> {
+/// `None` if there is nothing to do or to say. A check is always worth the dearer search for relations.
+pub(crate) fn judge(
+    editor: &Editor,
+    evolution: &ScalarEvolution,
+    test: InstId,
+    tries_relations: bool,
+) -> Option<Verdict> {
     let (facts, func) = (editor.facts(), editor.func());
     (func[test].ty == TypeId::I1 && !func.is_unused(test)).then_some(())?;
     let (mut checks, check) = (editor.checklist::<Condition>(), Check::of(facts, test));
-    if let Ok(Settled { proof, .. }) =
-        checks.prove(Condition::Settled, settle(facts, evolution, test, check.is_some()).ok_or(()))
-    {
+    if let Ok(Settled { proof, .. }) = checks.prove(
+        Condition::Settled,
+        settle(facts, evolution, test, tries_relations || check.is_some()).ok_or(()),
+    ) {
         return Some(Verdict::Goes(checks.with(Plan::Decided { test, outcome: proof.outcome, check })));
     }
     let is_forced = editor.is_forced(test);
@@ -52,7 +58,7 @@ pub(crate) fn judge(editor: &Editor, evolution: &ScalarEvolution, test: InstId) 
     })
 }
 
-fn settle(facts: Facts, evolution: &ScalarEvolution, test: InstId, is_check: bool) -> Option<Settled> {
+fn settle(facts: Facts, evolution: &ScalarEvolution, test: InstId, tries_relations: bool) -> Option<Settled> {
     let (func, values) = (facts.func(), facts.values_at(test));
     let (Op::ICmp(predicate), &[left, right]) = (func[test].op, func.operands(test)) else { return None };
     if let Some(outcome) = values.compare(predicate, left, right) {
@@ -61,13 +67,9 @@ fn settle(facts: Facts, evolution: &ScalarEvolution, test: InstId, is_check: boo
             recurrences: Vec::new(),
         });
     }
+    let proof = tries_relations.then(|| evolution.compare(predicate, left, right, test))??;
     let recurrence = |value| Some((value, evolution.of(value).filter(|expr| expr.innermost().is_some())?));
-    let in_loop = evolution.loops().innermost(func.block_of(test)).is_some();
-    let recurrences: Vec<_> = [left, right].into_iter().filter(|_| in_loop).filter_map(recurrence).collect();
-    // Against a constant, the ranges have already said nearly all that can be said.
-    let is_relation = !predicate.is_equality() && left.as_const().or(right.as_const()).is_none();
-    (is_check || is_relation || !recurrences.is_empty()).then_some(())?;
-    Some(Settled { proof: evolution.compare(predicate, left, right, test)?, recurrences })
+    Some(Settled { proof, recurrences: [left, right].into_iter().filter_map(recurrence).collect() })
 }
 
 pub(crate) fn apply(editor: &mut Editor, verdicts: Vec<Verdict>) {

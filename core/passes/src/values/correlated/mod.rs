@@ -8,7 +8,8 @@ pub(crate) mod comparisons;
 mod operations;
 
 use operations::Finding;
-use passlens_ir::{InstId, Op};
+use passlens_analysis::Loops;
+use passlens_ir::{Function, InstId, Op};
 use strum::VariantNames;
 
 use crate::Editor;
@@ -22,8 +23,12 @@ pub(crate) fn run(editor: &mut Editor) {
     let insts = dominators.reverse_postorder().iter().flat_map(|&block| func.insts(block));
     let (tests, others): (Vec<InstId>, Vec<InstId>) =
         insts.partition(|&inst| matches!(func[inst].op, Op::ICmp(_)));
-    let verdicts: Vec<_> =
-        tests.into_iter().filter_map(|test| comparisons::judge(editor, &evolution, test)).collect();
+    let verdicts: Vec<_> = tests
+        .into_iter()
+        .filter_map(|test| {
+            comparisons::judge(editor, &evolution, test, is_relation(func, evolution.loops(), test))
+        })
+        .collect();
     let findings: Vec<_> =
         others.into_iter().filter_map(|inst| operations::examine(facts, &evolution, inst)).collect();
     drop(evolution);
@@ -33,4 +38,15 @@ pub(crate) fn run(editor: &mut Editor) {
     choices.into_iter().for_each(|finding| operations::apply(editor, finding));
     comparisons::apply(editor, verdicts);
     others.into_iter().for_each(|finding| operations::apply(editor, finding));
+}
+
+/// Against a constant, ranges say nearly all that can be said. The tests that end a loop are left to `indvars`.
+fn is_relation(func: &Function, loops: &Loops, test: InstId) -> bool {
+    let ends_loop = |user: InstId| {
+        let id = loops.innermost(func.block_of(user)).filter(|_| func[user].op == Op::CondBr);
+        id.is_some_and(|id| func.named_blocks(user).iter().any(|&to| !loops.contains(id, to)))
+    };
+    matches!(func[test].op, Op::ICmp(predicate) if !predicate.is_equality())
+        && func.operands(test).iter().all(|operand| operand.as_const().is_none())
+        && !func.only_use(test).is_some_and(|site| ends_loop(site.user))
 }
