@@ -52,3 +52,13 @@ fn an_endless_original_may_stay_endless_but_not_promise_progress() {
     is_right(&text.replace("ATTRS", ""));
     is_wrong(&text.replace("ATTRS", "«|willreturn»"), "which willreturn forbids");
 }
+
+#[test]
+fn a_callers_mustprogress_does_not_bind_its_callee() {
+    let spin = "br label %loop; loop:; br label %loop";
+    let callee = format!("define void @spins() {{; {spin}; }}");
+    is_wrong(
+        &format!("{callee}; define void @f() mustprogress {{; «call void @spins(); ret void|{spin}»; }}"),
+        "mustprogress",
+    );
+}

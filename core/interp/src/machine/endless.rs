@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use passlens_ir::{Flag, MdKind, Op};
+use passlens_ir::{Flag, GlobalId, MdKind, Op};
 
 use crate::memory::{Byte, ObjectId};
 use crate::{Budget, Ending, Machine, Reading, Val};
@@ -36,13 +36,20 @@ impl Machine {
         if !matches!(self.ending, None | Some(Ending::Spent(Budget::Steps(_)))) {
             return 0;
         }
-        let promise = [Flag::WillReturn, Flag::MustProgress].into_iter().find(|&flag| self.is_pledged(flag));
         let mut ahead = self.clone();
         (ahead.ending, ahead.outside, ahead.step_limit) = (None, None, u64::MAX);
         // A concrete run that breaks `noundef` later on has no defined end either.
         ahead.choices.poison_is_any_value = self.reading() == Reading::Concrete;
         let mut search = Search { steps_left: steps };
-        if self.choices.turns_taken == 0 && search.finds_cycle(ahead) {
+        if self.choices.turns_taken == 0
+            && let Some(looping) = search.find_cycle(ahead)
+        {
+            // Unlike `willreturn`, a caller's `mustprogress` does not bind the function that loops.
+            let must_progress = self.module().attrs_of(looping).function.has(Flag::MustProgress);
+            let promise = self
+                .is_pledged(Flag::WillReturn)
+                .then_some(Flag::WillReturn)
+                .or(must_progress.then_some(Flag::MustProgress));
             self.ending = Some(promise.map_or(Ending::Endless, |flag| {
                 Ending::Undefined(format!("it loops for ever, which {} forbids", <&str>::from(flag)))
             }));
@@ -118,8 +125,9 @@ struct Search {
 }
 
 impl Search {
-    fn finds_cycle(&mut self, mut start: Machine) -> bool {
-        let Some(anchor) = self.anchor(start.clone()) else { return false };
+    /// The function that goes round for ever.
+    fn find_cycle(&mut self, mut start: Machine) -> Option<GlobalId> {
+        let anchor = self.anchor(start.clone())?;
         start.run_until(anchor);
         let (mut later, mut fewest) = (start.clone(), usize::MAX);
         // A counter that wraps makes the cycle many rounds long, and shows by coming back unchanged.
@@ -128,11 +136,11 @@ impl Search {
             if changes.len() < fewest {
                 fewest = changes.len();
                 if self.repeats(start.clone(), changes, rounds) {
-                    return true;
+                    return Some(start.frame().code.func.id());
                 }
             }
         }
-        false
+        None
     }
 
     /// The step count at which the run is in its outermost loop or, if it nests ever deeper, enters a call.
