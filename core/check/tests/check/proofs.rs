@@ -204,3 +204,27 @@ fn a_spent_budget_is_no_proof() {
     let found = checker(&modules, Options { budget: 10, ..Options::default() }).prove();
     assert!(matches!(&found, Finding::Unproved { reason, .. } if reason.contains("budget")), "{found:?}");
 }
+
+#[test]
+fn an_allocation_that_may_fail_excuses_nothing() {
+    is_not_proved(
+        "declare ptr @malloc(i64)
+        define i8 @f() {; %p = call ptr @malloc(i64 1); store i8 0, ptr %p; ret i8 «1|2»; }",
+    );
+}
+
+#[test]
+fn a_callee_may_free_a_block_of_a_nofree_caller() {
+    holds_one_way(
+        "declare ptr @malloc(i64); declare void @keep(ptr)
+        define void @f() nofree nosync {; %p = call ptr @malloc(i64 1); call void @keep(ptr %p) «nofree|»; ret void; }",
+    );
+}
+
+#[test]
+fn a_copy_is_as_long_as_the_call_says() {
+    is_not_proved(
+        "declare void @take(ptr byval(i32))
+        define void @f(ptr %p) {; call void @take(ptr byval(«i32|i16») %p); ret void; }",
+    );
+}

@@ -66,6 +66,7 @@ impl Encoder<'_, '_> {
                 let (from, is_hidden) = self.admit(std::mem::take(arg)[0], self.bytes(size), 1, ModRef::REF);
                 self.undefined_if(is_hidden & (!self.is_source()).into());
                 copies.extend(self.read_bytes(from.place, size));
+                kind += &format!("a copy of {size} bytes");
             } else if let Some(constant) = site.args[index].as_const().filter(|_| arg.is_empty()) {
                 kind += &constant_to_string(module, constant);
             }
@@ -265,6 +266,12 @@ impl Encoder<'_, '_> {
             hidden_access(if is_access { stated } else { stated & allowed }),
         );
         let is_event = hidden.writes() || foreign.writes();
+        // The caller's own `nofree` does not cover the blocks that it has allocated.
+        let blocks = self.trace.own.iter().filter(|own| own.kind == Kind::Heap);
+        let mut starts = blocks.map(|own| Place { object: own.id, offset: Term::FALSE });
+        if !licence.may_free && starts.any(|start| written.iter().any(|it| it.has(start) != Term::FALSE)) {
+            licence.claims.push("frees no block of its caller".into());
+        }
         licence.effects = stated & allowed;
         licence.may_free &= !self.pair.promises_not_to_free(self.side) && licence.effects.overall().writes();
         licence.may_sync &= !self.promises(Flag::NoSync) && is_event;

@@ -1,17 +1,17 @@
-//! The constant folder and the interpreter give every operation the same meaning.
+//! Every operation with every flag, each as a function `@f`, and the values to try them on.
 //!
 //! Widths of up to four bits are tried on all values, and wider ones on those at their edges. Poison is
 //! always among them. Each operation also runs on vectors, for which the interpreter takes no shortcut.
+//! The folder's tests and the prover's both include this file, and each has its own `compare_function`.
 
-use passlens_interp::{Ending, Input, Limits, Machine, Val};
+use passlens_interp::{Input, Limits, Machine, Val};
 use passlens_ir::float::Float;
-use passlens_ir::fold::{fold, fold_intrinsic};
-use passlens_ir::{ApInt, ConstId, ConstKind, Module, TypeId};
+use passlens_ir::{ApInt, ConstId, ConstKind, Function, Module, TypeId};
 
-use crate::parse;
+use super::compare_function;
 
 const INTEGERS: [&str; 9] = ["i1", "i2", "i3", "i4", "i8", "i32", "i33", "i64", "i65"];
-const FLOATS: [&str; 6] = ["half", "bfloat", "float", "double", "x86_fp80", "fp128"];
+pub const FLOATS: [&str; 6] = ["half", "bfloat", "float", "double", "x86_fp80", "fp128"];
 const WRAPPING: &[&str] = &["", "nuw", "nsw", "nuw nsw"];
 const FAST: &[&str] = &["", "nnan", "ninf", "nsz", "fast"];
 
@@ -41,7 +41,7 @@ fn samples(module: &Module, ty: TypeId) -> Vec<ConstId> {
     values.into_iter().map(|value| if scalar == ty { value } else { constants.splat(ty, value) }).collect()
 }
 
-fn value_of(module: &Module, constant: ConstId) -> Val {
+pub fn value_of(module: &Module, constant: ConstId) -> Val {
     let ty = module.constants[constant].ty;
     let member = |index| value_of(module, module.constants.member(constant, index).unwrap());
     match (&module.constants[constant].kind, module.types.member_count(ty)) {
@@ -55,14 +55,22 @@ fn value_of(module: &Module, constant: ConstId) -> Val {
     }
 }
 
-/// The Language Reference leaves open which NaN a result is.
-fn is_same(module: &Module, ty: TypeId, left: &Val, right: &Val) -> bool {
-    let kind = module.types.float_kind(module.types.scalar(ty));
-    let is_nan = |value: &Val| {
-        let float = kind.and_then(|kind| Float::new(kind, value.bits(kind.bits())?.value.to_u128()?));
-        float.is_some_and(Float::is_nan)
-    };
-    left == right || left.lanes().iter().chain(right.lanes()).all(is_nan)
+/// The arguments to try.
+pub fn cases(module: &Module, func: &Function) -> Vec<Vec<ConstId>> {
+    let mut cases = vec![Vec::new()];
+    for values in func.args().map(|arg| samples(module, func[arg].ty)) {
+        cases = cases
+            .iter()
+            .flat_map(|case| values.iter().map(move |&next| [&case[..], &[next]].concat()))
+            .collect();
+    }
+    cases
+}
+
+/// A machine on which `func` can be called again and again.
+pub fn machine_for(module: &Module, func: &Function) -> Machine {
+    let input = Input::parse(&"poison\n".repeat(func.args().len()), module, func).unwrap();
+    Machine::start(module, func.id(), &input, Limits { steps: 9, memory: u64::MAX }).unwrap()
 }
 
 /// `operation` uses `%a`, `%b` and `%c`, which have these types. A type in braces is that of a lane.
@@ -74,47 +82,6 @@ fn compare(types: &[&str], result: &str, operation: &str) {
             format!("define {result} @f({}) (|\n%r = {operation}\nret {result} %r\n|)", params.join(", "));
         compare_function(&ir.replace('{', open).replace('}', close).replace("(|", "{").replace("|)", "}"));
     }
-}
-
-fn compare_function(ir: &str) {
-    let module = parse(ir);
-    let func = module.body(module.find_global("f").unwrap()).unwrap();
-    let inst = func.all_insts().next().unwrap();
-    let (operation, call) = (&func[inst], module.call_site(func, inst));
-    let input = Input::parse(&"poison\n".repeat(func.args().len()), &module, func).unwrap();
-    let mut machine =
-        Machine::start(&module, func.id(), &input, Limits { steps: 9, memory: u64::MAX }).unwrap();
-    let mut cases = vec![Vec::new()];
-    for values in func.args().map(|arg| samples(&module, func[arg].ty)) {
-        cases = cases
-            .iter()
-            .flat_map(|case| values.iter().map(move |&next| [&case[..], &[next]].concat()))
-            .collect();
-    }
-    let mut folded_any = false;
-    for case in cases {
-        let mut args = case.iter().copied();
-        let operands = call.map_or(func.operands(inst), |call| call.args).iter();
-        let operands: Vec<ConstId> =
-            operands.filter_map(|it| it.as_const().or_else(|| args.next())).collect();
-        let folded = match call {
-            Some(call) => fold_intrinsic(&module, call.intrinsic().unwrap(), operation.ty, &operands),
-            None => fold(&module, operation.op, operation.flags, operation.ty, &operands),
-        };
-        let args: Vec<Val> = case.iter().map(|&arg| value_of(&module, arg)).collect();
-        machine.call_function(func.id(), &args);
-        let (folded, ending) = (folded.map(|it| value_of(&module, it)), machine.finish());
-        let agree = match (&folded, ending) {
-            (Some(folded), Ending::Returned(run)) => is_same(&module, operation.ty, folded, run),
-            // It declines what targets disagree on, such as subnormal numbers, and intrinsics of poison.
-            (None, Ending::Returned(_)) => call.is_some() || FLOATS.iter().any(|float| ir.contains(float)),
-            (None, Ending::Undefined(_)) => true,
-            _ => false,
-        };
-        assert!(agree, "{ir}\non {args:?}\nfolds to {folded:?}\nand runs to {ending:?}");
-        folded_any |= folded.is_some();
-    }
-    assert!(folded_any, "{ir}\nis never folded");
 }
 
 fn compare_call(name: &str, types: &[&str], result: &str, last: &str) {
