@@ -33,7 +33,8 @@ pub(super) fn build(op: Op, width: u32, operands: &[Term]) -> Term {
     }
     let depth = with_arena(|arena| arena.depth);
     with_arena(|arena| arena.depth = depth + 1);
-    let simpler = fold(&node).or_else(|| if depth < MAX_DEPTH { rewrite(&node) } else { None });
+    let simpler = fold(&node)
+        .or_else(|| if depth < MAX_DEPTH { split_cases(&node).or_else(|| rewrite(&node)) } else { None });
     with_arena(|arena| arena.depth = depth);
     match simpler {
         Some(term) => with_arena(|arena| *arena.built.entry(node).insert_entry(term).get()),
@@ -67,6 +68,19 @@ fn fold(node: &Node) -> Option<Term> {
     }
     let values: Values = node.operands.iter().map(|operand| operand.as_constant()).collect::<Option<_>>()?;
     Some(Term::constant(compute(node.op, node.width, &values)))
+}
+
+/// A product or a division of which an operand has only two values is a choice between two cheaper ones.
+fn split_cases(node: &Node) -> Option<Term> {
+    let (Op::Mul | Op::UDiv | Op::URem | Op::SDiv | Op::SRem, &[a, b]) = (node.op, &node.operands[..]) else {
+        return None;
+    };
+    if let Some((condition, then, otherwise)) = b.as_two_values() {
+        return Some(condition.select(a.binary(node.op, then), a.binary(node.op, otherwise)));
+    }
+    let (condition, then, otherwise) =
+        a.as_two_values().filter(|_| (node.op == Op::Mul) != b.is_constant())?;
+    Some(condition.select(then.binary(node.op, b), otherwise.binary(node.op, b)))
 }
 
 fn rewrite(node: &Node) -> Option<Term> {
@@ -112,6 +126,19 @@ impl Term {
 
     fn negated_if(self, negated: bool) -> Term {
         if negated { !self } else { self }
+    }
+
+    /// A condition and two constants, if it is a choice between them or an extended bit.
+    fn as_two_values(self) -> Option<(Term, Term, Term)> {
+        let width = self.width();
+        match self.as_select() {
+            Some(choice) => Some(choice).filter(|(_, a, b)| a.is_constant() && b.is_constant()),
+            None if width == 1 || self.is_constant() => None,
+            None if known_leading_zeros(self) == width - 1 => {
+                Some((self.bit(0), Term::int(width, 1), Term::zero(width)))
+            }
+            None => (signed_width(self) == 1).then(|| (self.bit(0), Term::ones(width), Term::zero(width))),
+        }
     }
 
     /// `apply` on each arm, if this is a choice between constants, so that both fold.

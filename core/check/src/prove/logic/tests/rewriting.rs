@@ -72,6 +72,7 @@ fn equal_values_are_one_term() {
     assert_eq!((a + b * int(4)).equals(a + c * int(4) + int(1)), Term::FALSE);
     assert_eq!((a + int(1)).equals(b + int(1)), a.equals(b));
     assert_eq!(a & int(255), a.resize_unsigned(8).resize_unsigned(64));
+    assert_eq!(a * p.resize_unsigned(64), p.select(a, int(0)));
     assert_eq!((p & q) | (p & !q), p);
     assert_eq!(p.select(p.select(a, b), c), p.select(a, c));
 }
