@@ -4,8 +4,7 @@ import type { Locator, Page } from "@playwright/test";
 
 import { violations } from "./support/axe";
 import { expect, test } from "./support/lens";
-
-const TABS = ["IR", "CFG", "Alias sets", "MemorySSA", "Dominators", "Run", "Assembly", "Dataflow"];
+import { goToTab, TABS } from "./support/tabs";
 
 async function box(locator: Locator) {
   return (await locator.boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
@@ -111,7 +110,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await lens.open();
     for (const tab of TABS) {
-      await lens.goToTab(tab);
+      await goToTab(lens, tab);
       await expect(page.locator(".is-waiting")).toHaveCount(0);
       expect(await seriousViolations(page), tab).toEqual([]);
     }

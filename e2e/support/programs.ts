@@ -8,8 +8,10 @@ export function findProgram(...names: string[]): string | undefined {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
 }
 
-/** What the native command prints for `input`. `make test` builds it; PASSLENS names another. */
+/** The native command. `make test` builds it; PASSLENS names another. */
+export const PASSLENS = process.env.PASSLENS ?? "target/debug/passlens";
+
+/** What it prints for `input`. */
 export function passlens(args: string[], input: string): string {
-  const program = process.env.PASSLENS ?? "target/debug/passlens";
-  return execFileSync(program, args, { input, encoding: "utf8", stdio: "pipe", maxBuffer: Infinity });
+  return execFileSync(PASSLENS, args, { input, encoding: "utf8", stdio: "pipe", maxBuffer: Infinity });
 }

@@ -44,7 +44,13 @@ pub fn show(session: &Session, view: &View, document: &Document) {
         Tab::Run => {
             let input = view.run.inputs.get(&function).cloned().unwrap_or_default();
             let run = OutcomesQuery { place: place(), input };
-            _ = session.ask(MomentQuery { run, side: Side::After, at: Some(200), metadata: view.metadata });
+            _ = session.ask(MomentQuery {
+                run,
+                side: Side::After,
+                at: Some(200),
+                metadata: view.metadata,
+                values: 24,
+            });
         }
         Tab::Dataflow => {
             let (settings, selection, textbook) = (view.dataflow.clone(), view.selection, view.textbook);

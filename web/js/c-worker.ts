@@ -3,7 +3,7 @@
 import type * as Yowasp from "@yowasp/clang";
 
 import { fetchClang } from "./c-compiler/store";
-import { HEADERS, targetFlags } from "./c-compiler/target";
+import { HEADERS, keepingFlags, targetFlags } from "./c-compiler/target";
 import { disassemble } from "./llvm/bitcode";
 import { type Files, type Job as Pipeline, optimize, tidy } from "./llvm/opt";
 
@@ -84,7 +84,7 @@ async function run(job: Job): Promise<Report> {
   const tool = async (args: string[], files: Files): Promise<Files> => (await clang.runLLVM(args, files, options)) as Files;
   const compile = async ({ file_name, source, flags }: Job & { kind: "compile" }): Promise<string> => {
     // Not to a file: this clang copies the whole of one at each of its tiny writes.
-    const args = [...targetFlags(file_name), ...flags.split(/\s+/).filter(Boolean), file_name, "-o", "-"];
+    const args = [...targetFlags(file_name), ...keepingFlags(file_name, source), ...flags.split(/\s+/).filter(Boolean), file_name, "-o", "-"];
     const output = new Log();
     await clang.commands.clang(args, { [file_name]: source, [HEADERS]: headers }, { ...options, stdout: output.write });
     return output.text();

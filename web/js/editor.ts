@@ -20,6 +20,8 @@ interface Problem {
 /** A longer text is reported when typing pauses, not at every key. */
 const LONG_TEXT = 200_000;
 const PAUSE_MS = 300;
+/** The room that is kept in sight around the start of a change, so that the new words can be read. */
+const AROUND_CHANGE = { xMargin: 140, yMargin: 40 };
 
 /** Marks the changes that the page makes, which it need not be told of. */
 const fromPage = Annotation.define<boolean>();
@@ -106,7 +108,7 @@ export class Editor {
     const { state } = this.view;
     const changes = difference(state.doc.toString(), state.toText(text).toString());
     // The first text is where undoing stops. A later one is shown where it differs.
-    const effects = this.isFresh ? [] : [EditorView.scrollIntoView(changes.from)];
+    const effects = this.isFresh ? [] : [EditorView.scrollIntoView(changes.from, AROUND_CHANGE)];
     this.view.dispatch({ changes, effects, annotations: [fromPage.of(true), Transaction.addToHistory.of(!this.isFresh)] });
     this.isFresh = false;
   }

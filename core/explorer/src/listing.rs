@@ -9,6 +9,7 @@ use passlens_views::listing::{Change, Line, Listing, Request, Response, Row};
 use passlens_views::{Item, Pair, Problem, Side};
 use rustc_hash::FxHashMap;
 
+use crate::names::demangled_in;
 use crate::overview::{changed_callees, header_differs};
 use crate::timeline::{Origin, longest_rising};
 use crate::{Printer, Session, Step, related};
@@ -34,6 +35,12 @@ fn listing(step: &Step, metadata: bool) -> Listing {
     let fates = fates(&step.record.lineage);
     for row in &mut rows {
         row.note = note(step, &printers, &fates, row);
+        // With its metadata, a line is exactly as LLVM writes it.
+        if !metadata {
+            for line in [&mut row.lines.before, &mut row.lines.after].into_iter().flatten() {
+                line.text = demangled_in(&line.text);
+            }
+        }
     }
     Listing { loops: loop_rows(step, &rows), rows }
 }

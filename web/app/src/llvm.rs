@@ -77,6 +77,13 @@ pub fn switch_to(page: &Page, command: Option<(String, String)>) {
     });
 }
 
+pub fn set_flags(page: &Page, flags: String) {
+    if !flags.is_empty() && page.document.input.engine == Optimizer::Passlens {
+        page.notify("The other flags of that command count only when the engine is LLVM 22.".into());
+    }
+    page.edit(move |document| Rc::make_mut(&mut document.input).flags = flags);
+}
+
 /// In the toolbar.
 #[component]
 pub fn EngineSwitch() -> Html {
@@ -119,8 +126,7 @@ pub fn MakerBar() -> Html {
         Maker::Pair => ("Your pair", " is this step. Type a pipeline to run passes on it instead."),
     };
     let oninput = page.callback(|page, event: InputEvent| {
-        let flags = event.target_unchecked_into::<HtmlInputElement>().value();
-        page.edit(move |document| Rc::make_mut(&mut document.input).flags = flags);
+        set_flags(page, event.target_unchecked_into::<HtmlInputElement>().value());
     });
     let cancel = html! { <button onclick={|_| stop()}>{"Cancel"}</button> };
     let caveat = page

@@ -34,6 +34,7 @@ export class Camera {
   private zoom = 1;
   private mode: "readable" | "whole" | "chosen" = "readable";
   private width = 0;
+  private scale = 1;
   private isFresh = true;
   /** Each step has scrollers of its own, and they take up where those of the last step were. */
   private scroll: [number, number] = [0, 0];
@@ -130,9 +131,9 @@ export class Camera {
     this.drawn(false, focus);
   }
 
-  /** Only a new width zooms: a remark that opens under a graph should not move it. */
+  /** Only a new width or size of type zooms: a remark that opens under a graph should not move it. */
   private resized(): void {
-    if (this.stage.clientWidth !== this.width) this.frame();
+    if (this.stage.clientWidth !== this.width || typeScale() !== this.scale) this.frame();
   }
 
   /** To be called when the pictures have changed. `stepped` says that they show another step. */
@@ -149,11 +150,13 @@ export class Camera {
     const [scroller] = this.scrollers;
     const boxes = [...shownCard(this.stage).querySelectorAll<SVGSVGElement>("svg.graph")].map((svg) => svg.viewBox.baseVal);
     if (!scroller || boxes.length === 0) return;
-    this.width = this.stage.clientWidth;
+    [this.width, this.scale] = [this.stage.clientWidth, typeScale()];
     if (this.mode !== "chosen") {
       const wide = (scroller.clientWidth - 2 * PADDING) / Math.max(...boxes.map((box) => box.width));
       const whole = Math.min(wide, (scroller.clientHeight - 2 * PADDING) / Math.max(...boxes.map((box) => box.height)));
-      const zoom = clamp(whole, this.mode === "whole" ? LEAST : READABLE * typeScale(), LARGEST_UNASKED * typeScale());
+      // On a projector, a graph is never shrunk unasked.
+      const readable = this.scale > 1 ? this.scale : READABLE;
+      const zoom = clamp(whole, this.mode === "whole" ? LEAST : readable, LARGEST_UNASKED * this.scale);
       const { x, y, width } = scroller.getBoundingClientRect();
       if (zoom !== this.zoom) this.setZoom(zoom, scroller, { x: x + width / 2, y });
     }

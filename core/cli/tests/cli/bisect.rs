@@ -111,7 +111,8 @@ fn runs_the_program_that_makes_the_log() {
     std::fs::write(&script, opt).unwrap();
     let [script, text] = [&script, &text].map(|path| path.to_str().unwrap());
     let report = format!("{text}.md");
-    let run = passlens(&["bisect", "--opt", "sh", script, "-passes=a;b", "--report", &report, "--", text], "");
+    let run =
+        passlens(&["bisect", "--opt", "sh", script, "-passes=a;b", "--report", &report, "--", text], "");
     let command = format!("opt -passes='instcombine' '{text}' -S before.ll");
     assert!(std::fs::read_to_string(report).unwrap().contains(&command));
     assert!(run.out.starts_with("first bad pass: instcombine\n"), "{}{}", run.out, run.err);

@@ -13,6 +13,7 @@ use passlens_x86::listing::{self, Stage};
 use passlens_x86::{Options, Syntax};
 
 use crate::Step;
+use crate::names::demangled_in;
 use crate::text::item_of_value;
 use crate::{Printer, Session};
 
@@ -40,7 +41,7 @@ fn syntax(intel: bool) -> Syntax {
 }
 
 fn problem(error: passlens_x86::Error) -> Problem {
-    Problem::new(error.to_string())
+    Problem::new(demangled_in(&error.to_string()))
 }
 
 fn code(step: &Step, side: Side, settings: &Settings) -> Result<Code, Problem> {
@@ -102,7 +103,7 @@ impl Describer<'_> {
             text: line.text.clone(),
             role: role(line),
             items,
-            note,
+            note: demangled_in(&note),
             c_line: insts.first().and_then(|&inst| snapshot.module.source_line(&snapshot.func[inst])),
             change: change.unwrap_or_default(),
             depth: line.depth,

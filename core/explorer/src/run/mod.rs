@@ -16,6 +16,7 @@ use passlens_views::run::*;
 use passlens_views::{Pair, Place, Problem, Side};
 
 use crate::export::print_part;
+use crate::names::demangled_in;
 use crate::{Session, Step};
 
 /// In a browser, at most about a second of testing and a few of proving.
@@ -67,7 +68,7 @@ pub fn verdict_view(verdict: check::Verdict) -> Verdict {
         }
         check::Verdict::Inconclusive(reason) => Verdict::Inconclusive { reason },
         check::Verdict::Counterexample(example) => Verdict::Counterexample(Counterexample {
-            difference: example.difference,
+            difference: demangled_in(&example.difference),
             site: example.site,
             circumstances: example.circumstances,
             input: example.input.to_string(),
@@ -176,9 +177,9 @@ fn outcomes(session: &Session, query: &OutcomesQuery) -> Result<Outcomes, Proble
         let ending = machine.finish().clone();
         let Totals { instructions, loads, stores } = machine.totals();
         Outcome {
-            ending: machine.describe(&ending),
+            ending: demangled_in(&machine.describe(&ending)),
             is_defined: ending.is_defined(),
-            invented: machine.invention_notice(),
+            invented: machine.invention_notice().as_deref().map(demangled_in),
             instructions,
             loads,
             stores,
@@ -190,6 +191,6 @@ fn outcomes(session: &Session, query: &OutcomesQuery) -> Result<Outcomes, Proble
             Some(reason) => Verdict::Inconclusive { reason },
             None => verdict_view(checker.check_input(&input, STEP_BUDGET)),
         },
-        circumstances: before.circumstances().to_vec(),
+        circumstances: before.circumstances().iter().map(|it| demangled_in(it)).collect(),
     })
 }

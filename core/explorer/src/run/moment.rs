@@ -8,11 +8,10 @@ use passlens_views::{Item, Problem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Contest;
+use crate::names::{demangle, demangled_in};
 use crate::{Printer, Session};
 
 const MOST_ROWS: usize = 400;
-const MOST_OBJECTS: usize = 24;
-const MOST_ELEMENTS: usize = 24;
 const MOST_FRAMES: usize = 6;
 const MOST_OUTPUT: usize = 20_000;
 
@@ -52,13 +51,15 @@ pub(super) fn moment(session: &Session, query: &MomentQuery) -> Result<Moment, P
             .backtrace()
             .take(MOST_FRAMES)
             .rev()
-            .map(|site| module.name_of(site.function).into())
+            .map(|site| module.name_of(site.function))
+            .map(|symbol| demangle(&symbol).map_or(symbol.into(), |name| name.short))
             .collect(),
         rows,
         current,
         has_failed: machine.ending().is_some_and(|ending| !ending.is_defined()),
         shares_items,
-        memory: memory(&machine),
+        memory: memory(&machine, query.values),
+        more_objects: machine.objects(0).count().saturating_sub(query.values),
         output: String::from_utf8_lossy(&output[output.len().saturating_sub(MOST_OUTPUT)..]).into(),
     })
 }
@@ -78,11 +79,11 @@ fn rows(
         .filter(|(site, _)| site.function == func.id())
         .map(|(site, _)| site.inst.into())
         .collect();
-    let row = |item, text, change, count, value: Option<Value>| Row {
-        line: Line { item, text, change },
+    let row = |item, text: String, change, count, value: Option<Value>| Row {
+        line: Line { item, text: demangled_in(&text), change },
         count,
         is_invented: value.is_some_and(|value| invented.contains(&value)),
-        value: value.and_then(|value| values.get(&value).cloned()),
+        value: value.and_then(|value| values.get(&value)).map(|value| demangled_in(value)),
     };
     let mut rows: Vec<Row> = func
         .args()
@@ -107,14 +108,15 @@ fn rows(
     rows
 }
 
-fn memory(machine: &Machine) -> Vec<Object> {
-    let objects = machine.objects(MOST_ELEMENTS).take(MOST_OBJECTS);
-    objects
+fn memory(machine: &Machine, most: usize) -> Vec<Object> {
+    machine
+        .objects(most)
+        .take(most)
         .map(|object| Object {
-            name: object.name,
+            name: demangled_in(&object.name),
             shape: object.shape,
             remark: object.remark.map(Into::into),
-            elements: object.elements,
+            elements: object.elements.iter().map(|it| demangled_in(it)).collect(),
             is_cut_short: object.is_cut_short,
         })
         .collect()

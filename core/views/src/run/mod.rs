@@ -116,6 +116,8 @@ pub struct MomentQuery {
     pub side: Side,
     pub at: Option<u64>,
     pub metadata: bool,
+    /// How many objects are wanted, and how many values of each.
+    pub values: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,6 +131,7 @@ pub struct Moment {
     /// Whether the items are those that the other tabs know.
     pub shares_items: bool,
     pub memory: Vec<Object>,
+    pub more_objects: usize,
     pub output: String,
 }
 

@@ -39,8 +39,15 @@ fn bar(page: &Page, lane: &Lane, stay: &Stay) -> Html {
     let title = format!("{} in {}", name.as_deref().unwrap_or("A temporary"), lane.name);
     let onclick = item.map(|item| page.callback(move |page, _| page.select(Some(item))));
     let mark = item.and_then(|item| page.marks.class(item));
+    // A value has one hue in every lane and on both sides, so that the eye can follow it.
+    let hue = name
+        .iter()
+        .flat_map(|name| name.bytes())
+        .fold(0, |hue, byte| (hue * 7 + usize::from(byte) * 137) % 360);
+    let style = format!("--at: {}; --span: {}; --hue: {hue}", stay.lines.start, stay.lines.len());
     html! {
-        <span class={classes!("asm-stay", mark)} style={format!("--at: {}; --span: {}", stay.lines.start, stay.lines.len())}
-            {title} {onclick}>{name}</span>
+        <div class={classes!("asm-stay", mark)} {style} {title} {onclick}>
+            if let Some(name) = name { <span>{name}</span> }
+        </div>
     }
 }

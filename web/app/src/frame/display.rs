@@ -26,6 +26,11 @@ fn is_narrow() -> bool {
     window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width < 900.0)
 }
 
+/// Whether the reasons would stand under the views, in a frame that has little height for the two.
+pub fn is_cramped() -> bool {
+    is_embedded() && is_narrow()
+}
+
 impl Display {
     pub fn shows_source(&self) -> bool {
         self.source.unwrap_or_else(|| !(self.presenting || is_embedded() || is_narrow()))

@@ -27,6 +27,7 @@ use crate::state::{Page, Work, use_page, use_page_of};
 use crate::widgets::{Edge, Splitter, use_shortcuts};
 use crate::{clang, compare, lessons, llvm, why, written};
 pub use address::{base, example, first_work};
+pub use display::is_cramped;
 pub use pipeline_field::PipelineField;
 pub use timeline::Steps;
 

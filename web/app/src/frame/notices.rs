@@ -47,7 +47,7 @@ pub fn Notices(Props { with_source }: &Props) -> Html {
 
 fn about_result(page: &Page, overview: &Overview) -> Html {
     let optimize_anyway = page.callback(|page, _| {
-        page.apply("Functions marked optnone are now optimized too.".into(), |document, _| {
+        page.apply("Functions marked optnone are now optimized, and may be inlined.".into(), |document, _| {
             Rc::make_mut(&mut document.input).ignore_optnone = true;
         })
     });

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use passlens_views::opt_command::OptCommand;
 use passlens_views::overview::PassEntry;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -18,6 +19,9 @@ pub struct Props {
     pub value: AttrValue,
     pub invalid: bool,
     pub onchange: Callback<String>,
+    /// Called with the other flags of an `opt` command.
+    #[prop_or_default]
+    pub onflags: Callback<String>,
 }
 
 /// The bytes of the pass name that the caret is in or next to. Browsers count the caret in UTF-16.
@@ -25,7 +29,7 @@ fn word_at_caret(field: &HtmlInputElement) -> Range<usize> {
     let text = field.value();
     let units = field.selection_start().ok().flatten().unwrap_or(0) as usize;
     let caret = String::from_utf16_lossy(&text.encode_utf16().take(units).collect::<Vec<_>>()).len();
-    let ends_word = |c: char| ",() ".contains(c);
+    let ends_word = |c: char| ",() ='\"".contains(c);
     let Some((left, right)) = text.split_at_checked(caret) else { return 0..0 };
     left.rfind(ends_word).map_or(0, |at| at + 1)..caret + right.find(ends_word).unwrap_or(right.len())
 }
@@ -62,6 +66,19 @@ pub fn PipelineField(props: &Props) -> Html {
             .for_each(|it| scroll_into_sight(&it));
     });
 
+    // A command stays in the field for as long as it is typed. Only its pipeline goes into the document.
+    let command = use_state_eq(|| None::<String>);
+    let onchange = Callback::from({
+        let (command, onchange, onflags) = (command.setter(), props.onchange.clone(), props.onflags.clone());
+        move |text: String| {
+            let read = OptCommand::read(&text);
+            command.set(read.is_some().then(|| text.clone()));
+            read.iter().for_each(|it| onflags.emit(it.flags.join(" ")));
+            onchange.emit(read.map_or(text, |it| it.passes));
+        }
+    });
+    let value = (*command).clone().map_or(props.value.clone(), AttrValue::from);
+
     let show = Callback::from({
         let (field, word, active) = (field.clone(), word.setter(), active.setter());
         move |open: bool| {
@@ -72,7 +89,7 @@ pub fn PipelineField(props: &Props) -> Html {
     });
     let choose = Callback::from({
         let (field, options, show, onchange) =
-            (field.clone(), options.clone(), show.clone(), props.onchange.clone());
+            (field.clone(), options.clone(), show.clone(), onchange.clone());
         move |index: usize| {
             if let (Some(field), Some(pass)) = (field.cast(), options.get(index)) {
                 onchange.emit(complete(&field, &pass.name));
@@ -81,7 +98,7 @@ pub fn PipelineField(props: &Props) -> Html {
         }
     });
     let oninput = {
-        let (show, onchange) = (show.clone(), props.onchange.clone());
+        let show = show.clone();
         move |event: InputEvent| {
             onchange.emit(event.target_unchecked_into::<HtmlInputElement>().value());
             show.emit(true);
@@ -114,15 +131,19 @@ pub fn PipelineField(props: &Props) -> Html {
             </li>
         }
     };
+    let onblur = show.reform(move |_| {
+        command.set(None);
+        false
+    });
     let list_id = format!("{}-list", props.id);
     html! {
         <div class="pipeline-field">
             <label for={&props.id}>{&props.label}</label>
-            <input ref={field} id={&props.id} value={&props.value} role="combobox" spellcheck="false"
+            <input ref={field} id={&props.id} {value} role="combobox" spellcheck="false"
                 autocomplete="off" autocapitalize="off" aria-autocomplete="list" aria-controls={list_id.clone()}
                 aria-expanded={(!options.is_empty()).to_string()} aria-activedescendant={active.map(option_id)}
                 aria-invalid={props.invalid.to_string()} {oninput} {onkeydown}
-                onclick={show.reform(|_| true)} onblur={show.reform(|_| false)} />
+                onclick={show.reform(|_| true)} {onblur} />
             <ul id={list_id} class="popup" role="listbox" aria-label="Available passes" hidden={options.is_empty()}>
                 {for options.iter().enumerate().map(option)}
             </ul>

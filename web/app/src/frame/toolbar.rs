@@ -59,7 +59,8 @@ pub fn Toolbar(Props { display }: &Props) -> Html {
                 <p class="toolbar-note">{"The passes are those of the text."}</p>
             } else {
                 <llvm::EngineSwitch />
-                <PipelineField id={PIPELINE_ID} label="Passes" value={page.document.input.passes.clone()} {invalid} {onchange} />
+                <PipelineField id={PIPELINE_ID} label="Passes" value={page.document.input.passes.clone()} {invalid} {onchange}
+                    onflags={page.callback(llvm::set_flags)} />
             }
             {function_picker(&page)}
             <compare::CompareButton />

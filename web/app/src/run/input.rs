@@ -7,9 +7,18 @@ use yew::prelude::*;
 
 use super::use_run;
 use crate::state::{Page, use_page};
+use crate::widgets::Menu;
 
-const SYNTAX: &str = "One binding to a line:\n%n = 1000\n%p = &a+4\na = 1000 x i32 [1, 2, 3]\n@g = i32 [7]\n\
-                      %s = \"text\\n\"\nstdin = \"3 4\\n\"\noutside = 5 write free throw halt";
+const NOTATION: [(&str, &str); 8] = [
+    ("%n = 3", "An argument. Also -1, 0xff, 1.5, true, null, poison"),
+    ("%p = i32 [1, 2, 3]", "A pointer to a buffer of its own"),
+    ("%s = \"text\\n\"", "A pointer to a string"),
+    ("a = 100 x i32 [1, 2]", "A named buffer, in which the values repeat"),
+    ("%q = &a+4", "An address in it, with an offset in bytes"),
+    ("@g = i32 [7]", "The contents of a global"),
+    ("stdin = \"3 4\\n\"", "The standard input"),
+    ("outside = 5 write free", "A seed for external functions, and what they may do"),
+];
 
 #[derive(Clone, PartialEq)]
 pub struct Choice {
@@ -72,10 +81,15 @@ pub fn field(page: &Page, choice: &Choice) -> Html {
     html! {
         <div class="run-input">
             <div>
-                <label for="run-input" title={SYNTAX}>{if choice.is_counterexample { "Input that breaks it" } else { "Input" }}</label>
+                <label for="run-input">{if choice.is_counterexample { "Input that breaks it" } else { "Input" }}</label>
+                <Menu label="Notation">
+                    <dl class="run-notation">
+                        for (example, meaning) in NOTATION { <dt><code>{example}</code></dt><dd>{meaning}</dd> }
+                    </dl>
+                </Menu>
                 <button onclick={choice.generate.clone()}>{"Generate"}</button>
             </div>
-            <textarea id="run-input" {rows} value={text} spellcheck="false" wrap="off" title={SYNTAX}
+            <textarea id="run-input" {rows} value={text} spellcheck="false" wrap="off" placeholder="One binding to a line, such as %n = 3"
                 oninput={page.callback(type_input)} />
         </div>
     }

@@ -9,10 +9,14 @@ use yew::prelude::*;
 
 use super::use_run;
 use crate::state::{Page, use_page};
-use crate::widgets::{Code, show_reply, use_current_in_sight};
+use crate::widgets::{Code, plural, show_reply, use_current_in_sight};
 
 const INVENTED: &str =
     "The module only declares this callee, so a model makes up its result and its effects.";
+
+/// How many values of an object are shown at first. Each click shows four times as many, up to the most.
+const FIRST_VALUES: usize = 32;
+const MOST_VALUES: usize = 8192;
 
 pub fn summary(outcome: &Outcome, is_wrong: bool) -> Html {
     let count = |count: u64, noun: &str| html! { <li><strong>{grouped(count)}</strong>{" "}{noun}{if count == 1 { "" } else { "s" }}</li> };
@@ -83,19 +87,19 @@ fn row(page: &Page, moment: &Moment, Row { line, count, value, is_invented }: &R
     }
 }
 
-fn object(object: &Object) -> Html {
+fn object(object: &Object, more: &Html) -> Html {
     html! {
         <tr>
-            <th scope="row"><code>{&object.name}</code></th>
+            <th scope="row"><code title={object.name.clone()}>{&object.name}</code></th>
             <td class="shape">{&object.shape}</td>
             <td>
                 if let Some(remark) = &object.remark {
                     <em>{remark}</em>
                 }
-                for element in &object.elements {
-                    <code>{element}</code>
+                for (index, element) in object.elements.iter().enumerate() {
+                    <code title={format!("[{index}] = {element}")}>{element}</code>
                 }
-                {if object.is_cut_short { "…" } else { "" }}
+                if object.is_cut_short { {more.clone()} }
             </td>
         </tr>
     }
@@ -107,8 +111,14 @@ pub fn Stepper(Props { run, side, length }: &Props) -> Html {
     // A position belongs to one run. Another starts at its end.
     let position = use_state(|| None::<(OutcomesQuery, u64)>);
     let at = position.as_ref().filter(|(of, at)| of == run && at < length).map(|(_, at)| *at);
-    let reply =
-        use_run(Some(MomentQuery { run: run.clone(), side: *side, at, metadata: page.view.metadata }));
+    let values = use_state(|| FIRST_VALUES);
+    let (metadata, shown) = (page.view.metadata, *values);
+    let reply = use_run(Some(MomentQuery { run: run.clone(), side: *side, at, metadata, values: shown }));
+    let more = html! {
+        <button class="quiet" disabled={shown >= MOST_VALUES} onclick={move |_| values.set(4 * shown)}>
+            {if shown < MOST_VALUES { "Show more" } else { "The rest is not shown" }}
+        </button>
+    };
     let list = use_current_in_sight(reply.value.as_ref().map(|moment| (moment.current, moment.rows.len())));
     let go = Callback::from({
         let run = run.clone();
@@ -133,7 +143,8 @@ pub fn Stepper(Props { run, side, length }: &Props) -> Html {
                         if !moment.output.is_empty() {
                             <pre>{&moment.output}</pre>
                         }
-                        <table>{for moment.memory.iter().map(object)}</table>
+                        <table>{for moment.memory.iter().map(|it| object(it, &more))}</table>
+                        if moment.more_objects > 0 { <p>{plural(moment.more_objects, "more object")}{more.clone()}</p> }
                     </div>
                 }
             </>

@@ -6,10 +6,11 @@ mod stepper;
 mod what_if;
 
 use passlens_views::why::{Decision, DecisionsQuery};
-use passlens_views::{After, Place, View};
+use passlens_views::{After, Place, Tab, View};
 use yew::prelude::*;
 
 use crate::engine::Reply;
+use crate::frame::is_cramped;
 use crate::state::{use_page, use_query};
 use crate::widgets::Deck;
 
@@ -34,7 +35,7 @@ fn choose(view: &mut View, decision: &Decision, stepping: bool) {
 pub fn WhyPanel() -> Html {
     let page = use_page();
     let reply = use_decisions();
-    let expanded = use_state(|| true);
+    let expanded = use_state(|| page.view.tab == Tab::Ir || !is_cramped());
     let (Some(overview), Some(place)) = (&page.overview, &page.place) else { return html! {} };
     let decisions = reply.value.clone().unwrap_or_default();
     let pass = html! { <code>{&overview.steps[place.step].name}</code> };

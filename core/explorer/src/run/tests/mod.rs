@@ -96,8 +96,11 @@ fn an_endless_run_stops_at_the_budget() {
 #[test]
 fn a_moment_has_the_values_and_counts_so_far() {
     let (session, run) = hoisted();
-    let at =
-        |at| session.ask(MomentQuery { run: run.clone(), side: Side::Before, at, metadata: false }).unwrap();
+    let at = |at| {
+        session
+            .ask(MomentQuery { run: run.clone(), side: Side::Before, at, metadata: false, values: 24 })
+            .unwrap()
+    };
     let row = |moment: &Moment, start: &str| {
         moment.rows.iter().find(|row| row.line.text.trim().starts_with(start)).cloned().unwrap()
     };
