@@ -9,7 +9,7 @@ const lessonOf = (page: Page) => page.getByRole("region", { name: "Lesson" });
 
 const FILES = readdirSync("static/lessons").sort().map((name) => readFileSync(`static/lessons/${name}`, "utf8"));
 
-test("every lesson in the gallery plays to its end, and only its forced moves break", async ({ lens, page }) => {
+test("every lesson in the gallery plays to its end, and only what is meant to break does", async ({ lens, page }) => {
   test.slow();
   expect(FILES.length).toBeGreaterThanOrEqual(12);
   await lens.open();
@@ -25,7 +25,7 @@ test("every lesson in the gallery plays to its end, and only its forced moves br
       await expect(lesson).toHaveAttribute("aria-busy", "false");
       await lens.settled();
       await expect(verdicts("pending")).toHaveCount(0);
-      await expect(verdicts("counterexample")).toHaveCount(step.includes("force = true") ? 1 : 0);
+      await expect(verdicts("counterexample")).toHaveCount(/force = true|the checker objects/.test(step) ? 1 : 0);
       await expect(page.getByRole("alert")).toHaveCount(0);
       await page.keyboard.press("PageDown");
     }

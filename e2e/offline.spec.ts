@@ -46,6 +46,21 @@ test("works offline after one visit", async ({ lens, page }) => {
   await expect(lens.panel).toContainText(/latch/i);
 });
 
+test("keeps Python once a script has needed it", async ({ lens, page }) => {
+  test.slow();
+  await lens.settled();
+  const kept = () => page.evaluate(async () => (await caches.keys()).filter((name) => name.includes("python")));
+  expect(await kept()).toEqual([]);
+  expect(readFileSync(join(site, "service-worker.js"), "utf8")).not.toMatch(/python[^"]*\.wasm/);
+  await page.getByRole("button", { name: "Open" }).click();
+  await page.getByRole("button", { name: "A pass in Python" }).click();
+  const printed = page.getByRole("group", { name: "What the script prints" });
+  await expect(printed).toContainText("has the blocks");
+  stopServer();
+  await page.reload();
+  await expect(printed).toContainText("has the blocks");
+});
+
 test("offers a new release, and switches to it whole", async ({ lens, page }) => {
   const edit = (name: string, from: RegExp, to: string) =>
     writeFileSync(join(site, name), readFileSync(join(site, name), "utf8").replace(from, to));

@@ -2,6 +2,7 @@
 
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { deflateSync } from "node:zlib";
 
 function textsIn(folder, extension) {
   const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(extension));
@@ -53,6 +54,11 @@ function link(ir, index) {
   return JSON.stringify({ view, document: { input } }, null, 1);
 }
 
+const assignments = textsIn("assignments", ".toml");
+const inlineScripts = assignments.flatMap((text) => [...text.matchAll(/(?:starter|script) = '''(.*?)'''/gs)].map((found) => found[1]));
+const scripts = [...inlineScripts, ...["assignments", "core/script/tests"].flatMap((folder) => textsIn(folder, ".py"))];
+const handouts = JSON.parse(readFileSync("static/assignments.json", "utf8")).map(([, , json]) => json);
+
 const SEEDS = {
   ir: modules,
   repair: modules.map((ir, index) => PASTES[index % PASTES.length](ir)),
@@ -60,6 +66,13 @@ const SEEDS = {
   pipeline: [...modules.map(passesOf), "function(require<aa>,loop-mssa(licm<allowspeculation>)),print<loops>"],
   link: [...modules.map(link), "v1.eJyrrgUAAXUA-Q"],
   lesson: textsIn("static/lessons", ".toml"),
+  script: scripts,
+  assignment: [...assignments, ...handouts.map((json) => JSON.parse(json).document.assignment)],
+  submission: [
+    ...scripts,
+    ...assignments.flatMap((text) => text.match(/^define.*?^}/gms)),
+    ...handouts.map((json) => `http://localhost/#v1.${deflateSync(json).toString("base64url")}`),
+  ],
 };
 
 for (const [target, seeds] of Object.entries(SEEDS)) {

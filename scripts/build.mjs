@@ -1,6 +1,7 @@
 // Builds the site: `node scripts/build.mjs [--dev] [--without-clang] --out FOLDER`.
 
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 
@@ -21,7 +22,12 @@ const isPacked = !options.dev && isInstalled("xz");
 if (!options.dev && !isPacked) console.error("note: xz was not found, so the site will be a larger download.");
 
 /** Each crate, and the name of the JavaScript module made from it. */
-const CRATES = { "passlens-page": "page", "passlens-core-worker": "core", "passlens-tools-worker": "tools" };
+const CRATES = {
+  "passlens-page": "page",
+  "passlens-core-worker": "core",
+  "passlens-tools-worker": "tools",
+  "passlens-python-worker": "python",
+};
 
 function modifiedAt(path) {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -31,7 +37,7 @@ function modifiedAt(path) {
 const SHRINK = ["--one-caller-inline-max-function-size=20", "-Os"];
 /** The optimizer calls tiny accessors so often that they are worth their copies. */
 const QUICK = ["--always-inline-max-function-size=12", ...SHRINK];
-const TUNING = { page: SHRINK, core: QUICK, tools: QUICK };
+const TUNING = { page: SHRINK, core: QUICK, tools: QUICK, python: QUICK };
 /** WebAssembly is a stream of bytes with no alignment. */
 const PACK = ["--lzma2=preset=9e,dict=4MiB,pb=0,lc=4", "--check=crc32"];
 
@@ -57,6 +63,15 @@ function buildWasm(env) {
   for (const [crate, name] of Object.entries(CRATES)) bind(env, crate, name);
 }
 
+/** Python is fetched on demand, maybe after a later release is out, so its name must tell the releases apart. */
+function namePython() {
+  const ending = isPacked ? ".wasm.packed" : ".wasm";
+  const built = join(assets, `python_bg${ending}`);
+  const name = `python-${createHash("sha256").update(readFileSync(built)).digest("hex").slice(0, 16)}${ending}`;
+  renameSync(built, join(assets, name));
+  return name;
+}
+
 function filesIn(folder, extension) {
   const names = readdirSync(folder).filter((name) => name.endsWith(extension) && !name.endsWith(".d.ts"));
   return names.sort().map((name) => `./${folder}/${name}`);
@@ -70,6 +85,7 @@ function bundleScripts() {
     define: {
       WITH_CLANG: String(!options["without-clang"]),
       C_HEADERS: JSON.stringify(packHeaders().name),
+      PYTHON_FILE: JSON.stringify(namePython()),
       IS_PACKED: String(isPacked),
     },
     outdir: assets,

@@ -6,8 +6,8 @@ import { join, sep } from "node:path";
 
 import * as esbuild from "esbuild";
 
-/** Clang is fetched only on demand, and the lessons are kept as lessons.json. */
-const LEFT_OUT = /^(clang\/|lessons\/|third-party-notices\.txt$|service-worker\.js$)/;
+/** Clang and Python are fetched only on demand, and the lessons are kept as lessons.json. */
+const LEFT_OUT = /^(clang\/|assets\/python-[0-9a-f]{16}\.wasm|lessons\/|third-party-notices\.txt$|service-worker\.js$)/;
 
 export function writeServiceWorker(site) {
   const paths = readdirSync(site, { recursive: true }).map((path) => path.replaceAll(sep, "/"));

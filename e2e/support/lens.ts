@@ -11,6 +11,7 @@ export interface Work {
   passes: string;
   engine?: "llvm";
   flags?: string;
+  script?: string;
   /** The C that the IR was made from. */
   c?: string;
   /** Fields of the link's view, as docs/links.md names them. */
@@ -125,7 +126,7 @@ export class Lens {
 
   /** Presses Share, and returns the link that it copied. */
   async share(): Promise<string> {
-    await this.page.getByRole("button", { name: "Share" }).click();
+    await this.page.getByRole("button", { name: "Share", exact: true }).click();
     await expect(this.page.getByText("Link copied.")).toBeVisible();
     await this.page.keyboard.press("Escape");
     return this.clipboard();

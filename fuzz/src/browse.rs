@@ -15,7 +15,7 @@ use passlens_views::{Document, Place, Side, Tab, View};
 
 pub fn show(session: &Session, view: &View, document: &Document) {
     let Ok(overview) = session.ask(OverviewQuery { function: view.function.clone() }) else { return };
-    assert_eq!(overview.halt, None);
+    assert_eq!(overview.halt.as_ref().filter(|halt| halt.pass != passlens_views::script::NAME), None);
     let Some(place) = view.place(&overview, document) else { return };
     let (function, place) = (place.function.clone(), || place.clone());
 

@@ -1,6 +1,7 @@
 //! One function for each reader of untrusted text. Any panic in them is a fault of passlens.
 
 mod browse;
+mod course;
 pub mod mutate;
 mod optimize;
 
@@ -14,6 +15,8 @@ use passlens_passes::{all_passes, parse_pipeline};
 use passlens_views::bookmark::RestoreQuery;
 use passlens_views::lesson::{Lesson, SceneQuery};
 use passlens_views::link::Link;
+
+pub use course::{assignment, script, submission};
 
 const EXAMPLE: &[u8] = include_bytes!("example.ll");
 
@@ -60,6 +63,7 @@ pub fn pipeline(text: &[u8]) {
 
 /// Takes a fragment, or the JSON inside one: the checksum would stop nearly every damaged fragment.
 pub fn link(text: &[u8]) {
+    passlens_course::install();
     let packed = Link::from_json(text).ok().and_then(|link| link.url("").ok());
     let fragment = packed.as_deref().map(|url| &url[1..]).or(str::from_utf8(text).ok());
     let Some(Ok(Link { document, view, lesson: lesson_text, at, .. })) = fragment.map(Link::from_fragment)
@@ -75,6 +79,7 @@ pub fn link(text: &[u8]) {
 }
 
 pub fn lesson(text: &[u8]) {
+    passlens_course::install();
     let Ok(Ok(lesson)) = str::from_utf8(text).map(Lesson::parse) else { return };
     let index = text.len() % lesson.steps.len();
     let Ok(session) = Session::new(lesson.document(index).input) else { return };

@@ -14,6 +14,9 @@ fn no_input_that_was_found_panics() {
             Some("pipeline") => passlens_fuzz::pipeline,
             Some("json") => passlens_fuzz::link,
             Some("toml") => passlens_fuzz::lesson,
+            Some("py") => passlens_fuzz::script,
+            Some("assignment") => passlens_fuzz::assignment,
+            Some("submission") => passlens_fuzz::submission,
             _ => panic!("{} has no reader", path.display()),
         };
         panic::catch_unwind(|| reader(&fs::read(path).unwrap())).is_err()

@@ -83,6 +83,11 @@ export async function fetchLessons(): Promise<string[]> {
   return (await fetch("lessons.json")).json();
 }
 
+/** The title, the summary and the link of each assignment that comes with the site. */
+export async function fetchAssignments(): Promise<string[][]> {
+  return (await fetch("assignments.json")).json();
+}
+
 /** Room to leave after a list's current entry, so that the next one shows. */
 const SLACK = 40;
 

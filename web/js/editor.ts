@@ -5,7 +5,7 @@ import { bracketMatching, StreamLanguage } from "@codemirror/language";
 import { c } from "@codemirror/legacy-modes/mode/clike";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, type Text, Transaction } from "@codemirror/state";
+import { Annotation, StateEffect, type Text, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 
 import { colours, irLanguage } from "./editor/ir-language";
@@ -28,6 +28,8 @@ const fromPage = Annotation.define<boolean>();
 
 function toDiagnostic(doc: Text, { at, severity, message }: Problem): Diagnostic {
   const line = doc.line(Math.min(Math.max(at.line, 1), doc.lines));
+  // Column 0 stands for the whole line.
+  if (at.column === 0) return { from: line.to - line.text.trimStart().length, to: line.to, severity, message };
   const start = [...line.text].slice(0, Math.max(at.column - 1, 0)).join("").length;
   const word = /^[^\s,()]*/.exec(line.text.slice(start))?.[0] ?? "";
   return { from: line.from + start, to: line.from + start + word.length, severity, message };
@@ -58,7 +60,7 @@ export class Editor {
 
   constructor(
     parent: Element,
-    language: "ir" | "c",
+    language: "ir" | "c" | "python",
     label: string,
     private readonly onChange: (text: string, pasted: boolean) => void,
     private readonly onLine: (line: number) => void,
@@ -70,7 +72,7 @@ export class Editor {
         history(),
         bracketMatching(),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-        language === "ir" ? irLanguage : [StreamLanguage.define(c), EditorView.lineWrapping],
+        { ir: irLanguage, c: [StreamLanguage.define(c), EditorView.lineWrapping], python: EditorView.lineWrapping }[language],
         colours,
         markedLines,
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
@@ -78,8 +80,14 @@ export class Editor {
         EditorView.domEventHandlers({ blur: () => this.reportPending() }),
       ],
     });
+    if (language === "python") void this.learnPython();
     // Before the draft is saved for the last time.
     addEventListener("beforeunload", () => this.reportPending(), { capture: true, signal: this.life.signal });
+  }
+
+  private async learnPython(): Promise<void> {
+    const { pythonLanguage } = await import("./editor/python-language");
+    if (!this.life.signal.aborted) this.view.dispatch({ effects: StateEffect.appendConfig.of(pythonLanguage) });
   }
 
   private updated(update: ViewUpdate): void {

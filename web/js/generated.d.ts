@@ -14,6 +14,13 @@ declare module "*/tools.js" {
   export { default, handle } from "*/core.js";
 }
 
+declare module "*/python.js" {
+  export { default, handle } from "*/core.js";
+}
+
+/** The name of the file that holds the worker with Python. The build fills it in. */
+declare const PYTHON_FILE: string;
+
 /** Whether this build of the site includes clang. The build fills it in. */
 declare const WITH_CLANG: boolean;
 

@@ -1,10 +1,16 @@
 // Runs the optimizer off the main thread. The worker's name says which build of web/worker it hosts.
 
 import { wasmSource } from "./loading/packed";
+import { fetchPython } from "./loading/python";
 
 async function load(): Promise<(json: string, ir: Uint8Array) => void> {
-  const name = self.name === "tools" ? "tools" : "core";
-  const [module, source] = await Promise.all([name === "tools" ? import("./tools.js") : import("./core.js"), wasmSource(name)]);
+  const [module, source] = await Promise.all(
+    self.name === "python"
+      ? [import("./python.js"), wasmSource("Python", fetchPython())]
+      : self.name === "tools"
+        ? [import("./tools.js"), wasmSource("tools")]
+        : [import("./core.js"), wasmSource("core")],
+  );
   await module.default(source);
   return module.handle;
 }

@@ -15,6 +15,7 @@ mod lessons;
 mod listing;
 mod llvm;
 mod run;
+mod script;
 mod state;
 mod why;
 mod widgets;

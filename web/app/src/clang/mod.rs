@@ -11,6 +11,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::frame::example;
+use crate::script;
 use crate::state::{Page, use_page};
 pub use compiler::{Job, State, disassemble, is_available, stop, use_compiler};
 use editor::CEditor;
@@ -96,6 +97,7 @@ fn Pane(PaneProps { oncopy, children }: &PaneProps) -> Html {
     // The language that is on show before anything is typed in it: whether that is C++.
     let browsed = use_state_eq(|| None::<bool>);
     let shows_c = if c.is_some() { !page.view.clang.show_ir } else { browsed.is_some() };
+    let shows_script = script::is_on_show(&page);
     let source =
         c.clone().unwrap_or_else(|| CSource { is_cpp: *browsed == Some(true), ..CSource::new(STARTER) });
     let job = Job::Compile {
@@ -149,14 +151,16 @@ fn Pane(PaneProps { oncopy, children }: &PaneProps) -> Html {
         let onclick = page.callback(move |page, _| {
             browsed.set(is_cpp);
             let show_ir = is_cpp.is_none() && page.document.c.is_some();
-            page.change_view(move |view| view.clang.show_ir = show_ir);
+            let hides_script = page.document.input.script.is_some();
+            page.change_view(move |view| (view.clang.show_ir, view.hides_script) = (show_ir, hides_script));
             if let Some((c, is_cpp)) =
                 page.document.c.clone().zip(is_cpp).filter(|(c, is_cpp)| c.is_cpp != *is_cpp)
             {
                 change.emit(CSource { is_cpp, ..c });
             }
         });
-        html! { <button aria-pressed={(is_cpp == shows_c.then_some(source.is_cpp)).to_string()} {onclick}>{name}</button> }
+        let is_pressed = !shows_script && is_cpp == shows_c.then_some(source.is_cpp);
+        html! { <button aria-pressed={is_pressed.to_string()} {onclick}>{name}</button> }
     };
     let forget_c = page.callback({
         let browsed = browsed.setter();
@@ -171,18 +175,21 @@ fn Pane(PaneProps { oncopy, children }: &PaneProps) -> Html {
         <>
             <div class="pane-bar">
                 <div class="language-switch" role="group" aria-label="Language">
-                    {switch(None, "IR")}{switch(Some(false), "C")}{switch(Some(true), "C++")}
+                    {switch(None, "IR")}{switch(Some(false), "C")}{switch(Some(true), "C++")}{script::switch(&page)}
                 </div>
-                if shows_c {
+                if shows_script {
+                    {script::remove_button(&page)}
+                } else if shows_c {
                     <input class="c-flags" aria-label="Flags for clang" placeholder="Flags, such as -DN=8" spellcheck="false"
                         value={source.flags.clone()} oninput={onflags} />
-                }
-                if c.is_some() && !shows_c {
+                } else if c.is_some() {
                     {if page.view.clang.ir_edited { "Changed since compiling" } else { "Compiled from the C" }}
                     <button class="quiet" onclick={forget_c}>{"Remove the C"}</button>
                 }
             </div>
-            if shows_c {
+            if shows_script {
+                <script::ScriptEditor />
+            } else if shows_c {
                 <CEditor text={source.text.clone()} messages={progress.messages_about(&job)} {onchange} />
                 {status::status(&page, &job, &progress, oncompile)}
             } else {

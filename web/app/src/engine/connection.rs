@@ -7,18 +7,25 @@ use passlens_views::protocol::{Message, Report};
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
 
-use super::Job;
+/// A build of web/worker. Each can do all that those before it can.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Build {
+    Core,
+    Tools,
+    Python,
+}
 
 pub struct Connection {
+    pub build: Build,
     worker: Worker,
     _listeners: [EventListener; 2],
 }
 
 impl Connection {
-    pub fn open(job: Job, hear: impl Fn(Report) + Clone + 'static) -> Self {
+    pub fn open(build: Build, hear: impl Fn(Report) + Clone + 'static) -> Self {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        options.set_name(if job == Job::Draw { "core" } else { "tools" });
+        options.set_name(["core", "tools", "python"][build as usize]);
         let worker =
             Worker::new_with_options("assets/worker.js", &options).expect_throw("cannot start a worker");
         let on_error = EventListener::new(&worker, "error", {
@@ -31,7 +38,7 @@ impl Connection {
             let json = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
             hear(serde_json::from_str(&json).unwrap_or_else(|error| Report::Crashed(error.to_string())));
         });
-        Connection { worker, _listeners: [on_error, on_message] }
+        Connection { build, worker, _listeners: [on_error, on_message] }
     }
 
     /// The IR goes beside the JSON, as bytes that change hands, since it can be megabytes long.

@@ -12,7 +12,7 @@ use gloo_timers::callback::{Interval, Timeout};
 use passlens_views::protocol::{Activity, Halt, Kept, Message, Query, Report, Request, Response};
 use passlens_views::{Input, Problem};
 
-use connection::Connection;
+use connection::{Build, Connection};
 pub use hook::{Reply, use_answer};
 
 /// How long the worker may stay silent, as it does during one pass, before it is given up on.
@@ -39,6 +39,8 @@ pub enum Job {
     Run,
     /// Long work, which should not take a core from the page while the user types.
     Check,
+    /// Marking an assignment.
+    Grade,
 }
 
 /// Dropping a ticket withdraws its question.
@@ -132,7 +134,7 @@ impl Engine {
 
     fn await_pause_before(&self, input: &Rc<Input>) {
         let state = &mut *self.0.borrow_mut();
-        if state.job == Job::Check && state.loaded.as_ref() != Some(input) {
+        if state.job == Job::Grade || state.job == Job::Check && state.loaded.as_ref() != Some(input) {
             let resume = self.weakly(|engine, ()| {
                 engine.0.borrow_mut().pause = None;
                 engine.send_next();
@@ -163,6 +165,14 @@ impl Engine {
             return;
         }
         let Some(question) = state.waiting.pop_front() else { return };
+        let build = match (state.job, &question.input.script) {
+            (Job::Grade, _) | (_, Some(_)) => Build::Python,
+            (Job::Draw, None) => Build::Core,
+            _ => Build::Tools,
+        };
+        if state.connection.as_ref().is_some_and(|open| open.build < build) {
+            (state.connection, state.loaded) = (None, None);
+        }
         let (kept, input) = match &state.loaded {
             Some(loaded) if *loaded == question.input => (Kept::default(), None),
             loaded => {
@@ -184,7 +194,7 @@ impl Engine {
         };
         state
             .connection
-            .get_or_insert_with(|| Connection::open(state.job, self.weakly(Engine::hear)))
+            .get_or_insert_with(|| Connection::open(build, self.weakly(Engine::hear)))
             .send(message);
         state.watchdog.get_or_insert_with(|| {
             let tick = self.weakly(|engine, ()| engine.tick());

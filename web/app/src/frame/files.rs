@@ -8,7 +8,7 @@ use web_sys::File;
 use yew::prelude::*;
 
 use crate::state::{Action, Page};
-use crate::{clang, lessons};
+use crate::{clang, lessons, script};
 
 #[wasm_bindgen(raw_module = "./browser.js")]
 extern "C" {
@@ -25,7 +25,7 @@ extern "C" {
 const CPP_ENDINGS: [&str; 4] = [".cpp", ".cc", ".cxx", ".C"];
 
 pub fn pick(page: &Page) {
-    let (page, accept) = (page.clone(), format!(".ll,.bc,.log,.txt,.toml,.c,{}", CPP_ENDINGS.join(",")));
+    let (page, accept) = (page.clone(), format!(".ll,.bc,.log,.txt,.toml,.py,.c,{}", CPP_ENDINGS.join(",")));
     pick_files(&accept, Closure::once_into_js(move |files| open(page, files)));
 }
 
@@ -104,9 +104,15 @@ fn open_text(page: &Page, name: &str, text: String) {
     let empty = Input { ir: "".into(), forced: Vec::new(), ..(*page.document.input).clone() };
     if name.ends_with(".toml") {
         lessons::play(page, text.into());
+    } else if name.ends_with(".py") {
+        script::replace(page, &format!("{name} is now the script."), Some(text.into()));
     } else if is_cpp || name.ends_with(".c") {
         let (input, c) = (
-            Input { passes: "default".into(), ..empty }.into(),
+            Input {
+                passes: if empty.script.is_some() { empty.passes.clone() } else { "default".into() },
+                ..empty
+            }
+            .into(),
             Some(CSource { is_cpp, ..CSource::new(&text) }),
         );
         page.open(Link::new(Document { input, c, ..Document::default() }, View::default()), None);

@@ -25,7 +25,7 @@ use yew::prelude::*;
 
 use crate::state::{Page, Work, use_page, use_page_of};
 use crate::widgets::{Edge, Splitter, use_shortcuts};
-use crate::{clang, compare, lessons, llvm, why, written};
+use crate::{clang, compare, lessons, llvm, script, why, written};
 pub use address::{base, example, first_work};
 pub use display::is_cramped;
 pub use pipeline_field::PipelineField;
@@ -82,6 +82,7 @@ fn Layout() -> Html {
             <main class={classes!("workspace", (!display.shows_source()).then_some("without-source"))}>
                 <div class="sidebar">
                     <lessons::Player />
+                    <script::Assignment />
                     <section class="source-pane" aria-label="Source">
                         <clang::SourcePane><source::IrEditor /></clang::SourcePane>
                     </section>

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use passlens_views::Problem;
 use passlens_views::overview::Overview;
 use passlens_views::protocol::Origin;
+use passlens_views::script::NAME;
 use yew::prelude::*;
 
-use crate::llvm;
 use crate::state::{Action, Page, use_page};
 use crate::widgets::{Notice, Tone, plural, with_code};
+use crate::{llvm, script};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -22,7 +23,12 @@ pub fn Notices(Props { with_source }: &Props) -> Html {
     let page = use_page();
     let dispatch = |action: fn() -> Action| page.callback(move |page, ()| page.work.dispatch(action()));
     // An error in the IR is shown under the editor, where it does not shift the views at each key.
-    let is_under_editor = |problem: &Problem| *with_source && matches!(problem.origin, Origin::Ir(_));
+    let shows_script = *with_source && script::is_on_show(&page);
+    let is_under_editor = |problem: &Problem| match problem.origin {
+        Origin::Ir(_) => *with_source && !shows_script,
+        Origin::Script(_) => shows_script,
+        _ => false,
+    };
     html! {
         <>
             if let Some(notice) = &page.work.notice {
@@ -40,12 +46,12 @@ pub fn Notices(Props { with_source }: &Props) -> Html {
             if let Some(problem) = page.problem.as_ref().filter(|problem| !is_under_editor(problem)) {
                 {llvm::problem_notice(&page, problem)}
             }
-            if let Some(overview) = &page.overview { {about_result(&page, overview)} }
+            if let Some(overview) = &page.overview { {about_result(&page, overview, shows_script)} }
         </>
     }
 }
 
-fn about_result(page: &Page, overview: &Overview) -> Html {
+fn about_result(page: &Page, overview: &Overview, shows_script: bool) -> Html {
     let optimize_anyway = page.callback(|page, _| {
         page.apply("Functions marked optnone are now optimized, and may be inlined.".into(), |document, _| {
             Rc::make_mut(&mut document.input).ignore_optnone = true;
@@ -53,11 +59,12 @@ fn about_result(page: &Page, overview: &Overview) -> Html {
     });
     html! {
         <>
-            if let Some(halt) = &overview.halt {
+            if let Some(halt) = overview.halt.as_ref().filter(|halt| !shows_script || halt.pass != NAME) {
                 <Notice tone={Tone::Error}>
                     <span>
                         {"The pass "}<code>{&halt.pass}</code>{" "}{&halt.cause}
-                        {". The steps before it are shown, and your text is untouched. This is a bug in passlens."}
+                        {". The steps before it are shown, and your text is untouched."}
+                        {(halt.pass != NAME).then_some(" This is a bug in passlens.")}
                     </span>
                 </Notice>
             }

@@ -7,6 +7,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::{address, files};
+use crate::script;
 use crate::state::drafts::{self, Summary};
 use crate::state::use_page;
 use crate::widgets::Menu;
@@ -15,18 +16,28 @@ use crate::widgets::Menu;
 pub fn OpenMenu() -> Html {
     let page = use_page();
     let blank = page.callback(|page, _| {
-        let document = Document::new("", &page.document.input.passes);
+        let mut document = Document::new("", &page.document.input.passes);
+        document.set_script(page.document.input.script.clone());
         page.open(Link::new(document, View::default()), None);
     });
+    let start = |label: &'static str, text: &'static str| {
+        let onclick =
+            page.callback(move |page, _| script::replace(page, "Added a script.", Some(text.into())));
+        html! { <button class="menu-item" {onclick}>{label}</button> }
+    };
     html! {
         <Menu label="Open">
             <button class="menu-item" onclick={page.callback(|page, _| files::pick(page))}>
-                {"A file…"}<small>{"IR, a log, C, C++ or a lesson; two modules make one step. Dropping works too."}</small>
+                {"A file…"}<small>{"IR, a log, C, C++, Python or a lesson; two modules make one step. Dropping works too."}</small>
             </button>
             <button class="menu-item" onclick={blank}>{"New, empty"}</button>
             <button class="menu-item" onclick={page.callback(|page, _| page.open(address::example(), None))}>
                 {"The example"}
             </button>
+            if page.document.input.script.is_none() {
+                {start("A pass in Python", script::PASS)}
+                {start("An analysis in Python", script::ANALYSIS)}
+            }
             <Drafts />
         </Menu>
     }

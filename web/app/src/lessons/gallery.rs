@@ -7,6 +7,7 @@ use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
 use super::play;
+use crate::script;
 use crate::state::{Action, use_page};
 use crate::widgets::{Dialog, with_code};
 
@@ -31,6 +32,13 @@ pub fn Gallery() -> Html {
             play(page, text);
         }
     });
+    let assign = page.callback({
+        let set_open = set_open.clone();
+        move |page, link| {
+            set_open.emit(false);
+            page.open(link, None);
+        }
+    });
     let write = page.callback({
         let onchoose = onchoose.clone();
         move |page, _| {
@@ -43,7 +51,7 @@ pub fn Gallery() -> Html {
             <button onclick={set_open.reform(|_| true)}>{"Lessons"}</button>
             if *open {
                 <Dialog title="Lessons" onclose={set_open.reform(|()| false)}>
-                    <Cards {onchoose} />
+                    <div class="galleries"><Cards {onchoose} /><script::Cards onchoose={assign} /></div>
                     <footer><button onclick={write}>{"Write a lesson about what is in the editor"}</button></footer>
                 </Dialog>
             }

@@ -28,7 +28,7 @@ fn turn_to(page: &Page, lesson: &Lesson, index: usize) {
     page.work.dispatch(Action::TurnPage(Box::new(lesson.document(index)), index));
 }
 
-fn paragraphs(text: &str) -> Html {
+pub fn paragraphs(text: &str) -> Html {
     text.split("\n\n")
         .map(|paragraph| html! { <p><PlainProse prose={Prose::with_code(paragraph)} /></p> })
         .collect()

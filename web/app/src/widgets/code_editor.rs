@@ -29,6 +29,7 @@ extern "C" {
 pub enum Language {
     Ir,
     C,
+    Python,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -89,7 +90,7 @@ impl Mounted {
             let online = props.borrow().online.clone();
             online.emit(line);
         });
-        let language = if language == Language::C { "c" } else { "ir" };
+        let language = ["ir", "c", "python"][language as usize];
         let editor = Editor::new(parent, language, &label, on_change.as_ref(), on_line.as_ref());
         Mounted { editor, _callbacks: (on_change, on_line) }
     }

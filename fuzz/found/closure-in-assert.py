@@ -1,0 +1,3 @@
+def run(function):
+    blocks = function.blocks
+    assert (lambda: blocks)()

@@ -1,0 +1,3 @@
+#![no_main]
+
+passlens_fuzz::target!(script);

@@ -1,0 +1,7 @@
+// Colours and indents Python. It is fetched with the first script.
+
+import { indentUnit, StreamLanguage } from "@codemirror/language";
+import { python } from "@codemirror/legacy-modes/mode/python";
+import type { Extension } from "@codemirror/state";
+
+export const pythonLanguage: Extension = [StreamLanguage.define(python), indentUnit.of("    ")];
