@@ -7,7 +7,6 @@ mod dataflow;
 mod explain;
 mod failure;
 mod function;
-#[cfg(feature = "python")]
 mod grade;
 mod graph;
 mod input;
@@ -53,7 +52,6 @@ enum Command {
     Bisect(bisect::Command),
     #[command(flatten)]
     Asm(asm::Command),
-    #[cfg(feature = "python")]
     #[command(flatten)]
     Grade(grade::Command),
     /// List the passes, with a line about each
@@ -63,7 +61,6 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    #[cfg(feature = "python")]
     passlens_course::install();
     let arguments = opt_flags::respell(std::env::args_os(), &Cli::command());
     let outcome = arguments.and_then(|arguments| Cli::parse_from(arguments).command.run());
@@ -82,7 +79,6 @@ impl Command {
             Command::Check(command) => command.run(),
             Command::Bisect(command) => command.run(),
             Command::Asm(command) => command.run(),
-            #[cfg(feature = "python")]
             Command::Grade(command) => command.run(),
             Command::Passes => list_passes(),
             Command::Completions { shell } => completions(shell),

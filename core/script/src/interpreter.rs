@@ -75,6 +75,7 @@ pub struct Interpreter {
 type Progress = Result<ReplProgress, Box<ReplStartError>>;
 
 /// Where a run pauses for longer than one call.
+#[allow(clippy::large_enum_variant, reason = "it is made once for a request, and taken apart at once")]
 enum Pause {
     AtEnd(MontyRepl),
     Waiting(ReplFunctionCall),

@@ -6,7 +6,6 @@ mod explore;
 mod opt;
 mod real_code;
 mod run;
-#[cfg(feature = "python")]
 mod script;
 
 use std::io::Write;
