@@ -5,7 +5,6 @@
 //! and undefined behaviour nor less.
 
 #[path = "../../../interp/tests/interp/folding/operations.rs"]
-#[expect(dead_code, reason = "the folder's tests use more of it")]
 mod operations;
 
 use passlens_interp::{Ending, Val};
@@ -115,7 +114,7 @@ fn compare_function(ir: &str) {
             is_proved(&function(|case| &case.blurred[1]), &function(|case| &case.blurred[0]), "f");
         (!is_as_defined).then_some("the prover allows more than the interpreter")
     };
-    for cases in all.chunks(CASES_PER_FUNCTION).filter(|cases| disagreement(cases).is_some()) {
+    if let Some(cases) = all.chunks(CASES_PER_FUNCTION).find(|cases| disagreement(cases).is_some()) {
         let alone = cases.chunks(1).find_map(|case| Some((disagreement(case)?, &case[0].exact)));
         panic!("{ir}\n{alone:#?}");
     }
