@@ -43,10 +43,10 @@ test("a what-if shows its edit, and a double click makes it once", async ({ lens
   const ir = others + SCALE.ir.replace("@scale(ptr noalias %scale", "@scale_every_element_of_the_array(ptr %scale");
   await lens.open({ ir, passes: "licm" });
   await lens.line("before", "%k = load").click();
-  await lens.reasons.locator(".what-if").filter({ hasText: "noalias" }).first().dblclick();
+  await lens.reasons.locator(".what-if").filter({ hasText: "%out were noalias" }).dblclick();
   await expect(lens.line("after", "%k = load")).toHaveAttribute("data-change", "moved");
-  await expect(lens.editor).toContainText("(ptr noalias %scale, ptr %out");
-  await expect(lens.editor.getByText("%scale", { exact: true }).first()).toBeInViewport({ ratio: 0.95 });
+  await expect(lens.editor).toContainText("(ptr %scale, ptr noalias %out,");
+  await expect(lens.editor.getByText("%out", { exact: true }).first()).toBeInViewport({ ratio: 0.95 });
   await page.getByRole("button", { name: "Undo" }).click();
   await expect(page.getByRole("button", { name: "Undo" })).toHaveCount(0);
   await expect(lens.editor).not.toContainText("noalias");

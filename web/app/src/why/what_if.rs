@@ -29,11 +29,7 @@ pub fn WhatIfs(&Props { decision }: &Props) -> Html {
     let offer = |what_if: &WhatIf| {
         let onclick = page.callback({
             let what_if = what_if.clone();
-            move |page, click: MouseEvent| {
-                // By the second click of a double click, another offer may be under the pointer.
-                if click.detail() > 1 {
-                    return;
-                }
+            move |page, _| {
                 let WhatIf { premise, patch, step, subject, .. } = what_if.clone();
                 let function = page.place.as_ref().map(|place| place.function.clone());
                 page.apply(format!("Applied: what if {premise}?"), move |document, view| {
