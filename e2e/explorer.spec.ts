@@ -1,3 +1,4 @@
+import { FunctionSearch } from "./support/functions";
 import { hoistable, input, loop } from "./support/inputs";
 import { expect, test } from "./support/lens";
 
@@ -122,9 +123,9 @@ test("browses a module of 100,000 lines, and folds a huge function around the se
   expect(ir.split("\n").length).toBeGreaterThan(100_000);
   await lens.open();
   await lens.paste(ir);
-  const picker = page.getByRole("combobox", { name: "Function" });
   for (const name of ["f999", "f500", "huge"]) {
-    await picker.selectOption(name);
+    await new FunctionSearch(lens).choose(name);
+    await expect(page.getByRole("button", { name: `@${name}` })).toBeVisible();
     await expect(lens.line("after", "%square = mul")).toHaveAttribute("data-change", "moved");
   }
   await expect(lens.line("after", "%again = icmp")).toBeVisible();

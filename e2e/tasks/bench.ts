@@ -7,6 +7,7 @@ import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 
 import { Core, type Input } from "../support/core";
+import { FunctionSearch } from "../support/functions";
 import { input } from "../support/inputs";
 import { expect, test } from "../support/lens";
 import { passlens } from "../support/programs";
@@ -246,14 +247,14 @@ if (process.env.MODULE) {
     });
     const longestStall = (): Promise<number[]> => stalls.evaluate((durations) => [Math.max(0, ...durations.splice(0))]);
     await lens.paste(ir);
-    const picker = page.getByRole("combobox", { name: "Function" });
-    await expect(picker).toBeVisible();
+    const picker = new FunctionSearch(lens);
+    await expect(picker.button).toBeVisible();
     report("module: longest stall of the page while pasting", await longestStall());
-    const names = await picker.locator("option").evaluateAll((options: HTMLOptionElement[]) => options.map((it) => it.value));
+    const names = [...ir.matchAll(/^define [^@]*(@[\w.]+)/gm)].map((match) => match[1]);
     const browse = async (round: number): Promise<number> => {
       const shown = (await lens.drawing.textContent()) ?? "";
       const [name, start] = [names[Math.floor(((round + 0.5) * names.length) / 40)] ?? "", performance.now()];
-      await picker.selectOption(name);
+      await picker.choose(name);
       await lens.settled();
       await expect(lens.drawing).not.toHaveText(shown);
       return performance.now() - start;

@@ -23,12 +23,15 @@ function lineOf(listing: Element, side: string, item: string | undefined): HTMLE
   return shownCard(listing).querySelector(`[data-side="${side}"][data-item="${item}"]`);
 }
 
-/** Brings the item's line into sight, unless one side shows it already. Without an item, the first change. */
+/**
+ * Brings the item's line into sight, or else the first change. Of a moved line that is where it came from,
+ * since its new place stays in sight by itself. A user who is working in the listing needs only one of them.
+ */
 export function revealLine(listing: Element, item: string | undefined): void {
   const found = item
-    ? [lineOf(listing, "after", item), lineOf(listing, "before", item)]
+    ? [lineOf(listing, "before", item), lineOf(listing, "after", item)]
     : [shownCard(listing).querySelector('[data-change]:not([data-change="same"])')];
-  const lines = found.filter((line) => line !== null);
+  const lines = found.filter((line) => line !== null).slice(0, listing.contains(document.activeElement) ? 2 : 1);
   const frame = listing.getBoundingClientRect();
   const headingHeight = listing.firstElementChild?.clientHeight ?? 0;
   const isVisible = (line: Element): boolean => {
@@ -46,7 +49,7 @@ export function slideMovedLines(listing: Element): void {
   // All is measured before anything is animated, since each animation would force a new layout.
   const slides = [...shownCard(listing).querySelectorAll<HTMLElement>('[data-side="after"][data-change="moved"]')].map((line) => {
     const origin = lineOf(listing, "before", line.dataset.item) ?? line;
-    return { line, distance: origin.offsetTop - line.offsetTop };
+    return { line, distance: origin.getBoundingClientRect().top - line.getBoundingClientRect().top };
   });
   for (const { line, distance } of slides.filter(({ distance }) => distance !== 0)) {
     line.animate({ translate: [`0 ${distance}px`, "0 0"], zIndex: [1, 1] }, { duration: 550, easing: "ease-in-out" });
@@ -101,9 +104,10 @@ export function revealCurrent(list: Element): void {
   // This is told once the page is laid out, so it forces no layout, and again if the entry grows.
   const sizes = new ResizeObserver(() => {
     const [entry, frame] = [current.getBoundingClientRect(), list.getBoundingClientRect()];
+    const headings = parseFloat(getComputedStyle(current).scrollMarginTop);
     list.scrollBy(
       Math.min(entry.left - frame.left, Math.max(entry.right + SLACK - frame.right, 0)),
-      Math.min(entry.top - frame.top, Math.max(entry.bottom + SLACK - frame.bottom, 0)),
+      Math.min(entry.top - headings - frame.top, Math.max(entry.bottom + SLACK - frame.bottom, 0)),
     );
   });
   sizes.observe(current);

@@ -44,6 +44,7 @@ fn bookmark(session: &Session, BookmarkQuery { place, view }: BookmarkQuery) -> 
         selection: name(view.selection),
         spotlight: name(view.spotlight),
         within: name(view.graphs.within),
+        folded: view.graphs.folded.iter().filter_map(|&header| name(Some(header))).collect(),
         members: view.graphs.members.iter().map(member).filter(|names: &Vec<_>| !names.is_empty()).collect(),
     })
 }
@@ -158,6 +159,7 @@ impl Restorer<'_> {
         ] {
             *item = name.as_ref().map_or(*item, &mut find);
         }
+        graphs.folded.extend(at.folded.iter().filter_map(&mut find));
         let member = |names: &Vec<String>| {
             Some(Member { inst: find(names.first()?)?, pointer: names.get(1).and_then(&mut find) })
         };

@@ -57,6 +57,7 @@ fn quote(step: &Step, remark: &Remark) -> Decision {
         has_remedies: false,
         routine: false,
         source: inst.and_then(|inst| module.source_origin(&func[inst])).map(why::source_line),
+        filing: None,
     }
 }
 

@@ -1,5 +1,7 @@
 //! The list of functions, and the timeline of one of them.
 
+mod picker;
+
 use passlens_ir::{Attachments, Flag, Function, Global, GlobalId, Module};
 use passlens_log::Ending;
 use passlens_passes::{Ruling, all_passes};
@@ -16,6 +18,7 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
     Ok(match request {
         Request::Overview(query) => Response::Overview(overview(session, query)?),
         Request::Catalog(_) => Response::Catalog(catalog()),
+        Request::Names(query) => Response::Names(picker::names(session, query)?),
     })
 }
 
@@ -48,9 +51,9 @@ pub fn functions(session: &Session) -> Vec<FunctionEntry> {
     )
 }
 
-/// The first function that some step changes, or else the first of all.
+/// The function to show until the user picks one.
 pub fn first_function(session: &Session) -> Option<String> {
-    functions(session).into_iter().min_by_key(|function| !function.changed).map(|function| function.name)
+    picker::first(&functions(session)).map(|function| function.name.clone())
 }
 
 /// Those that the passes leave alone because they are marked `optnone`.
@@ -67,8 +70,12 @@ pub(crate) fn overview(
     let function = wanted.filter(|name| session.defines(name)).or_else(|| first_function(session));
     let timeline = function.as_deref().map(|function| session.timeline(function)).transpose()?;
     let ending = session.log.as_ref().and_then(|log| describe(&log.ending));
+    let functions = functions(session);
+    let mut steps = timeline.iter().flat_map(|timeline| &timeline.steps);
     Ok(Overview {
-        functions: functions(session),
+        names: picker::at_a_glance(&functions, function.as_ref()),
+        is_large: steps.any(|step| graphs::is_large(step)),
+        functions,
         function,
         steps: timeline.as_ref().map(|timeline| timeline.summaries(session)).unwrap_or_default(),
         skipped_optnone: skipped_functions(session).len(),

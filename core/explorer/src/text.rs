@@ -91,6 +91,11 @@ impl<'a> Printer<'a> {
         self.pieces().value(value)
     }
 
+    /// As [`Self::value`], with a mangled name spelled as its author did.
+    pub(crate) fn readable(&self, value: Value) -> String {
+        demangled(self.value(value))
+    }
+
     /// A block as an operand: `%loop`.
     pub fn block(&self, block: BlockId) -> String {
         self.pieces().block(block)
@@ -110,11 +115,19 @@ impl<'a> Printer<'a> {
         let namer = self.namer.get_or_init(|| Namer::new(self.module, self.earlier, self.func));
         let span = |span: &Span| match (span, item_of_span(self.module, span)) {
             (Span::Text(text), _) => passlens_views::Span::Text(text.clone()),
-            (_, Some(item)) => passlens_views::Span::Mention(namer.span(span), item),
+            (_, Some(item)) => passlens_views::Span::Mention(demangled(namer.span(span)), item),
             (_, None) => passlens_views::Span::Code(namer.span(span)),
         };
         Prose(prose.0.iter().map(span).collect())
     }
+}
+
+/// For a text that may end in a symbol: `the call to @_ZN3Box4sizeEv` becomes `the call to @Box::size`.
+pub(crate) fn demangled(text: String) -> String {
+    let spelled = text.split_once('@').and_then(|(words, symbol)| {
+        Some(format!("{words}@{}", crate::names::demangle(symbol.trim_matches('"'))?.short))
+    });
+    spelled.unwrap_or(text)
 }
 
 /// The item that a value is, unless it is a constant other than a global's address.

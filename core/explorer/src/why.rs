@@ -1,5 +1,7 @@
 //! A step's decisions, in words.
 
+mod filing;
+
 use passlens_ir::{Function, GlobalId, InstId, Module};
 use passlens_passes as passes;
 use passlens_passes::{Event, Status, Subject};
@@ -16,7 +18,11 @@ use crate::{Printer, Session, Step, commentary, what_if};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
-        Request::Decisions(query) => Response::Decisions(decisions(session, &query.place)?),
+        Request::Decisions(query) => {
+            let mut found = decisions(session, &query.place)?;
+            filing::file(&*session.step(&query.place.whole_step())?, &mut found);
+            Response::Decisions(found)
+        }
         Request::WhatIf(query) => Response::WhatIf(what_if::offers(session, &query.place)?),
     })
 }
@@ -139,6 +145,7 @@ fn describe(
             has_remedies: !explanation.remedies.is_empty(),
             routine: explanation.routine,
             source: inst.and_then(|inst| module.source_origin(&after[inst])).map(source_line),
+            filing: None,
         })
     };
     record.decisions.iter().enumerate().filter_map(describe).collect()

@@ -85,6 +85,8 @@ pub struct Bookmark {
     /// Each is an instruction and, where it accesses several places, the pointer.
     #[serde(skip_serializing_if = "is_default")]
     pub members: Vec<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub folded: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -25,6 +25,7 @@ mod prose;
 pub mod repair;
 pub mod run;
 pub mod script;
+pub mod search;
 pub mod syntax;
 mod view;
 pub mod why;

@@ -93,10 +93,16 @@ const WINDOW_ROWS: usize = 240;
 impl Listing {
     /// The row of `item`: for one that moved, the row that it moved to.
     pub fn row_of(&self, item: Item) -> Option<usize> {
-        let on = |side| {
-            self.rows.iter().position(|row| row.lines[side].as_ref().is_some_and(|line| line.item == item))
-        };
-        on(Side::After).or_else(|| on(Side::Before))
+        self.row_on(Side::After, item).or_else(|| self.row_on(Side::Before, item))
+    }
+
+    /// The row in which `item` was, or else the one in which it is new.
+    pub fn origin_of(&self, item: Item) -> Option<usize> {
+        self.row_on(Side::Before, item).or_else(|| self.row_on(Side::After, item))
+    }
+
+    fn row_on(&self, side: Side, item: Item) -> Option<usize> {
+        self.rows.iter().position(|row| row.lines[side].as_ref().is_some_and(|line| line.item == item))
     }
 
     /// The item below or above `from`. An item that moved is met once, where it moved to.
@@ -126,7 +132,7 @@ impl Listing {
         }
         let first_change =
             || self.rows.iter().position(|row| row.line().is_some_and(|line| line.change != Change::Same));
-        let row = focus.and_then(|item| self.row_of(item)).or_else(first_change).unwrap_or(0);
+        let row = focus.and_then(|item| self.origin_of(item)).or_else(first_change).unwrap_or(0);
         let fitting = self.loops.iter().filter(|rows| rows.contains(&row) && rows.len() <= WINDOW_ROWS);
         match fitting.max_by_key(|rows| rows.len()) {
             Some(rows) => rows.start.saturating_sub(MARGIN)..count.min(rows.end + MARGIN),

@@ -9,6 +9,7 @@ queries! {
     in Overview;
     Overview(OverviewQuery) => Overview,
     Catalog(CatalogQuery) => Catalog,
+    Names(NamesQuery) => Vec<FunctionName>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,10 @@ pub struct Overview {
     pub functions: Vec<FunctionEntry>,
     /// The function that `steps` describes. There is none if the input defines none.
     pub function: Option<String>,
+    /// All the functions if they are too few to need a search, and else the one on show.
+    pub names: Vec<FunctionName>,
+    /// Whether the function is large enough to need an outline.
+    pub is_large: bool,
     /// The input, then one step for each pass that ran.
     pub steps: Vec<Step>,
     /// How many functions were left alone because they are marked `optnone`.
@@ -46,6 +51,25 @@ pub enum Maker {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FunctionEntry {
     pub name: String,
+    pub changed: bool,
+}
+
+/// Asks for the functions as people know them, the user's own first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NamesQuery {
+    /// Only those that this step of our own pipeline changes.
+    pub changed_by: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionName {
+    /// As in the IR, without the `@`.
+    pub symbol: String,
+    /// `@main`, or `std::vector<…>::push_back`.
+    pub short: String,
+    /// With its parameters and template arguments. It is empty if it would say no more.
+    pub full: String,
+    pub is_library: bool,
     pub changed: bool,
 }
 

@@ -63,6 +63,9 @@ pub struct View {
     /// Something that a reason mentions, pointed out while the selection stays where it is.
     #[serde(skip_serializing_if = "is_default")]
     pub spotlight: Option<Item>,
+    /// The words by which Why narrows a long list of decisions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub filter: String,
     /// Whether debug and TBAA metadata is shown.
     #[serde(skip_serializing_if = "is_default")]
     pub metadata: bool,
@@ -109,6 +112,7 @@ impl View {
         self.select(None);
         self.graphs.within = None;
         self.graphs.members.clear();
+        self.graphs.folded.clear();
     }
 
     /// The function and step on show, with the defaults filled in.

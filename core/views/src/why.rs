@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::run::ForcedMove;
+use crate::search::Words;
 use crate::{Document, Item, Place, Prose};
 
 queries! {
@@ -40,6 +41,18 @@ pub struct Decision {
     pub routine: bool,
     /// Where the subject comes from, if the IR has debug locations.
     pub source: Option<SourceLine>,
+    /// Where it stands in a long list. A short one stays in the order of deciding.
+    pub filing: Option<Filing>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Filing {
+    /// From 0 for the decision that matters most. Those of one place, and of one cause in it, are adjacent.
+    pub rank: usize,
+    /// The subject's loop. It is empty in a function that has none.
+    pub place: String,
+    /// What it shares with its neighbours, such as a blocker.
+    pub cause: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +74,27 @@ impl Decision {
     pub fn keeps_subject(&self) -> bool {
         self.ruling.is_refusal() && !self.routine
     }
+
+    /// Its place and its cause, or nothing in a short list.
+    pub fn headings(&self) -> (&str, &str) {
+        self.filing.as_ref().map_or(("", ""), |filing| (&filing.place, &filing.cause))
+    }
+
+    /// Whether the words are in what a list says of it.
+    pub fn has(&self, words: &Words) -> bool {
+        let ((place, cause), ruling) = (self.headings(), self.ruling.label());
+        let kept = if self.keeps_subject() { "kept" } else { "" };
+        words.is_empty() || words.are_in(&format!("{place} {cause} {kept} {ruling} {}", self.headline))
+    }
+}
+
+/// All the decisions of a step, in the order in which they are listed.
+pub fn ranked(decisions: &[Decision]) -> Vec<&Decision> {
+    let mut ranked: Vec<&Decision> = decisions.iter().collect();
+    for decision in decisions {
+        decision.filing.iter().for_each(|filing| ranked[filing.rank] = decision);
+    }
+    ranked
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

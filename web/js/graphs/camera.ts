@@ -1,6 +1,8 @@
 // Pan and zoom, the same for every side of a stage. Panning is scrolling, so wheels and fingers need no code.
 
 import { shownCard } from "../widgets/deck";
+import { drawMap, frameSight, wayTo } from "./minimap";
+import { ACROSS, DOWN, scrollsFor, type Sight } from "./sight";
 import { slideRows, stopSlides } from "./slide";
 
 /** The smallest zoom that is chosen unasked. Text is then 11 pixels high. */
@@ -8,11 +10,11 @@ const READABLE = 11 / 12;
 const LARGEST_UNASKED = 1.25;
 const LEAST = 0.03;
 const MOST = 4;
-/** The room around a graph, and around whatever is brought into sight. */
+/** The room around a graph. */
 const PADDING = 14;
-const SIGHT_MARGIN = 36;
 /** A press that moves less than this is a click. */
 const DRAG_THRESHOLD = 4;
+const CHANGE = '[data-change]:not([data-change="same"])';
 
 function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(value, most));
@@ -23,11 +25,11 @@ function typeScale(): number {
   return parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
 }
 
-/** How far to scroll, as little as possible, to show from `start` to `end` of a viewport of `length`. */
-function shortfall(start: number, end: number, length: number): number {
-  if (start >= 0 && end <= length) return 0;
-  const margin = clamp((length - (end - start)) / 2, 0, SIGHT_MARGIN);
-  return start < 0 || end - start > length ? start - margin : end - length + margin;
+function followDrag(moved: (pointer: PointerEvent) => void): void {
+  const dragging = new AbortController();
+  window.addEventListener("pointermove", moved, { signal: dragging.signal });
+  window.addEventListener("pointerup", () => dragging.abort(), { signal: dragging.signal });
+  window.addEventListener("pointercancel", () => dragging.abort(), { signal: dragging.signal });
 }
 
 export class Camera {
@@ -38,6 +40,9 @@ export class Camera {
   private isFresh = true;
   /** Each step has scrollers of its own, and they take up where those of the last step were. */
   private scroll: [number, number] = [0, 0];
+  /** How much further than the first side the second is scrolled. */
+  private lead: [number, number] = [0, 0];
+  private mapFrame = 0;
   /** Where the camera last put each scroller, to tell its own scrolling from the user's. */
   private readonly placed = new WeakMap<Element, string>();
   private readonly listening = new AbortController();
@@ -48,6 +53,7 @@ export class Camera {
     stage.addEventListener("scroll", (event) => this.scrolled(event), { signal, capture: true });
     stage.addEventListener("wheel", (event) => this.wheeled(event), { signal, passive: false });
     stage.addEventListener("pointerdown", (event) => this.pressed(event), { signal });
+    stage.addEventListener("pointerdown", (event) => this.pressedOnMap(event), { signal });
     this.resizes.observe(stage);
   }
 
@@ -59,12 +65,23 @@ export class Camera {
     return (event.target as Element).closest(".graph-scroller");
   }
 
+  private get strip(): Element | null {
+    return shownCard(this.stage).querySelector(".graph-minimap");
+  }
+
+  /** Scrolls the first side to there, and the others along with it. */
   private moveTo(left: number, top: number, except?: Element): void {
     this.scroll = [left, top];
-    for (const scroller of this.scrollers.filter((it) => it !== except)) {
-      scroller.scrollTo(left, top);
+    this.scrollers.forEach((scroller, side) => {
+      if (scroller === except) return;
+      const [right, down] = this.leadOf(side);
+      scroller.scrollTo(left + right, top + down);
       this.placed.set(scroller, `${scroller.scrollLeft} ${scroller.scrollTop}`);
-    }
+    });
+  }
+
+  private leadOf(side: number): [number, number] {
+    return side === 0 ? [0, 0] : this.lead;
   }
 
   pan(right: number, down: number): void {
@@ -73,11 +90,38 @@ export class Camera {
   }
 
   private scrolled(event: Event): void {
-    const scroller = this.scrollerOf(event);
-    if (!scroller || !this.scrollers.includes(scroller)) return;
+    const [scroller, scrollers, strip] = [this.scrollerOf(event), this.scrollers, this.strip];
+    if (!scroller || !scrollers.includes(scroller)) return;
+    if (strip && scroller === scrollers.at(-1)) frameSight(strip, scroller);
     if (this.placed.get(scroller) === `${scroller.scrollLeft} ${scroller.scrollTop}`) return;
     this.placed.delete(scroller);
-    this.moveTo(scroller.scrollLeft, scroller.scrollTop, scroller);
+    this.moveSide(scroller, scroller.scrollLeft, scroller.scrollTop, scroller);
+  }
+
+  private moveSide(scroller: HTMLElement, left: number, top: number, except?: Element): void {
+    const [right, down] = this.leadOf(this.scrollers.indexOf(scroller));
+    this.moveTo(left - right, top - down, except);
+  }
+
+  /** The map is of the last side. It waits for the frame, by which the new marks are drawn. */
+  private redrawMap(): void {
+    cancelAnimationFrame(this.mapFrame);
+    this.mapFrame = requestAnimationFrame(() => {
+      const [strip, scroller] = [this.strip, this.scrollers.at(-1)];
+      if (strip && scroller) drawMap(strip, scroller);
+    });
+  }
+
+  private pressedOnMap(press: PointerEvent): void {
+    const [strip, scroller] = [this.strip, this.scrollers.at(-1)];
+    if (!scroller || !strip?.contains(press.target as Node)) return;
+    const moved = (pointer: PointerEvent): void => {
+      const [right, down] = wayTo(strip, scroller, pointer);
+      this.lead = [0, 0];
+      this.moveTo(scroller.scrollLeft + right, scroller.scrollTop + down);
+    };
+    moved(press);
+    followDrag(moved);
   }
 
   /** A pinch on a touchpad also arrives as the wheel with Ctrl. */
@@ -94,16 +138,12 @@ export class Camera {
     const isOnScrollbar = press.target === scroller && (press.offsetX >= (scroller?.clientWidth ?? 0) || press.offsetY >= (scroller?.clientHeight ?? 0));
     if (!scroller || isOnScrollbar || press.pointerType === "touch" || press.button !== 0) return;
     const { scrollLeft, scrollTop } = scroller;
-    const dragging = new AbortController();
-    const moved = ({ x, y }: PointerEvent): void => {
+    followDrag(({ x, y }) => {
       if (Math.hypot(x - press.x, y - press.y) < DRAG_THRESHOLD && !scroller.hasPointerCapture(press.pointerId)) return;
       // The click that ends a drag then goes to the scroller, and picks nothing.
       scroller.setPointerCapture(press.pointerId);
-      this.moveTo(scrollLeft + press.x - x, scrollTop + press.y - y);
-    };
-    window.addEventListener("pointermove", moved, { signal: dragging.signal });
-    window.addEventListener("pointerup", () => dragging.abort(), { signal: dragging.signal });
-    window.addEventListener("pointercancel", () => dragging.abort(), { signal: dragging.signal });
+      this.moveSide(scroller, scrollLeft + press.x - x, scrollTop + press.y - y);
+    });
   }
 
   /** Zooms, keeping still what is at `pivot` on the screen. */
@@ -113,7 +153,10 @@ export class Camera {
     this.zoom = clamp(zoom, LEAST, MOST);
     this.stage.style.setProperty("--zoom", String(this.zoom));
     const [after, growth] = [picture(), this.zoom / old];
-    this.pan(after.x + (pivot.x - before.x) * growth - pivot.x, after.y + (pivot.y - before.y) * growth - pivot.y);
+    this.lead = [this.lead[0] * growth, this.lead[1] * growth];
+    const [right, down] = [after.x + (pivot.x - before.x) * growth - pivot.x, after.y + (pivot.y - before.y) * growth - pivot.y];
+    this.moveSide(scroller, scroller.scrollLeft + right, scroller.scrollTop + down);
+    this.redrawMap();
   }
 
   zoomBy(factor: number): void {
@@ -143,6 +186,7 @@ export class Camera {
     if (document.activeElement?.matches(".is-away .graph-scroller")) this.scrollers.at(-1)?.focus({ preventScroll: true });
     this.frame();
     this.reveal(focus);
+    this.redrawMap();
     if (stepped) slideRows(shownCard(this.stage), this.zoom);
   }
 
@@ -164,24 +208,26 @@ export class Camera {
     this.isFresh = false;
   }
 
-  /** Brings an item into sight, on both sides if that is possible. Without one, the first change. */
-  reveal(item: string | undefined): void {
-    const selector = item ? `[data-item="${item}"]` : '[data-change]:not([data-change="same"])';
-    const found = this.scrollers.flatMap((scroller) => {
-      const part = scroller.querySelector(selector) ?? (item ? null : scroller.querySelector(".graph-title"));
-      return part ? [{ part, box: this.restingBox(part, scroller) }] : [];
-    });
-    const wanted = found.filter(({ part }) => part.matches(selector));
-    const boxes = (wanted.length > 0 ? wanted : found).map(({ box }) => box);
-    const [scroller, last] = [this.scrollers[0], boxes.at(-1)];
-    if (!scroller || !last) return;
-    const along = (start: "left" | "top", end: "right" | "bottom", length: number): number => {
-      const [least, most] = [Math.min(...boxes.map((box) => box[start])), Math.max(...boxes.map((box) => box[end]))];
-      if (most - least <= length) return shortfall(least, most, length);
-      const isInSight = boxes.some((box) => shortfall(box[start], box[end], length) === 0);
-      return isInSight ? 0 : shortfall(last[start], last[end], length);
-    };
-    this.pan(along("left", "right", scroller.clientWidth), along("top", "bottom", scroller.clientHeight));
+  /** To be called when the focus has changed. */
+  follow(focus: string | undefined): void {
+    if (focus) this.reveal(focus);
+    this.redrawMap();
+  }
+
+  /** Brings an item into sight, or else the first change. The sides part ways only if each needs its own place for the item. */
+  private reveal(item: string | undefined): void {
+    // What is drawn itself goes before a fold that stands for it.
+    const selectors = item ? [`:not(.is-fold) > [data-item="${item}"]:not(.is-fold)`, `[data-item="${item}"]`] : [CHANGE, ".graph-title"];
+    const sights = (selector: string): Sight[] =>
+      this.scrollers.flatMap((scroller) => {
+        const part = scroller.querySelector(selector);
+        return part ? [{ scroller, box: this.restingBox(part, scroller) }] : [];
+      });
+    const found = selectors.reduce((found: Sight[], selector) => (found.length > 0 ? found : sights(selector)), []);
+    if (found.length === 0) return;
+    const [[left, lastLeft], [top, lastTop]] = [scrollsFor(found, ACROSS, Boolean(item)), scrollsFor(found, DOWN, Boolean(item))];
+    this.lead = [lastLeft - left, lastTop - top];
+    this.moveTo(left, top);
   }
 
   /** Where a part of a graph is in its scroller's viewport, once it has stopped sliding. */
@@ -192,6 +238,7 @@ export class Camera {
   }
 
   destroy(): void {
+    cancelAnimationFrame(this.mapFrame);
     this.listening.abort();
     this.resizes.disconnect();
   }

@@ -8,12 +8,24 @@ use crate::Printer;
 /// More operands than this would be cut off anyway.
 const MOST_OPERANDS: usize = 16;
 const LONGEST_PHI_PAIRS: usize = 36;
+const LONGEST_PATH: usize = 28;
 
 pub fn shorten(text: &str, longest: usize) -> String {
     match text.chars().nth(longest) {
         Some(_) => text.chars().take(longest - 1).chain(['…']).collect(),
         None => text.to_owned(),
     }
+}
+
+/// A long path loses its start, since its end says what the function does.
+fn shorten_path(name: &str) -> String {
+    if name.len() <= LONGEST_PATH {
+        return name.into();
+    }
+    let tails = || name.match_indices("::").map(|(at, _)| &name[at..]);
+    let is_whole =
+        |tail: &&str| tail.len() <= LONGEST_PATH && tail.matches('<').count() >= tail.matches('>').count();
+    tails().find(is_whole).or_else(|| tails().last()).map_or(name.into(), |tail| format!("@…{tail}"))
 }
 
 pub fn brief(facts: Facts, printer: &Printer, inst: InstId) -> String {
@@ -43,10 +55,10 @@ fn opcode(op: Op) -> String {
 fn operands(facts: Facts, printer: &Printer, inst: InstId) -> String {
     let func = facts.func();
     let list = |values: &[Value]| {
-        values.iter().take(MOST_OPERANDS).map(|&value| printer.value(value)).collect::<Vec<_>>().join(", ")
+        values.iter().take(MOST_OPERANDS).map(|&value| printer.readable(value)).collect::<Vec<_>>().join(", ")
     };
     if let Some(site) = facts.call_site(inst) {
-        return format!("{}({})", printer.value(site.callee), list(site.args));
+        return format!("{}({})", shorten_path(&printer.readable(site.callee)), list(site.args));
     }
     match func[inst].op {
         Op::Br => printer.block(func.named_blocks(inst)[0]),

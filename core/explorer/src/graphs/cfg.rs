@@ -9,6 +9,7 @@ use passlens_views::graphs::{Detail, Edge, EdgeKind, Extent, Graph, Node, Overla
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::brief::shorten;
+use super::folds::{Fold, change_in};
 use super::region::Region;
 use super::sketch::{Sketch, block_item, count, inst_item};
 use super::{DETAILS, Kind, edge, word};
@@ -49,6 +50,7 @@ pub const KIND: Kind = Kind {
         (word("preheader"), "the only way into a loop, leading nowhere else"),
         (word("exit"), "outside a loop, and entered from it"),
         (word("irreducible"), "a cycle with several entries, which is no loop"),
+        (word("cold"), "reached only by an exception, or sure to fail"),
         (word("phi"), "a long one shows its values, without their blocks"),
         (word("gep"), "getelementptr; point at a line for its full IR"),
     ],
@@ -71,22 +73,34 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
         _ => insts(block).take(MOST_ROWS).count().div_ceil(ROWS_PER_NODE),
     };
     let region = Region::new(&mut sketch, extent, cost);
+    let near_folds: Vec<&Fold> = region.near_folds().collect();
+    let in_folds = near_folds.iter().flat_map(|fold| fold.blocks.iter().copied());
+    let near: FxHashSet<BlockId> = region.blocks().chain(in_folds).collect();
     let first = region.order.iter().position(|&block| region.contains(block)).unwrap_or(0);
-    let later: Vec<_> =
-        region.order[first..].iter().copied().filter(|&block| !region.contains(block)).collect();
+    let far = |blocks: &[BlockId]| blocks.iter().copied().filter(|it| !near.contains(it)).collect::<Vec<_>>();
 
     let mut node_of = FxHashMap::default();
     fold(
         &mut sketch,
         &region,
-        region.order[..first].iter().rev().copied().collect(),
+        far(&region.order[..first]).into_iter().rev().collect(),
         "earlier",
         &mut node_of,
     );
     let (earlier, cycles) = (sketch.step[Side::Before].printer(false), facts.irreducible_cycles());
     let entries: FxHashSet<BlockId> = cycles.into_iter().flatten().collect();
     let mut passed_over = Vec::new();
-    for block in region.blocks() {
+    let add_folds = |sketch: &mut Sketch, after, node_of: &mut FxHashMap<_, _>| {
+        for fold in near_folds.iter().filter(|fold| fold.after == after) {
+            let node = add_fold(sketch, &region, fold);
+            node_of.extend(fold.blocks.iter().map(|&block| (block, node)));
+        }
+    };
+    for &block in region.order.iter().filter(|block| near.contains(block)) {
+        if !region.contains(block) {
+            add_folds(&mut sketch, Some(block), &mut node_of);
+            continue;
+        }
         if is_passed_over(&sketch, &region, block, extent) {
             passed_over.push(block);
             continue;
@@ -97,14 +111,16 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
         node.tags.extend(entries.contains(&block).then(|| "irreducible entry".into()));
         copies::mark(&sketch, &earlier, block, &mut node);
         node_of.insert(block, sketch.add(node));
+        add_folds(&mut sketch, Some(block), &mut node_of);
     }
+    add_folds(&mut sketch, None, &mut node_of);
     if !passed_over.is_empty() {
         sketch.folded = true;
         let blocks = count(passed_over.len(), "helper block", "helper blocks");
         sketch.caveat.get_or_insert(format!("“full IR” shows {blocks}."));
     }
-    fold(&mut sketch, &region, later, "later", &mut node_of);
-    add_edges(&mut sketch, &region, &node_of);
+    fold(&mut sketch, &region, far(&region.order[first..]), "later", &mut node_of);
+    add_edges(&mut sketch, &region, &near, &node_of);
 
     let mut graph = sketch.finish("CFG");
     overlays::paint(&mut graph, facts, settings.overlay);
@@ -136,6 +152,14 @@ fn rows(sketch: &mut Sketch, mut insts: Vec<InstId>, extent: Extent) -> Vec<Row>
     });
     sketch.folded |= fold.is_some();
     fold.into_iter().chain(sketch.rows(&insts, MOST_ROWS, extent)).collect()
+}
+
+fn add_fold(sketch: &mut Sketch, region: &Region, fold: &Fold) -> usize {
+    let group = fold.after.and_then(|block| sketch.loop_group(block, |header| region.contains(header)));
+    let node = sketch.add_fold(fold.id.clone(), fold.title.clone(), block_item(fold.blocks[0]), group);
+    (sketch.nodes[node].change, sketch.nodes[node].rows) =
+        (change_in(sketch, &fold.blocks), fold.rows.clone());
+    node
 }
 
 /// One node for all of `hidden`. Picking it moves on to the first of them that borders on the region.
@@ -174,7 +198,12 @@ fn roles(sketch: &Sketch, block: BlockId) -> Vec<String> {
 }
 
 /// The edges between two nodes are drawn as one, with all their labels.
-fn add_edges(sketch: &mut Sketch, region: &Region, node_of: &FxHashMap<BlockId, usize>) {
+fn add_edges(
+    sketch: &mut Sketch,
+    region: &Region,
+    near: &FxHashSet<BlockId>,
+    node_of: &FxHashMap<BlockId, usize>,
+) {
     let func = sketch.facts.func();
     let mut from_folds = Vec::new();
     // The last block that is passed over on the way, or else `from`, and the block that is drawn next.
@@ -187,24 +216,33 @@ fn add_edges(sketch: &mut Sketch, region: &Region, node_of: &FxHashMap<BlockId, 
     for &block in region.order.iter().filter(|block| node_of.contains_key(block)) {
         let mut targets = BTreeMap::<usize, Vec<usize>>::new();
         for (index, &next) in func.successors(block).iter().enumerate() {
-            if region.contains(block) || region.contains(next) {
+            if near.contains(&block) || near.contains(&next) {
                 targets.entry(node_of[&drawn_edge(block, next).1]).or_default().push(index);
             }
         }
         for (to, indices) in targets {
+            let (from, (last, next)) =
+                (node_of[&block], drawn_edge(block, func.successors(block)[indices[0]]));
+            let is_back = region.contains(next) && sketch.loops.is_back_edge(last, next);
             if region.contains(block) {
-                let (last, next) = drawn_edge(block, func.successors(block)[indices[0]]);
-                let is_back = region.contains(next) && sketch.loops.is_back_edge(last, next);
                 let (kind, label) = describe(sketch, block, &indices);
-                sketch.edges.push(Edge { from: node_of[&block], to, kind, label, is_back });
-            } else {
-                from_folds.push((node_of[&block], to));
+                sketch.edges.push(Edge { from, to, kind, label, is_back });
+            } else if from != to {
+                from_folds.push((from, to, is_back && sketch.nodes[from].group.is_some()));
             }
         }
     }
     from_folds.sort_unstable();
     from_folds.dedup();
-    sketch.edges.extend(from_folds.into_iter().map(|(from, to)| Edge::new(from, to, EdgeKind::Plain)));
+    let edge = |(from, to, is_back)| Edge { is_back, ..Edge::new(from, to, EdgeKind::Plain) };
+    sketch.edges.extend(from_folds.into_iter().map(edge));
+    // The open case goes below the list of the others, since there is no room for both side by side.
+    for fold in region.near_folds().filter(|fold| !fold.rows.is_empty()) {
+        let (list, heads) = (node_of[&fold.blocks[0]], fold.after.map_or(&[][..], |it| func.successors(it)));
+        for head in heads.iter().filter(|&&head| region.contains(head)).filter_map(|head| node_of.get(head)) {
+            sketch.stack(&[list], *head);
+        }
+    }
 }
 
 /// The look and the label of the edges out of `block` that have these `indices`.
@@ -221,7 +259,7 @@ fn describe(sketch: &Sketch, block: BlockId, indices: &[usize]) -> (EdgeKind, Op
     (if let [only] = kinds[..] { only } else { EdgeKind::Plain }, (!label.is_empty()).then_some(label))
 }
 
-fn branch(sketch: &Sketch, terminator: InstId, index: usize) -> (EdgeKind, Option<String>) {
+pub fn branch(sketch: &Sketch, terminator: InstId, index: usize) -> (EdgeKind, Option<String>) {
     let func = sketch.facts.func();
     match (func[terminator].op, index) {
         (Op::CondBr, 0) => (EdgeKind::True, Some("T".into())),

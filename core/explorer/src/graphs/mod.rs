@@ -6,7 +6,9 @@ mod cfg;
 mod copies;
 mod dominators;
 mod evolution;
+mod folds;
 mod memory_ssa;
+mod outline;
 mod overlays;
 mod region;
 mod sketch;
@@ -22,6 +24,7 @@ use passlens_views::{Item, Pair, Problem, Side};
 
 use crate::{Session, Step};
 pub(crate) use brief::{brief, shorten};
+pub(crate) use outline::{is_large, loop_title};
 use sketch::Sketch;
 pub(crate) use sketch::{block_item, count, inst_item, window};
 
@@ -65,6 +68,7 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
     Ok(match request {
         Request::Scene(query) => Response::Scene(scene(session, &query)?),
         Request::Remarks(query) => Response::Remarks(remarks(session, &query)?),
+        Request::Outline(query) => Response::Outline(outline::outline(session, &query)?),
     })
 }
 
@@ -74,7 +78,8 @@ pub fn cfg_of(step: &Step, side: Side, focus: Option<Item>) -> Graph {
 }
 
 pub(crate) fn plain_cfg(step: &Step, side: Side, extent: Extent) -> Graph {
-    cfg::draw(Sketch::new(&cfg::KIND, step, side, &Settings::default(), false), extent)
+    let settings = Settings { side_paths: true, ..Settings::default() };
+    cfg::draw(Sketch::new(&cfg::KIND, step, side, &settings, false), extent)
 }
 
 fn scene(session: &Session, SceneQuery { subject, extent }: &SceneQuery) -> Result<Scene, Problem> {
@@ -94,7 +99,10 @@ fn scene(session: &Session, SceneQuery { subject, extent }: &SceneQuery) -> Resu
     };
     let step = session.step(place)?;
     let hint = (kind.hint)(&subject.settings).map(Into::into);
-    Ok(Scene { graphs: draw(&step), room_for, controls: (kind.controls)(&step), hint })
+    let mut controls = (kind.controls)(&step);
+    // Only a graph of blocks has paths to fold.
+    controls.extend((kind.shape != Shape::Loose).then(|| folds::control(&step)).flatten());
+    Ok(Scene { graphs: draw(&step), room_for, controls, hint })
 }
 
 fn remarks(

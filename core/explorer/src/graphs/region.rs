@@ -8,6 +8,7 @@ use passlens_views::listing::Change;
 use passlens_views::{Item, Side};
 use rustc_hash::FxHashSet;
 
+use super::folds::{Fold, Folds};
 use super::sketch::{Sketch, block_item};
 
 /// The most nodes of one graph that the page draws at once.
@@ -16,44 +17,70 @@ pub const MOST_NODES: usize = 120;
 pub struct Region {
     /// All blocks, from the top of the drawing down.
     pub order: Vec<BlockId>,
-    drawn: FxHashSet<BlockId>,
+    pub folds: Folds,
+    /// Those that are drawn, or would be if they were in no fold.
+    near: FxHashSet<BlockId>,
 }
 
 impl Region {
-    /// The whole function if it fits. Otherwise the largest loop around the focus that fits, with the
-    /// blocks next to it, or else the blocks nearest to the focus. `cost` counts a block's nodes.
+    /// The whole function if it fits, once it is folded. Otherwise the largest loop around the focus that
+    /// fits, with the blocks next to it, or else the blocks nearest to the focus. `cost` counts a block's nodes.
     pub fn new(sketch: &mut Sketch, extent: Extent, cost: impl Fn(BlockId) -> usize) -> Region {
         let order = top_down(sketch);
+        let mut region = Region { near: order.iter().copied().collect(), order, folds: Folds::default() };
+        let Extent::Around(focus) = extent else { return region };
+        let (anchor, focused) = (anchor(sketch, focus), focused(sketch, focus));
+        region.folds = Folds::new(sketch, &region.order, &focused, anchor);
+        let Folds { all, of_block } = &region.folds;
+        let cost = |block| {
+            of_block.get(&block).map_or_else(|| cost(block), |&it| usize::from(all[it].blocks[0] == block))
+        };
         let fits = |blocks: &[BlockId]| {
             blocks.iter().try_fold(MOST_NODES, |left, &block| left.checked_sub(cost(block))).is_some()
         };
-        let focus = match extent {
-            Extent::Around(focus) if !fits(&order) => focus,
-            _ => return Region { drawn: order.iter().copied().collect(), order },
+        let (total, loops) = (region.order.len(), &sketch.loops);
+        if fits(&region.order) {
+            sketch.folded |= !all.is_empty();
+            sketch.caveat =
+                (!all.is_empty()).then(|| format!("{} of {total} blocks are folded.", of_block.len()));
+            return region;
+        }
+        let (start, reach, place) = match loops.around(anchor).take_while(|&id| fits(loops.blocks(id))).last()
+        {
+            Some(id) => (loops.blocks(id), 1, format!("the loop {}", sketch.block_name(loops.header(id)))),
+            None => (&[anchor][..], usize::MAX, sketch.block_name(anchor)),
         };
-        let (anchor, loops) = (anchor(sketch, focus), &sketch.loops);
-        let (drawn, place) = match loops.around(anchor).take_while(|&id| fits(loops.blocks(id))).last() {
-            Some(id) => {
-                let place = format!("the loop {}", sketch.block_name(loops.header(id)));
-                (surroundings(sketch, loops.blocks(id), 1, cost), place)
-            }
-            None => (surroundings(sketch, &[anchor], usize::MAX, cost), sketch.block_name(anchor)),
-        };
-        let (shown, all) = (drawn.len(), order.len());
+        let start = [start, &focused].concat();
+        region.near = surroundings(sketch, &region.folds, &start, reach, cost);
+        let shown = region.blocks().count();
         sketch.folded = true;
         sketch.caveat = Some(format!(
-            "Showing {shown} of {all} blocks, around {place}. At most {MOST_NODES} nodes are drawn at once."
+            "Showing {shown} of {total} blocks, around {place}. At most {MOST_NODES} nodes are drawn at once."
         ));
-        Region { order, drawn }
+        region
     }
 
     pub fn contains(&self, block: BlockId) -> bool {
-        self.drawn.contains(&block)
+        self.near.contains(&block) && !self.folds.of_block.contains_key(&block)
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
         self.order.iter().copied().filter(|&block| self.contains(block))
     }
+
+    /// The folds that belong among the drawn blocks.
+    pub fn near_folds(&self) -> impl Iterator<Item = &Fold> {
+        let is_near = |block: &BlockId| self.near.contains(block);
+        self.folds.all.iter().filter(move |it| it.after.iter().all(is_near) && it.blocks.iter().any(is_near))
+    }
+}
+
+/// Where the focus is on either side, so that a move is seen from both its ends. The header of a folded
+/// loop stands for the fold.
+fn focused(sketch: &Sketch, focus: Option<Item>) -> Vec<BlockId> {
+    let focus = focus.filter(|item| !sketch.settings.folded.contains(item));
+    let blocks = Side::BOTH.into_iter().filter_map(|side| sketch.step[side].block_at(focus?));
+    blocks.filter_map(|block| sketch.block_at(block_item(block))).collect()
 }
 
 /// Reverse postorder, but with each loop in one piece. Unreachable blocks stand beside the entry.
@@ -75,7 +102,7 @@ fn top_down(sketch: &Sketch) -> Vec<BlockId> {
 fn anchor(sketch: &Sketch, focus: Option<Item>) -> BlockId {
     let other = sketch.other_side();
     let in_other = |item| {
-        let block = other.block(item).or_else(|| Some(other.func.block_of(other.inst(item)?)))?;
+        let block = other.block_at(item)?;
         other.facts().dominators().ancestors(block).find_map(|above| sketch.block_at(block_item(above)))
     };
     let first_change = || {
@@ -98,20 +125,23 @@ fn anchor(sketch: &Sketch, focus: Option<Item>) -> BlockId {
 /// `start`, and the blocks within `reach` edges of it for which there is room, nearest first.
 fn surroundings(
     sketch: &Sketch,
+    folds: &Folds,
     start: &[BlockId],
     reach: usize,
     cost: impl Fn(BlockId) -> usize,
 ) -> FxHashSet<BlockId> {
     let func = sketch.facts.func();
     let mut drawn: FxHashSet<BlockId> = start.iter().copied().collect();
-    let mut room = MOST_NODES.saturating_sub(start.iter().map(|&block| cost(block)).sum());
+    let mut room = MOST_NODES.saturating_sub(drawn.iter().map(|&block| cost(block)).sum());
     // With no loop to show, a smaller neighbourhood is easier to find one's way in.
     if reach > 1 {
         room /= 4;
     }
     let mut queue: VecDeque<_> = start.iter().map(|&block| (block, 0)).collect();
     while let Some((block, distance)) = queue.pop_front().filter(|&(_, distance)| distance < reach) {
-        for &next in func.predecessors(block).iter().chain(func.successors(block)) {
+        // Cold paths are shared, and would lead back to blocks all over the function.
+        let goes_back = distance == 0 || !folds.of_block.contains_key(&block);
+        for &next in func.predecessors(block).iter().filter(|_| goes_back).chain(func.successors(block)) {
             if !drawn.contains(&next) {
                 let Some(left) = room.checked_sub(cost(next)) else { return drawn };
                 room = left;

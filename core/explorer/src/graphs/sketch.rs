@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Kind;
 use super::brief::{brief, shorten};
+use crate::text::demangled;
 use crate::{Printer, Snapshot, Step};
 
 /// Longer text is cut, so that one line cannot make its block wider than the screen.
@@ -86,7 +87,7 @@ impl<'a> Sketch<'a> {
 
     pub fn finish(self, noun: &str) -> Graph {
         let Sketch { kind, side, nodes, edges, groups, caveat, folded, facts, .. } = self;
-        let title = format!("{noun} of @{}", facts.module().name_of(facts.func().id()));
+        let title = demangled(format!("{noun} of @{}", facts.module().name_of(facts.func().id())));
         let legend =
             kind.legend.iter().map(|(sample, meaning)| (sample.clone(), (*meaning).into())).collect();
         Graph {
@@ -113,7 +114,7 @@ impl<'a> Sketch<'a> {
 
     /// The block that `item` is, or is in.
     pub fn block_at(&self, item: Item) -> Option<BlockId> {
-        self.snapshot().block(item).or_else(|| Some(self.facts.func().block_of(self.snapshot().inst(item)?)))
+        self.snapshot().block_at(item)
     }
 
     pub fn block_name(&self, block: BlockId) -> String {

@@ -2,6 +2,7 @@
 
 mod bookmarks;
 mod export;
+mod finding;
 mod lessons;
 mod logs;
 mod names;

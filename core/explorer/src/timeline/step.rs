@@ -57,6 +57,11 @@ impl Snapshot {
         let block = ((id as usize) < self.func.block_capacity()).then(|| BlockId::from_u32(id));
         block.filter(|&block| self.func.has_block(block))
     }
+
+    /// The block that `item` is, or is in.
+    pub fn block_at(&self, item: Item) -> Option<BlockId> {
+        self.block(item).or_else(|| Some(self.func.block_of(self.inst(item)?)))
+    }
 }
 
 /// What became of each instruction and, if the source knows, why.

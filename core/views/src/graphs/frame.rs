@@ -11,6 +11,13 @@ use super::{Edge, EdgeKind, Graph, Shape};
 pub(super) const LOOP_MARGIN: f32 = 17.0;
 /// So many edges to one node are easier to follow apart than joined.
 const FEW_EDGES: usize = 3;
+/// More branches than this stand one below the other, along one trunk, and not side by side.
+const MOST_ABREAST: usize = 4;
+/// The badge of a narrower node would lie on its neighbour too.
+const LEAST_TREE_WIDTH: f32 = 104.0;
+
+/// The node whose edges share a trunk, a rank that it passes, and the kind and the group of the edges.
+type Trunks = BTreeMap<(usize, usize, EdgeKind, Option<usize>), usize>;
 
 pub(super) struct Frame {
     /// The graph whose shape the frame has.
@@ -47,11 +54,12 @@ impl Frame {
     }
 
     pub(super) fn new(host: &Graph, guests: &[&Graph]) -> Frame {
-        let ranks = ranks(host);
+        let fans = fans(host);
+        let ranks = ranks(host, &fans);
         let mut rank_heights = vec![0.0f32; ranks.iter().max().map_or(0, |last| last + 1)];
         let mut slots = Vec::new();
         for (node, &rank) in host.nodes.iter().zip(&ranks) {
-            let mut width = node.width();
+            let mut width = node.width().max(if host.shape == Shape::Tree { LEAST_TREE_WIDTH } else { 0.0 });
             for twin in
                 guests.iter().flat_map(|guest| &guest.nodes).chain([node]).filter(|it| it.id == node.id)
             {
@@ -63,13 +71,13 @@ impl Frame {
         let mut frame = Frame { host: host.clone(), slots, passages: BTreeMap::new(), rank_heights };
         let mut trunks = BTreeMap::new();
         for edge in host.drawn_edges().filter(|edge| !goes_round(edge)) {
-            frame.add_passage(edge, &mut trunks);
+            frame.add_passage(edge, fans[edge.from], &mut trunks);
         }
         frame
     }
 
-    /// The edges from one version of memory to its uses share a trunk, and so do many edges to one node.
-    fn add_passage(&mut self, edge: &Edge, trunks: &mut BTreeMap<(usize, usize, EdgeKind), usize>) {
+    /// The edges from one version of memory to its uses share a trunk, and so do many edges to or from one node.
+    fn add_passage(&mut self, edge: &Edge, is_of_fan: bool, trunks: &mut Trunks) {
         let is_one_of_few =
             self.host.drawn_edges().filter(|other| other.to == edge.to).nth(FEW_EDGES).is_none();
         let (upper, lower) = (edge.from.min(edge.to), edge.from.max(edge.to));
@@ -80,11 +88,14 @@ impl Frame {
                 self.slots.push(Slot { width: 0.0, rank, group });
                 self.slots.len() - 1
             };
-            match edge.kind {
-                EdgeKind::Use => *trunks.entry((edge.from, rank, edge.kind)).or_insert_with(new_slot),
-                _ if is_one_of_few || edge.from > edge.to || !edge.kind.has_arrow() => new_slot(),
-                _ => *trunks.entry((edge.to, rank, edge.kind)).or_insert_with(new_slot),
-            }
+            let (owner, within) = match edge.kind {
+                EdgeKind::Use => (edge.from, None),
+                _ if edge.from > edge.to || !edge.kind.has_arrow() => return new_slot(),
+                _ if !is_one_of_few => (edge.to, None),
+                _ if is_of_fan => (edge.from, group),
+                _ => return new_slot(),
+            };
+            *trunks.entry((owner, rank, edge.kind, within)).or_insert_with(new_slot)
         });
         let passage = passage.collect();
         self.passages.insert((upper, lower), passage);
@@ -153,8 +164,26 @@ pub(super) fn goes_round(edge: &Edge) -> bool {
     edge.is_back || edge.from == edge.to
 }
 
+/// For each node, whether control leaves it in too many ways for them to stand side by side.
+fn fans(graph: &Graph) -> Vec<bool> {
+    let is_branch = |edge: &&Edge| match graph.shape {
+        Shape::Flow | Shape::Tree => edge.kind != EdgeKind::Order,
+        Shape::Dense => edge.kind == EdgeKind::Order,
+        _ => false,
+    };
+    let mut branches = vec![0; graph.nodes.len()];
+    graph
+        .edges
+        .iter()
+        .filter(is_branch)
+        .filter(|edge| edge.from < edge.to)
+        .for_each(|it| branches[it.from] += 1);
+    branches.into_iter().map(|count| count > MOST_ABREAST).collect()
+}
+
 /// Each node goes as high as it can: below what leads to it, and below all of each group that it follows.
-fn ranks(graph: &Graph) -> Vec<usize> {
+/// A branch of a fan goes below all the branches before it.
+fn ranks(graph: &Graph, fans: &[bool]) -> Vec<usize> {
     let mut above = vec![Vec::new(); graph.nodes.len()];
     for edge in graph.edges.iter().filter(|edge| !goes_round(edge)) {
         if edge.kind != EdgeKind::Order || edge.from < edge.to {
@@ -170,7 +199,13 @@ fn ranks(graph: &Graph) -> Vec<usize> {
         };
         // A block that only folded ones lead to stays among its neighbours.
         let unled = ranks.last().filter(|_| graph.shape == Shape::Flow).map_or(0, |last| last + 1);
-        let rank = above.into_iter().map(below).max().unwrap_or(unled);
+        let lowest = above.iter().any(|&upper| fans[upper]).then(|| ranks.iter().max()).flatten();
+        let rank = above.into_iter().map(below).chain(lowest.map(|last| last + 1)).max().unwrap_or(unled);
+        // The many exits of one loop would all stand in the rank below it.
+        let is_full = |rank| {
+            graph.shape == Shape::Flow && ranks.iter().filter(|&&it| it == rank).count() >= MOST_ABREAST
+        };
+        let rank = (rank..).find(|&rank| !is_full(rank)).unwrap_or(rank);
         own.iter().for_each(|&group| group_ends[group] = rank.max(group_ends[group]));
         ranks.push(rank);
     }

@@ -8,6 +8,7 @@ mod dot;
 mod frame;
 mod layout;
 mod model;
+mod outline;
 mod picture;
 mod ring;
 pub mod size;
@@ -22,12 +23,14 @@ use layout::Layout;
 pub use model::{
     Edge, EdgeKind, Graph, Group, GroupKind, Node, NodeKind, Note, Row, Sample, Shape, Spot, Tone,
 };
+pub use outline::{Landmark, Outline, OutlineQuery};
 pub use picture::{Picture, Point, Rect, Route, pictures};
 
 queries! {
     in Graphs;
     Scene(SceneQuery) => Scene,
     Remarks(RemarksQuery) => Pair<Remark>,
+    Outline(OutlineQuery) => Outline,
 }
 
 /// The choices made in the graph tabs.
@@ -49,6 +52,12 @@ pub struct Settings {
     pub nearest_def: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub post_dominators: bool,
+    /// The headers of the loops that are each drawn as one node.
+    #[serde(skip_serializing_if = "is_default")]
+    pub folded: Vec<Item>,
+    /// Whether cold paths, and all the cases of a wide switch, are drawn too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub side_paths: bool,
 }
 
 /// How much of each instruction is written.
@@ -91,6 +100,7 @@ pub enum Choice {
     Within(Option<Item>),
     NearestDef(bool),
     PostDominators(bool),
+    SidePaths(bool),
 }
 
 impl Settings {
@@ -101,6 +111,7 @@ impl Settings {
             Choice::Within(header) => self.within = header,
             Choice::NearestDef(is_on) => self.nearest_def = is_on,
             Choice::PostDominators(is_on) => self.post_dominators = is_on,
+            Choice::SidePaths(is_on) => self.side_paths = is_on,
         }
         self
     }

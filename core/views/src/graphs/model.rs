@@ -198,11 +198,15 @@ impl Graph {
 
     /// Whether `item` is drawn itself, and not only as the nearest thing in a fold.
     pub fn shows(&self, item: Item) -> bool {
-        self.spots().any(|spot| {
-            let node = &self.nodes[spot.node];
-            spot.item == item
-                && node.kind != NodeKind::Fold
-                && spot.row.is_none_or(|row| !node.rows[row].is_fold)
+        self.change_of(item).is_some()
+    }
+
+    /// What the step did to `item`, if the graph [shows](Self::shows) it.
+    pub fn change_of(&self, item: Item) -> Option<Change> {
+        self.spots().filter(|spot| spot.item == item).find_map(|spot| {
+            let (node, row) = (&self.nodes[spot.node], spot.row.map(|row| &self.nodes[spot.node].rows[row]));
+            let is_fold = node.kind == NodeKind::Fold || row.is_some_and(|row| row.is_fold);
+            (!is_fold).then(|| row.map_or(node.change, |row| row.change))
         })
     }
 }

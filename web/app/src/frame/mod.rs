@@ -4,6 +4,7 @@ mod address;
 mod autosave;
 mod display;
 mod files;
+mod function_picker;
 mod help;
 mod notices;
 mod open_menu;

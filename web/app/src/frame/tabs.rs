@@ -79,6 +79,7 @@ pub fn Tabs() -> Html {
                 <div role="tablist" aria-label="Views" onkeydown={page.callback(move_along_tabs)}>
                     {for page.catalog.tabs.iter().map(button)}
                 </div>
+                <graphs::OutlineMenu />
                 <label class="switch" title="Show instructions as x = a + b, without types or flags">
                     <input type="checkbox" checked={page.view.textbook} onchange={toggle_textbook} />{"Textbook"}
                 </label>

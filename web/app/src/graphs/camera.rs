@@ -29,7 +29,7 @@ extern "C" {
     #[wasm_bindgen(method, js_class = "Camera")]
     fn drawn(this: &Lens, stepped: bool, focus: Option<String>);
     #[wasm_bindgen(method, js_class = "Camera")]
-    fn reveal(this: &Lens, focus: Option<String>);
+    fn follow(this: &Lens, focus: Option<String>);
     #[wasm_bindgen(method, js_class = "Camera")]
     fn destroy(this: &Lens);
 }
@@ -80,9 +80,7 @@ pub fn use_camera(
     });
     use_effect_with(focus, {
         let lens = lens.clone();
-        move |&focus| {
-            lens.borrow().iter().filter(|_| focus.is_some()).for_each(|lens| lens.reveal(name(focus)))
-        }
+        move |&focus| lens.borrow().iter().for_each(|lens| lens.follow(name(focus)))
     });
     Callback::from(move |motion| {
         let Some(lens) = &*lens.borrow() else { return };

@@ -9,9 +9,11 @@ mod drawing;
 mod export;
 mod keys;
 mod legend;
+mod outline;
 mod stage;
 mod tab;
 
 pub use controls::Select;
+pub use outline::OutlineMenu;
 pub use stage::Stage;
 pub use tab::GraphTab;

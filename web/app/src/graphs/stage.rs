@@ -15,6 +15,9 @@ use crate::listing::SideTitle;
 use crate::state::use_page;
 use crate::widgets::{Deck, KEPT_CARDS, ProseText};
 
+/// In pixels: a screen and a half.
+const LONGEST_WITHOUT_MAP: f32 = 1000.0;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gesture {
     Click,
@@ -109,6 +112,8 @@ pub fn Stage(props: &Props) -> Html {
         html! { <button class="quiet" aria-label={label} title={label} {onclick}>{text}</button> }
     };
     let hint = props.hint.as_ref().filter(|_| props.graphs.iter().all(|graph| remark(graph.side).is_none()));
+    let needs_map = page.overview.as_ref().is_some_and(|overview| overview.is_large)
+        && drawn.pictures.iter().any(|it| it.size.x.max(it.size.y) > LONGEST_WITHOUT_MAP);
     html! {
         <div class="graph-stage" ref={root.clone()}>
             <div class="pane-bar">
@@ -122,7 +127,10 @@ pub fn Stage(props: &Props) -> Html {
                 </div>
             </div>
             <Deck step={props.step}>
-                <div class="graph-sides">{for (0..drawn.graphs.len()).map(panel)}</div>
+                <div class="graph-sides">
+                    {for (0..drawn.graphs.len()).map(panel)}
+                    if needs_map { <div class="graph-minimap" aria-hidden="true" /> }
+                </div>
             </Deck>
             if let Some(hint) = hint { <p class="graph-hint">{hint}</p> }
         </div>

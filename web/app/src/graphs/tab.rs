@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use passlens_views::graphs::{Extent, Member, NodeKind, RemarksQuery, Scene, SceneQuery};
 use passlens_views::graphs::{Graph, Settings, Subject};
+use passlens_views::listing::Change;
 use passlens_views::{Item, View};
 use yew::prelude::*;
 
 use super::Stage;
 use super::controls::controls;
+use super::outline::toggle_fold;
 use super::stage::{Gesture, Pick};
 use crate::engine::Reply;
 use crate::state::{Page, use_notation, use_page, use_query};
@@ -29,6 +31,13 @@ fn subject(page: &Page, kind: &str, settings: Settings) -> Option<Subject> {
     })
 }
 
+/// Whether a side that has `item` may have folded it away.
+fn is_hidden(graphs: &[Graph], item: Item) -> bool {
+    let is_on_one_side =
+        graphs.iter().any(|graph| matches!(graph.change_of(item), Some(Change::Added | Change::Removed)));
+    !is_on_one_side && graphs.iter().any(|graph| graph.folded && !graph.shows(item))
+}
+
 /// The scene of a large function is folded around an anchor, which stays until the focus leaves what is drawn.
 #[hook]
 fn use_scene(page: &Page, kind: &str) -> Reply<Scene> {
@@ -39,14 +48,12 @@ fn use_scene(page: &Page, kind: &str) -> Reply<Scene> {
     let reply = use_notation(
         subject(page, kind, settings).map(|subject| SceneQuery { subject, extent: Extent::Around(*anchor) }),
     );
-    let is_hidden = |scene: &Scene, item: Item| {
-        scene.graphs.iter().any(|graph| graph.folded) && !scene.graphs.iter().any(|graph| graph.shows(item))
-    };
     let is_drawable = matches!(focus, Some(Item::Inst(_) | Item::Block(_)));
-    if is_drawable && reply.current().zip(focus).is_some_and(|(scene, item)| is_hidden(scene, item)) {
+    if is_drawable && reply.current().zip(focus).is_some_and(|(scene, item)| is_hidden(&scene.graphs, item)) {
         anchor.set(focus);
     }
-    use_memo(page.place.as_ref().map(|place| place.function.clone()), |_| anchor.set(focus));
+    let function = page.place.as_ref().map(|place| place.function.clone());
+    use_memo((function, page.view.graphs.folded.clone()), |_| anchor.set(focus));
     reply
 }
 
@@ -67,6 +74,9 @@ fn pick(page: &Page, graphs: Rc<[Graph]>, Pick { item, node_kind, node_item, ges
     page.change_view(move |view| {
         if node_kind == NodeKind::Member {
             pick_member(view, &graphs, Member { inst: item, pointer: node_item }, gesture);
+        }
+        if node_kind == NodeKind::Fold && gesture != Gesture::Move && view.graphs.folded.contains(&item) {
+            toggle_fold(view, item);
         }
         view.select(Some(item));
     });

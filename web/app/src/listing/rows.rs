@@ -39,9 +39,12 @@ pub fn Rows(Props { listing, window, sides, kept, selection: (marks, work) }: &P
             |side: Side| row.lines[side].as_ref().map(|line| line.item.to_string()).unwrap_or_default();
         format!("{}/{}", name(Side::Before), name(Side::After))
     };
+    // Both ends of a move that is selected are drawn, however far apart they are.
+    let has_focus = |row: &Row| row.lines.after.as_ref().is_some_and(|line| Some(line.item) == marks.focus());
+    let rows = listing.0.rows.iter().enumerate().filter(|(at, row)| window.contains(at) || has_focus(row));
     html! {
         <div class={classes!((sides.len() == 1).then_some("is-single"))}>
-            for row in &listing.0.rows[window.clone()] {
+            for (_, row) in rows {
                 <div key={key(row)} class="row">{for sides.iter().map(|&side| cell(row, side))}</div>
             }
         </div>

@@ -69,7 +69,8 @@ fn select_with_keys(page: &Page, listing: &Listing, event: KeyboardEvent) {
 fn use_window(listing: &Shared, focus: Option<Item>) -> (Range<usize>, Callback<Range<usize>>) {
     let window = use_memo(listing.clone(), |listing| RefCell::new(listing.0.window_around(focus)));
     use_memo((listing.clone(), focus), |(listing, focus)| {
-        if focus.and_then(|item| listing.0.row_of(item)).is_some_and(|row| !window.borrow().contains(&row)) {
+        if focus.and_then(|item| listing.0.origin_of(item)).is_some_and(|row| !window.borrow().contains(&row))
+        {
             window.replace(listing.0.window_around(*focus));
         }
     });
