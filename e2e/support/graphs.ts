@@ -58,7 +58,7 @@ export class Side {
     return this.root.locator(".graph-node").filter({ hasText: text });
   }
 
-  row(text: string): Locator {
+  row(text: string | RegExp): Locator {
     return this.root.locator(".graph-row").filter({ hasText: text });
   }
 

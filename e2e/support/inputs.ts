@@ -1,8 +1,14 @@
 import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 
 /** A file of e2e/inputs. */
 export function input(name: string): string {
   return readFileSync(new URL(`../inputs/${name}`, import.meta.url), "utf8");
+}
+
+/** The unoptimized IR of a program in e2e/inputs/real. */
+export function compiled(name: string): string {
+  return gunzipSync(readFileSync(new URL(`../inputs/real/${name}.ll.gz`, import.meta.url))).toString();
 }
 
 /** A counted loop of one block around `body`, which has `%i`. */
