@@ -101,7 +101,7 @@ impl<'a> Notation<'a> {
         let (values, data) = (func.operands(inst), func[inst]);
         let action = match (data.op, self.facts.call_site(inst)) {
             (_, Some(site)) => {
-                let callee = name(site.callee);
+                let callee = crate::text::demangled(name(site.callee));
                 format!("{}({})", callee.trim_start_matches('@'), list(site.args).join(", "))
             }
             (Op::Alloca { .. }, _) if values[0].as_const().is_some() => {

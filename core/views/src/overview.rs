@@ -38,6 +38,13 @@ pub struct Overview {
     pub endings: Vec<String>,
 }
 
+impl Overview {
+    /// The function on show, as people know it.
+    pub fn shown(&self) -> Option<&FunctionName> {
+        self.names.iter().find(|it| Some(&it.symbol) == self.function.as_ref())
+    }
+}
+
 /// Where the steps come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Maker {

@@ -18,7 +18,7 @@ pub fn shorten(text: &str, longest: usize) -> String {
 }
 
 /// A long path loses its start, since its end says what the function does.
-fn shorten_path(name: &str) -> String {
+pub fn shorten_path(name: &str) -> String {
     if name.len() <= LONGEST_PATH {
         return name.into();
     }

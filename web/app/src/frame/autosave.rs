@@ -103,7 +103,7 @@ const BLOCKED: &str = "This draft is not saved, because the browser blocks stora
 const FULL: &str = "This draft is not saved, because it does not fit in the browser's storage. Delete old drafts, or keep a copy of the text.";
 
 fn title_of(page: &Page) -> String {
-    let function = page.place.as_ref().map_or("Untitled".into(), |place| format!("@{}", place.function));
+    let function = page.overview.as_ref().and_then(|it| it.shown()).map_or("Untitled", |it| &it.short);
     let kind = match (&page.work.lesson, &page.document.c) {
         (Some(_), _) => "Lesson · ",
         (None, Some(_)) => "C · ",

@@ -97,10 +97,10 @@ fn ShorterLink(ShorterProps { link, than }: &ShorterProps) -> Html {
         link.url(&address::base()).ok().filter(|url| url.len() < *than)
     });
     let is_pair = reply.current().is_some_and(|extract| extract.is_pair);
-    match (&*url, function) {
+    match (&*url, page.overview.as_ref().and_then(|it| it.shown()).map(|it| &it.short)) {
         (Some(url), Some(function)) => html! {
             <>
-                <CopyButton label={format!("Copy a link with only {}@{function}", if is_pair { "this step of " } else { "" })} text={url.clone()} />
+                <CopyButton label={format!("Copy a link with only {}{function}", if is_pair { "this step of " } else { "" })} text={url.clone()} />
                 <small>{format!("{} characters. It holds the function and what it needs.", url.len())}</small>
                 if reply.current().is_some_and(|extract| !extract.is_faithful) {
                     <small>{"On its own, the function is optimized differently."}</small>
