@@ -93,9 +93,9 @@ test("a long function is drawn as it is scrolled", async ({ lens }) => {
 });
 
 test("what cannot be compiled is named", async ({ lens }) => {
-  await lens.open({ ir: "define x86_fp80 @same(x86_fp80 %x) {\n  ret x86_fp80 %x\n}\n", passes: "" });
+  await lens.open({ ir: "define bfloat @same(bfloat %x) {\n  ret bfloat %x\n}\n", passes: "" });
   await lens.goToTab("Assembly");
-  await expect(lens.panel).toContainText("in @same: the x86-64 backend cannot compile long double");
+  await expect(lens.panel).toContainText("in @same: the x86-64 backend cannot compile the type bfloat");
 });
 
 test("the browser's assembly is the native one, byte for byte", async ({ lens }) => {

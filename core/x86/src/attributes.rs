@@ -46,6 +46,8 @@ pub struct Wishes {
     pub stack_protector: bool,
     pub no_jump_tables: bool,
     pub no_tail_calls: bool,
+    /// The backend uses none of AVX, but it changes how other code passes wide vectors.
+    pub has_avx: bool,
 }
 
 impl Wishes {
@@ -62,6 +64,7 @@ impl Wishes {
                 || (attrs.has(Flag::Ssp) || attrs.has(Flag::SspStrong)) && has_slots(),
             no_jump_tables: is_on("no-jump-tables"),
             no_tail_calls: is_on("disable-tail-calls"),
+            has_avx: value(module, attrs, "target-features").is_some_and(|it| it.contains("+avx")),
         })
     }
 }

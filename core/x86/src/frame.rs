@@ -49,7 +49,8 @@ impl Frame {
             saved.insert(0, Reg::RBP);
         }
         let pushed = 8 * (saved.len() as u64 + 1);
-        let needs_room = end > 0 || setjmp_calls + count(Op::Call) > 0;
+        let needs_room =
+            end > 0 || setjmp_calls + count(Op::Call) + count(Op::Invoke) + count(Op::Assembly) > 0;
         Ok(Self {
             has_pointer: code.needs_frame_pointer,
             saved,

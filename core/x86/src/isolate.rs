@@ -24,7 +24,9 @@ pub fn isolate_fixed_registers(code: &mut Code, spare: &mut Vec<Inst>) {
             };
             copy_around(code, false);
             code.insts.push(*inst);
-            copy_around(code, true);
+            if inst.op != Op::Invoke {
+                copy_around(code, true);
+            }
         }
         code.blocks[label].insts = start..code.insts.len();
     }

@@ -11,6 +11,7 @@ mod emit;
 mod error;
 mod fold;
 mod frame;
+mod inline_only;
 mod isolate;
 mod layout;
 mod linear;
@@ -41,10 +42,13 @@ pub struct Options {
 pub fn compile(module: &Module, options: Options) -> Result<String, Error> {
     let has_assembly = !module.preamble.assembly.is_empty();
     let checked = if has_assembly { refuse("inline assembly (`module asm`)") } else { for_target(module) };
-    let module = &*checked.map_err(|unsupported| unsupported.within(None))?;
+    let mut module = checked.map_err(|unsupported| unsupported.within(None))?;
+    inline_only::call_copies(&mut module);
+    let module = &*module;
     let (mut compiler, mut emitter) = (Compiler::default(), Emitter::new(module, options.syntax));
-    let blame = |global| {
-        move |unsupported: error::Unsupported| unsupported.within(Some(module.name_of(global).into()))
+    let mut errors = Vec::new();
+    let mut blame = |global, outcome: error::Result<()>| {
+        errors.extend(outcome.err().map(|unsupported| unsupported.within(Some(&module.name_of(global)))));
     };
     emitter.open_file();
     for func in module.functions().filter(|func| module[func.id()].linkage != Linkage::AvailableExternally) {
@@ -54,11 +58,11 @@ pub fn compile(module: &Module, options: Options) -> Result<String, Error> {
             compiler.finish()?;
             emitter.function(compiler.body(func), |_, _, _| {})
         };
-        steps().map_err(blame(func.id()))?;
+        blame(func.id(), steps());
     }
     for (id, _) in module.globals() {
-        emitter.global(id).map_err(blame(id))?;
+        blame(id, emitter.global(id));
     }
     emitter.close_file();
-    Ok(emitter.text)
+    if errors.is_empty() { Ok(emitter.text) } else { Err(errors.into_iter().collect()) }
 }

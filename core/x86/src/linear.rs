@@ -41,6 +41,11 @@ impl Linear {
                         self.leave(code, label, inst, None)
                     }
                     (Op::Jump | Op::Branch(_), _) => self.leave(code, label, inst, next),
+                    (Op::Invoke, _) => {
+                        self.insts.push(inst);
+                        self.targets.insert(code.blocks[label].successors[1].to);
+                        self.leave(code, label, inst, next);
+                    }
                     (Op::Ret | Op::TailCall, Some(frame)) => {
                         frame.epilogue(inst, next.is_none(), &mut self.insts)
                     }

@@ -74,7 +74,7 @@ pub fn list(
 ) -> std::result::Result<Listing, Error> {
     let module = &*for_target(module).map_err(|unsupported| unsupported.within(None))?;
     build(module, func, syntax, stage)
-        .map_err(|unsupported| unsupported.within(Some(module.name_of(func.id()).into())))
+        .map_err(|unsupported| unsupported.within(Some(&module.name_of(func.id()))))
 }
 
 fn build(module: &Module, func: &Function, syntax: Syntax, stage: Stage) -> Result<Listing> {

@@ -65,11 +65,11 @@ fn code_before_allocation_has_virtual_registers_and_no_spills() {
 
 #[test]
 fn a_refusal_names_the_function_and_the_construct() {
-    let code = after_licm("define x86_fp80 @f(x86_fp80 %x) {\nret x86_fp80 %x\n}", Settings::default());
+    let code = after_licm("define bfloat @f(bfloat %x) {\nret bfloat %x\n}", Settings::default());
     assert!(
         code.after
             .unwrap_err()
             .to_string()
-            .contains("in @f: the x86-64 backend cannot compile `long double`")
+            .contains("in @f: the x86-64 backend cannot compile the type `bfloat`")
     );
 }

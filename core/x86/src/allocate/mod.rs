@@ -76,7 +76,7 @@ impl Allocator {
                         rewrite(*insts.next().expect("it was peeked"), output.inst_allocs(point))
                     }
                     InstOrEdit::Edit(&Edit::Move { from, to }) => {
-                        Inst { point: next.point, is_added: true, ..copy(from, to) }
+                        Inst { point: next.point, is_added: true, ..copy(from, to, code.has_vectors) }
                     }
                 });
             }
@@ -103,12 +103,16 @@ fn location(home: Allocation) -> Arg {
 }
 
 /// Always all 64 bits, because the selector counts on what it knows of the upper ones.
-fn copy(from: Allocation, to: Allocation) -> Inst {
-    let mov = |reg: Reg| if reg.is_sse() { Op::FloatMov } else { Op::Mov };
+fn copy(from: Allocation, to: Allocation, has_vectors: bool) -> Inst {
+    let mov = |reg: Reg| match reg.is_sse() {
+        true if has_vectors => (Op::Movups, Size::Octa),
+        true => (Op::FloatMov, Size::Quad),
+        false => (Op::Mov, Size::Quad),
+    };
     match (location(from), location(to)) {
         (Arg::Reg(from), Arg::Reg(to)) if to.is_sse() => Inst::unary(Op::Movaps, Size::Octa, to, from),
-        (from, Arg::Reg(to)) => Inst::unary(mov(to), Size::Quad, to, from),
-        (Arg::Reg(from), to) => Inst::effect(mov(from), Size::Quad, to, from),
+        (from, Arg::Reg(to)) => Inst::unary(mov(to).0, mov(to).1, to, from),
+        (Arg::Reg(from), to) => Inst::effect(mov(from).0, mov(from).1, to, from),
         _ => unreachable!("the allocator never moves from slot to slot"),
     }
 }

@@ -53,6 +53,7 @@ pub struct Problem {
     blocks: Vec<Block>,
     reg_count: usize,
     call_clobbers: PRegSet,
+    has_vectors: bool,
     /// The registers whose live ranges are wanted.
     traced: Vec<(VReg, ra::Inst, ra::Inst, u32)>,
 }
@@ -64,6 +65,7 @@ impl Problem {
         self.operands.clear();
         self.blocks.clear();
         self.traced.clear();
+        self.has_vectors = code.has_vectors;
         self.blocks.resize_with(code.order.len(), Block::default);
         (self.reg_count, self.call_clobbers) = (code.reg_count(), caller_saved().map(preg).collect());
         let mut numbers: SecondaryMap<Label, u32> = SecondaryMap::with_capacity(code.blocks.len());
@@ -197,8 +199,8 @@ impl ra::Function for Problem {
         clobbers
     }
 
-    fn spillslot_size(&self, _: RegClass) -> usize {
-        1
+    fn spillslot_size(&self, class: RegClass) -> usize {
+        1 + usize::from(self.has_vectors && class == RegClass::Float)
     }
 
     fn debug_value_labels(&self) -> &[(VReg, ra::Inst, ra::Inst, u32)] {

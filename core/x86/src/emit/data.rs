@@ -144,7 +144,14 @@ impl Emitter<'_> {
     }
 
     fn string(&mut self, bytes: &[u8]) -> u64 {
-        self.text += "\t.ascii\t\"";
+        self.text += "\t.ascii\t";
+        self.quoted(bytes);
+        bytes.len() as u64
+    }
+
+    /// Also ends the line.
+    pub(super) fn quoted(&mut self, bytes: &[u8]) {
+        self.text.push('"');
         for &byte in bytes {
             if matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\' {
                 self.text.push(byte.into());
@@ -154,7 +161,6 @@ impl Emitter<'_> {
             }
         }
         self.text += "\"\n";
-        bytes.len() as u64
     }
 
     fn open_number(&mut self, bytes: u64) {

@@ -7,7 +7,7 @@ use super::Emitter;
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::linear::Linear;
-use crate::machine::{Code, Inst, Label};
+use crate::machine::{Code, Inst, Label, Op};
 
 const FUNCTION_ALIGN: u64 = 16;
 
@@ -35,6 +35,8 @@ impl Emitter<'_> {
             self.module[id].align.map_or(0, |it| it.bytes()).max(FUNCTION_ALIGN),
         );
         self.text += "\t.cfi_startproc\n";
+        self.open_lines(body);
+        self.name_personality(body);
         let mut addressed = body.code.addressed.clone();
         addressed.sort_by_key(|&(_, label)| label);
         for (label, insts) in body.linear.blocks() {
@@ -49,9 +51,16 @@ impl Emitter<'_> {
             self.block_header(body, label);
             observe(label, None, &self.text[start..]);
             for inst in insts {
+                self.state_line(body, inst);
+                if inst.op == Op::Invoke {
+                    self.open_site(body);
+                }
                 let start = self.text.len();
                 self.inst(body, label, inst);
                 observe(label, Some(inst), &self.text[start..]);
+                if inst.op == Op::Invoke {
+                    self.close_site(body, label, inst);
+                }
             }
         }
         self.close_function(body);
@@ -93,6 +102,8 @@ impl Emitter<'_> {
             self.define_block_address(body, block);
             self.text += "\tud2\n";
         }
+        self.end_last_stretch(body);
+        self.close_lines();
         let (name, start) =
             (self.symbols.of(body.func.id()).name.clone(), self.symbols.reference(body.func.id()).to_owned());
         self.directive(format_args!(".cfi_endproc\n\t.size\t{name}, .-{start}"));
@@ -112,13 +123,24 @@ impl Emitter<'_> {
                 self.text.push('\n');
             }
         }
-        if !body.code.constants.is_empty() {
-            self.text += "\t.section\t.rodata.cst8,\"aM\",@progbits,8\n\t.p2align\t3\n";
-        }
-        for (bits, number) in body.code.constants.iter().zip(0..) {
+        self.constants(body, 8);
+        self.constants(body, 16);
+        self.exception_table(body);
+    }
+
+    /// Those that take this many bytes.
+    fn constants(&mut self, body: Body, bytes: u32) {
+        let fits = |&(&bits, _): &(&u128, u32)| (bits >> 64 == 0) == (bytes == 8);
+        for (position, (&bits, number)) in body.code.constants.iter().zip(0..).filter(fits).enumerate() {
+            if position == 0 {
+                self.directive(format_args!(".section\t.rodata.cst{bytes},\"aM\",@progbits,{bytes}"));
+                self.directive(format_args!(".p2align\t{}", bytes.ilog2()));
+            }
             self.numbered(body, ".LCPI", number);
             self.text += ":\n";
-            self.directive(format_args!(".quad\t{bits:#x}"));
+            for word in 0..bytes / 8 {
+                self.directive(format_args!(".quad\t{:#x}", (bits >> (64 * word)) as u64));
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use passlens_ir::{Flag, GlobalId};
 use smallvec::SmallVec;
 
 use super::{Body, Emitter, Syntax, binds_locally};
-use crate::machine::{Address, Arg, Base, Implicit, Inst, Label, Op, Reg, Size};
+use crate::machine::{Address, Arg, Base, Implicit, Inst, Label, Op, Reg, Size, X87};
 
 fn int_suffix(size: Size) -> &'static str {
     ["b", "w", "l", "q", ""][size as usize]
@@ -13,6 +13,24 @@ fn int_suffix(size: Size) -> &'static str {
 
 fn float_suffix(size: Size) -> &'static str {
     if size == Size::Long { "ss" } else { "sd" }
+}
+
+/// With the registers that it names. AT&T syntax swaps the names of the two orders of subtraction and division.
+fn x87_mnemonic(op: X87, size: Size, is_att: bool) -> [&'static str; 3] {
+    let either = |att, intel| if is_att { att } else { intel };
+    let suffix = either(["", "", "s", "l", "t"][size as usize], "");
+    let whole = match op {
+        X87::Load => return ["fld", suffix, ""],
+        X87::Store => return ["fstp", suffix, ""],
+        X87::Drop => either("fstp\t%st(0)", "fstp\tst(0)"),
+        X87::Sqrt => "fsqrt",
+        X87::Add => either("faddp\t%st, %st(1)", "faddp\tst(1), st"),
+        X87::Subtract => either("fsubrp\t%st, %st(1)", "fsubp\tst(1), st"),
+        X87::Multiply => either("fmulp\t%st, %st(1)", "fmulp\tst(1), st"),
+        X87::Divide => either("fdivrp\t%st, %st(1)", "fdivp\tst(1), st"),
+        X87::Compare => either("fucomip\t%st(1), %st", "fucomip\tst, st(1)"),
+    };
+    [whole, "", ""]
 }
 
 /// The parts of the mnemonic.
@@ -32,6 +50,9 @@ fn mnemonic(inst: &Inst, syntax: Syntax) -> [&'static str; 3] {
         Cmov(cond) => [stem, cond.into(), sized(size)],
         SignFill if is_att => by_size("cltd", "cqto"),
         SignFill => by_size("cdq", "cqo"),
+        Packed(op) => [op.mnemonic(), "", ""],
+        Shufps(_) => [stem, "", ""],
+        X87(op) => x87_mnemonic(op, size, is_att),
         Transfer => by_size("movd", "movq"),
         FloatToFloat => by_size("cvtsd2ss", "cvtss2sd"),
         IntToFloat(from) => ["cvtsi2", float_suffix(size), sized(from)],
@@ -54,6 +75,7 @@ fn operands(inst: &Inst) -> SmallVec<[(Arg, Size); 3]> {
     match inst.op {
         Op::Clear if !inst.result.is_some_and(Reg::is_virtual) => operands.extend(result),
         Op::Xadd => operands.reverse(),
+        Op::Shufps(order) => operands.push((Arg::Imm(order.into()), Size::Byte)),
         _ => {}
     }
     operands
@@ -61,6 +83,9 @@ fn operands(inst: &Inst) -> SmallVec<[(Arg, Size); 3]> {
 
 impl Emitter<'_> {
     pub(super) fn inst(&mut self, body: Body, block: Label, inst: &Inst) {
+        if let (Op::Assembly, Arg::Imm(index)) = (inst.op, inst.args[0]) {
+            return self.inline_assembly(&body.code.assemblies[index as usize]);
+        }
         self.text.push('\t');
         self.text.extend(mnemonic(inst, self.syntax));
         let mut operands = operands(inst);
@@ -76,6 +101,14 @@ impl Emitter<'_> {
             self.implicit_operands(body.code.implicit_of(inst));
         }
         self.text.push('\n');
+    }
+
+    fn inline_assembly(&mut self, text: &str) {
+        match self.syntax {
+            _ if text.trim().is_empty() => self.directive(format_args!("# empty inline assembly")),
+            Syntax::Att => self.directive(format_args!("{text}")),
+            Syntax::Intel => self.directive(format_args!(".att_syntax\n\t{text}\n\t.intel_syntax noprefix")),
+        }
     }
 
     /// The parameters of a block, or the values passed to them.
@@ -206,7 +239,8 @@ impl Emitter<'_> {
         size: Size,
     ) {
         if op != Op::Lea {
-            self.text.extend([["byte", "word", "dword", "qword", "xmmword"][size as usize], " ptr "]);
+            let widest = if matches!(op, Op::X87(_)) { "tbyte" } else { "xmmword" };
+            self.text.extend([["byte", "word", "dword", "qword", widest][size as usize], " ptr "]);
         }
         if base == Base::ThreadPointer {
             self.text += "fs:";

@@ -1,11 +1,14 @@
 //! Assembly text for the GNU assembler.
 
 mod data;
+mod exceptions;
 mod function;
 mod inst;
+mod lines;
 mod sections;
 mod symbols;
 
+use std::collections::BTreeSet;
 use std::fmt::{Arguments, Write};
 
 use cranelift_entity::SecondaryMap;
@@ -34,6 +37,10 @@ pub struct Emitter<'a> {
     addressed_numbers: FxHashMap<(GlobalId, BlockId), u32>,
     /// Virtual registers are shown with numbers in the order in which they appear.
     virtual_numbers: FxHashMap<usize, u32>,
+    /// Those of the current function.
+    sites: Vec<exceptions::Site>,
+    address_slots: BTreeSet<GlobalId>,
+    lines: lines::Lines,
     pub text: String,
 }
 
@@ -58,6 +65,9 @@ impl<'a> Emitter<'a> {
             function_numbers,
             addressed_numbers,
             virtual_numbers: FxHashMap::default(),
+            sites: Vec::new(),
+            address_slots: BTreeSet::new(),
+            lines: lines::Lines::default(),
             text: String::new(),
         };
         emitter.survey_named_sections();
@@ -106,6 +116,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn close_file(&mut self) {
+        self.address_slots();
+        self.compile_unit();
         if self.text.contains(".Lblock") {
             self.text += "\t.text\n.Lblock:\n";
         }

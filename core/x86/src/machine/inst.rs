@@ -2,7 +2,7 @@
 
 use passlens_ir::{BlockId, GlobalId, InstId};
 
-use super::{Label, Op, Reg, Size, SlotId};
+use super::{Label, Op, Reg, Size, SlotId, X87};
 
 /// What an address starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub enum Base {
     /// The entry that holds a thread-local variable's offset from the thread pointer.
     ThreadOffset(GlobalId),
     BlockAddress(GlobalId, BlockId),
-    /// An index into the function's float constants.
+    /// An index into the function's constants.
     Constant(u32),
     JumpTable(u32),
 }
@@ -196,10 +196,8 @@ impl Inst {
     pub fn is_store(&self) -> bool {
         self.result.is_none()
             && matches!(self.args[0], Arg::Mem(_))
-            && !matches!(
-                self.op,
-                Op::Cmp | Op::Test | Op::Mul | Op::SignedMul | Op::Div | Op::Idiv | Op::Call
-            )
+            && !matches!(self.op, Op::Cmp | Op::Test | Op::Mul | Op::SignedMul | Op::Div | Op::Idiv)
+            && !matches!(self.op, Op::Call | Op::Invoke | Op::X87(X87::Load))
     }
 
     /// The memory that it reads or writes.
@@ -224,7 +222,7 @@ impl Inst {
             Mov | FloatMov | Movzx(_) | Movsx(_) | Bsf | Bsr | Sqrt | FloatToInt(_) | FloatToFloat => {
                 position == 0
             }
-            Mul | SignedMul | Div | Idiv | Call => position == 0,
+            Mul | SignedMul | Div | Idiv | Call | Invoke => position == 0,
             Imul => position == usize::from(self.tied),
             Add | Adc | Sub | Sbb | And | Or | Xor | Cmov(_) => self.tied && position == 1,
             FloatAdd | FloatSub | FloatMul | FloatDiv | IntToFloat(_) | Ucomi => position == 1,

@@ -1,15 +1,19 @@
 //! Machine code. One form serves before register allocation, when it is in SSA form with block
 //! parameters for phis, and after it.
 
+mod exceptions;
 mod inst;
 mod op;
+mod packed;
 mod reg;
 
 use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
+pub use exceptions::Handlers;
 pub use inst::{Address, Arg, Base, Implicit, Inst};
-pub use op::{Cond, Op};
+pub use op::{Cond, Op, X87};
+pub use packed::Packed;
 use passlens_ir::{BlockId, Value, id};
 pub use reg::{Reg, Size};
 use smallvec::SmallVec;
@@ -84,8 +88,13 @@ pub struct Code {
     pub probe_step: Option<u32>,
     /// The stack protector's slot, which lies above all others.
     pub canary: Option<SlotId>,
-    /// The bits of floats.
-    pub constants: Vec<u64>,
+    /// Whether some value fills more than the low half of an SSE register.
+    pub has_vectors: bool,
+    pub handlers: Handlers,
+    /// The text of each [`Op::Assembly`], in AT&T syntax.
+    pub assemblies: Vec<String>,
+    /// The bits of floats and vectors.
+    pub constants: Vec<u128>,
     pub jump_tables: Vec<Vec<Label>>,
     /// Where `blockaddress` points, for the blocks that an `indirectbr` may go to.
     pub addressed: Vec<(BlockId, Label)>,

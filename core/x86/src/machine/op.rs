@@ -2,7 +2,7 @@
 
 use strum::IntoStaticStr;
 
-use super::Size;
+use super::{Packed, Size};
 
 /// A condition on the flags. Each stands beside its opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, strum::VariantArray)]
@@ -28,6 +28,23 @@ impl Cond {
     pub fn inverse(self) -> Self {
         <Self as strum::VariantArray>::VARIANTS[self as usize ^ 1]
     }
+}
+
+/// An operation on the stack of the x87 unit. In memory, [`Size::Octa`] stands for its own ten bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum X87 {
+    Load,
+    /// Also pops.
+    Store,
+    Drop,
+    Add,
+    /// Replaces the top two with the lower less the upper.
+    Subtract,
+    Multiply,
+    Divide,
+    Sqrt,
+    /// Compares the top with the one below it, and pops.
+    Compare,
 }
 
 /// A variant's name in lower case is the stem of its mnemonic, unless it states another.
@@ -109,6 +126,12 @@ pub enum Op {
     FloatToInt(Size),
     /// From the other float type.
     FloatToFloat,
+    Packed(Packed),
+    /// Takes two lanes from each operand, as the number says.
+    Shufps(u8),
+    X87(X87),
+    /// Inline assembly, whose first argument is an index into the code's assemblies.
+    Assembly,
 
     Push,
     Pop,
@@ -134,6 +157,9 @@ pub enum Op {
     Branch(Cond),
     #[strum(serialize = "jmp")]
     IndirectJump,
+    /// A call that returns to the block's first successor, or unwinds to its second.
+    #[strum(serialize = "call")]
+    Invoke,
     #[strum(serialize = "jmp")]
     TailCall,
     Ret,
@@ -159,6 +185,10 @@ pub enum Op {
 }
 
 impl Op {
+    pub fn packed(mnemonic: &str) -> Self {
+        Op::Packed(Packed::named(mnemonic))
+    }
+
     pub fn reads_flags(self) -> bool {
         matches!(self, Op::Adc | Op::Sbb | Op::Set(_) | Op::Cmov(_) | Op::Branch(_))
     }
@@ -167,12 +197,12 @@ impl Op {
         use Op::*;
         matches!(self, Add | Adc | Sub | Sbb | And | Or | Xor | Imul | Neg | Shl | Shr | Sar | Rol | Ror)
             || matches!(self, Bsf | Bsr | Cmp | Test | Bt | Mul | SignedMul | Div | Idiv | Ucomi)
-            || matches!(self, Xadd | Cmpxchg | Cmpxchg16b | Probe)
+            || matches!(self, Xadd | Cmpxchg | Cmpxchg16b | Probe | Assembly | X87(self::X87::Compare))
             || self.is_call()
     }
 
     pub fn is_call(self) -> bool {
-        matches!(self, Op::Call | Op::CallReturningTwice)
+        matches!(self, Op::Call | Op::CallReturningTwice | Op::Invoke)
     }
 
     pub fn is_commutative(self) -> bool {
@@ -189,7 +219,7 @@ impl Op {
     }
 
     pub fn goes_to_successor(self) -> bool {
-        matches!(self, Op::Jump | Op::Branch(_) | Op::IndirectJump)
+        matches!(self, Op::Jump | Op::Branch(_) | Op::IndirectJump | Op::Invoke)
     }
 
     pub fn is_directive(self) -> bool {

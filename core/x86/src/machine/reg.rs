@@ -14,7 +14,7 @@ impl Reg {
     pub const RSI: Self = Self::general(6);
     pub const RDI: Self = Self::general(7);
     pub const R11: Self = Self::general(11);
-    /// Never allocated. It carries 16 bytes at a time, which a spill slot could not hold.
+    /// Never allocated. It carries 16 bytes at a time, which would otherwise double the size of spill slots.
     pub const SCRATCH: Self = Self::sse(15);
     pub const FIRST_VIRTUAL: usize = 16;
 

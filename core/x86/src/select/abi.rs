@@ -32,7 +32,7 @@ pub struct ArgLocations {
 impl ArgLocations {
     pub fn next(&mut self, kind: Kind) -> Result<ArgLocation> {
         let words = 1 + usize::from(kind.is_wide());
-        if kind.class != Class::Int && self.sse < Reg::SSE_ARGUMENT_COUNT {
+        if kind.class != Class::Int && kind != Kind::X87 && self.sse < Reg::SSE_ARGUMENT_COUNT {
             self.sse += 1;
             return Ok(ArgLocation::Regs([Reg::sse(self.sse - 1); 2]));
         }
@@ -44,7 +44,7 @@ impl ArgLocations {
             ]));
         }
         // LLVM widens a small vector to a whole SSE register, and gives it as much of the stack.
-        let bytes = if kind.is_wide() || kind.class == Class::Vector { 16 } else { 8 };
+        let bytes = if kind.is_wide() || kind.class == Class::Packed { 16 } else { 8 };
         self.reserve(bytes, bytes).map(ArgLocation::Stack)
     }
 
@@ -61,11 +61,14 @@ impl ArgLocations {
 /// The registers of each scalar of a result. `None` when there are too few, and the caller passes a buffer.
 pub fn result_regs(leaves: &[Leaf]) -> Option<SmallVec<[[Reg; 2]; 2]>> {
     let mut general = [Reg::RAX, Reg::RDX, Reg::RCX].into_iter();
-    let mut sse = (0..2).map(Reg::sse);
+    let (mut sse, mut x87) = ((0..4).map(Reg::sse), 0..2);
     let regs = |leaf: &Leaf| match leaf.kind.class {
         Class::Int if leaf.kind.is_wide() => Some([general.next()?, general.next()?]),
         Class::Int => Some([general.next()?; 2]),
-        _ => Some([sse.next()?; 2]),
+        // It comes back on the stack of the x87 unit, so these registers mean nothing.
+        _ if leaf.kind == Kind::X87 => x87.next().map(|_| [Reg::SCRATCH; 2]),
+        Class::Packed => Some([sse.next()?; 2]),
+        _ => Some([sse.next().filter(|reg| reg.number() < 2)?; 2]),
     };
     leaves.iter().map(regs).collect()
 }
@@ -81,8 +84,7 @@ pub struct Passing {
 }
 
 impl Passing {
-    pub fn new(module: &Module, ty: TypeId, attrs: &[&AttrSet]) -> Result<Self> {
-        check_vector(module, ty)?;
+    pub fn new(module: &Module, attrs: &[&AttrSet]) -> Result<Self> {
         attrs.iter().try_for_each(|set| refuse_stack_alignment(module, set))?;
         let has = |flag| attrs.iter().any(|set| set.has(flag));
         let typed = |kind| attrs.iter().find_map(|set| set.typed(kind));
@@ -106,13 +108,27 @@ impl Passing {
     }
 }
 
-/// LLVM passes vectors of other shapes in ways of its own, which no C compiler shares.
-fn check_vector(module: &Module, ty: TypeId) -> Result<()> {
-    match module.types[ty] {
-        Type::Vector { element: TypeId::FLOAT, .. } => Ok(()),
-        Type::Vector { element: TypeId::I8 | TypeId::I16 | TypeId::I32, len: 2.., .. } => Ok(()),
-        Type::Vector { .. } => {
-            refuse(format!("a vector `{}` as an argument or a result", type_to_string(module, ty)))
+/// Refuses the vectors that code from LLVM would pass in another way. A local function meets no such code,
+/// except through a pointer, and no C compiler passes a vector of an odd shape.
+pub fn check_vectors(module: &Module, ty: TypeId, is_local: bool, has_avx: bool) -> Result<()> {
+    match &module.types[ty] {
+        Type::Array { element, .. } => check_vectors(module, *element, is_local, has_avx),
+        Type::Struct(it) => it.fields.iter().try_for_each(|&ty| check_vectors(module, ty, is_local, has_avx)),
+        &Type::Vector { element, len: len @ 2.., .. } => {
+            let lane_bits = module.layout.size_in_bits(element).unwrap_or(0);
+            let is_split = lane_bits * u64::from(len) > 128;
+            let is_plain = matches!(lane_bits, 8 | 16 | 32 | 64) || module.types[element] == Type::Int(128);
+            let name = || type_to_string(module, ty);
+            if is_split && has_avx {
+                refuse(format!("a vector `{}` that is passed in the registers of AVX", name()))
+            } else if is_local || is_plain && (!is_split || len.is_power_of_two()) {
+                Ok(())
+            } else {
+                refuse(format!(
+                    "a vector `{}` as an argument or a result of a function that is not local",
+                    name()
+                ))
+            }
         }
         _ => Ok(()),
     }

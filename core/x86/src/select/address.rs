@@ -1,10 +1,11 @@
 //! Addresses: `getelementptr`, globals, and the addressing modes that absorb them.
 
 use passlens_ir::{self as ir, BinOp, CastOp, Flags, GepStep, GlobalId, InstId, TypeId, Value};
+use smallvec::smallvec;
 
 use super::Selector;
-use super::shape::{Class, Kind};
-use super::values::{Scalar, Word};
+use super::shape::Kind;
+use super::values::{Scalar, Scalars, Word};
 use crate::emit::binds_locally;
 use crate::error::{Result, refuse};
 use crate::machine::{Address, Base, Op, Reg, Size};
@@ -88,12 +89,13 @@ impl Selector<'_> {
         Address::new(Base::Reg(self.scalar_reg(pointer)), 0)
     }
 
-    pub(super) fn gep(&mut self, ty: TypeId, source: TypeId, operands: &[Value]) -> Result<Scalar> {
-        let steps = match self.module.gep_steps(source, &operands[1..]) {
-            _ if self.kind(ty)?.class == Class::Vector => return refuse("a vector of addresses"),
-            None => return refuse("`getelementptr` on a type without a fixed size"),
-            Some(steps) => steps,
+    pub(super) fn gep(&mut self, ty: TypeId, source: TypeId, operands: &[Value]) -> Result<Scalars> {
+        let Some(steps) = self.module.gep_steps(source, &operands[1..]) else {
+            return refuse("`getelementptr` on a type without a fixed size");
         };
+        if self.module.types.is_vector(ty) {
+            return self.vector_gep(ty, operands[0], &steps);
+        }
         let base = self.scalar(operands[0])?;
         let (mut address, mut offset) = (self.base_and_offset(base.low), 0i64);
         for step in steps {
@@ -111,13 +113,13 @@ impl Selector<'_> {
                 }
             });
         }
-        Ok(match offset_by(address, offset) {
+        Ok(smallvec![match offset_by(address, offset) {
             Some(address) => self.pointer_to(address),
             None => {
                 let pointer = self.pointer_to(address);
                 self.binary_imm(BinOp::Add, pointer, offset)
             }
-        })
+        }])
     }
 
     /// The index as a 64-bit value plus a constant: `a[i + 1]` needs no addition of its own.

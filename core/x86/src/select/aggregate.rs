@@ -5,7 +5,7 @@ use std::ops::Range;
 use passlens_ir::{Indices, Type, Value};
 
 use super::Selector;
-use super::values::Scalars;
+use super::values::{Scalar, Scalars};
 use crate::error::Result;
 
 impl Selector<'_> {
@@ -39,6 +39,10 @@ impl Selector<'_> {
     pub(super) fn select_value(&mut self, operands: &[Value]) -> Result<Scalars> {
         let (condition, yes, no) =
             (self.scalar(operands[0])?, self.value(operands[1])?, self.value(operands[2])?);
-        Ok(yes.into_iter().zip(no).map(|(yes, no)| self.choose(condition, yes, no)).collect())
+        Ok(self.choose_all(condition, &yes, &no))
+    }
+
+    pub(super) fn choose_all(&mut self, condition: Scalar, yes: &[Scalar], no: &[Scalar]) -> Scalars {
+        yes.iter().zip(no).map(|(&yes, &no)| self.choose(condition, yes, no)).collect()
     }
 }

@@ -27,17 +27,17 @@ impl Selector<'_> {
 
     pub(super) fn atomic_load(&mut self, kind: Kind, address: Address, access: Access) -> Result<Scalar> {
         self.check_atomic(kind, access)?;
-        let zero = Scalar::constant(kind, 0);
-        Ok(if kind.is_wide() {
-            self.compare_exchange(address, zero, zero)
-        } else {
-            self.load(kind, address, true)
-        })
+        if kind.bits <= 64 {
+            return Ok(self.load(kind, address, true));
+        }
+        let zero = Scalar::constant(Kind::int(kind.bits), 0);
+        let bits = self.compare_exchange(address, zero, zero);
+        Ok(self.reinterpret(bits, kind))
     }
 
     pub(super) fn cmpxchg(&mut self, operands: &[Value], access: Access) -> Result<Scalars> {
+        self.check_atomic(self.kind(self.facts.type_of(operands[1]))?, access)?;
         let args = self.scalars(operands)?;
-        self.check_atomic(args[1].kind, access)?;
         let address = self.address(args[0].low);
         let old = self.compare_exchange(address, args[1], args[2]);
         Ok(smallvec![old, self.flag(Cond::E)])
@@ -65,7 +65,7 @@ impl Selector<'_> {
 
     pub(super) fn atomicrmw(&mut self, op: RmwOp, operands: &[Value], access: Access) -> Result<Scalar> {
         let (pointer, operand) = (self.scalar(operands[0])?, self.scalar(operands[1])?);
-        self.check_atomic(operand.kind, access)?;
+        self.check_atomic(self.kind(self.facts.type_of(operands[1]))?, access)?;
         if self.module.types.is_vector(self.facts.type_of(operands[1])) && op != RmwOp::Xchg {
             return refuse("`atomicrmw` on a vector");
         }

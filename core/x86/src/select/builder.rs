@@ -29,6 +29,7 @@ impl Selector<'_> {
 
     pub(super) fn push(&mut self, inst: Inst) {
         if let Some(result) = inst.result.filter(|result| result.is_virtual()) {
+            self.code.has_vectors |= inst.size == Size::Octa;
             let unsigned_bits = self.result_bits(&inst) as u8;
             let signed_bits = if let Op::Movsx(from) = inst.op { from.bits() as u8 } else { 64 };
             let definition = Some((self.code.insts.len() as u32, self.current));
@@ -131,18 +132,21 @@ impl Selector<'_> {
         }
     }
 
-    /// The register of a scalar of at most 64 bits.
+    /// The register of a scalar that needs only one.
     pub(super) fn scalar_reg(&mut self, value: Scalar) -> Reg {
         let size = value.kind.size();
         match value.unsigned_value() {
-            Some(0) if value.kind.is_float() => self.sse_unary(Op::Clear, size, Arg::None),
-            Some(bits) if value.kind.is_float() => {
+            Some(0) if value.kind.is_sse() => self.sse_unary(Op::Clear, size, Arg::None),
+            Some(bits) if value.kind.is_sse() => {
                 let constants = &mut self.code.constants;
-                let index = *self.constant_indices.entry(bits as u64).or_insert_with(|| {
-                    constants.push(bits as u64);
+                let index = *self.constant_indices.entry(bits).or_insert_with(|| {
+                    constants.push(bits);
                     constants.len() as u32 - 1
                 });
-                self.sse_unary(Op::FloatMov, size, Address::new(Base::Constant(index), 0))
+                // A shorter load clears the rest of the register.
+                let (op, size) =
+                    if bits >> 64 == 0 { (Op::FloatMov, size) } else { (Op::Movups, Size::Octa) };
+                self.sse_unary(op, size, Address::new(Base::Constant(index), 0))
             }
             _ => self.reg(value.low, size),
         }
@@ -189,7 +193,7 @@ impl Selector<'_> {
         for &arg in args {
             for word in arg.words() {
                 let reg = match word {
-                    Word::Undefined if arg.kind.is_float() => {
+                    Word::Undefined if arg.kind.is_sse() => {
                         self.sse_unary(Op::Undefined, Size::Quad, Arg::None)
                     }
                     Word::Undefined => self.unary(Op::Undefined, Size::Quad, Arg::None),

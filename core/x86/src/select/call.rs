@@ -1,17 +1,17 @@
 //! Both ends of a call: passing arguments and receiving them, returning and taking the result.
 
-use passlens_ir::{self as ir, CallSite, Flag, InstId, Tail, TypeId, Value};
+use passlens_ir::{self as ir, CallSite, Flag, GlobalId, InstId, Tail, TypeId, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
-use super::abi::{ArgLocation, ArgLocations, Passing, check_convention, result_regs};
+use super::abi::{ArgLocation, ArgLocations, Passing, check_convention, check_vectors, result_regs};
 use super::shape::{Class, Kind, Leaf};
 use super::values::{Scalar, Scalars, Word};
 use crate::attributes::check_call;
 use crate::error::{Result, refuse};
 use crate::machine::{Address, Arg, Base, Implicit, Inst, Op, Reg, STACK_ALIGN, Size};
 
-type Implicits = SmallVec<[Implicit; 8]>;
+pub type Implicits = SmallVec<[Implicit; 8]>;
 
 /// What the function's own entry tells its returns and its `va_start`.
 #[derive(Default)]
@@ -38,7 +38,7 @@ pub fn returns_twice(site: CallSite) -> bool {
 impl Kind {
     /// The kind in whose registers a value of this one crosses a call.
     fn in_transit(self) -> Kind {
-        if self.class == Class::Vector { Kind::float(self.size().bits()) } else { self }
+        if self.is_soft() { Kind { class: Class::Packed, ..self } } else { self }
     }
 }
 
@@ -52,6 +52,9 @@ impl Selector<'_> {
 
     /// The result must go through [`Self::reinterpret`] once the instruction that writes it is pushed.
     fn receive(&mut self, kind: Kind, regs: [Reg; 2], implicit: &mut Implicits) -> Scalar {
+        if kind == Kind::X87 {
+            return Scalar::new(kind, Word::Undefined);
+        }
         let value = self.fresh(kind.in_transit());
         implicit.extend(
             value.words().filter_map(Word::as_reg).zip(regs).map(|(it, reg)| Implicit::written(it, reg)),
@@ -71,9 +74,25 @@ impl Selector<'_> {
         self.module.types.signature(self.module[self.func.id()].value_type).ret
     }
 
+    fn check_crossing(
+        &self,
+        function: Option<GlobalId>,
+        mut types: impl Iterator<Item = TypeId>,
+    ) -> Result<()> {
+        let is_local = function.is_some_and(|it| self.module[it].linkage.is_local());
+        types.try_for_each(|ty| {
+            if self.module.types.member_count(ty).is_none() || self.leaves(ty)?.is_empty() {
+                return Ok(());
+            }
+            check_vectors(self.module, ty, is_local, self.wishes.has_avx)
+        })
+    }
+
     pub(super) fn receive_arguments(&mut self) -> Result<()> {
         let header = self.module[self.func.id()].as_function().expect("a function has a header");
         check_convention(header.conv)?;
+        let types = self.func.args().map(|arg| self.func[arg].ty);
+        self.check_crossing(Some(self.func.id()), types.chain([self.result_type()]))?;
         let (mut places, mut implicit) = (ArgLocations::default(), Implicits::new());
         if result_regs(&self.leaves(self.result_type())?).is_none() {
             places.next(Kind::POINTER)?;
@@ -81,7 +100,7 @@ impl Selector<'_> {
         }
         let mut arrivals = Vec::new();
         for (index, arg) in self.func.args().enumerate() {
-            let passing = Passing::new(self.module, self.func[arg].ty, &[self.facts.attrs().param(index)])?;
+            let passing = Passing::new(self.module, &[self.facts.attrs().param(index)])?;
             arrivals.push((passing, self.locate(self.func[arg].ty, passing, &mut places, &mut implicit)?));
         }
         self.entry.named_arguments = places;
@@ -139,12 +158,13 @@ impl Selector<'_> {
                 .for_each(|(leaf, it)| self.store(it, address.plus(leaf.offset), false));
             self.send(buffer, [Reg::RAX; 2], &mut implicit);
         } else {
-            let passing = Passing::new(self.module, self.result_type(), &[&self.facts.attrs().ret])?;
-            for (scalar, regs) in scalars.into_iter().zip(result_regs(&leaves).expect("no buffer was needed"))
-            {
+            let passing = Passing::new(self.module, &[&self.facts.attrs().ret])?;
+            let regs = result_regs(&leaves).expect("no buffer was needed");
+            for (&scalar, regs) in scalars.iter().zip(regs).filter(|(it, _)| it.kind != Kind::X87) {
                 let scalar = self.extended(scalar, passing);
                 self.send(scalar, regs, &mut implicit);
             }
+            scalars.into_iter().rev().filter(|it| it.kind == Kind::X87).for_each(|it| self.push_x87(it));
         }
         self.push_with(Inst::bare(Op::Ret), &implicit);
         self.finish(&[]);
@@ -157,10 +177,13 @@ impl Selector<'_> {
         if let Some(intrinsic) = site.intrinsic() {
             return self.intrinsic(intrinsic, site);
         }
+        if let Some(assembly) = site.inline_asm() {
+            return self.inline_assembly(assembly, site);
+        }
         let passings = self.passings(site)?;
         let (ty, mut outgoing) = (self.func[inst].ty, Outgoing::default());
         check_convention(site.call.conv)?;
-        Passing::new(self.module, ty, &site.ret_attrs())?;
+        Passing::new(self.module, &site.ret_attrs())?;
         let leaves = self.leaves(ty)?;
         let buffer = result_regs(&leaves)
             .is_none()
@@ -172,7 +195,12 @@ impl Selector<'_> {
         let align = passings.iter().map(|passing| passing.stack_align()).max().unwrap_or(STACK_ALIGN);
         let stack = (align > STACK_ALIGN).then(|| self.align_stack(align));
         let (callee, implicit) = self.prepare_call(site, &passings, outgoing)?;
-        let op = if returns_twice(site) { Op::CallReturningTwice } else { Op::Call };
+        let op = match self.func[inst].op {
+            ir::Op::Invoke(_) => Op::Invoke,
+            _ if returns_twice(site) => Op::CallReturningTwice,
+            _ => Op::Call,
+        };
+        self.unwinding.stack = stack;
         let mut results = self.emit_call(op, callee, implicit, if buffer.is_some() { &[] } else { &leaves });
         if let Some(stack) = stack {
             self.set_stack_pointer(stack);
@@ -184,15 +212,12 @@ impl Selector<'_> {
     }
 
     fn passings(&self, site: CallSite) -> Result<SmallVec<[Passing; 6]>> {
-        if site.inline_asm().is_some() {
-            return refuse("inline assembly");
-        }
+        let types = site.args.iter().map(|&arg| self.facts.type_of(arg));
+        self.check_crossing(site.function, types.chain([self.func[site.inst].ty]))?;
         if let Some((tag, _)) = site.bundles().next() {
             return refuse(format!("the operand bundle \"{}\"", tag.escape_ascii()));
         }
-        let passing =
-            |(index, &arg)| Passing::new(self.module, self.facts.type_of(arg), &site.param_attrs(index));
-        site.args.iter().enumerate().map(passing).collect()
+        (0..site.args.len()).map(|index| Passing::new(self.module, &site.param_attrs(index))).collect()
     }
 
     /// Puts the arguments in their places, and gives what to call.
@@ -251,13 +276,21 @@ impl Selector<'_> {
 
     fn emit_call(&mut self, op: Op, callee: Arg, mut implicit: Implicits, results: &[Leaf]) -> Scalars {
         let regs = result_regs(results).expect("results that fit in registers");
-        let received: Scalars = results
+        let mut received: Scalars = results
             .iter()
             .zip(regs)
             .map(|(leaf, regs)| self.receive(leaf.kind, regs, &mut implicit))
             .collect();
-        self.push_with(Inst::effect(op, Size::Quad, callee, Arg::None), &implicit);
-        results.iter().zip(received).map(|(leaf, value)| self.reinterpret(value, leaf.kind)).collect()
+        if op == Op::Invoke {
+            self.push_invoke(callee, implicit, &mut received);
+        } else {
+            self.push_with(Inst::effect(op, Size::Quad, callee, Arg::None), &implicit);
+        }
+        let take = |(leaf, value): (&Leaf, Scalar)| match leaf.kind {
+            Kind::X87 => self.pop_x87(leaf.kind),
+            kind => self.reinterpret(value, kind),
+        };
+        results.iter().zip(received).map(take).collect()
     }
 
     /// Calls a function of the C library or of the compiler's runtime.
@@ -276,7 +309,10 @@ impl Selector<'_> {
             return Ok(false);
         };
         let site = self.facts.call_site(inst).expect("a call");
-        if site.intrinsic().is_some() || self.wishes.no_tail_calls && tail == Tail::Tail {
+        if site.intrinsic().is_some()
+            || site.inline_asm().is_some()
+            || self.wishes.no_tail_calls && tail == Tail::Tail
+        {
             return Ok(false);
         }
         let passings = self.passings(site)?;
@@ -322,8 +358,8 @@ impl Selector<'_> {
             && result_regs(&self.leaves(ty)?).is_some()
             && (is_forced || self.entry.result_buffer.is_none() && !self.entry.calls_setjmp)
             && !forwards_variadics
-            && Passing::new(self.module, ty, &site.ret_attrs())?
-                == Passing::new(self.module, ty, &[&self.facts.attrs().ret])?)
+            && Passing::new(self.module, &site.ret_attrs())?
+                == Passing::new(self.module, &[&self.facts.attrs().ret])?)
     }
 }
 

@@ -154,11 +154,18 @@ impl Selector<'_> {
             Oeq => &[Cond::E, Cond::Np],
             Une => &[Cond::Ne, Cond::P],
         };
-        let args = [left, right].map(|value| self.scalar_reg(value).into());
-        let test = |cond| Test { op: Op::Ucomi, size: left.kind.size(), args, cond };
-        let first = self.outcome(test(conds[0]));
+        if left.kind == Kind::FP128 {
+            return self.compare_fp128(predicate, left, right);
+        }
+        let [left, right] = [left, right].map(|value| self.promoted(value));
+        let args = left.kind.is_sse().then(|| [left, right].map(|value| self.scalar_reg(value).into()));
+        let mut outcome = |cond| match args {
+            Some(args) => self.outcome(Test { op: Op::Ucomi, size: left.kind.size(), args, cond }),
+            None => self.compare_in_x87(cond, left, right),
+        };
+        let first = outcome(conds[0]);
         let Some(&second) = conds.get(1) else { return first };
-        let second = self.outcome(test(second));
+        let second = outcome(second);
         self.binary(if predicate == Oeq { BinOp::And } else { BinOp::Or }, first, second)
     }
 
@@ -218,8 +225,8 @@ impl Selector<'_> {
         if let Some(holds) = condition.unsigned_value() {
             return if holds == 1 { yes } else { no };
         }
-        if yes.kind.is_float() {
-            let [yes_bits, no_bits] = [yes, no].map(|value| self.reinterpret(value, Kind::int(value.bits())));
+        if yes.kind.is_sse() {
+            let [yes_bits, no_bits] = [yes, no].map(|value| self.bits_of(value));
             let chosen = self.choose(condition, yes_bits, no_bits);
             return self.reinterpret(chosen, yes.kind);
         }

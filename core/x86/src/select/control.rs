@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::shape::Kind;
 use super::values::{Scalar, Scalars, Word};
-use super::{Selector, refuse_exceptions};
+use super::{Selector, refuse_funclets};
 use crate::error::{Result, refuse};
 use crate::machine::{Arg, Base, Inst, Label, Op, Size};
 
@@ -28,10 +28,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn create_parameters(&mut self, block: BlockId, label: Label) -> Result<()> {
-        if !self.has_parameters(block) {
-            return Ok(());
-        }
-        for phi in self.func.phis(block) {
+        let has_parameters = self.has_parameters(block);
+        for phi in self.func.phis(block).filter(|_| has_parameters) {
             let leaves = self.leaves(self.func[phi].ty)?;
             let scalars: Scalars = leaves.iter().map(|leaf| self.parameter(label, leaf.kind)).collect();
             self.define(phi.into(), &scalars);
@@ -39,10 +37,15 @@ impl Selector<'_> {
                 self.edges.incoming.extend(self.func.incoming(phi).map(|(from, value)| ((phi, from), value)));
             }
         }
-        Ok(())
+        let first = self.func.first_non_phi(block);
+        match self.func[first].op {
+            ir::Op::LandingPad { .. } => self.receive_exception(first, label),
+            _ => Ok(()),
+        }
     }
 
-    fn jump_to(&mut self, block: BlockId) -> Result<()> {
+    /// Passes the values of the block's phis, and then the exception if it is a landing pad.
+    pub(super) fn jump_to(&mut self, block: BlockId, exception: &[Scalar]) -> Result<()> {
         let mut args = Scalars::new();
         if self.has_parameters(block) {
             for phi in self.func.phis(block) {
@@ -51,6 +54,7 @@ impl Selector<'_> {
                 args.extend(self.value(value.expect("a phi has an entry for each predecessor"))?);
             }
         }
+        args.extend_from_slice(exception);
         self.jump(self.label(block), &args);
         Ok(())
     }
@@ -71,7 +75,7 @@ impl Selector<'_> {
         let (operands, successors) = (self.func.operands(inst), self.func.named_blocks(inst));
         match self.func[inst].op {
             ir::Op::Ret => self.return_value(operands.first().copied())?,
-            ir::Op::Br => self.jump_to(successors[0])?,
+            ir::Op::Br => self.jump_to(successors[0], &[])?,
             ir::Op::CondBr => {
                 let condition = self.scalar(operands[0])?;
                 let targets = [self.target(successors[0]), self.target(successors[1])];
@@ -80,8 +84,10 @@ impl Selector<'_> {
             ir::Op::Switch => self.switch(operands, successors)?,
             ir::Op::IndirectBr => self.indirect_branch(operands[0], successors)?,
             ir::Op::Unreachable => self.unreachable(),
-            ir::Op::CallBr(_) => return refuse("inline assembly (`callbr`)"),
-            op => return refuse_exceptions(op),
+            ir::Op::Invoke(_) => self.invoke(inst, successors[0], successors[1])?,
+            ir::Op::Resume => self.resume(operands[0])?,
+            ir::Op::CallBr(_) => return refuse("inline assembly that jumps (`callbr`)"),
+            op => return refuse_funclets(op),
         }
         for (label, block) in std::mem::take(&mut self.edges.landings) {
             self.start(label);
@@ -89,7 +95,7 @@ impl Selector<'_> {
                 // Addresses will be compared, so the landing must not vanish into its successor.
                 self.push(Inst::bare(Op::Nop).pin(true));
             }
-            self.jump_to(block)?;
+            self.jump_to(block, &[])?;
         }
         Ok(())
     }
@@ -100,7 +106,7 @@ impl Selector<'_> {
         *self.edges.several_indirect.get_or_insert_with(|| func.blocks().filter(is_indirect).count() > 1)
     }
 
-    fn unreachable(&mut self) {
+    pub(super) fn unreachable(&mut self) {
         self.push(Inst::bare(Op::Unreachable));
         self.finish(&[]);
     }

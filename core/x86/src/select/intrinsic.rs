@@ -1,10 +1,10 @@
 //! Calls of intrinsics.
 
-use passlens_ir::{BinOp, CallSite, IntPredicate, Intrinsic};
+use passlens_ir::{BinOp, CallSite, IntPredicate, Intrinsic, TypeId, Value};
 use smallvec::smallvec;
 
 use super::Selector;
-use super::shape::{Class, Kind};
+use super::shape::Kind;
 use super::values::{Scalar, Scalars, Word};
 use super::variadic::LIST_BYTES;
 use crate::error::{Result, refuse};
@@ -66,49 +66,81 @@ impl Selector<'_> {
         if stem == "dbg" || name.starts_with("llvm.var.annotation") {
             return Ok(Some(smallvec![]));
         }
-        if site.args.iter().any(|&arg| self.facts.type_of(arg) == passlens_ir::TypeId::METADATA) {
+        if site.args.iter().any(|&arg| self.facts.type_of(arg) == TypeId::METADATA) {
             return Ok(None);
         }
         if name.starts_with("llvm.load.relative.") {
             let args = self.scalars(site.args)?;
             return Ok(Some(smallvec![self.load_relative(args[0], args[1])]));
         }
-        match *self.leaves(ty)? {
-            [_] if let Some(op) = reduction(intrinsic) => {
-                let lanes = self.lanes(site.args[0])?;
-                Ok(lanes.into_iter().reduce(|sum, lane| op(self, sum, lane)).map(|result| smallvec![result]))
+        let part = |index| name.split('.').nth(index).unwrap_or_default();
+        match (stem, part(2)) {
+            ("eh", "typeid") => {
+                let selector = self.type_selector(site.args[0])?;
+                return Ok(Some(smallvec![Scalar::int(32, Word::Imm(selector.into()))]));
             }
-            [_] if !self.module.types.is_aggregate(ty)
-                && !site.args.iter().any(|&arg| self.is_aggregate(arg)) =>
-            {
-                let mut is_known = true;
-                let result = self.lanewise(ty, site.args, |this, kind, args| {
-                    let result = this
-                        .scalar_intrinsic(intrinsic, kind, args)?
-                        .or_else(|| this.call_math(stem, kind, args));
-                    is_known &= result.is_some();
-                    Ok(result.unwrap_or(Scalar::constant(kind, 0)))
-                })?;
-                Ok(is_known.then(|| smallvec![result]))
+            ("x86", "sse" | "sse2") => {
+                return self.sse_intrinsic(name.splitn(4, '.').last().unwrap_or_default(), ty, site.args);
             }
-            [first, second]
-                if first.kind.class != Class::Vector && matches!(stem, "frexp" | "modf" | "sincos") =>
-            {
-                let value = self.scalar(site.args[0])?;
-                Ok(self.call_math_for_pair(stem, value, second.kind))
+            ("vector", "reduce") => return self.reduce(part(3), site.args),
+            ("masked", "load" | "store" | "gather" | "scatter" | "expandload" | "compressstore") => {
+                return self.masked_access(part(2), site).map(Some);
             }
-            [first, _]
-                if first.kind.class == Class::Int
-                    && let Some((op, signed)) = overflowing(intrinsic) =>
-            {
-                let args = self.scalars(site.args)?;
-                Ok(Some(Scalars::from_slice(&self.with_overflow(op, signed, args[0], args[1]))))
-            }
-            _ => Ok(None),
+            _ => {}
         }
+        if site.args.first().is_some_and(|&arg| self.is_huge(self.facts.type_of(arg))) {
+            return self.huge_intrinsic(intrinsic, site.args);
+        }
+        if ty == TypeId::VOID || site.args.iter().any(|&arg| self.is_aggregate(arg)) {
+            return Ok(None);
+        }
+        if self.module.types.is_aggregate(ty) {
+            return self.intrinsic_pair(intrinsic, stem, ty, site.args);
+        }
+        if let Some(result) = self.packed_intrinsic(intrinsic, ty, site.args)? {
+            return Ok(Some(result));
+        }
+        let mut is_known = true;
+        let result = self.lanewise(ty, site.args, |this, kind, args| {
+            let result =
+                this.scalar_intrinsic(intrinsic, kind, args)?.or_else(|| this.call_math(stem, kind, args));
+            is_known &= result.is_some();
+            Ok(result.unwrap_or(Scalar::constant(kind, 0)))
+        })?;
+        Ok(is_known.then_some(result))
     }
 
-    fn is_aggregate(&self, value: passlens_ir::Value) -> bool {
+    /// The intrinsics that give two scalars, or two vectors.
+    fn intrinsic_pair(
+        &mut self,
+        intrinsic: Intrinsic,
+        stem: &str,
+        ty: TypeId,
+        args: &[Value],
+    ) -> Result<Option<Scalars>> {
+        let members = [0, 1].map(|index| self.module.types.member(ty, index));
+        let ([Some(first), Some(second)], mut columns) = (members, [Scalars::new(), Scalars::new()]) else {
+            return Ok(None);
+        };
+        for row in self.rows(first, args)? {
+            let pair = match overflowing(intrinsic) {
+                Some((op, signed)) => {
+                    Some(Scalars::from_slice(&self.with_overflow(op, signed, row[0], row[1])))
+                }
+                None if matches!(stem, "frexp" | "modf" | "sincos") => {
+                    self.call_math_for_pair(stem, row[0], self.lane_kind(second)?)
+                }
+                None => None,
+            };
+            let Some(pair) = pair else { return Ok(None) };
+            columns.iter_mut().zip(pair).for_each(|(column, lane)| column.push(lane));
+        }
+        let mut result = self.regroup(&columns[0], first)?;
+        result.extend(self.regroup(&columns[1], second)?);
+        Ok(Some(result))
+    }
+
+    fn is_aggregate(&self, value: Value) -> bool {
         self.module.types.is_aggregate(self.facts.type_of(value))
     }
 
@@ -185,7 +217,7 @@ impl Selector<'_> {
             Fabs => self.float_magnitude(args[0]),
             Copysign => self.copy_sign(args[0], args[1]),
             Sqrt => self.square_root(args[0]),
-            Canonicalize => self.float_binary(BinOp::FMul, args[0], Scalar::float(result, 1.0)),
+            Canonicalize => self.float_binary(BinOp::FMul, args[0], Scalar::power_of_two(result, 0)),
             Fmuladd => {
                 let product = self.float_binary(BinOp::FMul, args[0], args[1]);
                 self.float_binary(BinOp::FAdd, product, args[2])
@@ -204,7 +236,7 @@ impl Selector<'_> {
 }
 
 /// The operation of an intrinsic that reports overflow, and whether it is signed.
-fn overflowing(intrinsic: Intrinsic) -> Option<(BinOp, bool)> {
+pub fn overflowing(intrinsic: Intrinsic) -> Option<(BinOp, bool)> {
     use Intrinsic::*;
     let op = match intrinsic {
         SaddWithOverflow | UaddWithOverflow => BinOp::Add,
@@ -213,19 +245,4 @@ fn overflowing(intrinsic: Intrinsic) -> Option<(BinOp, bool)> {
         _ => return None,
     };
     Some((op, matches!(intrinsic, SaddWithOverflow | SsubWithOverflow | SmulWithOverflow)))
-}
-
-fn reduction(intrinsic: Intrinsic) -> Option<fn(&mut Selector, Scalar, Scalar) -> Scalar> {
-    Some(match intrinsic {
-        Intrinsic::ReduceAdd => |this, left, right| this.binary(BinOp::Add, left, right),
-        Intrinsic::ReduceMul => |this, left, right| this.binary(BinOp::Mul, left, right),
-        Intrinsic::ReduceAnd => |this, left, right| this.binary(BinOp::And, left, right),
-        Intrinsic::ReduceOr => |this, left, right| this.binary(BinOp::Or, left, right),
-        Intrinsic::ReduceXor => |this, left, right| this.binary(BinOp::Xor, left, right),
-        Intrinsic::ReduceSmax => |this, left, right| this.pick(IntPredicate::Sgt, left, right),
-        Intrinsic::ReduceSmin => |this, left, right| this.pick(IntPredicate::Slt, left, right),
-        Intrinsic::ReduceUmax => |this, left, right| this.pick(IntPredicate::Ugt, left, right),
-        Intrinsic::ReduceUmin => |this, left, right| this.pick(IntPredicate::Ult, left, right),
-        _ => return None,
-    })
 }

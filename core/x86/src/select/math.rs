@@ -11,6 +11,14 @@ use crate::runtime::math_function;
 impl Selector<'_> {
     /// Calls the C function that `llvm.STEM` stands for, if there is one.
     pub(super) fn call_math(&mut self, stem: &str, result: Kind, args: &[Scalar]) -> Option<Scalar> {
+        if args.first()?.kind == Kind::HALF {
+            let double = Kind::float(64);
+            let widen =
+                |&arg: &Scalar| if arg.kind.is_float() { self.convert_float(arg, double) } else { arg };
+            let args: Scalars = args.iter().map(widen).collect();
+            let value = self.call_math(stem, if result.is_float() { double } else { result }, &args)?;
+            return Some(if result.is_float() { self.convert_float(value, result) } else { value });
+        }
         let name = args.first().filter(|first| first.kind.is_float())?.name_from(math_function(stem)?);
         let as_c_int = |&arg: &Scalar| {
             if arg.kind.is_float() {
@@ -20,17 +28,18 @@ impl Selector<'_> {
             }
         };
         let args = args.iter().map(as_c_int).collect::<Option<Scalars>>()?;
-        (!result.is_wide()).then(|| self.call_runtime(name, &args, result))
+        (result.is_float() || !result.is_wide()).then(|| self.call_runtime(name, &args, result))
     }
 
     /// `frexp`, `modf` and `sincos`, which in C give a second result through a pointer.
     pub(super) fn call_math_for_pair(&mut self, stem: &str, value: Scalar, second: Kind) -> Option<Scalars> {
-        let (name, buffer) = (value.name_from(math_function(stem)?), self.temporary(16));
-        let pointers = [buffer, buffer.plus(8)].map(|address| self.pointer_to(address));
+        let names = math_function(stem).filter(|_| value.kind != Kind::HALF)?;
+        let (name, buffer) = (value.name_from(names), self.temporary(32));
+        let pointers = [buffer, buffer.plus(16)].map(|address| self.pointer_to(address));
         if stem == "sincos" {
             self.call_runtime(name, &[value, pointers[0], pointers[1]], value.kind);
             return Some(
-                [buffer, buffer.plus(8)].into_iter().map(|it| self.load(value.kind, it, false)).collect(),
+                [buffer, buffer.plus(16)].into_iter().map(|it| self.load(value.kind, it, false)).collect(),
             );
         }
         let first = self.call_runtime(name, &[value, pointers[0]], value.kind);
@@ -77,14 +86,20 @@ impl Selector<'_> {
 
     /// `llvm.is.fpclass`. Each class is a range of bit patterns, once the sign is set aside for NaNs.
     pub(super) fn is_in_classes(&mut self, value: Scalar, classes: u128) -> Scalar {
-        let fraction_bits = if value.bits() == 32 { 23 } else { 52 };
-        let (sign, normal) = (1u128 << (value.bits() - 1), 1u128 << fraction_bits);
+        let (mut bits, mut fraction_bits) = (self.bits_of(value), value.kind.significand_bits());
+        if value.kind == Kind::X87 {
+            // Without its leading one, it is laid out as the other formats are.
+            let (upper, fraction) =
+                (self.binary_imm(BinOp::LShr, bits, 64), self.resize(bits.truncated(63), 79, false));
+            let upper = self.binary_imm(BinOp::Shl, upper.truncated(79), 63);
+            (bits, fraction_bits) = (self.binary(BinOp::Or, upper, fraction), 63);
+        }
+        let (sign, normal) = (1u128 << (bits.bits() - 1), 1u128 << fraction_bits);
         let (infinity, quiet) = (sign - normal, sign - normal / 2);
-        let bits = self.reinterpret(value, Kind::int(value.bits()));
         let magnitude = self.binary(BinOp::And, bits, bits.all_but_sign());
         let positive = [(0, 0), (1, normal - 1), (normal, infinity - 1), (infinity, infinity)];
         let nans =
-            [(infinity + 1, quiet - 1), (quiet, ones(value.bits() - 1))].map(|range| (magnitude, range));
+            [(infinity + 1, quiet - 1), (quiet, ones(bits.bits() - 1))].map(|range| (magnitude, range));
         let negative = positive.into_iter().rev().map(|(first, last)| (bits, (sign + first, sign + last)));
         let ranges = nans.into_iter().chain(negative).chain(positive.map(|range| (bits, range)));
         let mut result = Scalar::bool(false);

@@ -4,7 +4,7 @@ use passlens_ir::{Access, BinOp, Ordering, RmwOp, TypeId, Value};
 use smallvec::smallvec;
 
 use super::Selector;
-use super::shape::Kind;
+use super::shape::{Class, Kind};
 use super::values::{Scalar, Scalars, Word};
 use crate::error::Result;
 use crate::machine::{Address, Arg, Inst, Op, Reg, Size};
@@ -21,6 +21,15 @@ fn pieces(bytes: u64, widest: Size) -> impl Iterator<Item = (u32, Size)> {
     std::iter::successors(piece(0), move |&(offset, size)| piece(offset + size.bytes()))
 }
 
+/// The instruction that moves exactly such a value between memory and an SSE register.
+fn sse_move(kind: Kind) -> Option<(Op, Size)> {
+    match (kind.class, kind.bits) {
+        (Class::Packed, 128) => Some((Op::Movups, Size::Octa)),
+        (Class::Packed | Class::Float, 32 | 64) => Some((Op::FloatMov, kind.size())),
+        _ => None,
+    }
+}
+
 fn inline_length(length: Scalar, most: u64) -> Option<u64> {
     length.unsigned_value().filter(|&bytes| bytes <= most.into()).map(|bytes| bytes as u64)
 }
@@ -32,7 +41,7 @@ impl Selector<'_> {
         if access.ordering != Ordering::NotAtomic {
             return Ok(smallvec![self.atomic_load(self.kind(ty)?, address, access)?]);
         }
-        if !self.module.types.is_aggregate(ty) {
+        if self.module.types.member_count(ty).is_none() && !self.is_huge(ty) {
             return Ok(smallvec![self.load(self.kind(ty)?, address, access.volatile)]);
         }
         let leaves = self.leaves(ty)?;
@@ -45,9 +54,9 @@ impl Selector<'_> {
     pub(super) fn store_value(&mut self, value: Value, pointer: Value, access: Access) -> Result<()> {
         let (scalars, target) = (self.value(value)?, self.scalar(pointer)?);
         if access.ordering != Ordering::NotAtomic {
-            self.check_atomic(scalars[0].kind, access)?;
+            self.check_atomic(self.kind(self.facts.type_of(value))?, access)?;
             // A plain store may pass a later load, and is not atomic beyond 64 bits.
-            if access.ordering == Ordering::SeqCst || scalars[0].kind.is_wide() {
+            if access.ordering == Ordering::SeqCst || scalars[0].bits() > 64 {
                 return self.atomicrmw(RmwOp::Xchg, &[pointer, value], access).map(drop);
             }
         }
@@ -59,9 +68,13 @@ impl Selector<'_> {
     }
 
     pub(super) fn load(&mut self, kind: Kind, address: Address, pinned: bool) -> Scalar {
-        if kind.is_float() {
+        if kind.is_sse() {
+            let Some((op, size)) = sse_move(kind) else {
+                let bits = self.load(Kind::int(kind.bits), address, pinned);
+                return self.reinterpret(bits, kind);
+            };
             let result = self.new_reg(true);
-            self.push(Inst::unary(Op::FloatMov, kind.size(), result, address).pin(pinned));
+            self.push(Inst::unary(op, size, result, address).pin(pinned));
             return Scalar::in_reg(kind, result);
         }
         if kind.is_wide() {
@@ -84,9 +97,13 @@ impl Selector<'_> {
     }
 
     pub(super) fn store(&mut self, value: Scalar, address: Address, pinned: bool) {
-        if let Some(reg) = value.low.as_reg().filter(|reg| reg.is_sse()) {
-            return self.push(Inst::effect(Op::FloatMov, value.kind.size(), address, reg).pin(pinned));
+        if let Some((op, size)) =
+            sse_move(value.kind).filter(|it| it.1 == Size::Octa || value.low.as_reg().is_some())
+        {
+            let reg = self.scalar_reg(value);
+            return self.push(Inst::effect(op, size, address, reg).pin(pinned));
         }
+        let value = self.bits_of(value);
         if value.kind.is_wide() {
             self.store(value.truncated(64), address, pinned);
             return self.store(Scalar::int(value.bits() - 64, value.high), address.plus(8), pinned);

@@ -13,18 +13,28 @@ mod builder;
 mod call;
 mod cast;
 mod compare;
+mod constraints;
 mod control;
 mod divide;
+mod exceptions;
+mod fields;
 mod float;
+mod huge;
+mod huge_operations;
+mod inline_assembly;
 mod integer;
 mod intrinsic;
 mod lifetimes;
+mod masks;
 mod math;
 mod memory;
 mod order;
 mod overflow;
+mod packed;
 mod protector;
+mod repack;
 mod shape;
+mod soft_float;
 mod stack;
 mod switch;
 mod values;
@@ -45,7 +55,7 @@ use values::{Scalar, Scalars};
 
 use crate::attributes::Wishes;
 use crate::error::{Result, refuse};
-use crate::machine::{Block, Code, Label, Reg};
+use crate::machine::{Address, Block, Code, Label, Reg};
 
 pub fn select(facts: Facts, wishes: Wishes, shapes: &Shapes, code: &mut Code) -> Result<()> {
     code.reset();
@@ -78,7 +88,13 @@ struct Selector<'a> {
     /// By register number.
     known: Vec<Known>,
     meanings: Vec<compare::Meaning>,
-    constant_indices: FxHashMap<u64, u32>,
+    constant_indices: FxHashMap<u128, u32>,
+    /// By SSE register and width: a block that has the same bits in general registers, and those.
+    transfers: FxHashMap<(usize, u32), (Label, Scalar)>,
+    /// What each comparison of vectors left in SSE registers, and the width of its lanes.
+    masks: FxHashMap<InstId, (u32, Vec<Reg>)>,
+    scratch: Option<Address>,
+    unwinding: exceptions::Unwinding,
     labels: SecondaryMap<BlockId, Option<Label>>,
     edges: control::Edges,
     entry: call::Entry,
@@ -102,6 +118,10 @@ impl<'a> Selector<'a> {
             known: vec![Known::NOTHING; Reg::FIRST_VIRTUAL],
             meanings: Vec::new(),
             constant_indices: FxHashMap::default(),
+            transfers: FxHashMap::default(),
+            masks: FxHashMap::default(),
+            scratch: None,
+            unwinding: exceptions::Unwinding::default(),
             labels: SecondaryMap::new(),
             edges: control::Edges::default(),
             entry: call::Entry::default(),
@@ -177,26 +197,31 @@ impl<'a> Selector<'a> {
 
     /// The operations that a constant expression may have too.
     fn compute(&mut self, op: ir::Op, ty: TypeId, flags: Flags, operands: &[Value]) -> Result<Scalars> {
-        let is_lanewise = |at: usize| self.module.types.is_vector(self.facts.type_of(operands[at]));
-        let scalar = match op {
-            ir::Op::Freeze => return Ok(self.value(operands[0])?.into_iter().map(Scalar::frozen).collect()),
-            ir::Op::ExtractValue(path) => return self.extract_value(operands[0], path),
-            ir::Op::InsertValue(path) => return self.insert_value(operands[0], operands[1], path),
-            ir::Op::Select if !is_lanewise(0) => return self.select_value(operands),
-            ir::Op::Gep { source } => self.gep(ty, source, operands)?,
+        let is_vector = |value: Value| self.module.types.is_vector(self.facts.type_of(value));
+        match op {
+            ir::Op::Freeze => Ok(self.value(operands[0])?.into_iter().map(Scalar::frozen).collect()),
+            ir::Op::ExtractValue(path) => self.extract_value(operands[0], path),
+            ir::Op::InsertValue(path) => self.insert_value(operands[0], operands[1], path),
+            ir::Op::Select if !is_vector(operands[0]) => self.select_value(operands),
+            ir::Op::Gep { source } => self.gep(ty, source, operands),
             ir::Op::Cast(ir::CastOp::Bitcast) => {
-                let (value, kind) = (self.scalar(operands[0])?, self.kind(ty)?);
-                self.reinterpret(value, kind)
+                let pieces = self.value(operands[0])?;
+                self.regroup(&pieces, ty)
             }
-            ir::Op::ExtractElement | ir::Op::InsertElement | ir::Op::ShuffleVector => {
-                self.rearrange_lanes(op, ty, operands)?
+            ir::Op::ExtractElement => Ok(smallvec![self.extract_element(ty, operands[0], operands[1])?]),
+            ir::Op::InsertElement => self.insert_element(ty, operands),
+            ir::Op::ShuffleVector => self.shuffle(ty, operands),
+            _ if !op.is_computation() => refuse_funclets(op),
+            _ if self.is_huge(ty) || self.is_huge(self.facts.type_of(operands[0])) => {
+                self.huge_operation(op, ty, operands)
             }
-            _ if op.is_computation() => self.lanewise(ty, operands, |this, kind, args| {
-                Ok(this.scalar_operation(op, flags, kind, args))
-            })?,
-            _ => return refuse_exceptions(op),
-        };
-        Ok(smallvec![scalar])
+            _ => match self.packed_operation(op, ty, operands)? {
+                Some(result) => Ok(result),
+                None => self.lanewise(ty, operands, |this, kind, args| {
+                    Ok(this.scalar_operation(op, flags, kind, args))
+                }),
+            },
+        }
     }
 
     fn scalar_operation(&mut self, op: ir::Op, flags: Flags, result: shape::Kind, args: &[Scalar]) -> Scalar {
@@ -220,6 +245,6 @@ impl<'a> Selector<'a> {
     }
 }
 
-fn refuse_exceptions<T>(op: ir::Op) -> Result<T> {
-    refuse(format!("exception handling (`{}`)", op.mnemonic()))
+fn refuse_funclets<T>(op: ir::Op) -> Result<T> {
+    refuse(format!("the exception handling of Windows (`{}`)", op.mnemonic()))
 }

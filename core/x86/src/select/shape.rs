@@ -12,15 +12,19 @@ use crate::error::{Result, refuse};
 use crate::machine::Size;
 
 const MOST_LEAVES: usize = 4096;
+const MOST_LANES: u32 = 1024;
+const WIDEST_INTEGER: u32 = 4096;
 const LARGEST_VALUE: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    /// Also pointers. More than 64 bits take two registers.
+    /// Also pointers, and vectors whose lanes SSE2 does not know. More than 64 bits take two registers.
     Int,
     Float,
-    /// A vector of at most 64 bits. It is held as an integer, but passed in an SSE register.
-    Vector,
+    /// A float that SSE2 cannot compute with. It is held as an integer.
+    Soft,
+    /// Up to 128 bits of a vector, in one SSE register.
+    Packed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +35,9 @@ pub struct Kind {
 
 impl Kind {
     pub const POINTER: Self = Self::int(64);
+    pub const HALF: Self = Self { class: Class::Soft, bits: 16 };
+    pub const X87: Self = Self { class: Class::Soft, bits: 80 };
+    pub const FP128: Self = Self { class: Class::Soft, bits: 128 };
 
     pub const fn int(bits: u32) -> Self {
         Self { class: Class::Int, bits }
@@ -41,11 +48,20 @@ impl Kind {
     }
 
     pub fn is_float(self) -> bool {
-        self.class == Class::Float
+        matches!(self.class, Class::Float | Class::Soft)
     }
 
+    pub fn is_soft(self) -> bool {
+        self.class == Class::Soft
+    }
+
+    pub fn is_sse(self) -> bool {
+        matches!(self.class, Class::Float | Class::Packed)
+    }
+
+    /// Whether it takes two registers.
     pub fn is_wide(self) -> bool {
-        self.bits > 64
+        self.bits > 64 && self.class != Class::Packed
     }
 
     pub fn size(self) -> Size {
@@ -72,6 +88,14 @@ impl Shapes {
         let leaves: Rc<[Leaf]> = match module.types[ty] {
             Type::Void => [].into(),
             Type::Struct(_) | Type::Array { .. } => self.member_leaves(module, ty)?.into(),
+            Type::Int(bits @ 129..=WIDEST_INTEGER) => cut(Class::Int, bits),
+            Type::Vector { scalable: true, .. } => return refuse("a scalable vector"),
+            Type::Vector { element, len: 1, .. } => self.leaves(module, element)?,
+            Type::Vector { element, len: len @ ..=MOST_LANES, .. } => {
+                let bits = kind_of(module, element)?.bits;
+                cut(if Size::exactly(bits).is_some() { Class::Packed } else { Class::Int }, bits * len)
+            }
+            Type::Vector { .. } => return refuse(format!("a vector of more than {MOST_LANES} lanes")),
             _ => [Leaf { kind: kind_of(module, ty)?, offset: 0 }].into(),
         };
         self.0.borrow_mut()[ty] = Some(leaves.clone());
@@ -100,20 +124,27 @@ impl Shapes {
     }
 }
 
+/// The scalars that hold a vector or a huge integer.
+fn cut(class: Class, bits: u32) -> Rc<[Leaf]> {
+    let step = if class == Class::Int && bits > 128 { 64 } else { 128 };
+    let leaf = |start: u32| Leaf { kind: Kind { class, bits: step.min(bits - start) }, offset: start / 8 };
+    (0..bits).step_by(step as usize).map(leaf).collect()
+}
+
 fn kind_of(module: &Module, ty: TypeId) -> Result<Kind> {
     match module.types[ty] {
         Type::Int(bits @ ..=128) => Ok(Kind::int(bits)),
-        Type::Int(bits) => refuse(format!("an integer wider than 128 bits (`i{bits}`)")),
+        Type::Int(bits @ ..=WIDEST_INTEGER) => {
+            refuse(format!("this use of an integer of over 128 bits (`i{bits}`)"))
+        }
+        Type::Int(bits) => refuse(format!("an integer wider than {WIDEST_INTEGER} bits (`i{bits}`)")),
         Type::Ptr { address_space: 0 } => Ok(Kind::POINTER),
         Type::Ptr { address_space } => refuse(format!("a pointer into `addrspace({address_space})`")),
         Type::Float(kind @ (FloatKind::Float | FloatKind::Double)) => Ok(Kind::float(kind.bits())),
-        Type::Float(FloatKind::X86Fp80) => refuse("`long double` (`x86_fp80`)"),
+        Type::Float(FloatKind::Half) => Ok(Kind::HALF),
+        Type::Float(FloatKind::X86Fp80) => Ok(Kind::X87),
+        Type::Float(FloatKind::Fp128) => Ok(Kind::FP128),
         Type::Float(kind) => refuse(format!("the type `{}`", <&str>::from(kind))),
-        Type::Vector { scalable: true, .. } => refuse("a scalable vector"),
-        Type::Vector { element, len, .. } => match kind_of(module, element)?.bits.checked_mul(len) {
-            Some(bits @ ..=64) => Ok(Kind { class: Class::Vector, bits }),
-            _ => refuse(format!("a vector wider than 64 bits (`{}`)", type_to_string(module, ty))),
-        },
         _ => refuse(format!("a value of type `{}`", type_to_string(module, ty))),
     }
 }
@@ -123,8 +154,13 @@ impl Selector<'_> {
         self.shapes.leaves(self.module, ty)
     }
 
-    /// For a type that is not an aggregate.
+    /// Refuses a type that takes several scalars.
     pub(super) fn kind(&self, ty: TypeId) -> Result<Kind> {
+        if self.module.types.is_vector(ty)
+            && let [leaf] = *self.leaves(ty)?
+        {
+            return Ok(leaf.kind);
+        }
         kind_of(self.module, ty)
     }
 }

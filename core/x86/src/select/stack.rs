@@ -92,6 +92,12 @@ impl Selector<'_> {
         Address::new(Base::Slot(self.code.slots.push(Slot { size, align: STACK_ALIGN })), 0)
     }
 
+    /// Sixteen bytes that hold nothing from one IR instruction to the next.
+    pub(super) fn scratch(&mut self) -> Address {
+        let address = self.scratch.unwrap_or_else(|| self.temporary(16));
+        *self.scratch.insert(address)
+    }
+
     pub(super) fn dynamic_alloca(&mut self, allocated: TypeId, count: Value, align: Align) -> Result<Scalar> {
         let count = self.scalar(count)?;
         let count = self.resize(count, 64, false);

@@ -52,6 +52,7 @@ fn targets(runs: &[Run]) -> Vec<(Label, f64)> {
 
 impl Selector<'_> {
     pub(super) fn switch(&mut self, operands: &[Value], successors: &[BlockId]) -> Result<()> {
+        self.kind(self.facts.type_of(operands[0]))?;
         let value = self.scalar(operands[0])?;
         let mut labels = FxHashMap::default();
         let mut label = |this: &mut Self, block| *labels.entry(block).or_insert_with(|| this.target(block));

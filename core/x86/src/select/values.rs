@@ -5,7 +5,7 @@ use passlens_ir::{ConstId, ConstKind, Function, InstId, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
-use super::shape::{Class, Kind};
+use super::shape::Kind;
 use crate::error::{Result, refuse};
 use crate::machine::{Base, Reg};
 
@@ -36,12 +36,12 @@ impl Word {
     }
 }
 
-/// An integer, a pointer, a float or a small vector. The bits above its width may hold anything.
+/// An integer, a pointer, a float or a part of a vector. The bits above its width may hold anything.
 #[derive(Clone, Copy, Debug)]
 pub struct Scalar {
     pub kind: Kind,
     pub low: Word,
-    /// Only for more than 64 bits.
+    /// Only for more than 64 bits, and not if they are in an SSE register.
     pub high: Word,
 }
 
@@ -83,7 +83,7 @@ impl Scalar {
     }
 
     pub fn signed_value(self) -> Option<i128> {
-        let high = if self.kind.is_wide() { self.high.as_imm()? } else { 0 };
+        let high = if self.bits() > 64 { self.high.as_imm()? } else { 0 };
         let spare = 128 - self.bits();
         Some((i128::from(high) << 64 | i128::from(self.low.as_imm()? as u64)) << spare >> spare)
     }
@@ -152,7 +152,7 @@ impl Selector<'_> {
         Ok(Scalars::from_slice(&self.values.pool[start as usize..end as usize]))
     }
 
-    /// For a value that is not an aggregate.
+    /// For a value that is neither an aggregate nor a vector. Of a huge integer, this is the lowest word.
     pub(super) fn scalar(&mut self, value: Value) -> Result<Scalar> {
         Ok(self.value(value)?[0])
     }
@@ -161,6 +161,13 @@ impl Selector<'_> {
         let constant = &self.module.constants[id];
         if self.module.types.is_aggregate(constant.ty) {
             return self.constant_aggregate(id);
+        }
+        if let ConstKind::Expr(expr) = &constant.kind {
+            let operands: SmallVec<[Value; 4]> = expr.operands.iter().map(|&id| id.into()).collect();
+            return self.compute(expr.op, constant.ty, expr.flags, &operands);
+        }
+        if self.module.types.is_vector(constant.ty) || self.is_huge(constant.ty) {
+            return self.constant_in_pieces(id);
         }
         let kind = self.kind(constant.ty)?;
         Ok(smallvec![match &constant.kind {
@@ -174,16 +181,29 @@ impl Selector<'_> {
             ConstKind::BlockAddress(function, block) => {
                 Scalar::new(kind, Word::Address(Base::BlockAddress(*function, *block), 0))
             }
-            ConstKind::Expr(expr) => {
-                let operands: SmallVec<[Value; 4]> = expr.operands.iter().map(|&id| id.into()).collect();
-                return self.compute(expr.op, constant.ty, expr.flags, &operands);
-            }
-            _ if kind.class == Class::Vector => {
-                let lanes = self.constant_members(id)?;
-                self.pack(&lanes)
-            }
             _ => return refuse("a signed pointer (`ptrauth`)"),
         }])
+    }
+
+    /// A vector or a huge integer.
+    fn constant_in_pieces(&mut self, id: ConstId) -> Result<Scalars> {
+        let ty = self.module.constants[id].ty;
+        let leaves = self.leaves(ty)?;
+        let pieces = leaves.iter();
+        match &self.module.constants[id].kind {
+            ConstKind::Undef | ConstKind::Poison => {
+                Ok(pieces.map(|it| Scalar::new(it.kind, Word::Undefined)).collect())
+            }
+            ConstKind::Zero => Ok(pieces.map(|it| Scalar::constant(it.kind, 0)).collect()),
+            ConstKind::Int(int) => {
+                let word = |offset: u32| int.lshr(8 * offset).resize_unsigned(64).to_u128().expect("64 bits");
+                Ok(pieces.map(|it| Scalar::constant(it.kind, word(it.offset))).collect())
+            }
+            _ => {
+                let lanes = self.constant_members(id)?;
+                self.regroup(&lanes, ty)
+            }
+        }
     }
 
     fn constant_aggregate(&mut self, id: ConstId) -> Result<Scalars> {
@@ -201,7 +221,8 @@ impl Selector<'_> {
 
     /// A scalar in new registers, which the caller must define.
     pub(super) fn fresh(&mut self, kind: Kind) -> Scalar {
-        let low = Word::Reg(self.new_reg(kind.is_float()));
+        self.code.has_vectors |= kind.is_sse() && kind.bits > 64;
+        let low = Word::Reg(self.new_reg(kind.is_sse()));
         let high = if kind.is_wide() { Word::Reg(self.new_reg(false)) } else { Word::Undefined };
         Scalar { kind, low, high }
     }

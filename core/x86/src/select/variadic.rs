@@ -70,6 +70,7 @@ impl Selector<'_> {
     pub(super) fn va_arg(&mut self, ty: TypeId, list: Value) -> Result<Scalar> {
         let kind = self.kind(ty)?;
         let (field, step, end) = match kind.class {
+            _ if self.module.types.is_vector(ty) => return refuse("`va_arg` of a vector"),
             Class::Int if !kind.is_wide() => (GENERAL_OFFSET, 8, sse_slot(0)),
             Class::Float => (SSE_OFFSET, 16, sse_slot(Reg::SSE_ARGUMENT_COUNT)),
             _ => return refuse(format!("`va_arg` of type `{}`", type_to_string(self.module, ty))),

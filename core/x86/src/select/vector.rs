@@ -1,13 +1,12 @@
-//! Vectors of at most 64 bits, such as the `<2 x float>` in which C passes small structs. They are held
-//! packed in a general register, and worked on one lane at a time.
+//! Vectors one lane at a time, which is how every operation that SSE2 lacks is done.
 
-use passlens_ir::{BinOp, Op, TypeId, Value};
-use smallvec::SmallVec;
+use passlens_ir::{BinOp, CallSite, GepStep, IntPredicate, Intrinsic, TypeId, Value};
+use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
-use super::shape::{Class, Kind};
-use super::values::{Scalar, Scalars, Word, ones};
-use crate::error::Result;
+use super::shape::Kind;
+use super::values::{Scalar, Scalars};
+use crate::error::{Result, refuse};
 
 impl Selector<'_> {
     /// Applies `operation` to scalars, or to each lane of vectors. It is told the kind of its result.
@@ -16,85 +15,191 @@ impl Selector<'_> {
         ty: TypeId,
         operands: &[Value],
         mut operation: impl FnMut(&mut Self, Kind, &[Scalar]) -> Result<Scalar>,
-    ) -> Result<Scalar> {
-        let (args, kind) = (self.scalars(operands)?, self.kind(ty)?);
-        if kind.class != Class::Vector {
-            return operation(self, kind, &args);
+    ) -> Result<Scalars> {
+        let kind = self.lane_kind(ty)?;
+        if !self.module.types.is_vector(ty) {
+            let args = self.scalars(operands)?;
+            return Ok(smallvec![operation(self, kind, &args)?]);
         }
-        let lane_kind = self.lane_kind(ty)?;
-        let unpacked = operands.iter().map(|&operand| self.lanes(operand)).collect::<Result<Vec<_>>>()?;
-        let mut results = Scalars::new();
-        for lane in 0..(kind.bits / lane_kind.bits) as usize {
-            // A scalar operand, such as the flag of `llvm.abs`, goes to every lane.
-            let args: SmallVec<[Scalar; 3]> =
-                unpacked.iter().map(|lanes| lanes[lane % lanes.len()]).collect();
-            results.push(operation(self, lane_kind, &args)?);
-        }
-        Ok(self.pack(&results))
+        let rows = self.rows(ty, operands)?;
+        let results: Scalars = rows.iter().map(|args| operation(self, kind, args)).collect::<Result<_>>()?;
+        self.regroup(&results, ty)
     }
 
-    fn lane_kind(&self, ty: TypeId) -> Result<Kind> {
+    /// The operands of each lane of `shape`. A scalar, such as the flag of `llvm.abs`, goes to every lane.
+    pub(super) fn rows(&mut self, shape: TypeId, operands: &[Value]) -> Result<Vec<SmallVec<[Scalar; 3]>>> {
+        self.leaves(shape)?;
+        let columns = operands.iter().map(|&operand| self.lanes(operand)).collect::<Result<Vec<_>>>()?;
+        let row = |lane| columns.iter().map(|lanes| lanes[lane as usize % lanes.len()]).collect();
+        Ok((0..self.lane_count(shape)).map(row).collect())
+    }
+
+    pub(super) fn lane_kind(&self, ty: TypeId) -> Result<Kind> {
         self.kind(self.module.types.scalar(ty))
     }
 
+    pub(super) fn lane_count(&self, ty: TypeId) -> u32 {
+        self.module.types.member_count(ty).unwrap_or(1) as u32
+    }
+
     pub(super) fn lanes(&mut self, value: Value) -> Result<Scalars> {
-        let (packed, kind) = (self.scalar(value)?, self.lane_kind(self.facts.type_of(value))?);
-        if packed.kind.class != Class::Vector {
-            return self.value(value);
-        }
-        let starts = (0..packed.bits()).step_by(kind.bits as usize);
-        Ok(starts.map(|start| self.lane_at(packed, Scalar::int(64, Word::Imm(start.into())), kind)).collect())
+        let ty = self.facts.type_of(value);
+        let (pieces, kind) = (self.value(value)?, self.lane_kind(ty)?);
+        Ok((0..self.lane_count(ty)).map(|lane| self.field(&pieces, lane * kind.bits, kind)).collect())
     }
 
-    fn lane_at(&mut self, packed: Scalar, start: Scalar, kind: Kind) -> Scalar {
-        let lowered = self.binary(BinOp::LShr, packed.truncated(64), start);
-        self.reinterpret(lowered.truncated(kind.bits), kind)
+    fn is_lane(&mut self, index: Scalar, lane: usize) -> Scalar {
+        let index = self.resize(index, 32, false);
+        self.compare(IntPredicate::Eq, index, index.like(lane as i128))
     }
 
-    /// The bits of `lane`, moved up to `start`.
-    fn lane_bits(&mut self, lane: Scalar, start: Scalar) -> Scalar {
-        let bits = self.reinterpret(lane, Kind::int(lane.bits()));
-        let bits = self.resize(bits, 64, false);
-        self.binary(BinOp::Shl, bits, start)
+    /// The index, if it is a constant within the vector.
+    fn constant_lane(&self, vector: Value, index: Scalar) -> Option<u32> {
+        let count = self.lane_count(self.facts.type_of(vector));
+        index.unsigned_value().filter(|&lane| lane < count.into()).map(|lane| lane as u32)
     }
 
-    pub(super) fn pack(&mut self, lanes: &[Scalar]) -> Scalar {
-        let (mut packed, mut bits) = (Scalar::int(64, Word::ZERO), 0);
-        for &lane in lanes {
-            let placed = self.lane_bits(lane, packed.like(bits.into()));
-            packed = self.binary(BinOp::Or, packed, placed);
-            bits += lane.bits();
+    pub(super) fn extract_element(&mut self, ty: TypeId, vector: Value, index: Value) -> Result<Scalar> {
+        let (index, kind) = (self.scalar(index)?, self.kind(ty)?);
+        if let Some(lane) = self.constant_lane(vector, index) {
+            let pieces = self.value(vector)?;
+            return Ok(self.field(&pieces, lane * kind.bits, kind));
         }
-        Scalar::new(Kind { class: Class::Vector, bits }, packed.low)
+        let lanes = self.lanes(vector)?;
+        Ok(lanes.iter().enumerate().skip(1).fold(lanes[0], |found, (at, &lane)| {
+            let is_it = self.is_lane(index, at);
+            self.choose(is_it, lane, found)
+        }))
     }
 
-    /// `extractelement`, `insertelement` and `shufflevector`.
-    pub(super) fn rearrange_lanes(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<Scalar> {
-        let (kind, lane_kind) = (self.kind(ty)?, self.lane_kind(ty)?);
-        if op == Op::ShuffleVector {
-            return self.shuffle(operands, lane_kind);
+    pub(super) fn insert_element(&mut self, ty: TypeId, operands: &[Value]) -> Result<Scalars> {
+        let (mut pieces, new, index) =
+            (self.value(operands[0])?, self.scalar(operands[1])?, self.scalar(operands[2])?);
+        let (step, bits) = (pieces[0].bits(), self.lane_kind(ty)?.bits);
+        if let Some(lane) = self.constant_lane(operands[0], index).filter(|_| step % bits == 0) {
+            let piece = &mut pieces[(lane * bits / step) as usize];
+            *piece = self.replace_field(*piece, lane * bits % step, new);
+            return Ok(pieces);
         }
-        let args = self.scalars(operands)?;
-        let index = self.resize(args[args.len() - 1], 64, false);
-        let start = self.binary_imm(BinOp::Mul, index, lane_kind.bits);
-        if op == Op::ExtractElement {
-            return Ok(self.lane_at(args[0], start, lane_kind));
+        let mut lanes = self.lanes(operands[0])?;
+        for (at, lane) in lanes.iter_mut().enumerate() {
+            let is_it = self.is_lane(index, at);
+            *lane = self.choose(is_it, new, *lane);
         }
-        let hole = self.binary(BinOp::Shl, start.like(ones(lane_kind.bits) as i128), start);
+        self.regroup(&lanes, ty)
+    }
+
+    fn replace_field(&mut self, piece: Scalar, start: u32, new: Scalar) -> Scalar {
+        let (old, new) = (self.bits_of(piece), self.bits_of(new));
+        let [hole, placed] = [new.like(-1), new].map(|bits| {
+            let bits = self.resize(bits, old.bits(), false);
+            self.binary_imm(BinOp::Shl, bits, start)
+        });
         let others = self.not(hole);
-        let kept = self.binary(BinOp::And, args[0].truncated(64), others);
-        let placed = self.lane_bits(args[1], start);
-        Ok(Scalar::new(kind, self.binary(BinOp::Or, kept, placed).low))
+        let kept = self.binary(BinOp::And, old, others);
+        let whole = self.binary(BinOp::Or, kept, placed);
+        self.reinterpret(whole, piece.kind)
     }
 
-    fn shuffle(&mut self, operands: &[Value], lane_kind: Kind) -> Result<Scalar> {
-        let mut sources = self.lanes(operands[0])?;
-        sources.extend(self.lanes(operands[1])?);
+    pub(super) fn shuffle(&mut self, ty: TypeId, operands: &[Value]) -> Result<Scalars> {
+        let (kind, count) = (self.lane_kind(ty)?, self.lane_count(self.facts.type_of(operands[0])));
+        let (leaves, sources) = (self.leaves(ty)?, [self.value(operands[0])?, self.value(operands[1])?]);
         let (constants, mask) = (&self.module.constants, operands[2].as_const().expect("a constant mask"));
-        let chosen = |entry| sources.get(constants.as_int(entry)?.to_u64()? as usize).copied();
-        let entries = (0..).map_while(|lane| constants.member(mask, lane));
-        let lanes: Scalars =
-            entries.map(|entry| chosen(entry).unwrap_or(Scalar::constant(lane_kind, 0))).collect();
-        Ok(self.pack(&lanes))
+        let origin = |entry| {
+            let lane = constants.as_int(entry)?.to_u64()? as u32;
+            Some((&sources.get((lane / count) as usize)?[..], lane % count * kind.bits))
+        };
+        let origins: Vec<_> = (0..).map_while(|lane| constants.member(mask, lane)).map(origin).collect();
+        let lane = |origin: &Option<(&[Scalar], u32)>| match *origin {
+            Some((pieces, start)) => self.field(pieces, start, kind),
+            None => Scalar::constant(kind, 0),
+        };
+        let lanes: Scalars = origins.iter().map(lane).collect();
+        let mut pieces = self.regroup(&lanes, ty)?;
+        if self.is_packed(ty) && self.is_packed(self.facts.type_of(operands[0])) {
+            let groups = origins.chunks((128 / kind.bits) as usize);
+            for ((piece, leaf), origins) in pieces.iter_mut().zip(&*leaves).zip(groups) {
+                if let Some(reg) = self.packed_shuffle(origins, kind.bits) {
+                    *piece = Scalar::in_reg(leaf.kind, reg);
+                }
+            }
+        }
+        Ok(pieces)
+    }
+
+    pub(super) fn vector_gep(&mut self, ty: TypeId, base: Value, steps: &[GepStep]) -> Result<Scalars> {
+        let (mut operands, mut strides, mut offset) = (vec![base], Vec::new(), 0u64);
+        for &step in steps {
+            match step {
+                GepStep::Field(bytes) => offset = offset.wrapping_add(bytes),
+                GepStep::Scaled { index, stride } => {
+                    operands.push(index);
+                    strides.push(stride);
+                }
+            }
+        }
+        self.lanewise(ty, &operands, |this, _, args| {
+            let start = this.binary_imm(BinOp::Add, args[0], offset);
+            Ok(args[1..].iter().zip(&strides).fold(start, |address, (&index, &stride)| {
+                let index = this.resize(index, 64, true);
+                let distance = this.binary_imm(BinOp::Mul, index, stride);
+                this.binary(BinOp::Add, address, distance)
+            }))
+        })
+    }
+
+    /// `llvm.vector.reduce.NAME`, from the first lane to the last. A sum or a product of floats has a start.
+    pub(super) fn reduce(&mut self, name: &str, args: &[Value]) -> Result<Option<Scalars>> {
+        use Intrinsic::*;
+        let mut lanes = Scalars::new();
+        args.iter().try_for_each(|&arg| self.lanes(arg).map(|more| lanes.extend(more)))?;
+        let like = [("fmax", Maxnum), ("fmin", Minnum), ("fmaximum", Maximum), ("fminimum", Minimum)];
+        let intrinsic = like.into_iter().find(|it| it.0 == name).map(|it| it.1).or(name.parse().ok());
+        let mut total = Some(lanes[0]);
+        for &lane in &lanes[1..] {
+            total = match (total, name.parse::<BinOp>(), intrinsic) {
+                (Some(total), Ok(op), _) if op.is_float() => Some(self.float_binary(op, total, lane)),
+                (Some(total), Ok(op), _) => Some(self.binary(op, total, lane)),
+                (Some(total), _, Some(intrinsic)) => {
+                    self.scalar_intrinsic(intrinsic, lane.kind, &[total, lane])?
+                }
+                _ => None,
+            };
+        }
+        Ok(total.map(|total| smallvec![total]))
+    }
+
+    /// `llvm.masked.NAME`. A lane that is switched off goes to a scratch slot, so no branch is needed.
+    pub(super) fn masked_access(&mut self, name: &str, site: CallSite) -> Result<Scalars> {
+        let (args, is_store) = (site.args, self.func[site.inst].ty == TypeId::VOID);
+        let last = args.len() - 1;
+        let operands =
+            if is_store { [args[1], args[last], args[0]] } else { [args[0], args[last - 1], args[last]] };
+        let ty = self.facts.type_of(operands[2]);
+        let kind = self.lane_kind(ty)?;
+        if kind.bits < 8 || !kind.bits.is_power_of_two() {
+            return refuse(format!("a masked access to lanes of {} bits", kind.bits));
+        }
+        let (scratch, mut results) = (self.scratch(), Scalars::new());
+        let (scratch, mut offset) = (self.pointer_to(scratch), Scalar::constant(Kind::POINTER, 0));
+        for row in self.rows(ty, &operands)? {
+            let (pointer, is_on, value) = (self.binary(BinOp::Add, row[0], offset), row[1], row[2]);
+            let target = self.choose(is_on, pointer, scratch);
+            let address = self.address(target.low);
+            if is_store {
+                self.store(value, address, false);
+            } else {
+                let loaded = self.load(kind, address, false);
+                results.push(self.choose(is_on, loaded, value));
+            }
+            let advances = match name {
+                "gather" | "scatter" => Scalar::bool(false),
+                "expandload" | "compressstore" => is_on,
+                _ => Scalar::bool(true),
+            };
+            let step = self.choose(advances, offset.like((kind.bits / 8).into()), offset.like(0));
+            offset = self.binary(BinOp::Add, offset, step);
+        }
+        if is_store { Ok(results) } else { self.regroup(&results, ty) }
     }
 }

@@ -3,8 +3,8 @@
 use passlens_ir::{BinOp, IntPredicate};
 
 use super::Selector;
-use super::values::{Scalar, Word};
-use crate::machine::{Arg, Cond, Implicit, Inst, Op, Reg, Size};
+use super::values::Scalar;
+use crate::machine::{Arg, Implicit, Inst, Op, Reg};
 
 impl Scalar {
     /// The low and the high word, each as an `i64`.
@@ -40,9 +40,8 @@ impl Selector<'_> {
 
     /// Leaves the flags as a 128-bit operation would, the zero flag aside.
     pub(super) fn with_carry(&mut self, ops: [Op; 2], left: Scalar, right: Scalar) -> [Scalar; 2] {
-        let targets = [left.low, left.high].map(|word| self.reg(word, Size::Quad));
-        let sources = [right.low, right.high].map(|word| self.operand(word, Size::Quad));
-        [0, 1].map(|at| Scalar::int(64, Word::Reg(self.tied(ops[at], Size::Quad, targets[at], sources[at]))))
+        let words = self.carry_chain(ops, &left.halves(), &right.halves());
+        [words[0], words[1]]
     }
 
     /// The low and the high half of the product of two `i32` or two `i64`.
@@ -89,21 +88,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn compare_wide(&mut self, predicate: IntPredicate, left: Scalar, right: Scalar) -> Scalar {
-        use IntPredicate::*;
         let [left, right] = [left, right].map(|value| self.resize(value, 128, predicate.is_signed()));
-        let cond = match predicate {
-            Eq | Ne => {
-                let [low, high] = self.binary(BinOp::Xor, left, right).halves();
-                let difference = self.binary(BinOp::Or, low, high);
-                return self.compare(predicate, difference, low.like(0));
-            }
-            Ugt | Ule | Sgt | Sle => return self.compare_wide(predicate.swapped(), right, left),
-            Ult => Cond::B,
-            Uge => Cond::Ae,
-            Slt => Cond::L,
-            Sge => Cond::Ge,
-        };
-        self.with_carry([Op::Sub, Op::Sbb], left, right);
-        self.flag(cond)
+        self.huge_compare(predicate, &left.halves(), &right.halves())
     }
 }

@@ -1,7 +1,5 @@
 //! Generated programs print the same when compiled as in the interpreter.
 
-use passlens_interp::{Ending, Input, Limits, Machine, Stream};
-
 const FUNCTIONS: usize = 25;
 
 #[test]
@@ -10,11 +8,7 @@ fn compiled_programs_agree_with_the_interpreter() {
     for seed in 0..count {
         let ir = passlens_generator::arithmetic(seed, FUNCTIONS);
         let module = crate::parse(&ir);
-        let limits = Limits { steps: 10_000_000, memory: 1 << 24 };
-        let mut machine =
-            Machine::start(&module, module.find_global("main").unwrap(), &Input::default(), limits).unwrap();
-        assert!(matches!(machine.finish(), Ending::Returned(_)), "seed {seed}: {:?}", machine.ending());
-        let expected = String::from_utf8(machine.take_output(Stream::Output)).unwrap();
+        let expected = crate::interpret(&module);
         let printed = crate::run(&module, &[]);
         assert_eq!((printed.lines().count(), expected.lines().count()), (4 * FUNCTIONS, 4 * FUNCTIONS));
         if let Some((ours, theirs)) =

@@ -1,12 +1,13 @@
 //! Each `NAME.ll` is linked with `NAME.c`, which the system's C compiler builds. They call each other, and
 //! the C side asserts.
 
-use std::path::Path;
-
 fn check(name: &str) {
-    let stem = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/backend/programs").join(name);
-    let module = crate::parse(&std::fs::read_to_string(stem.with_extension("ll")).unwrap());
-    assert_eq!(crate::run(&module, &[&stem.with_extension("c")]), "done\n");
+    check_with(name, "c");
+}
+
+fn check_with(name: &str, extension: &str) {
+    let module = crate::parse(&crate::program_text(&format!("{name}.ll")));
+    assert_eq!(crate::run(&module, &[&crate::program_path(name).with_extension(extension)]), "done\n");
 }
 
 #[test]
@@ -37,4 +38,19 @@ fn computed_jumps_and_library_math_work() {
 #[test]
 fn attributes_and_named_sections_are_honoured() {
     check("attributes");
+}
+
+#[test]
+fn other_floats_and_vectors_compute_and_cross_as_in_c() {
+    check("floats");
+}
+
+#[test]
+fn inline_assembly_gets_its_operands_and_keeps_its_clobbers() {
+    check("assembly");
+}
+
+#[test]
+fn exceptions_are_caught_filtered_and_passed_on() {
+    check_with("exceptions", "cpp");
 }

@@ -1,5 +1,7 @@
 //! What is left out gets an error that names the function and the construct.
 
+use passlens_x86::listing;
+
 fn refusal(ir: &str) -> String {
     passlens_x86::compile(&crate::parse(ir), Default::default()).unwrap_err().to_string()
 }
@@ -9,21 +11,25 @@ fn constructs_in_functions() {
     let declarations =
         "declare void @g()\ndeclare i32 @personality(...)\ndeclare i64 @llvm.readcyclecounter()";
     for (body, construct) in [
-        ("%x = load x86_fp80, ptr %p", "`long double`"),
-        ("store fp128 0xL0, ptr %p", "`fp128`"),
-        ("%x = load <4 x i32>, ptr %p", "<4 x i32>"),
-        ("%x = load i256, ptr %p", "`i256`"),
+        ("%x = load bfloat, ptr %p", "`bfloat`"),
+        ("%x = load <vscale x 4 x i32>, ptr %p", "scalable"),
+        ("%x = load <2000 x i8>, ptr %p", "lanes"),
+        ("%x = load i5000, ptr %p", "`i5000`"),
+        ("%x = load atomic i256, ptr %p seq_cst, align 32", "`i256`"),
+        ("switch i256 0, label %next []\nnext:", "`i256`"),
+        ("call void %p(<4 x i1> zeroinitializer)", "<4 x i1>"),
         ("%x = load [100000 x i8], ptr %p", "array value"),
         ("%x = load atomic i64, ptr %p seq_cst, align 1", "not aligned"),
         ("%x = addrspacecast ptr %p to ptr addrspace(256)", "addrspace(256)"),
         ("%x = alloca [4000000000 x i8]", "stack frame"),
-        ("call void asm sideeffect \"nop\", \"\"()", "inline assembly"),
+        ("%x = call double asm \"fld1\", \"={st}\"()", "constraint `{st}`"),
+        ("call void asm \"jmp ${0:l}\", \"r\"(ptr %p)", "`${0:l}`"),
         ("call win64cc void @g()", "calling convention `win64cc`"),
         ("call void @g() [\"deopt\"()]", "\"deopt\""),
         ("%x = call i64 @llvm.readcyclecounter()", "`llvm.readcyclecounter`"),
         (
-            "invoke void @g() to label %ok unwind label %pad\npad:\n%e = landingpad ptr cleanup\nresume ptr %e\nok:",
-            "exception handling (`invoke`)",
+            "invoke void @g() to label %ok unwind label %pad\npad:\n%e = cleanuppad within none []\ncleanupret from %e unwind to caller\nok:",
+            "`cleanuppad`",
         ),
     ] {
         let message = refusal(&format!(
@@ -31,6 +37,19 @@ fn constructs_in_functions() {
         ));
         assert!(message.starts_with("in @f: ") && message.contains(construct), "{message}");
     }
+}
+
+#[test]
+fn each_refused_function_is_named_and_the_others_are_listed() {
+    let ir = "define void @f(bfloat %x) { ret void }\ndefine void @fine() { ret void }
+        define void @g(<8 x i32> %x) \"target-features\"=\"+avx\" { ret void }";
+    let message = refusal(ir);
+    let lines: Vec<_> = message.lines().collect();
+    assert!(matches!(lines[..], [f, g] if f.starts_with("in @f: ") && g.starts_with("in @g: ")), "{message}");
+    assert!(lines[0].contains("`bfloat`") && lines[1].contains("AVX"), "{message}");
+    let module = crate::parse(ir);
+    let list = |func| listing::list(&module, func, Default::default(), listing::Stage::Allocated).is_ok();
+    assert_eq!(module.functions().map(|func| list(func)).collect::<Vec<_>>(), [false, true, false]);
 }
 
 #[test]

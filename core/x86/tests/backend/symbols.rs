@@ -67,3 +67,14 @@ fn other_files_see_the_exact_name() {
     );
     assert_eq!(crate::run(&module, &[&c_file]), "12");
 }
+
+#[test]
+fn a_function_that_exists_only_to_be_inlined_needs_no_other_definition() {
+    let ir = "declare i32 @putchar(i32)
+        declare void @nowhere()
+        define available_externally i32 @inner() alwaysinline { ret i32 65 }
+        define available_externally i32 @outer() alwaysinline { %x = call i32 @inner() ret i32 %x }
+        define available_externally void @unused() alwaysinline { call void @nowhere() ret void }
+        define i32 @main() { %x = call i32 @outer() call i32 @putchar(i32 %x) ret i32 0 }";
+    assert_eq!(crate::run(&crate::parse(ir), &[]), "A");
+}
