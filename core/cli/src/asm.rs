@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
+use passlens_explorer::names::demangled_in;
 use passlens_x86::{Options, Syntax};
 
 use crate::failure::{Failure, Outcome};
@@ -72,7 +73,7 @@ impl Source {
             passlens_x86::compile(&module, Options { syntax, check_allocation: self.verify_regalloc });
         // The process is about to end, which frees a large module faster than its destructor would.
         std::mem::forget(module);
-        assembly.map_err(Failure::new)
+        assembly.map_err(|error| Failure::new(demangled_in(&error.to_string())))
     }
 }
 
