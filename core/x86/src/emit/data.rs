@@ -118,11 +118,28 @@ impl Emitter<'_> {
             ConstKind::Bytes(bytes) => self.string(bytes),
             ConstKind::Int(int) => self.little_endian(int.to_unsigned().to_bytes_le().1, size),
             ConstKind::Float(bits) => self.little_endian(bits.to_le_bytes().into(), size),
-            ConstKind::Aggregate(_) | ConstKind::Splat(_) => self.members(id, size)?,
+            ConstKind::Aggregate(_) | ConstKind::Splat(_) => match self.packed_lanes(id) {
+                Some(bytes) => self.little_endian(bytes, size),
+                None => self.members(id, size)?,
+            },
             _ => self.address(id, size)?,
         };
         self.zeros(room - written);
         Ok(())
+    }
+
+    /// The bytes of a vector of numbers whose lanes are not whole bytes.
+    fn packed_lanes(&self, id: ConstId) -> Option<Vec<u8>> {
+        let (types, constants) = (&self.module.types, &self.module.constants);
+        let width = types.int_width(types.scalar(constants[id].ty)).filter(|width| width % 8 != 0)?;
+        let mut bits = Vec::new();
+        for lane in (0..).map_while(|index| constants.member(id, index)) {
+            let number = if self.is_blank(lane) { None } else { Some(constants.as_int(lane)?) };
+            bits.extend((0..width).map(|at| number.is_some_and(|number| number.bit(at))));
+        }
+        Some(
+            bits.chunks(8).map(|bits| bits.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit))).collect(),
+        )
     }
 
     fn members(&mut self, id: ConstId, size: u64) -> Result<u64> {
@@ -136,7 +153,7 @@ impl Emitter<'_> {
         };
         for (index, member) in (0..).map_while(|index| Some((index, module.constants.member(id, index)?))) {
             let (Some(from), Some(to)) = (start(index), start(index + 1)) else {
-                return refuse("a constant vector whose lanes are not whole bytes");
+                return refuse("an address in a vector whose lanes are not whole bytes");
             };
             self.data(member, to - from)?;
         }

@@ -1,6 +1,6 @@
 //! Both ends of a call: passing arguments and receiving them, returning and taking the result.
 
-use passlens_ir::{self as ir, CallSite, Flag, GlobalId, InstId, Tail, TypeId, Value};
+use passlens_ir::{self as ir, CallSite, Flag, GlobalId, InstId, TypeId, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
@@ -17,7 +17,7 @@ pub type Implicits = SmallVec<[Implicit; 8]>;
 #[derive(Default)]
 pub struct Entry {
     /// The caller's buffer for the result, whose address is returned as well.
-    result_buffer: Option<Scalar>,
+    pub result_buffer: Option<Scalar>,
     pub named_arguments: ArgLocations,
     pub saved_registers: Option<Address>,
     pub calls_setjmp: bool,
@@ -25,7 +25,7 @@ pub struct Entry {
 
 /// A call whose arguments are being gathered.
 #[derive(Default)]
-struct Outgoing {
+pub struct Outgoing {
     places: ArgLocations,
     /// Put into registers last, since copying a `byval` argument may itself call `memcpy`.
     in_regs: SmallVec<[(Scalar, [Reg; 2]); 6]>,
@@ -70,7 +70,7 @@ impl Selector<'_> {
         }
     }
 
-    fn result_type(&self) -> TypeId {
+    pub(super) fn result_type(&self) -> TypeId {
         self.module.types.signature(self.module[self.func.id()].value_type).ret
     }
 
@@ -211,7 +211,7 @@ impl Selector<'_> {
         Ok(results)
     }
 
-    fn passings(&self, site: CallSite) -> Result<SmallVec<[Passing; 6]>> {
+    pub(super) fn passings(&self, site: CallSite) -> Result<SmallVec<[Passing; 6]>> {
         let types = site.args.iter().map(|&arg| self.facts.type_of(arg));
         self.check_crossing(site.function, types.chain([self.func[site.inst].ty]))?;
         if let Some((tag, _)) = site.bundles().next() {
@@ -221,7 +221,7 @@ impl Selector<'_> {
     }
 
     /// Puts the arguments in their places, and gives what to call.
-    fn prepare_call(
+    pub(super) fn prepare_call(
         &mut self,
         site: CallSite,
         passings: &[Passing],
@@ -300,66 +300,6 @@ impl Selector<'_> {
         args.iter().for_each(|&arg| self.pass(arg, &mut outgoing).expect("a few arguments"));
         let implicit = self.load_registers(&outgoing);
         self.emit_call(Op::Call, Arg::Runtime(name), implicit, &[Leaf { kind: result, offset: 0 }])[0]
-    }
-
-    /// Ends the block with a jump, if `inst` is a tail call that can leave this function's frame behind.
-    pub(super) fn try_tail_call(&mut self, inst: InstId) -> Result<bool> {
-        let ir::Op::Call(ir::Call { tail: tail @ (Tail::Tail | Tail::MustTail), .. }) = self.func[inst].op
-        else {
-            return Ok(false);
-        };
-        let site = self.facts.call_site(inst).expect("a call");
-        if site.intrinsic().is_some()
-            || site.inline_asm().is_some()
-            || self.wishes.no_tail_calls && tail == Tail::Tail
-        {
-            return Ok(false);
-        }
-        let passings = self.passings(site)?;
-        if !self.can_jump(site, &passings)? {
-            return if tail == Tail::Tail {
-                Ok(false)
-            } else {
-                refuse("a `musttail` call that needs the stack")
-            };
-        }
-        check_convention(site.call.conv)?;
-        check_call(self.module, site)?;
-        self.check_canary();
-        let (mut callee, mut implicit) = self.prepare_call(site, &passings, Outgoing::default())?;
-        if let Arg::Reg(address) = callee {
-            // The epilogue leaves this register alone.
-            implicit.push(Implicit::read(address, Reg::R11));
-            callee = Reg::R11.into();
-        }
-        self.push_with(Inst::effect(Op::TailCall, Size::Quad, callee, Arg::None), &implicit);
-        self.finish(&[]);
-        Ok(true)
-    }
-
-    fn can_jump(&self, site: CallSite, passings: &[Passing]) -> Result<bool> {
-        let next = self.func.next_inst(site.inst).expect("a terminator follows");
-        let ty = self.func[site.inst].ty;
-        let returns_result = self.func[next].op == ir::Op::Ret
-            && ty == self.result_type()
-            && self.func.operands(next).iter().all(|&value| value == site.inst.into());
-        let mut places = ArgLocations::default();
-        for &arg in site.args {
-            self.leaves(self.facts.type_of(arg))?
-                .iter()
-                .try_for_each(|leaf| places.next(leaf.kind).map(drop))?;
-        }
-        // `musttail` promises that both functions have the same `sret` parameter.
-        let is_forced = site.call.tail == Tail::MustTail;
-        let forwards_variadics = is_forced && self.module.types.signature(site.call.signature).variadic;
-        Ok(returns_result
-            && places.stack_bytes == 0
-            && passings.iter().all(|passing| passing.copy.is_none())
-            && result_regs(&self.leaves(ty)?).is_some()
-            && (is_forced || self.entry.result_buffer.is_none() && !self.entry.calls_setjmp)
-            && !forwards_variadics
-            && Passing::new(self.module, &site.ret_attrs())?
-                == Passing::new(self.module, &[&self.facts.attrs().ret])?)
     }
 }
 

@@ -137,6 +137,18 @@ impl Selector<'_> {
                 let zeros = self.count_zero_words(intrinsic, &value);
                 smallvec![self.pick(Ult, zeros, zero.like(bits.into()))]
             }
+            Fshl | Fshr => {
+                let (low, count) =
+                    (self.operand_words(args[1], 0, false)?, self.operand_words(args[2], 0, false)?);
+                let width = zero.like(bits.into());
+                let count = self.huge_binary(BinOp::URem, &count, &small_number(width, &count))[0];
+                // The two stand side by side in twice the words, and the result is cut out of them.
+                let [high, low] = [&value, &low].map(|half| self.words(half, 2 * value.len(), false));
+                let raised = self.huge_shift(BinOp::Shl, &high, width);
+                let both = self.huge_binary(BinOp::Or, &raised, &low);
+                let start = if intrinsic == Fshl { self.binary(BinOp::Sub, width, count) } else { count };
+                self.huge_shift(BinOp::LShr, &both, start)
+            }
             Bswap | Bitreverse => {
                 let turn = if intrinsic == Bswap { Self::swap_bytes } else { Self::reverse_bits };
                 let turned: Scalars = value.into_iter().rev().map(|word| turn(self, word)).collect();

@@ -37,6 +37,7 @@ mod shape;
 mod soft_float;
 mod stack;
 mod switch;
+mod tail_call;
 mod values;
 mod variadic;
 mod vector;

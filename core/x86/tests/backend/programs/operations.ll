@@ -1,4 +1,5 @@
 @word = private constant [6 x i8] c"%llx \00"
+@narrow_lanes = constant <5 x i3> <i3 1, i3 -1, i3 2, i3 0, i3 -3>
 declare i32 @printf(ptr, ...)
 declare i32 @putchar(i32)
 
