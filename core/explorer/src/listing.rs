@@ -132,7 +132,7 @@ fn note(
         (Change::Added, ..) => Some(match step.changes.origin(inst)? {
             Origin::Here(original) => format!("copied from {}", block_on(Side::Before, original)?),
             Origin::Callee(callee, _) => {
-                format!("copied from @{}", step[Side::Before].module.name_of(callee))
+                demangled_in(&format!("copied from @{}", step[Side::Before].module.name_of(callee)))
             }
         }),
         (Change::Same, ..) if step.changes.scaffolding.has_inst(inst) => Some("for the loop's form".into()),

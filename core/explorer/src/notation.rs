@@ -4,6 +4,7 @@ use passlens_analysis::Facts;
 use passlens_ir::{BinOp, BlockId, FloatPredicate, InstId, IntPredicate, Op, Type, TypeId, Value};
 
 use crate::Printer;
+use crate::names::demangled_in;
 
 /// More operands than this are not worth reading.
 const MOST_OPERANDS: usize = 64;
@@ -101,7 +102,7 @@ impl<'a> Notation<'a> {
         let (values, data) = (func.operands(inst), func[inst]);
         let action = match (data.op, self.facts.call_site(inst)) {
             (_, Some(site)) => {
-                let callee = crate::text::demangled(name(site.callee));
+                let callee = demangled_in(&name(site.callee));
                 format!("{}({})", callee.trim_start_matches('@'), list(site.args).join(", "))
             }
             (Op::Alloca { .. }, _) if values[0].as_const().is_some() => {

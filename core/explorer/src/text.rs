@@ -9,6 +9,8 @@ use passlens_passes::{Namer, Span};
 use passlens_views::protocol::{Origin, Position};
 use passlens_views::{Item, MAX_SOURCE_BYTES, Problem, Prose};
 
+use crate::names::demangled_in;
+
 pub(crate) fn check_length(text: &str) -> Result<(), Problem> {
     if text.len() > MAX_SOURCE_BYTES {
         let message = format!(
@@ -93,7 +95,7 @@ impl<'a> Printer<'a> {
 
     /// As [`Self::value`], with a mangled name spelled as its author did.
     pub(crate) fn readable(&self, value: Value) -> String {
-        demangled(self.value(value))
+        demangled_in(&self.value(value))
     }
 
     /// A block as an operand: `%loop`.
@@ -115,19 +117,11 @@ impl<'a> Printer<'a> {
         let namer = self.namer.get_or_init(|| Namer::new(self.module, self.earlier, self.func));
         let span = |span: &Span| match (span, item_of_span(self.module, span)) {
             (Span::Text(text), _) => passlens_views::Span::Text(text.clone()),
-            (_, Some(item)) => passlens_views::Span::Mention(demangled(namer.span(span)), item),
+            (_, Some(item)) => passlens_views::Span::Mention(demangled_in(&namer.span(span)), item),
             (_, None) => passlens_views::Span::Code(namer.span(span)),
         };
         Prose(prose.0.iter().map(span).collect())
     }
-}
-
-/// For a text that may end in a symbol: `the call to @_ZN3Box4sizeEv` becomes `the call to @Box::size`.
-pub(crate) fn demangled(text: String) -> String {
-    let spelled = text.split_once('@').and_then(|(words, symbol)| {
-        Some(format!("{words}@{}", crate::names::demangle(symbol.trim_matches('"'))?.short))
-    });
-    spelled.unwrap_or(text)
 }
 
 /// The item that a value is, unless it is a constant other than a global's address.

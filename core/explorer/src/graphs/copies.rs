@@ -7,14 +7,14 @@ use passlens_views::graphs::{Node, Note, Tone};
 use super::brief::{shorten, shorten_path};
 use super::sketch::{LONGEST_NAME, Sketch};
 use crate::Printer;
-use crate::text::demangled;
+use crate::names::demangled_in;
 use crate::timeline::Origin;
 
 /// A new block that ends up with copies alone says so once. Any other copy says so in its row.
 pub fn mark(sketch: &Sketch, earlier: &Printer, block: BlockId, node: &mut Node) {
     let (before, changes) = (&sketch.step[Side::Before], &sketch.step.changes);
     let callee = |callee| {
-        let name = shorten_path(&demangled(format!("@{}", before.module.name_of(callee))));
+        let name = shorten_path(&demangled_in(&format!("@{}", before.module.name_of(callee))));
         format!("from {}", shorten(&name, LONGEST_NAME))
     };
     let place = |origin| match origin {

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Kind;
 use super::brief::{brief, shorten};
-use crate::text::demangled;
+use crate::names::demangled_in;
 use crate::{Printer, Snapshot, Step};
 
 /// Longer text is cut, so that one line cannot make its block wider than the screen.
@@ -87,7 +87,7 @@ impl<'a> Sketch<'a> {
 
     pub fn finish(self, noun: &str) -> Graph {
         let Sketch { kind, side, nodes, edges, groups, caveat, folded, facts, .. } = self;
-        let title = demangled(format!("{noun} of @{}", facts.module().name_of(facts.func().id())));
+        let title = demangled_in(&format!("{noun} of @{}", facts.module().name_of(facts.func().id())));
         let legend =
             kind.legend.iter().map(|(sample, meaning)| (sample.clone(), (*meaning).into())).collect();
         Graph {
