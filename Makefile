@@ -5,7 +5,8 @@ TEST_PORT ?= 8181
 CLANG ?= yes
 TARGET ?= ir
 MINUTES ?= 15
-WEB_CRATES = --package passlens-page --package passlens-worker --package passlens-core-worker --package passlens-tools-worker
+WEB_CRATES = --package passlens-page --package passlens-worker --package passlens-core-worker --package passlens-tools-worker \
+	--package passlens-python-worker
 BUILD = node scripts/build.mjs $(if $(filter no,$(CLANG)),--without-clang)
 PLAYWRIGHT = TEST_PORT=$(TEST_PORT) npx playwright test
 NPM = node_modules/.package-lock.json
@@ -43,14 +44,15 @@ screenshot: dev-site ## Take the README's picture
 bench-page: site ## Measure the page beside opt-22. MODULE=FILE.ll adds a large module
 	$(if $(PASSLENS),,cargo build --release --package passlens)
 	PASSLENS=$(or $(PASSLENS),target/release/passlens) SITE=dist TASK=bench $(PLAYWRIGHT)
+	PASSLENS=$(or $(PASSLENS),target/release/passlens) SITE=dist TASK=bench-tabs $(PLAYWRIGHT)
 
 bench: ## Measure beside opt-22 and llc-22, and on inputs that grow. docs/performance.md has the method
 	$(call need,opt-22,Install LLVM 22: apt-get install llvm-22 clang-22 time)
-	cargo bench --package passlens --bench beside_llvm --bench growth --bench long_log
+	cargo bench --package passlens --bench beside_llvm --bench growth --bench long_log --bench class
 	cargo bench --package passlens-passes --bench memory_ssa
 	$(MAKE) bench-page MODULE=target/tmp/lua.ll
 
-fuzz: ## Fuzz TARGET (ir, repair, log, pipeline, link or lesson) for MINUTES
+fuzz: ## Fuzz TARGET (ir, repair, log, pipeline, link, lesson, script, assignment or submission) for MINUTES
 	$(call need,cargo-fuzz,Install it: cargo install cargo-fuzz)
 	node fuzz/seed.mjs
 	cargo fuzz run --sanitizer none --features link --target-dir target/fuzz $(TARGET) -- \

@@ -21,10 +21,11 @@ const assets = join(site, "assets");
 const isPacked = !options.dev && isInstalled("xz");
 if (!options.dev && !isPacked) console.error("note: xz was not found, so the site will be a larger download.");
 
+const FIRST_WORKER = "passlens-core-worker";
 /** Each crate, and the name of the JavaScript module made from it. */
 const CRATES = {
   "passlens-page": "page",
-  "passlens-core-worker": "core",
+  [FIRST_WORKER]: "core",
   "passlens-tools-worker": "tools",
   "passlens-python-worker": "python",
 };
@@ -58,8 +59,11 @@ function bind(env, crate, name) {
 }
 
 function buildWasm(env) {
-  const packages = Object.keys(CRATES).flatMap((name) => ["--package", name]);
-  run("cargo", ["build", "--profile", options.dev ? "dev" : "site", ...packages], env);
+  // Crates that are built together share their features, and the first worker must do without `whole`.
+  for (const group of [[FIRST_WORKER], Object.keys(CRATES).filter((name) => name !== FIRST_WORKER)]) {
+    const packages = group.flatMap((name) => ["--package", name]);
+    run("cargo", ["build", "--profile", options.dev ? "dev" : "site", ...packages], env);
+  }
   for (const [crate, name] of Object.entries(CRATES)) bind(env, crate, name);
 }
 

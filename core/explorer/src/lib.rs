@@ -34,7 +34,7 @@ pub mod why;
 
 use std::rc::Rc;
 
-use passlens_views::protocol::{Activity, Message, Request, Response};
+use passlens_views::protocol::{Activity, Message, Origin, Request, Response};
 use passlens_views::{Input, Problem, overview as overview_view};
 
 pub use lesson::find_line;
@@ -44,9 +44,17 @@ pub use session::Session;
 pub use text::{Printer, item_of_value};
 pub use timeline::{Snapshot, Step, Timeline, has_pair};
 
+/// What it guards is left out of the smallest build, which then asks for a larger one.
+const IS_WHOLE: bool = cfg!(feature = "whole");
+
+fn too_small<T>() -> Result<T, Problem> {
+    Err(Problem { message: "this worker cannot do that".into(), origin: Origin::SmallBuild })
+}
+
 /// Answers the queries that need neither the interpreter nor the backend, and so brings in neither.
 pub fn answer_about_passes(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
+        Request::Compare(_) | Request::Export(_) | Request::Clang(_) if !IS_WHOLE => return too_small(),
         Request::Overview(request) => Response::Overview(overview::answer(session, request)?),
         Request::Listing(request) => Response::Listing(listing::answer(session, request)?),
         Request::Why(request) => Response::Why(why::answer(session, request)?),

@@ -20,13 +20,15 @@ pub struct Demangled {
     pub full: String,
 }
 
+/// Mach-O adds an underscore. Without this test, a function `f` would be read as the type `float`.
+pub(crate) fn as_mangled(symbol: &str) -> Option<&str> {
+    let mangled = symbol.strip_prefix('_').filter(|rest| rest.starts_with('_')).unwrap_or(symbol);
+    ((mangled.starts_with("_Z") || mangled.starts_with("_R")) && mangled.len() <= LONGEST).then_some(mangled)
+}
+
 /// Nothing, if `symbol` is neither C++'s nor Rust's, or is too long to be read.
 pub fn demangle(symbol: &str) -> Option<Demangled> {
-    // Mach-O adds an underscore. Without this test, a function `f` would be read as the type `float`.
-    let mangled = symbol.strip_prefix('_').filter(|rest| rest.starts_with('_')).unwrap_or(symbol);
-    if !(mangled.starts_with("_Z") || mangled.starts_with("_R")) || mangled.len() > LONGEST {
-        return None;
-    }
+    let mangled = as_mangled(symbol).filter(|_| crate::IS_WHOLE)?;
     if let Ok(rust) = rustc_demangle::try_demangle(mangled) {
         let mut full = Text::default();
         write!(full, "{rust:#}").ok()?;

@@ -7,7 +7,7 @@ use passlens_views::repair::{Command, Repair, Request, Response};
 use passlens_views::{Input, Problem, pair_text};
 
 use crate::session::is_log;
-use crate::{Session, has_pair};
+use crate::{IS_WHOLE, Session, has_pair, too_small};
 
 /// The pipeline of a lit test, as far as passlens has its passes.
 pub fn lit_pipeline(source: &[u8]) -> Option<RunLine> {
@@ -40,7 +40,9 @@ pub(crate) fn answer(
     session: Option<&Session>,
     Request::Repair(query): Request,
 ) -> Result<Response, Problem> {
-    if is_log(&input.ir) {
+    if !IS_WHOLE {
+        return too_small();
+    } else if is_log(&input.ir) {
         return Ok(Response::Repair(Repair::default()));
     } else if let Some(pair) = two_modules(input.ir.trim_start_matches('\u{feff}')) {
         let notes = vec!["The text is two modules. They are the two sides of one step.".into()];

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::references::possible_callees;
 use crate::timeline::{Log, Pipeline, Reporter, Run, Step, Timeline};
+use crate::{IS_WHOLE, names, too_small};
 use crate::{answer, text};
 
 pub struct Session {
@@ -59,17 +60,24 @@ impl Session {
     ) -> Result<Session, Problem> {
         report(Activity::Reading);
         text::check_length(&input.ir)?;
-        if input.engine == Optimizer::Llvm || is_log(&input.ir) {
+        if !IS_WHOLE && (input.engine == Optimizer::Llvm || passlens_log::has_banner(input.ir.as_bytes())) {
+            return too_small();
+        } else if IS_WHOLE && (input.engine == Optimizer::Llvm || is_log(&input.ir)) {
             let (log, first) = Log::read(input.ir.clone(), report.clone())?;
             let (reading, pipeline) = (Reading::of(first).into(), Pipeline::without_passes(&input, report));
             return Ok(Session { input, reading, pipeline, log: Some(log), known: Known::default() });
         }
         let pipeline = Pipeline::new(&input, halt, report)?;
         let earlier = earlier.filter(|earlier| earlier.log.is_none());
-        let (reading, inherited) = match earlier.and_then(|earlier| earlier.bequest(&input.ir, &pipeline)) {
-            Some(bequest) => bequest,
-            None => (Reading::new(input.ir.as_bytes()).map_err(text::problem)?.into(), Vec::new()),
-        };
+        let (reading, inherited): (Rc<Reading>, _) =
+            match earlier.and_then(|earlier| earlier.bequest(&input.ir, &pipeline)) {
+                Some(bequest) => bequest,
+                None => (Reading::new(input.ir.as_bytes()).map_err(text::problem)?.into(), Vec::new()),
+            };
+        let module = &reading.module;
+        if !IS_WHOLE && module.globals().any(|(id, _)| names::as_mangled(&module.name_of(id)).is_some()) {
+            return too_small();
+        }
         Ok(Session {
             input,
             reading,

@@ -29,7 +29,7 @@ pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Pr
 
 pub(crate) fn decisions(session: &Session, place: &Place) -> Result<Vec<Decision>, Problem> {
     let step = session.step(&place.clone().whole_step())?;
-    if let Some(logged) = &step.logged {
+    if let Some(logged) = step.logged.as_ref().filter(|_| crate::IS_WHOLE) {
         return Ok(commentary::decisions(session, &step, logged));
     }
     let force = |inst: InstId| {

@@ -78,7 +78,7 @@ impl PassRun {
 
 /// Whether the text has banners of passes, and gives at least one step. A dump alone is no log.
 pub fn is_log(text: &[u8]) -> bool {
-    if !text::lines(text).any(|line| banner::Banner::of(text::without_mark(line)).is_some()) {
+    if !has_banner(text) {
         return false;
     }
     let (mut replay, mut has_step) = (Replay::new(text, None), false);
@@ -92,6 +92,11 @@ pub fn is_log(text: &[u8]) -> bool {
         Ending::Unreadable(why) => has_step && why != sections::IS_DIFF,
         _ => has_step,
     }
+}
+
+/// Whether a line announces a dump, as some line of every log does.
+pub fn has_banner(text: &[u8]) -> bool {
+    text::lines(text).any(|line| banner::Banner::of(text::without_mark(line)).is_some())
 }
 
 /// The globals of any kind that differ between two modules of one run, or that only one has.

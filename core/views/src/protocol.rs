@@ -165,6 +165,8 @@ pub enum Origin {
     Script(Option<u32>),
     /// A fault of our own.
     Passlens,
+    /// A larger build of the worker can answer.
+    SmallBuild,
     Elsewhere,
 }
 

@@ -9,18 +9,21 @@ use passlens_views::protocol::Origin;
 use passlens_views::{After, Optimizer, Pair, Place, Problem, Side};
 
 use super::{Recipe, Run, Snapshot, Step, Timeline, matcher, pair};
-use crate::{Session, text};
+use crate::{IS_WHOLE, Session, text, too_small};
 
 impl Session {
     /// `known` is the start of the timeline, if an earlier input has left one.
     pub(crate) fn make_timeline(&self, name: &str, mut known: Vec<Rc<Step>>) -> Result<Timeline, Problem> {
-        if let Some(log) = &self.log {
+        if let Some(log) = self.log.as_ref().filter(|_| IS_WHOLE) {
             return log.timeline(name);
         }
         let function = self.defined(name)?;
         known.retain(|step| step.function() == function);
         let mut timeline = self.pipeline.timeline(self.module(), function, known);
         if self.maker() == Maker::Pair {
+            if !IS_WHOLE {
+                return too_small();
+            }
             timeline.steps.extend(pair::step(self.module(), &timeline.steps[0]).map(Rc::new));
         }
         Ok(timeline)
@@ -42,6 +45,7 @@ impl Session {
         Ok(match (&place.after, place.decision.filter(|&index| index < own.record.decisions.len())) {
             (After::Pass, None) => own,
             (After::Pass, Some(index)) => self.decision(place.step, &own, index)?.into(),
+            _ if !IS_WHOLE => return too_small(),
             (After::Written(text), _) => self.written(&own, text)?.into(),
             (After::Rival(rival), _) => self.beside(&own, &place.function, rival)?.into(),
         })

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use gloo_timers::callback::{Interval, Timeout};
-use passlens_views::protocol::{Activity, Halt, Kept, Message, Query, Report, Request, Response};
+use passlens_views::protocol::{Activity, Halt, Kept, Message, Origin, Query, Report, Request, Response};
 use passlens_views::{Input, Problem};
 
 use connection::{Build, Connection};
@@ -63,6 +63,8 @@ struct State {
     waiting: VecDeque<Question>,
     running: Option<Question>,
     job: Job,
+    /// The smallest worker has met something that it leaves to a larger one.
+    has_outgrown_core: bool,
     /// Nothing is sent while this runs.
     pause: Option<Timeout>,
     /// What the worker last said that it was doing. Nothing while its code is still downloading.
@@ -81,6 +83,13 @@ impl PartialEq for Engine {
 }
 
 impl State {
+    fn outgrow_core(&mut self) {
+        self.has_outgrown_core = true;
+        if let Some(question) = self.running.take() {
+            self.waiting.push_front(question);
+        }
+    }
+
     /// WebAssembly never gives memory back, so an idle worker with a copy of a long text is ended.
     /// Its answers are remembered, and the next question starts another.
     fn rest(&mut self) {
@@ -167,7 +176,7 @@ impl Engine {
         let Some(question) = state.waiting.pop_front() else { return };
         let build = match (state.job, &question.input.script) {
             (Job::Grade, _) | (_, Some(_)) => Build::Python,
-            (Job::Draw, None) => Build::Core,
+            (Job::Draw, None) if !state.has_outgrown_core => Build::Core,
             _ => Build::Tools,
         };
         if state.connection.as_ref().is_some_and(|open| open.build < build) {
@@ -221,6 +230,10 @@ impl Engine {
                 let mut state = self.0.borrow_mut();
                 state.activity = Some(activity);
                 state.silent_seconds = 0;
+            }
+            Report::Answer(Err(Problem { origin: Origin::SmallBuild, .. })) => {
+                self.0.borrow_mut().outgrow_core();
+                self.send_next();
             }
             Report::Answer(answer) => self.finish(answer),
             Report::Crashed(message) => self.recover(format!("crashed: {message}")),

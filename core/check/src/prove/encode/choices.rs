@@ -33,13 +33,16 @@ pub(crate) struct Choice {
     pub is_per_use: bool,
 }
 
+/// A choice of the target's, and where it was made.
+type Made = (Context, Term);
+
 pub(crate) struct Choices {
     freedom: Freedom,
     /// The group of the members that the target shows to observers.
     pub round: Term,
     pub open: Vec<Choice>,
     /// What the target has chosen on each occasion, and how often the source has met that occasion.
-    made: FxHashMap<Vec<Term>, (Vec<(Context, Term)>, usize)>,
+    made: FxHashMap<Vec<Term>, (Vec<Made>, usize)>,
     /// The innermost iteration that stands for many. What is chosen in it is chosen anew in each.
     pub iteration: Context,
     /// Every context that was entered, and the number of the present one.
