@@ -49,7 +49,7 @@ fn names_the_first_bad_pass_with_its_counterexample() {
 fn succeeds_only_if_the_whole_log_is_judged() {
     let text = around("shl i32 %x, 1");
     let run = bisect(&text);
-    assert_eq!((run.status, &*run.out), (0, "no bad pass found in 3 steps\n"));
+    assert_eq!((run.status, &*run.out), (0, "no bad pass found in 3 steps\n3 steps proved for all inputs\n"));
     for (text, why) in [
         (&text[..text.len() - 9], "cut off"),
         (&(text.clone() + "LLVM ERROR: out of luck\n"), "crash: LLVM ERROR: out of luck"),

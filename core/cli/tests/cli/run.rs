@@ -81,11 +81,13 @@ fn pair(source: &str, target: &str) -> String {
 fn the_status_of_check_is_its_verdict() {
     let check = |source, target| passlens(&["check", "-"], pair(source, target));
     let (right, wrong) = (check("mul i8 %x, 2", "shl i8 %x, 1"), check("sdiv i8 %x, 2", "ashr i8 %x, 1"));
-    assert!(right.status == 0 && right.out.starts_with("@src: no counterexample in "), "{}", right.out);
+    assert!(right.status == 0 && right.out == "@src: proved for all inputs\n", "{}", right.out);
     let expected =
         "@src: counterexample: it returns -1, where before it returns 0\n  on this input:\n    %x = -1\n";
     assert_eq!((wrong.status, &*wrong.out), (1, expected));
-    assert_eq!(check("udiv i8 %x, 0", "add i8 1, 1").status, 3);
+    let never_defined = pair("udiv i8 %x, 0", "add i8 1, 1");
+    assert_eq!(passlens(&["check", "--budget=0", "-"], &never_defined).status, 3);
+    assert_eq!(passlens(&["check", "-"], &never_defined).status, 0);
     assert_eq!(passlens(&["check", "-"], PROGRAM).status, 2);
 }
 
@@ -112,13 +114,13 @@ fn check_names_the_lines_that_no_run_has_reached() {
         + &function("tgt")
         + "!0 = !DILocation(line: 12, scope: !1)\n!1 = distinct !DISubprogram(file: !2)\n\
            !2 = !DIFile(filename: \"f.c\", directory: \"\")";
-    let text = passlens(&["check", "-"], &ir).out;
+    let text = passlens(&["check", "--budget=0", "-"], &ir).out;
     assert!(text.ends_with("\n  in the optimized @tgt, no run reached %never (line 12)\n"), "{text}");
     let report: serde_json::Value =
-        serde_json::from_str(&passlens(&["check", "--json", "-"], &ir).out).unwrap();
+        serde_json::from_str(&passlens(&["check", "--budget=0", "--json", "-"], &ir).out).unwrap();
     let first = serde_json::json!({ "side": "before", "function": "src", "block": "%never", "lines": [12] });
     assert_eq!(report["functions"][0]["result"]["unreached"][0], first);
-    assert_eq!(passlens(&["check", "--total-steps=0", "-"], &ir).status, 3);
+    assert_eq!(passlens(&["check", "--budget=0", "--total-steps=0", "-"], &ir).status, 3);
 }
 
 #[test]
@@ -126,7 +128,7 @@ fn opt_checks_only_what_a_pass_has_changed() {
     let ir = "define i8 @f(i8 %x) {\n%a = alloca i8\nstore i8 %x, ptr %a\n%r = load i8, ptr %a\nret i8 %r\n}";
     let run = passlens(&["opt", "--check", "-passes=mem2reg,licm"], ir);
     assert_eq!((run.status, run.err.lines().count()), (0, 1));
-    assert!(run.err.starts_with("mem2reg: @f: no counterexample in "), "{}", run.err);
+    assert!(run.err.starts_with("mem2reg: @f: proved for all inputs"), "{}", run.err);
 }
 
 #[test]

@@ -15,7 +15,7 @@ const DIVISION: usize = 4;
 /// Inserts before one instruction, and computes nothing twice.
 pub struct Expander {
     before: InstId,
-    name: Option<Symbol>,
+    pub name: Option<Symbol>,
     done: Vec<(Expr, Value)>,
 }
 

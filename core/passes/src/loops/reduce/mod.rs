@@ -222,9 +222,11 @@ fn apply<'a>(
     let width = stride.step.width();
     if at == variables.len() {
         let (func, name) = (editor.func(), editor.func()[inst].name);
-        let entry = func.terminator(nest.preheader);
+        // One expander makes both, so that they share each `freeze`.
+        let mut expander = Expander::new(func.terminator(nest.preheader), None);
         let [start, step] = [(&stride.start, ".start"), (&stride.step, ".step")].map(|(part, suffix)| {
-            Expander::new(entry, editor.derived_name(name, suffix)).expand(editor, part)
+            expander.name = editor.derived_name(name, suffix);
+            expander.expand(editor, part)
         });
         let phi = editor.insert_phi(nest.header, editor.func()[inst].ty, editor.derived_name(name, ".iv"));
         let next = add(editor, phi.into(), step, (phi, ".next"), editor.func().terminator(nest.latch));
