@@ -44,7 +44,7 @@ test("the switch gives LLVM's steps with remarks, opinions and verdicts, and a l
 
 test("a RUN line with a pass that we lack offers LLVM, and a crash in LLVM is a result", async ({ lens, page }) => {
   await lens.open();
-  await lens.paste(`; RUN: opt -passes=reassociate,instcombine -S %s\n${DOUBLING}`);
+  await lens.paste(`; RUN: opt -passes=aggressive-instcombine,instcombine -S %s\n${DOUBLING}`);
   await page.getByRole("button", { name: "Run it with LLVM" }).first().click();
   await expect(lens.line("after", "shl i32 %x, 1")).toBeVisible(FIRST_RUN);
 

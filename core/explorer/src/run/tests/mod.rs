@@ -129,9 +129,10 @@ fn the_users_version_takes_the_place_of_the_after_side() {
 fn a_typed_input_that_tells_the_sides_apart_is_a_counterexample() {
     let function = |body: &str| format!("define i64 @f(i64 noundef %x) {{\n{body}\n}}");
     let session = Session::new(Document::new(&function("ret i64 0"), "").input).unwrap();
-    // No search guesses the one number whose product is 1.
+    // No test guesses the one number whose product is 1, and the prover does not cover `x86_fp80`.
     let rare = function(
-        "%y = mul i64 %x, 6364136223846793005\n%is = icmp eq i64 %y, 1\n%r = zext i1 %is to i64\nret i64 %r",
+        "%wide = uitofp i64 %x to x86_fp80\n%y = mul i64 %x, 6364136223846793005\n\
+         %is = icmp eq i64 %y, 1\n%r = zext i1 %is to i64\nret i64 %r",
     );
     let place = Place { after: After::Written(rare.into()), ..Place::new("f", 0) };
     let is_refuted = |typed: Option<&str>| {
