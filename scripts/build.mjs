@@ -22,6 +22,8 @@ const isPacked = !options.dev && isInstalled("xz");
 if (!options.dev && !isPacked) console.error("note: xz was not found, so the site will be a larger download.");
 
 const FIRST_WORKER = "passlens-core-worker";
+/** The first picture waits for that worker, so there the optimizer too is as small as it can be. */
+const SMALLEST = ["analysis", "passes"].flatMap((name) => ["--config", `profile.site.package.passlens-${name}.opt-level="z"`]);
 /** Each crate, and the name of the JavaScript module made from it. */
 const CRATES = {
   "passlens-page": "page",
@@ -59,11 +61,10 @@ function bind(env, crate, name) {
 }
 
 function buildWasm(env) {
+  const build = (flags) => run("cargo", ["build", "--profile", options.dev ? "dev" : "site", ...flags], env);
   // Crates that are built together share their features, and the first worker must do without `whole`.
-  for (const group of [[FIRST_WORKER], Object.keys(CRATES).filter((name) => name !== FIRST_WORKER)]) {
-    const packages = group.flatMap((name) => ["--package", name]);
-    run("cargo", ["build", "--profile", options.dev ? "dev" : "site", ...packages], env);
-  }
+  build(["--package", FIRST_WORKER, ...SMALLEST]);
+  build(Object.keys(CRATES).flatMap((name) => (name === FIRST_WORKER ? [] : ["--package", name])));
   for (const [crate, name] of Object.entries(CRATES)) bind(env, crate, name);
 }
 

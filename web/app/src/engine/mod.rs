@@ -176,7 +176,10 @@ impl Engine {
         let Some(question) = state.waiting.pop_front() else { return };
         let build = match (state.job, &question.input.script) {
             (Job::Grade, _) | (_, Some(_)) => Build::Python,
-            (Job::Draw, None) if !state.has_outgrown_core => Build::Core,
+            // The smallest worker is also the slowest.
+            (Job::Draw, None) if !state.has_outgrown_core && question.input.ir.len() <= HEAVY_TEXT_BYTES => {
+                Build::Core
+            }
             _ => Build::Tools,
         };
         if state.connection.as_ref().is_some_and(|open| open.build < build) {
