@@ -1,8 +1,7 @@
 // The text editor. web/app/src/widgets/code_editor.rs is its other half.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching, StreamLanguage } from "@codemirror/language";
-import { c } from "@codemirror/legacy-modes/mode/clike";
+import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, StateEffect, type Text, Transaction } from "@codemirror/state";
@@ -72,7 +71,7 @@ export class Editor {
         history(),
         bracketMatching(),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-        { ir: irLanguage, c: [StreamLanguage.define(c), EditorView.lineWrapping], python: EditorView.lineWrapping }[language],
+        language === "ir" ? irLanguage : EditorView.lineWrapping,
         colours,
         markedLines,
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
@@ -80,14 +79,15 @@ export class Editor {
         EditorView.domEventHandlers({ blur: () => this.reportPending() }),
       ],
     });
-    if (language === "python") void this.learnPython();
+    if (language !== "ir") void this.learn(language);
     // Before the draft is saved for the last time.
     addEventListener("beforeunload", () => this.reportPending(), { capture: true, signal: this.life.signal });
   }
 
-  private async learnPython(): Promise<void> {
-    const { pythonLanguage } = await import("./editor/python-language");
-    if (!this.life.signal.aborted) this.view.dispatch({ effects: StateEffect.appendConfig.of(pythonLanguage) });
+  /** These are fetched on demand, to keep the first picture small. */
+  private async learn(name: "c" | "python"): Promise<void> {
+    const { language } = await (name === "c" ? import("./editor/c-language") : import("./editor/python-language"));
+    if (!this.life.signal.aborted) this.view.dispatch({ effects: StateEffect.appendConfig.of(language) });
   }
 
   private updated(update: ViewUpdate): void {

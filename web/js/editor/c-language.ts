@@ -1,0 +1,6 @@
+// Highlighting for C and C++.
+
+import { StreamLanguage } from "@codemirror/language";
+import { c } from "@codemirror/legacy-modes/mode/clike";
+
+export const language = StreamLanguage.define(c);
