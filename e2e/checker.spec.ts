@@ -25,9 +25,10 @@ exit:
   ret void
 }`;
 
+// The prover does not cover x86_fp80, so this is only tested.
 const RARE_BLOCK = `define i64 @f(i64 %x) {
 entry:
-  %unused = add i64 %x, 1
+  %unused = uitofp i64 %x to x86_fp80
   %square = mul i64 %x, %x
   %hit = icmp eq i64 %square, 15241578750190521
   br i1 %hit, label %rare, label %usual
