@@ -185,12 +185,12 @@ test("a forced move that breaks nothing says so", async ({ lens }) => {
     .replace("udiv i32 %x, %d", "udiv i32 %x, %odd")
     .replace("i32 %d,", "i32 noundef %d,");
   await force(lens, { ...(REVIEWS[2] as Review), ir });
-  await expect(lens.why.getByRole("status")).toContainText(/No counterexample in [\d,]+ defined runs/);
+  await expect(lens.why.getByRole("status")).toContainText("Proved for all inputs");
 });
 
 test("a sound step gets its verdict, and Run counts what it saves", async ({ lens }) => {
   await lens.open({ ir: SUM, passes: "licm" });
-  await lens.timeline.getByRole("button", { name: /^Checker: no counterexample/ }).click();
+  await lens.timeline.getByRole("button", { name: /^Checker: proved for all inputs/ }).click();
   await inputField(lens).fill("%step = i32 [1]\n%n = 1000");
   await expect(side(lens, "before").getByRole("list", { name: "Executed" })).toContainText("1,000 loads");
   await expect(side(lens, "after").getByRole("list", { name: "Executed" })).toContainText("1 load");
@@ -229,7 +229,9 @@ test("an endless run stops at its budget, and a bad input is explained and kept"
 });
 
 test("a typed input that tells the sides apart is a counterexample", async ({ lens }) => {
-  const rare = "%y = mul i64 %x, 6364136223846793005\n%is = icmp eq i64 %y, 1\n%r = zext i1 %is to i64\nret i64 %r";
+  // No test guesses the one number whose product is 1, and the prover does not cover x86_fp80.
+  const rare = "%wide = uitofp i64 %x to x86_fp80\n"
+    + "%y = mul i64 %x, 6364136223846793005\n%is = icmp eq i64 %y, 1\n%r = zext i1 %is to i64\nret i64 %r";
   const code = (body: string) => `define i64 @f(i64 noundef %x) {\n${body}\n}`;
   const edits = [{ function: "f", step: 0, text: code(rare) }];
   await lens.open({ ir: code("ret i64 0"), passes: "dce", view: { step: 0, tab: "run", run: { edits } } });

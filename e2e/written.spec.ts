@@ -31,7 +31,7 @@ test("the function alone is checked, and an error in it is placed", async ({ len
   await lens.paste(HOISTED.replace("mul", "times"), editorOf(lens));
   await expect(verdictOf(lens)).toContainText("line 3");
   await versionsOf(lens).getByRole("button", { name: "Discard" }).click();
-  await expect(verdictOf(lens)).toContainText("No counterexample");
+  await expect(verdictOf(lens)).toContainText("Proved for all inputs");
   await lens.page.getByRole("button", { name: "Undo" }).click();
   await expect(editorOf(lens)).toContainText("times");
 });

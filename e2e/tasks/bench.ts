@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 
 import { Core, type Input } from "../support/core";
 import { FunctionSearch } from "../support/functions";
@@ -90,6 +90,14 @@ async function timeKey(page: Page, key: string, selector: string, text: string):
   return elapsed;
 }
 
+/** The editor fetches its search when it is first focused. */
+function openSearch(editor: Locator): Promise<void> {
+  return expect(async () => {
+    await editor.press("ControlOrMeta+f");
+    await expect(editor.page().locator(".cm-search")).toBeVisible({ timeout: 200 });
+  }).toPass();
+}
+
 test("the worker beside one opt process", async ({ page }) => {
   const core = await Core.start(page);
   const { functions, steps, milliseconds } = await core.run(FUNCTION);
@@ -116,8 +124,7 @@ for (const tab of ["ir", "cfg"]) {
     await lens.open({ ...FUNCTION, view: { tab } });
     await expect(lens.panel).toContainText("%c.0, 1");
     // The inner loop's stride is typed over, so every key gives a new result.
-    await lens.editor.focus();
-    await page.keyboard.press("ControlOrMeta+f");
+    await openSearch(lens.editor);
     await page.keyboard.type("i32 %17, 1");
     await page.keyboard.press("Enter");
     await page.keyboard.press("Escape");
@@ -223,8 +230,7 @@ if (process.env.MODULE) {
     await page.waitForTimeout(REST_MS);
     console.log(`module: memory of the page at rest ${await megabytes("VmRSS")}, at its peak ${await megabytes("VmHWM")}`);
 
-    await lens.editor.focus();
-    await page.keyboard.press("ControlOrMeta+f");
+    await openSearch(lens.editor);
     await page.keyboard.type("  ret void");
     await page.keyboard.press("Enter");
     await page.keyboard.press("Escape");

@@ -3,8 +3,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { searchKeymap } from "@codemirror/search";
-import { Annotation, StateEffect, type Text, Transaction } from "@codemirror/state";
+import { Annotation, type Extension, StateEffect, type Text, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 
 import { colours, irLanguage } from "./editor/ir-language";
@@ -70,7 +69,7 @@ export class Editor {
         lineNumbers(),
         history(),
         bracketMatching(),
-        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+        keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
         language === "ir" ? irLanguage : EditorView.lineWrapping,
         colours,
         markedLines,
@@ -79,15 +78,17 @@ export class Editor {
         EditorView.domEventHandlers({ blur: () => this.reportPending() }),
       ],
     });
-    if (language !== "ir") void this.learn(language);
+    if (language === "c") void this.extend(import("./editor/c-language"));
+    if (language === "python") void this.extend(import("./editor/python-language"));
+    this.view.contentDOM.addEventListener("focus", () => void this.extend(import("./editor/search")), { once: true });
     // Before the draft is saved for the last time.
     addEventListener("beforeunload", () => this.reportPending(), { capture: true, signal: this.life.signal });
   }
 
-  /** These are fetched on demand, to keep the first picture small. */
-  private async learn(name: "c" | "python"): Promise<void> {
-    const { language } = await (name === "c" ? import("./editor/c-language") : import("./editor/python-language"));
-    if (!this.life.signal.aborted) this.view.dispatch({ effects: StateEffect.appendConfig.of(language) });
+  /** What the first picture does not need is fetched on demand. */
+  private async extend(loading: Promise<{ extension: Extension }>): Promise<void> {
+    const { extension } = await loading;
+    if (!this.life.signal.aborted) this.view.dispatch({ effects: StateEffect.appendConfig.of(extension) });
   }
 
   private updated(update: ViewUpdate): void {

@@ -3,4 +3,4 @@
 import { StreamLanguage } from "@codemirror/language";
 import { c } from "@codemirror/legacy-modes/mode/clike";
 
-export const language = StreamLanguage.define(c);
+export const extension = StreamLanguage.define(c);

@@ -4,4 +4,4 @@ import { indentUnit, StreamLanguage } from "@codemirror/language";
 import { python } from "@codemirror/legacy-modes/mode/python";
 import type { Extension } from "@codemirror/state";
 
-export const language: Extension = [StreamLanguage.define(python), indentUnit.of("    ")];
+export const extension: Extension = [StreamLanguage.define(python), indentUnit.of("    ")];
