@@ -10,6 +10,7 @@ use passlens_views::listing::Change;
 use passlens_views::{Item, Pair, Problem, Prose, Side};
 
 use crate::graphs::{plain_cfg, shorten, window};
+use crate::names::demangled_in;
 use crate::{Notation, Step, textbook};
 
 /// Each step solves the whole function again, and must be quick.
@@ -136,7 +137,7 @@ impl<'a> Desk<'a> {
             kind: "dataflow".into(),
             shape,
             side: Side::After,
-            title: format!("{noun} of @{}", self.query.place.function),
+            title: demangled_in(&format!("{noun} of @{}", self.query.place.function)),
             nodes: Vec::new(),
             edges: Vec::new(),
             groups: Vec::new(),
