@@ -228,3 +228,11 @@ fn a_copy_is_as_long_as_the_call_says() {
         define void @f(ptr %p) {; call void @take(ptr byval(«i32|i16») %p); ret void; }",
     );
 }
+
+#[test]
+fn a_byval_type_may_have_another_id_on_each_side() {
+    is_proved(
+        "«@a = external global [3 x [5 x [7 x i9]]]|@a = external global i8»
+        define i8 @f(ptr byval([4 x i8]) %p) {; %x = load i8, ptr %p; %r = «mul i8 %x, 2|shl i8 %x, 1»; ret i8 %r; }",
+    );
+}

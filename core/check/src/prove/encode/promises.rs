@@ -110,8 +110,8 @@ impl<'p> Encoder<'_, 'p> {
         let (param, width) = (self.attrs(Side::Source).param(index), self.world.objects.pointer_bits);
         let role = format!("argument {index}");
         if let Some(ty) = param.typed(TypedAttr::ByVal) {
-            let (size, align) =
-                (self.bytes(self.size_of(ty, true)?), param.align().map_or(1, |it| it.bytes()));
+            let size = self.size_in(self.pair.module(Side::Source), ty, true)?;
+            let (size, align) = (self.bytes(size), param.align().map_or(1, |it| it.bytes()));
             let object = self.allocate((role, Kind::Stack), size, align, false)?;
             return Ok(Scalar::defined(Pointer::to(object, Some(index), width).bits()));
         } else if !param.has(Flag::NoAlias) {

@@ -45,6 +45,10 @@ pub(crate) struct Undef {
 }
 
 impl Undef {
+    pub fn work(&self) -> u64 {
+        self.marks.visited / 8
+    }
+
     fn origin(&mut self, origin: Origin) -> usize {
         *self.by_place.entry((origin.members, origin.place.clone())).or_insert_with(|| {
             self.origins.push(origin);

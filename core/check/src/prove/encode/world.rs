@@ -54,7 +54,7 @@ impl World {
 
     /// What the encoding has cost so far, in the solver's units.
     pub fn work(&self) -> u64 {
-        2 * logic::size() as u64 + self.reads.len() as u64 / 2 + self.steps / 8
+        2 * logic::size() as u64 + self.reads.len() as u64 / 2 + self.steps / 8 + self.undef.work()
     }
 
     /// Equal texts get equal numbers.

@@ -12,6 +12,8 @@ use super::walk::{TermMap, bottom_up, subterms};
 pub struct Marks {
     within: TermMap<Rc<[Term]>>,
     nothing: Rc<[Term]>,
+    /// How many parts `replace` has visited. That is work, though it may make no new term.
+    pub visited: u64,
 }
 
 impl Marks {
@@ -50,7 +52,9 @@ impl Marks {
             true => Some(term),
             false => Some(build(node.op, node.width, &new_operands(node, known))),
         };
+        let before = known.len();
         bottom_up(term, known, is_unmarked, rebuild);
+        self.visited += (known.len() - before) as u64;
         known[&term]
     }
 }

@@ -1,7 +1,7 @@
 //! The conversion of values to and from bytes.
 
 use passlens_ir::print::type_to_string;
-use passlens_ir::{Type, TypeId};
+use passlens_ir::{Module, Type, TypeId};
 
 use super::pointers::part;
 use super::{Encoder, Encoding, Lanes, PROVENANCE_BITS, Pointer, Scalar, Term, World, uncovered};
@@ -84,14 +84,24 @@ impl World {
 impl Encoder<'_, '_> {
     /// The size of a type, with or without the padding at its end.
     pub(in crate::prove::encode) fn size_of(&self, ty: TypeId, is_padded: bool) -> Encoding<u64> {
-        let layout = &self.module.layout;
+        self.size_in(self.module, ty, is_padded)
+    }
+
+    /// A type's id means something only in its own module.
+    pub(in crate::prove::encode) fn size_in(
+        &self,
+        module: &Module,
+        ty: TypeId,
+        is_padded: bool,
+    ) -> Encoding<u64> {
+        let layout = &module.layout;
         let size = if is_padded {
             layout.alloc_size(ty)
         } else {
             layout.store_size(ty).filter(|&it| it <= LARGEST_ACCESS)
         };
         let size = size.filter(|size| size >> (self.world.objects.pointer_bits - 1) == 0);
-        size.map_or_else(|| uncovered!("memory of the type {}", type_to_string(self.module, ty)), Ok)
+        size.map_or_else(|| uncovered!("memory of the type {}", type_to_string(module, ty)), Ok)
     }
 
     /// Each member's type and offset. `None` for a scalar, and for a vector whose lanes are not whole bytes.
