@@ -130,7 +130,7 @@ impl<'p> Encoder<'_, 'p> {
 
     fn count_instruction(&mut self) -> Encoding<()> {
         self.world.steps += 32;
-        if self.world.work() > self.world.most_work { Err(super::SPENT.into()) } else { Ok(()) }
+        self.world.within_budget()
     }
 
     /// An instruction that is neither a phi nor a terminator.

@@ -52,6 +52,10 @@ impl World {
         }
     }
 
+    pub fn within_budget(&self) -> super::Encoding<()> {
+        if self.work() > self.most_work { Err(crate::prove::SPENT.into()) } else { Ok(()) }
+    }
+
     /// What the encoding has cost so far, in the solver's units.
     pub fn work(&self) -> u64 {
         2 * logic::size() as u64 + self.reads.len() as u64 / 2 + self.steps / 8 + self.undef.work()

@@ -49,7 +49,7 @@ pub(in crate::prove) fn induct(
                     return weaken(guess, groups, &mut model).map(|()| false);
                 }
             }
-            let faults = problem.differences() | Term::any(induction.faults.iter().copied());
+            let faults = problem.differences()? | Term::any(induction.faults.iter().copied());
             let differs = faults & !Term::any(induction.lagging.iter().copied());
             let goal = match freedom {
                 Freedom::Copy => trusting & differs,

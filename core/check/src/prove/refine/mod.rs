@@ -78,7 +78,7 @@ pub(super) fn unroll(pair: &Pair, bound: u32, effort: &mut Effort) -> Result<Opt
             let mut problem = Problem::new(pair, &Loops::Unroll(bound), freedom, effort)?;
             let (is_cut_off, is_wrong) = (
                 Term::any([&problem.source.cut_off[..], &problem.target.cut_off].concat()),
-                problem.differences(),
+                problem.differences()?,
             );
             let is_defined = problem.rules_out(&problem.source.undefined);
             match refute(&problem, is_defined & !is_cut_off & is_wrong, effort)? {

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::Problem;
 use crate::prove::encode::{
-    End, Event, Kind, OBJECT_BITS, Place, Region, Shown, Sight, Status, Trace, World, Write, same_object,
+    Encoding, End, Event, Kind, OBJECT_BITS, Place, Region, Shown, Sight, Status, Trace, World, Write,
+    same_object,
 };
 use crate::prove::logic::Term;
 use crate::prove::pair::Side;
@@ -34,7 +35,7 @@ fn writes(trace: &Trace, place: Place, counts: impl Fn(&Write) -> Term) -> Term 
 
 impl Problem<'_> {
     /// Whether the target is undefined, or shows anything that the source does not.
-    pub(super) fn differences(&mut self) -> Term {
+    pub(super) fn differences(&mut self) -> Encoding<Term> {
         let excused: FxHashSet<Term> = self.source.undefined.iter().copied().collect();
         let mut differences: Vec<Term> =
             self.target.undefined.iter().copied().filter(|it| !excused.contains(it)).collect();
@@ -69,7 +70,7 @@ impl Problem<'_> {
         );
         differences
             .push(self.is_dead_on_return(Side::Target, place) & !self.is_dead_on_return(Side::Source, place));
-        Term::any(differences)
+        self.world.within_budget().map(|()| Term::any(differences))
     }
 
     fn is_dead_on_return(&self, side: Side, place: Place) -> Term {
@@ -111,6 +112,9 @@ impl Problem<'_> {
 
     /// Whether the memory that the source shows is refined by the target's.
     fn shows_the_same(&mut self, [source, target]: [Sight; 2], is_last: bool) -> Term {
+        if self.world.within_budget().is_err() {
+            return Term::FALSE;
+        }
         let (place, mut conditions) = (self.world.any_place(), Vec::new());
         let is_seen = |place: Place| Term::any(source.regions.iter().map(|&it| Region::has(it, place)));
         let mut is_visible = is_seen(place);
