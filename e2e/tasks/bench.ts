@@ -98,7 +98,7 @@ function openSearch(editor: Locator): Promise<void> {
   }).toPass();
 }
 
-test("the worker beside one opt process", async ({ page }) => {
+test("the worker beside one opt process", async ({ page, context }) => {
   const core = await Core.start(page);
   const { functions, steps, milliseconds } = await core.run(FUNCTION);
   report("worker: its start, and the first run", [milliseconds]);
@@ -109,7 +109,9 @@ test("the worker beside one opt process", async ({ page }) => {
     return explained.reduce((sum, it) => sum + it, milliseconds);
   };
 
-  const { answer } = await core.ask<string>(["Export", "Export"], { place: place(steps.length - 1), format: "OptCommand" });
+  const tools = await Core.start(await context.newPage(), "tools");
+  await tools.run(FUNCTION);
+  const { answer } = await tools.ask<string>(["Export", "Export"], { place: place(steps.length - 1), format: "OptCommand" });
   const args = [`-passes=${/^opt -passes='(.*)'/m.exec(answer ?? "")?.[1]}`, "-S"];
   const opt = process.env.OPT ?? "opt-22";
   await compare(
