@@ -224,14 +224,15 @@ impl Facts<'_> {
     }
 
     /// A phi is not poison on the first iteration even if its step is, but `step * 0` would be.
-    /// A start must see the same value of an undef as the step does, so what they share is frozen in both.
+    /// Multiplying out makes one use of an undef several, so what two terms share is frozen too.
     pub fn with_steps_frozen(self, expr: &Expr) -> Expr {
         let width = expr.width();
-        let steps = expr.terms().iter().filter(|term| term.atoms.iter().any(|atom| atom.counter().is_some()));
-        let in_steps: Vec<&Atom> = steps.flat_map(|term| term.atoms.iter()).collect();
+        let is_shared =
+            |atom: &Atom| expr.terms().iter().filter(|term| term.atoms.contains(atom)).count() > 1;
         expr.terms().iter().fold(Expr::number(width, expr.constant()), |sum, term| {
+            let is_step = term.atoms.iter().any(|atom| atom.counter().is_some());
             let of_atom = |atom: &Atom| match atom {
-                _ if in_steps.contains(&atom) => self.without_poison(Expr::atom(width, atom.clone())),
+                _ if is_step || is_shared(atom) => self.without_poison(Expr::atom(width, atom.clone())),
                 Atom::Apply(operation, operands) => {
                     Expr::apply(width, *operation, operands, &|operand| self.with_steps_frozen(operand))
                 }

@@ -221,7 +221,7 @@ impl Expr {
     }
 
     pub(super) fn frozen(&self) -> Self {
-        if self.terms.is_empty() {
+        if self.terms.is_empty() || matches!(self.as_atom(), Some(Atom::Apply(Operation::Freeze, _))) {
             self.clone()
         } else {
             Self::applied(self.width, Operation::Freeze, &[self])
