@@ -5,7 +5,9 @@ use passlens_ir::{Function, InstId, Module, Value};
 
 use crate::evidence::memory;
 use crate::motion::licm::InLoop;
-use crate::motion::licm::promote::{Accesses, Blocker, Load, LoadProof, Plan, Refusal, StoreProof};
+use crate::motion::licm::promote::{
+    Accesses, Blocker, FirstLoad, Load, LoadProof, Plan, Refusal, StoreProof,
+};
 use crate::{Checked, Checklist, Explanation, Prose, Reason, Remedy, Ruling, Witness, evidence, prose};
 
 impl Witness for Accesses {
@@ -32,10 +34,15 @@ impl Witness for StoreProof {
         match *self {
             Self::SureToStore(store) => prose!("the first iteration is sure to run {}", store),
             Self::EveryPathStores => "every path out of the loop has stored there already".into(),
-            Self::ThreadLocal { object, kind } => prose!(
-                "some runs do not store, but {} is {}, writable, and not captured before or in the loop, so no other thread can see a new store",
+            Self::ThreadLocal { object, kind, first_load } => prose!(
+                "some runs do not store, but {} is {}, writable, and not captured before or in the loop, so no other thread can see a new store{}",
                 object,
                 memory::object_kind(kind),
+                match first_load {
+                    FirstLoad::Whole => "",
+                    FirstLoad::ByBytes(_) =>
+                        "; the first load freezes each byte, so that poison in one cannot spread",
+                },
             ),
         }
     }
@@ -159,6 +166,13 @@ fn refusal(module: &Module, func: &Function, checks: &Checklist, blocker: &InLoo
                 .with_remedies(object.as_arg().map(|arg| Remedy::ArgAttrs(arg, "writable".into())))
                 .with_remedies(private_remedy(module, func, inst))
         }
+        Blocker::MayNotComeBackAsItWas { why_not, object } => may_not_run(
+            why_not,
+            prose!(
+                "{} may hold bytes of another type there, which a load and a store would not give back as they were",
+                object
+            ),
+        ),
         Blocker::SlotMayBeDead { why_not, marker } => {
             may_not_run(why_not, prose!("by {} the slot may be outside its lifetime", marker))
                 .blocked_by(marker)

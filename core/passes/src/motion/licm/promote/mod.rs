@@ -14,6 +14,7 @@ mod plan;
 mod readers;
 mod rewrite;
 mod store;
+mod write_back;
 
 use std::cell::Cell;
 
@@ -25,6 +26,7 @@ use self::candidate::{Candidate, group_by_address, is_store};
 pub(super) use self::load::{Load, LoadProof};
 pub(super) use self::plan::{Blocker, Plan, Refusal};
 pub(super) use self::store::StoreProof;
+pub(super) use self::write_back::FirstLoad;
 use super::{Forced, Loop};
 use crate::{Checked, Checklist, Editor};
 

@@ -5,7 +5,7 @@ use passlens_analysis::{Interruption, NotGuaranteed, UnsafeToSpeculate};
 use passlens_ir::{Access, Align, BlockId, InstId, Ordering, TypeId, Value};
 use strum::{AsRefStr, VariantNames};
 
-use super::{Candidate, Load, StoreProof};
+use super::{Candidate, FirstLoad, Load, StoreProof};
 use crate::motion::licm::movable::Pin;
 
 #[derive(AsRefStr, VariantNames)]
@@ -21,7 +21,8 @@ pub(in crate::motion::licm) struct Promotion {
     pub ty: TypeId,
     pub access: Access,
     pub tags: Tags,
-    pub needs_first_load: bool,
+    /// `None` if no path needs the value that the location has before the loop.
+    pub first_load: Option<FirstLoad>,
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
@@ -77,6 +78,10 @@ pub(in crate::motion::licm) enum Blocker {
         why_not: NotGuaranteed,
         marker: InstId,
     },
+    MayNotComeBackAsItWas {
+        why_not: NotGuaranteed,
+        object: Value,
+    },
     PromotionOutOfBudget,
 }
 
@@ -95,13 +100,17 @@ impl AsRef<str> for Refusal {
 impl Candidate<'_> {
     /// With no proof for a `store`, only the loads are promoted.
     pub(super) fn promotion(&self, load: Load, store: Option<StoreProof>) -> Promotion {
-        let may_add_store = matches!(store, Some(StoreProof::ThreadLocal { .. }));
+        let (may_add_store, first_load) = match store {
+            Some(StoreProof::ThreadLocal { first_load, .. }) => (true, first_load),
+            _ => (false, FirstLoad::Whole),
+        };
         let unstored = self.before_any_store();
         // Tags speak only of accesses that run, so the new ones get them only if an old one is sure to.
         let is_tagged = load.proof.shows_an_access() || store.is_some() && !may_add_store;
         Promotion {
             tags: if is_tagged { self.common_tags() } else { Tags::default() },
-            needs_first_load: unstored.reaches_load || may_add_store && unstored.reaches_exit,
+            first_load: (unstored.reaches_load || may_add_store && unstored.reaches_exit)
+                .then_some(first_load),
             ..self.untagged(load.pointer, load.align)
         }
     }
@@ -113,8 +122,8 @@ impl Candidate<'_> {
 
     pub(super) fn unproven_promotion(&self) -> Promotion {
         let unstored = self.before_any_store();
-        let needs_first_load = unstored.reaches_load || unstored.reaches_exit;
-        Promotion { needs_first_load, ..self.untagged(self.pointer(), self.least_align()) }
+        let first_load = (unstored.reaches_load || unstored.reaches_exit).then_some(FirstLoad::Whole);
+        Promotion { first_load, ..self.untagged(self.pointer(), self.least_align()) }
     }
 
     fn untagged(&self, pointer: Value, align: Align) -> Promotion {
@@ -125,7 +134,7 @@ impl Candidate<'_> {
             ty: self.type_of(first),
             access: Access { align, volatile: false, ordering: old.ordering.min(Ordering::Unordered), ..old },
             tags: Tags::default(),
-            needs_first_load: true,
+            first_load: None,
         }
     }
 

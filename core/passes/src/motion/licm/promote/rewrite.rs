@@ -1,10 +1,10 @@
 //! Carries out a promotion: SSA construction for one location, inside one loop.
 
-use passlens_ir::{Attachments, BlockId, InsertPoint, Inst, InstId, Op, TypeId, Value};
+use passlens_ir::{Attachments, BlockId, CastOp, InsertPoint, Inst, InstId, Op, Type, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 use super::plan::Promotion;
-use super::{Plan, is_store};
+use super::{FirstLoad, Plan, is_store};
 use crate::loops::lcssa::Closer;
 use crate::motion::licm::Loop;
 use crate::{Editor, SsaBuilder};
@@ -20,17 +20,10 @@ pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &
     let metadata = promotion.tags.attach(editor.module, Attachments::NONE);
     let base_name = pointer_name(editor, pointer);
 
-    let mut first_load = None;
     let mut ssa = SsaBuilder::new(ty, editor.derived_name(base_name, ".value"));
-    let initial = if promotion.needs_first_load {
-        let (name, location) =
-            (editor.derived_name(base_name, ".promoted"), editor.func()[accesses[0]].location);
-        let load = Inst { name, location, metadata, ..Inst::new(Op::Load(access), ty) };
-        (*first_load.insert(editor.insert(load, &[pointer], InsertPoint::Before(nest.entry(editor.func())))))
-            .into()
-    } else {
-        editor.module.constants.poison(ty).into()
-    };
+    let first_load =
+        promotion.first_load.map(|how| load_in_preheader(editor, nest, promotion, how, metadata));
+    let initial = first_load.map_or_else(|| editor.module.constants.poison(ty).into(), Value::from);
     ssa.define(nest.preheader, initial);
     for &store in &stores {
         ssa.define(editor.func().block_of(store), editor.func().operands(store)[0]);
@@ -63,6 +56,28 @@ pub(super) fn apply(editor: &mut Editor, nest: &Loop, exits: &[BlockId], plan: &
     }
     Closer::default().close(editor, now_used_further);
     exit_stores
+}
+
+fn load_in_preheader(
+    editor: &mut Editor,
+    nest: &Loop,
+    promotion: &Promotion,
+    how: FirstLoad,
+    metadata: Attachments,
+) -> InstId {
+    let Promotion { ref accesses, pointer, ty, access, .. } = *promotion;
+    let (base_name, location) = (pointer_name(editor, pointer), editor.func()[accesses[0]].location);
+    let place = InsertPoint::Before(nest.entry(editor.func()));
+    let insert = |editor: &mut Editor, suffix, inst, operand: Value| {
+        let name = editor.derived_name(base_name, suffix);
+        editor.insert(Inst { name, location, ..inst }, &[operand], place)
+    };
+    let load = |ty| Inst { metadata, ..Inst::new(Op::Load(access), ty) };
+    let FirstLoad::ByBytes(len) = how else { return insert(editor, ".promoted", load(ty), pointer) };
+    let vector = editor.module.types.intern(Type::Vector { element: TypeId::I8, len, scalable: false });
+    let bytes = insert(editor, ".bytes", load(vector), pointer);
+    let frozen = insert(editor, ".frozen", Inst::new(Op::Freeze, vector), bytes.into());
+    insert(editor, ".promoted", Inst::new(Op::Cast(CastOp::Bitcast), ty), frozen.into())
 }
 
 /// Each load gives the value of the store before it in its block, or else what enters the block.

@@ -9,7 +9,7 @@ use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{Flag, InstId, Intrinsic, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Blocker, Candidate, Load};
+use super::{Blocker, Candidate, FirstLoad, Load};
 
 #[derive(Clone, Copy)]
 pub(in crate::motion::licm) enum StoreProof {
@@ -19,6 +19,7 @@ pub(in crate::motion::licm) enum StoreProof {
     ThreadLocal {
         object: Value,
         kind: ObjectKind,
+        first_load: FirstLoad,
     },
 }
 
@@ -46,7 +47,8 @@ impl Candidate<'_> {
             self.other_accesses(self.effects, Location::without_tags)?;
             self.other_accesses(&self.nest.sunk_stores, Location::without_tags)?;
         }
-        Ok(StoreProof::ThreadLocal { object, kind: facts.object_kind(object) })
+        let first_load = self.can_write_back(object, why_not)?;
+        Ok(StoreProof::ThreadLocal { object, kind: facts.object_kind(object), first_load })
     }
 
     pub(super) fn has_place_for_stores(&self) -> Result<(), Blocker> {
