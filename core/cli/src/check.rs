@@ -105,6 +105,7 @@ fn status(verdicts: &[(String, Verdict)]) -> u8 {
 pub fn report(function: &str, verdict: &Verdict) -> String {
     let mut text = verdict.to_string();
     text.extend(verdict.unproved().map(|reason| format!("\n  not proved: {reason}")));
+    text.extend(verdict.emptiness().map(|warning| format!("\n  {warning}")));
     text.extend(verdict.gaps().iter().map(|gap| format!("\n  {gap}")));
     if let Verdict::Counterexample(example) = verdict {
         text.extend(example.site.iter().map(|site| format!("\n  in {site}")));

@@ -87,7 +87,8 @@ fn the_status_of_check_is_its_verdict() {
     assert_eq!((wrong.status, &*wrong.out), (1, expected));
     let never_defined = pair("udiv i8 %x, 0", "add i8 1, 1");
     assert_eq!(passlens(&["check", "--budget=0", "-"], &never_defined).status, 3);
-    assert_eq!(passlens(&["check", "-"], &never_defined).status, 0);
+    let empty = passlens(&["check", "-"], &never_defined);
+    assert!(empty.status == 0 && empty.out.contains("if the original is always undefined"), "{}", empty.out);
     assert_eq!(passlens(&["check", "-"], PROGRAM).status, 2);
 }
 

@@ -91,6 +91,14 @@ impl Verdict {
         gaps
     }
 
+    /// A warning for a proof that may say nothing.
+    pub fn emptiness(&self) -> Option<&'static str> {
+        matches!(self, Self::NoneFound { proof: Proof::Complete, defined_runs: 0, tried_runs: 1.., .. })
+            .then_some(
+                "No run could be compared: if the original is always undefined, any function refines it",
+            )
+    }
+
     /// Only such a verdict may look like a tick.
     pub fn is_proved(&self) -> bool {
         matches!(self, Self::NoneFound { proof: Proof::Complete, .. })

@@ -53,8 +53,12 @@ pub fn StepBadge(&StepBadgeProps { step }: &StepBadgeProps) -> Html {
 pub fn in_words(reply: &Reply<Verdict>, actions: Html) -> Html {
     let (kind, sign) = kind(reply);
     let (headline, detail) = match (reply.current().map(|verdict| &**verdict), &reply.problem) {
-        (Some(Verdict::NoneFound { proof: Proof::Complete, .. }), _) => {
-            ("Proved", " for all inputs: the after side does only what the before side allows.".into())
+        (Some(verdict @ Verdict::NoneFound { proof: Proof::Complete, .. }), _) => {
+            let warning = verdict.emptiness().map(|warning| format!(" {warning}.")).unwrap_or_default();
+            (
+                "Proved",
+                format!(" for all inputs: the after side does only what the before side allows.{warning}"),
+            )
         }
         (Some(verdict @ Verdict::NoneFound { defined_runs, proof, .. }), _) => {
             let gaps = Some(verdict.gaps()).filter(|gaps| !gaps.is_empty());
