@@ -1,8 +1,11 @@
 //! The attributes and metadata that the encoding gives no meaning. The target may have only those that the source has.
 
+use passlens_interp::allowed_access;
 use passlens_ir::attributes::TypedAttr;
 use passlens_ir::print::{attrs_to_string, constant_to_string};
-use passlens_ir::{Attachments, Attr, AttrList, AttrSet, CallSite, Flag, MdId, MdKind, MdOperand, Module};
+use passlens_ir::{
+    Attachments, Attr, AttrList, AttrSet, CallSite, Flag, Intrinsic, MdId, MdKind, MdOperand, Module,
+};
 
 /// How deep metadata is put into words.
 const DEEPEST_NODE: usize = 12;
@@ -46,6 +49,27 @@ pub(super) fn unmodelled_claims(module: &Module, list: &AttrList) -> Vec<String>
         claims.into_iter().map(move |claim| format!("{position} {claim}"))
     });
     of_function.into_iter().chain(of_values).collect()
+}
+
+/// Whether a call promises more than its callee's declaration, or is made in a way of its own.
+///
+/// What an intrinsic or a library function does is encoded with no regard to that.
+pub(super) fn outdoes_declaration(module: &Module, site: &CallSite) -> bool {
+    let ([own, declared], Some(callee)) = (site.attr_lists(), site.function) else { return false };
+    let narrows = |index: usize| {
+        let [own, declared] = site.param_attrs(index);
+        !allowed_access([own; 2]).contains(allowed_access([declared; 2]))
+            || own.typed(TypedAttr::ByVal).is_some()
+    };
+    // Only an allocator returns a pointer here that is `noalias`, and a new block is.
+    let mut granted = unmodelled_claims(module, declared);
+    granted.extend(site.intrinsic().is_none().then(|| "0 noalias".into()));
+    site.memory() != declared.function.memory()
+        || own.function.has(Flag::NoFree) && !declared.function.has(Flag::NoFree)
+        || (0..site.args.len()).any(narrows)
+        || unmodelled_claims(module, own).iter().any(|claim| !granted.contains(claim))
+        || module[callee].as_function().map(|header| header.conv) != Some(site.call.conv)
+        || site.bundles().next().is_some() && site.intrinsic() != Some(Intrinsic::Assume)
 }
 
 /// How the result and each argument are passed.

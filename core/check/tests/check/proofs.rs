@@ -236,3 +236,31 @@ fn a_byval_type_may_have_another_id_on_each_side() {
         define i8 @f(ptr byval([4 x i8]) %p) {; %x = load i8, ptr %p; %r = «mul i8 %x, 2|shl i8 %x, 1»; ret i8 %r; }",
     );
 }
+
+#[test]
+fn the_attributes_of_a_call_count_even_if_its_meaning_is_known() {
+    let frees = |call: &str| {
+        format!(
+            "declare ptr @malloc(i64); declare void @free(ptr)
+            define void @f() {{; %p = call «|noalias» ptr @malloc(i64 1); {call}; ret void; }}"
+        )
+    };
+    is_proved(&frees("call void @free(ptr %p) «|nounwind»"));
+    holds_one_way(&frees("call void @free(ptr %p) «nofree|»"));
+    holds_one_way(&frees("call void @free(ptr «readonly|» %p)"));
+    holds_one_way(&frees("call void @free(ptr %p) «memory(read)|»"));
+    holds_one_way(&frees("call «fastcc|» void @free(ptr %p)"));
+    holds_one_way("define i8 @f(i8 %x) {; %r = call i8 @llvm.smax.i8(i8 «returned|» %x, i8 1); ret i8 %r; }");
+    holds_one_way(
+        "define void @f(ptr %p, ptr %q) {
+        call void @llvm.memmove.p0.p0.i64(ptr «noalias|» %p, ptr %q, i64 4, i1 false); ret void; }",
+    );
+}
+
+#[test]
+fn a_lifetime_does_not_start_through_poison() {
+    is_not_proved(
+        "define void @f() {; %p = alloca i8; call void @llvm.lifetime.start.p0(ptr «|align 16» %p)
+        store i8 0, ptr %p; ret void; }",
+    );
+}

@@ -24,7 +24,7 @@ const ALTERNATIVES: [&str; 17] = [
 ];
 
 /// Words that promise or demand something, each with the words that it may follow.
-const PROMISES: [(&str, &[&str]); 12] = [
+const PROMISES: [(&str, &[&str]); 14] = [
     ("add sub mul shl trunc", &["nsw", "nuw"]),
     ("udiv sdiv lshr ashr", &["exact"]),
     ("or", &["disjoint"]),
@@ -37,6 +37,8 @@ const PROMISES: [(&str, &[&str]); 12] = [
     ("i1 i8 i16 i32 i64 float double", &["noundef", "returned", "range(i32 0, 100)", "nofpclass(inf)"]),
     ("ptr", &["noundef", "nonnull", "align 16", "dereferenceable(8)", "dereferenceable_or_null(8)"]),
     ("ptr", &["noalias", "readonly", "writeonly", "readnone", "captures(none)", "nofree", "writable"]),
+    ("ptr", &["returned", "initializes((0, 4))", "dead_on_unwind", "dead_on_return", "byval(i32)"]),
+    ("call", &["fastcc"]),
 ];
 
 const FUNCTION_ATTRIBUTES: [&str; 12] = [

@@ -15,6 +15,7 @@ pub(super) use self::outside::Confined;
 use super::control::State;
 use super::memory::{Change, Kind};
 use super::{Encoder, Encoding, End, Lanes, Pointer, Scalar, Term, uncovered};
+use crate::prove::attributes::outdoes_declaration;
 
 const DEEPEST_CALL: usize = 6;
 
@@ -40,17 +41,27 @@ impl<'p> Encoder<'_, 'p> {
                 Term::any(args[index].iter().zip(given).map(|(now, given)| now.poison & !given.poison));
         }
         let callee = site.function.filter(|_| site.bundles().next().is_none()).and_then(|id| module.body(id));
-        let result = if let Some(lanes) = self.computed(&site, is_spoilt)? {
-            lanes
-        } else {
-            let lanes = match (self.known_call(&site, &args)?, callee) {
-                (Some(lanes), _) => lanes,
-                (_, Some(callee)) if self.pair.follows(self.side, callee.id()) => {
-                    self.follow(&site, callee, args, unwind)?
-                }
-                _ => self.call_outside(&site, args, unwind)?,
-            };
-            self.obey_fast_math(&func[inst], lanes)?
+        let known = match self.computed(&site, is_spoilt)? {
+            None => self
+                .known_call(&site, &args)?
+                .map(|lanes| self.obey_fast_math(&func[inst], lanes))
+                .transpose()?,
+            computed => computed,
+        };
+        let result = match (known, callee) {
+            (Some(_), _) if !self.is_source() && outdoes_declaration(module, &site) => {
+                return uncovered!(
+                    "attributes that a call of an intrinsic or of the library has and its declaration lacks"
+                );
+            }
+            (Some(lanes), _) => lanes,
+            (_, callee) => {
+                let lanes = match callee.filter(|callee| self.pair.follows(self.side, callee.id())) {
+                    Some(callee) => self.follow(&site, callee, args, unwind)?,
+                    None => self.call_outside(&site, args, unwind)?,
+                };
+                self.obey_fast_math(&func[inst], lanes)?
+            }
         };
         if site.has(Flag::NoReturn) {
             self.undefined_if(Term::TRUE);

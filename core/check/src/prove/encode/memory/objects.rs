@@ -289,7 +289,7 @@ impl Encoder<'_, '_> {
         match self.own_matches(place.object)[..] {
             _ if pointer.poison == Term::TRUE => return Ok(()),
             [(Term::TRUE, index, Own { kind: Kind::Slot | Kind::Stack, .. }, _)]
-                if place.offset.is_zero() == Term::TRUE =>
+                if place.offset.is_zero() == Term::TRUE && pointer.poison == Term::FALSE =>
             {
                 self.state.status_mut(index).is_alive = starts.into();
             }
