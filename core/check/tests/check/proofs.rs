@@ -264,3 +264,20 @@ fn a_lifetime_does_not_start_through_poison() {
         store i8 0, ptr %p; ret void; }",
     );
 }
+
+#[test]
+fn a_store_before_an_escape_excuses_none_after_it() {
+    holds_one_way(
+        "define i8 @f() {; %p = alloca i8; store i8 0, ptr %p; call void @anything(ptr %p)
+        %x = load i8, ptr %p; «store i8 %x, ptr %p|»; ret i8 %x; }",
+    );
+}
+
+#[test]
+fn a_call_that_has_no_way_to_end_is_undefined_for_the_tester_too() {
+    let found = verdict(
+        "declare void @stuck() noreturn willreturn nounwind; declare void @other()
+        define void @f() {; call void «@stuck|@other»(); ret void; }",
+    );
+    assert!(matches!(found, Verdict::NoneFound { defined: 0, .. }), "{found:?}");
+}

@@ -8,7 +8,7 @@ use std::any::Any;
 pub use interaction::{Category, Handle, Interaction, Passed, USUAL_SIZE, hidden_access, wider_access};
 use passlens_ir::{Access, MdId, ModRef, Ordering, Symbol};
 
-use crate::ending::{Ending, Run, end, unsupported};
+use crate::ending::{Ending, Run, end, undefined, unsupported};
 pub use crate::machine::Invocation;
 use crate::memory::{Byte, ObjectId, Region};
 use crate::{Machine, Val};
@@ -88,6 +88,12 @@ impl Machine {
             return Ok(Some(result));
         }
         let interaction = self.call_interaction(call)?;
+        if !(interaction.may_return || interaction.may_throw || interaction.may_halt) {
+            return undefined!(
+                "{} is noreturn, but its other attributes say that it returns",
+                interaction.what
+            );
+        }
         self.occur(&interaction)
     }
 

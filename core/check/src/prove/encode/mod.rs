@@ -26,7 +26,7 @@ pub(super) use self::control::{
 };
 use self::control::{Frame, State};
 pub(super) use self::memory::{
-    Byte, Kind, Memory, OBJECT_BITS, Place, Pointer, Region, Status, alternatives, same_object,
+    Byte, Kind, Memory, OBJECT_BITS, Objects, Place, Pointer, Region, Status, alternatives, same_object,
 };
 pub(super) use self::trace::{End, Event, Shown, Sight, Trace, Write};
 pub(super) use self::values::{Lanes, Scalar, compare};

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::Problem;
 use crate::prove::encode::{
-    Encoding, End, Event, Kind, OBJECT_BITS, Place, Region, Shown, Sight, Status, Trace, World, Write,
-    same_object,
+    Encoding, End, Event, Kind, OBJECT_BITS, Objects, Place, Region, Shown, Sight, Status, Trace, World,
+    Write, same_object,
 };
 use crate::prove::logic::Term;
 use crate::prove::pair::Side;
@@ -65,9 +65,10 @@ impl Problem<'_> {
             }
         }
         let place = self.world.any_place();
-        differences.push(
-            writes(&self.target, place, |it| it.is_shared) & !writes(&self.source, place, |_| Term::TRUE),
-        );
+        // A store to an object that has yet to escape says nothing of what other threads do with it later.
+        let excuses = |write: &Write| write.is_shared | Objects::is_foreign(write.pointer.place.object);
+        differences
+            .push(writes(&self.target, place, |it| it.is_shared) & !writes(&self.source, place, excuses));
         differences
             .push(self.is_dead_on_return(Side::Target, place) & !self.is_dead_on_return(Side::Source, place));
         self.world.within_budget().map(|()| Term::any(differences))

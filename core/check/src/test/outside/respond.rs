@@ -55,7 +55,8 @@ impl Recorder {
             machine.dispute("Alive2 lets no call change what its caller has allocated");
         }
         let (throws, halts) = (dice.one_in(3), dice.one_in(3));
-        let outcome = if interaction.may_throw && throws && self.conduct.does(Act::Throw) {
+        let must_throw = !interaction.may_return && !interaction.may_halt;
+        let outcome = if interaction.may_throw && (must_throw || throws && self.conduct.does(Act::Throw)) {
             self.tell(interaction, false, "throws");
             machine.dispute("Alive2 lets no call throw");
             Outcome::Throw
