@@ -1,11 +1,16 @@
 //! What is worked out once about a function, for all the calls to it.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::attributes::TypedAttr;
-use passlens_ir::{BlockId, Flag, Function, GlobalId, InstId, Intrinsic, Module, Op, Tail, TypeId};
+use passlens_ir::{
+    BlockId, ConstId, Flag, Function, GlobalId, InstId, Intrinsic, Module, Op, Tail, TypeId, Value,
+};
+use rustc_hash::FxHashMap;
 
+use super::cost;
 use super::scopes::NoaliasArgs;
 
 pub(super) struct Callee {
@@ -13,7 +18,10 @@ pub(super) struct Callee {
     pub body: Rc<Function>,
     /// The reachable blocks, in reverse postorder.
     pub blocks: Vec<BlockId>,
+    /// In instructions.
     pub size: usize,
+    /// The cost of a copy, for each list of constant arguments that was asked about.
+    costs: RefCell<FxHashMap<Vec<Option<ConstId>>, usize>>,
     pub has_cycle: bool,
     pub calls_itself: bool,
     pub has_by_value: bool,
@@ -45,6 +53,7 @@ impl Callee {
         Self {
             id,
             size: insts().count(),
+            costs: RefCell::default(),
             has_cycle: blocks.iter().any(goes_back),
             calls_itself: insts()
                 .any(|inst| facts.call_site(inst).is_some_and(|site| site.function == Some(id))),
@@ -56,6 +65,12 @@ impl Callee {
             blocks,
             body: body.clone(),
         }
+    }
+
+    pub fn cost(&self, module: &Module, arguments: &[Value]) -> usize {
+        let constants = arguments.iter().map(|argument| argument.as_const()).collect();
+        let compute = || cost::of_copy(Facts::new(module, &self.body, &Analyses::default()), arguments);
+        *self.costs.borrow_mut().entry(constants).or_insert_with(compute)
     }
 }
 

@@ -2,17 +2,15 @@
 
 use std::rc::Rc;
 
+use passlens_analysis::{Analyses, Facts};
 use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{Attr, AttrSet, Bundles, CallSite, Flag, Function, GlobalId, Module, Op, Tail, TypeId};
 
 use super::callee::{Callee, pad_type};
-use super::reasons::{Condition, Cost, Permission};
-use super::{Blocker, Inlining};
+use super::reasons::{Condition, Permission};
+use super::{Blocker, Inlining, cost};
 use crate::{Checklist, require};
 
-/// The sizes, in instructions, up to which a callee is worth inlining.
-const SMALL: usize = 50;
-const SMALL_WITH_HINT: usize = 100;
 /// How many instructions a caller may gain, on top of as many as it had.
 const GROWTH: usize = 1000;
 
@@ -36,6 +34,7 @@ const MODES: [Flag; 14] = [
 
 pub(super) struct Caller<'a> {
     func: &'a Function,
+    analyses: Analyses,
     allowance: usize,
     pad_type: Option<TypeId>,
     ignores_optnone: bool,
@@ -45,6 +44,7 @@ impl<'a> Caller<'a> {
     pub fn new(module: &Module, func: &'a Function, ignores_optnone: bool) -> Self {
         Self {
             func,
+            analyses: Analyses::default(),
             allowance: GROWTH + func.all_insts().count(),
             pad_type: pad_type(module, func),
             ignores_optnone,
@@ -80,7 +80,10 @@ impl<'a> Caller<'a> {
             Condition::FitsFrame,
             misfit.map_or(Ok(()), |why| Err(Blocker::Unsupported { call, why })),
         )?;
-        checks.prove(Condition::Small, is_small(site, callee))?;
+        checks.prove(
+            Condition::Small,
+            cost::is_small(Facts::new(module, self.func, &self.analyses), site, callee),
+        )?;
         let rest = self.allowance.checked_sub(callee.size).ok_or(Blocker::CallerFull { call });
         self.allowance = checks.check(Condition::RoomToGrow, rest)?;
         self.pad_type = self.pad_type.or(callee.pad_type);
@@ -118,13 +121,6 @@ impl<'a> Caller<'a> {
         };
         has_plain_edges && site.call.bundles == Bundles::NONE && site.call.tail != Tail::MustTail
     }
-}
-
-fn is_small(site: CallSite, callee: &Callee) -> Result<Cost, Blocker> {
-    let limit = if site.has(Flag::InlineHint) { SMALL_WITH_HINT } else { SMALL };
-    let cost = Cost { size: callee.size, limit: (!site.has(Flag::AlwaysInline)).then_some(limit) };
-    require(cost.limit.is_none_or(|limit| cost.size <= limit), Blocker::TooLarge { call: site.inst, cost })?;
-    Ok(cost)
 }
 
 fn have_same_modes(module: &Module, first: GlobalId, second: GlobalId) -> bool {

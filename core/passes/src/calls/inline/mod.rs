@@ -5,6 +5,7 @@
 
 mod callee;
 mod copy;
+mod cost;
 mod intrinsics;
 mod legality;
 mod locations;

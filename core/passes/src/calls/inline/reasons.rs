@@ -24,12 +24,12 @@ pub(super) enum Condition {
     RoomToGrow,
 }
 
-/// The callee's size in instructions, and the size up to which the call is worth inlining.
 #[derive(Clone, Copy)]
-pub(crate) struct Cost {
-    pub size: usize,
-    /// There is none for `alwaysinline`.
-    pub limit: Option<usize>,
+pub(crate) enum Cost {
+    /// With `alwaysinline` it does not matter.
+    Any,
+    /// About how many instructions the copy adds, and how many it may add in this place.
+    Measured { cost: usize, limit: usize, place: &'static str },
 }
 
 #[derive(AsRefStr, VariantNames)]
@@ -54,9 +54,14 @@ impl Witness for Permission {
 
 impl Witness for Cost {
     fn evidence(&self) -> Prose {
-        match self.limit {
-            Some(limit) => prose!("its size is {}, of at most {}", self.size, limit),
-            None => "it is marked `alwaysinline`".into(),
+        match *self {
+            Cost::Any => "it is marked `alwaysinline`".into(),
+            Cost::Measured { cost, limit, place: "" } => {
+                prose!("a copy costs {}, of at most {}", cost, limit)
+            }
+            Cost::Measured { cost, limit, place } => {
+                prose!("a copy costs {}, of at most {} {}", cost, limit, place)
+            }
         }
     }
 }

@@ -27,6 +27,9 @@ pub(super) fn convert(editor: &mut Editor, head: BlockId, headers: &EntitySet<Bl
     else {
         return;
     };
+    if decides_next_branch(editor.func(), sides, join) {
+        return;
+    }
     let mut checks = editor.checklist::<Condition>();
     let Ok(diamond) = can_flatten(editor.func(), head, sides, join, &mut checks) else { return };
     let branch = editor.func().terminator(head);
@@ -49,6 +52,18 @@ fn find_sides(func: &Function, head: BlockId) -> Option<([BlockId; 2], BlockId)>
         (_, Some(join)) if join == yes => Some(([head, no], join)),
         _ => None,
     }
+}
+
+/// Jump threading will then send each side its own way, which a `select` would prevent.
+fn decides_next_branch(func: &Function, sides: [BlockId; 2], join: BlockId) -> bool {
+    let branch = func.terminator(join);
+    let brings_constant = |phi, side| func.incoming_from(phi, side).is_some_and(|it| it.as_const().is_some());
+    func[branch].op == Op::Switch
+        && func.operands(branch)[0].as_inst().is_some_and(|phi| {
+            func[phi].op.is_phi()
+                && func.block_of(phi) == join
+                && sides.iter().all(|&side| brings_constant(phi, side))
+        })
 }
 
 fn can_flatten(
