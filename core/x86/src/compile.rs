@@ -6,7 +6,7 @@ use std::rc::Rc;
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::{DataLayout, Function, Module};
 
-use crate::allocate::Allocator;
+use crate::allocate::{Allocator, cold_calls, crowding};
 use crate::attributes::{Wishes, check_module_flags};
 use crate::emit::Body;
 use crate::error::{Result, refuse};
@@ -34,7 +34,9 @@ impl Compiler {
         let wishes = Wishes::of(module, func)?;
         select(Facts::new(module, func, &Analyses::default()), wishes, &self.shapes, &mut self.code)?;
         let usage = dead_code::remove(&mut self.code);
+        cold_calls::mark(&mut self.code);
         fold::fold_loads(&mut self.code, &usage);
+        crowding::relieve(&mut self.code, &mut self.spare_insts);
         isolate::isolate_fixed_registers(&mut self.code, &mut self.spare_insts);
         edges::split_critical(&mut self.code);
         self.frame = None;

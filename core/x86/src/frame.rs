@@ -1,7 +1,8 @@
 //! The stack frame, and the code that builds and removes it.
 //!
-//! From the return address down: saved registers, the canary, large objects, small objects, spill slots, and the
-//! stack arguments of calls. `rbp` points into it only if the function moves `rsp` or asks for that.
+//! From the return address down: saved registers, the canary, large objects, small objects, the registers that cold
+//! calls save, spill slots, and the stack arguments of calls.
+//! `rbp` points into it only if the function moves `rsp` or asks for that.
 
 use cranelift_entity::SecondaryMap;
 
@@ -19,6 +20,7 @@ pub struct Frame {
     size: i32,
     spills_at: i32,
     spill_slots: u32,
+    saved_at_calls: Vec<(Reg, i32)>,
     slots: SecondaryMap<SlotId, i32>,
     probe_step: Option<u32>,
 }
@@ -33,6 +35,11 @@ impl Frame {
         let setjmp_calls = count(Op::CallReturningTwice);
         let spills_at = code.outgoing_bytes.next_multiple_of(STACK_ALIGN);
         let mut end = spills_at + 8 * u64::from(needs.spill_slots) * (1 + setjmp_calls);
+        let mut saved_at_calls = Vec::new();
+        for reg in needs.saved_at_calls.iter() {
+            saved_at_calls.push((reg, end as i32));
+            end += if reg.is_sse() && code.has_vectors { 16 } else { 8 };
+        }
         let (mut by_size, mut slots): (Vec<_>, SecondaryMap<_, _>) =
             (code.slots.iter().collect(), SecondaryMap::new());
         by_size.sort_by_key(|&(id, slot)| (code.canary == Some(id), slot.size));
@@ -50,13 +57,14 @@ impl Frame {
         }
         let pushed = 8 * (saved.len() as u64 + 1);
         let needs_room =
-            end > 0 || setjmp_calls + count(Op::Call) + count(Op::Invoke) + count(Op::Assembly) > 0;
+            end > 0 || code.insts.iter().any(|inst| inst.op.is_call() || inst.op == Op::Assembly);
         Ok(Self {
             has_pointer: code.needs_frame_pointer,
             saved,
             size: if needs_room { ((end + pushed).next_multiple_of(STACK_ALIGN) - pushed) as i32 } else { 0 },
             spills_at: spills_at as i32,
             spill_slots: needs.spill_slots,
+            saved_at_calls,
             slots,
             probe_step: code.probe_step,
         })
@@ -75,6 +83,7 @@ impl Frame {
         let offset = match address.base {
             Base::Slot(slot) => self.slots[slot],
             Base::Spill(slot) => self.spills_at + 8 * slot as i32,
+            Base::Saved(reg) => self.saved_at_calls.iter().find(|it| it.0 == reg).expect("it has a slot").1,
             Base::Incoming => top,
             Base::AboveOutgoing => return from(Reg::RSP, self.spills_at),
             _ => return address,

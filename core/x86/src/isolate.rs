@@ -16,6 +16,7 @@ pub fn isolate_fixed_registers(code: &mut Code, spare: &mut Vec<Inst>) {
                 for index in inst.implicit.0 as usize..inst.implicit.1 as usize {
                     let operand = code.implicit[index];
                     if operand.is_written == is_written
+                        && inst.op != Op::ColdCall
                         && outlives_call.get(operand.value.number()) == Some(&true)
                     {
                         insert_copy(code, index, inst);
@@ -56,7 +57,7 @@ fn outliving_calls(code: &Code) -> Option<Vec<bool>> {
         };
         for inst in code.insts_of(label) {
             code.for_each_read(inst, |reg| read(reg, calls, &born));
-            calls += u32::from(inst.op.is_call());
+            calls += u32::from(inst.op.clobbers_registers());
             code.written_by(inst).for_each(|reg| born[reg.number()] = (calls, block.depth));
         }
         block.args.iter().for_each(|&arg| read(arg, calls, &born));

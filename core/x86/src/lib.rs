@@ -40,6 +40,12 @@ pub struct Options {
 
 /// The assembly for a module that the verifier accepts.
 pub fn compile(module: &Module, options: Options) -> Result<String, Error> {
+    let mut text = String::new();
+    compile_in_pieces(module, options, |piece| text += piece).map(|()| text)
+}
+
+/// Hands over the text as it is made. After an error that text is of no use.
+pub fn compile_in_pieces(module: &Module, options: Options, mut take: impl FnMut(&str)) -> Result<(), Error> {
     let has_assembly = !module.preamble.assembly.is_empty();
     let checked = if has_assembly { refuse("inline assembly (`module asm`)") } else { for_target(module) };
     let mut module = checked.map_err(|unsupported| unsupported.within(None))?;
@@ -59,10 +65,13 @@ pub fn compile(module: &Module, options: Options) -> Result<String, Error> {
             emitter.function(compiler.body(func), |_, _, _| {})
         };
         blame(func.id(), steps());
+        take(&emitter.text);
+        emitter.text.clear();
     }
     for (id, _) in module.globals() {
         blame(id, emitter.global(id));
     }
     emitter.close_file();
-    if errors.is_empty() { Ok(emitter.text) } else { Err(errors.into_iter().collect()) }
+    take(&emitter.text);
+    if errors.is_empty() { Ok(()) } else { Err(errors.into_iter().collect()) }
 }

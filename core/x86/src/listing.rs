@@ -114,8 +114,8 @@ fn line(block: &Block, inst: Option<&Inst>, text: &str) -> Line {
 fn role(inst: &Inst) -> Role {
     match inst.accessed().map(|address| address.base) {
         _ if inst.point.is_none() && inst.op != Op::Jump => Role::Frame,
-        Some(Base::Spill(_)) if inst.is_added && inst.is_store() => Role::Spill,
-        Some(Base::Spill(_)) => Role::Reload,
+        Some(Base::Spill(_) | Base::Saved(_)) if inst.is_added && inst.is_store() => Role::Spill,
+        Some(Base::Spill(_) | Base::Saved(_)) => Role::Reload,
         Some(Base::Constant(_) | Base::Got(_) | Base::ThreadOffset(_) | Base::ThreadPointer) => Role::Plain,
         Some(_) if inst.is_store() => Role::Store,
         Some(_) => Role::Load,
@@ -135,13 +135,12 @@ impl Home {
     fn of(arg: Arg) -> Option<Self> {
         match arg {
             Arg::Reg(reg) => Some(Home::Reg { is_sse: reg.is_sse(), number: reg.number() }),
-            _ => {
-                if let Base::Spill(slot) = arg.as_address()?.base {
-                    Some(Home::Spill(slot))
-                } else {
-                    None
-                }
-            }
+            _ => match arg.as_address()?.base {
+                Base::Spill(slot) => Some(Home::Spill(slot)),
+                // To the allocator the value has never left its register.
+                Base::Saved(reg) => Self::of(reg.into()),
+                _ => None,
+            },
         }
     }
 

@@ -1,13 +1,16 @@
 //! Register allocation, by `regalloc2`.
 
+pub mod cold_calls;
+pub mod crowding;
 mod problem;
 
+use cold_calls::Saver;
 use problem::Problem;
 use regalloc2::{self as ra, Allocation, Edit, InstOrEdit, RegClass};
 use smallvec::SmallVec;
 
 use crate::error::{Result, refuse};
-use crate::machine::{Address, Arg, Base, Code, Inst, Op, Reg, Size};
+use crate::machine::{Address, Arg, Base, Code, Inst, Op, Reg, RegSet, Size};
 
 /// Holds the buffers that one function leaves to the next.
 #[derive(Default)]
@@ -19,6 +22,7 @@ pub struct Allocator {
 /// The registers and the stack that an allocation takes.
 pub struct Needs {
     pub callee_saved: Vec<Reg>,
+    pub saved_at_calls: RegSet,
     pub spill_slots: u32,
 }
 
@@ -65,20 +69,32 @@ impl Allocator {
         let output = &self.context.output;
         std::mem::swap(&mut code.insts, old);
         code.insts.clear();
-        for (number, &label) in code.order.iter().enumerate() {
-            let start = code.insts.len();
+        let has_cold_calls = old.iter().any(|inst| inst.op == Op::ColdCall);
+        let across = if has_cold_calls { cold_calls::live_across(&self.problem, output) } else { Vec::new() };
+        let mut saver = Saver::new(code.has_vectors);
+        for number in 0..code.order.len() {
+            let (label, start) = (code.order[number], code.insts.len());
             let mut insts =
                 old[code.blocks[label].insts.clone()].iter().filter(|it| it.op != Op::Removed).peekable();
             for item in output.block_insts_and_edits(&self.problem, ra::Block::new(number)) {
-                let next = insts.peek().expect("a terminator comes last");
-                code.insts.push(match item {
+                let next = **insts.peek().expect("a terminator comes last");
+                let (inst, point) = match item {
                     InstOrEdit::Inst(point) => {
-                        rewrite(*insts.next().expect("it was peeked"), output.inst_allocs(point))
+                        (rewrite(next, output.inst_allocs(point)), insts.next().and(Some(point)))
                     }
                     InstOrEdit::Edit(&Edit::Move { from, to }) => {
-                        Inst { point: next.point, is_added: true, ..copy(from, to, code.has_vectors) }
+                        (copy(location(from), location(to), code.has_vectors).added_before(&next), None)
                     }
-                });
+                };
+                if let (Op::ColdCall, Some(point)) = (inst.op, point) {
+                    saver.call(code, inst, output.inst_allocs(point), across[point.index()]);
+                    continue;
+                }
+                if has_cold_calls {
+                    let touched = cold_calls::touched(&self.problem, output, &item);
+                    saver.prepare(touched, &next, insts.peek().is_none(), &mut code.insts);
+                }
+                code.insts.push(inst);
             }
             let block = &mut code.blocks[label];
             (block.insts, block.params, block.args) =
@@ -90,6 +106,7 @@ impl Allocator {
         let is_used = |reg: &Reg| used.contains(ra::PReg::new(reg.number(), RegClass::Int));
         Needs {
             callee_saved: Reg::CALLEE_SAVED.into_iter().filter(is_used).collect(),
+            saved_at_calls: saver.ever_saved,
             spill_slots: output.num_spillslots as u32,
         }
     }
@@ -103,13 +120,13 @@ fn location(home: Allocation) -> Arg {
 }
 
 /// Always all 64 bits, because the selector counts on what it knows of the upper ones.
-fn copy(from: Allocation, to: Allocation, has_vectors: bool) -> Inst {
+fn copy(from: Arg, to: Arg, has_vectors: bool) -> Inst {
     let mov = |reg: Reg| match reg.is_sse() {
         true if has_vectors => (Op::Movups, Size::Octa),
         true => (Op::FloatMov, Size::Quad),
         false => (Op::Mov, Size::Quad),
     };
-    match (location(from), location(to)) {
+    match (from, to) {
         (Arg::Reg(from), Arg::Reg(to)) if to.is_sse() => Inst::unary(Op::Movaps, Size::Octa, to, from),
         (from, Arg::Reg(to)) => Inst::unary(mov(to).0, mov(to).1, to, from),
         (Arg::Reg(from), to) => Inst::effect(mov(from).0, mov(from).1, to, from),

@@ -113,8 +113,13 @@ impl Problem {
             });
         }
         for implicit in code.implicit_of(inst) {
-            let fixed = if implicit.is_written { Operand::reg_fixed_def } else { Operand::reg_fixed_use };
-            self.operands.push(fixed(vreg(implicit.value), preg(implicit.reg)));
+            let (value, reg) = (vreg(implicit.value), preg(implicit.reg));
+            self.operands.push(match (inst.op, implicit.is_written) {
+                (Op::ColdCall, true) => Operand::reg_def(value),
+                (Op::ColdCall, false) => Operand::any_use(value),
+                (_, true) => Operand::reg_fixed_def(value, reg),
+                (_, false) => Operand::reg_fixed_use(value, reg),
+            });
         }
         self.insts.push((inst.op, start, self.operands.len() as u32));
     }
@@ -185,7 +190,7 @@ impl ra::Function for Problem {
     }
 
     fn inst_clobbers(&self, inst: ra::Inst) -> PRegSet {
-        if !self.insts[inst.index()].0.is_call() {
+        if !self.insts[inst.index()].0.clobbers_registers() {
             return PRegSet::empty();
         }
         let mut clobbers = self.call_clobbers;

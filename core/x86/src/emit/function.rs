@@ -41,7 +41,8 @@ impl Emitter<'_> {
         addressed.sort_by_key(|&(_, label)| label);
         for (label, insts) in body.linear.blocks() {
             if body.linear.loop_tops.contains(label) {
-                self.text += "\t.p2align\t4\n";
+                // Longer padding would cost more, each time that the loop is entered, than it saves.
+                self.text += "\t.p2align\t4,,7\n";
             }
             let here = addressed[addressed.partition_point(|it| it.1 < label)..]
                 .iter()

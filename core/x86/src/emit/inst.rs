@@ -59,7 +59,9 @@ fn mnemonic(inst: &Inst, syntax: Syntax) -> [&'static str; 3] {
         FloatToInt(from) => ["cvtt", float_suffix(from), "2si"],
         FloatMov | FloatAdd | FloatSub | FloatMul | FloatDiv | Sqrt | Ucomi => [stem, float_suffix(size), ""],
         Movzx(_) | Movsx(_) | Movaps | Movups | Andps | Orps | Xorps | Clear | Mfence | Prefetcht0 | Nop
-        | ProbeTop | Int3 | Trap | Call | CallReturningTwice | Arguments | Undefined => [stem, "", ""],
+        | ProbeTop | Int3 | Trap | Call | ColdCall | CallReturningTwice | Arguments | Undefined => {
+            [stem, "", ""]
+        }
         op if op.is_directive() || op.leaves_function() || op.goes_to_successor() => [stem, "", ""],
         _ => [stem, sized(size), ""],
     }
@@ -198,7 +200,9 @@ impl Emitter<'_> {
             Base::Slot(slot) => self.text += &slot.to_string(),
             Base::Incoming => self.text += "incoming",
             Base::AboveOutgoing => self.text += "top",
-            Base::Reg(_) | Base::Spill(_) | Base::ThreadPointer => unreachable!("{base:?} has no name"),
+            Base::Reg(_) | Base::Spill(_) | Base::Saved(_) | Base::ThreadPointer => {
+                unreachable!("{base:?} has no name")
+            }
         }
     }
 

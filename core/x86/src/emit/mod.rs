@@ -41,6 +41,7 @@ pub struct Emitter<'a> {
     sites: Vec<exceptions::Site>,
     address_slots: BTreeSet<GlobalId>,
     lines: lines::Lines,
+    names_a_block: bool,
     pub text: String,
 }
 
@@ -68,6 +69,7 @@ impl<'a> Emitter<'a> {
             sites: Vec::new(),
             address_slots: BTreeSet::new(),
             lines: lines::Lines::default(),
+            names_a_block: false,
             text: String::new(),
         };
         emitter.survey_named_sections();
@@ -96,6 +98,7 @@ impl<'a> Emitter<'a> {
     /// A block that was deleted after its address was taken shares one label with all such blocks.
     fn block_address(&mut self, function: GlobalId, block: BlockId) {
         self.text += ".Lblock";
+        self.names_a_block = true;
         if let Some(&number) = self.addressed_numbers.get(&(function, block)) {
             self.number(number);
         }
@@ -118,7 +121,7 @@ impl<'a> Emitter<'a> {
     pub fn close_file(&mut self) {
         self.address_slots();
         self.compile_unit();
-        if self.text.contains(".Lblock") {
+        if self.names_a_block {
             self.text += "\t.text\n.Lblock:\n";
         }
         self.text += "\t.section\t.note.GNU-stack,\"\",@progbits\n";

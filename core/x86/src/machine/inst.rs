@@ -11,6 +11,8 @@ pub enum Base {
     Slot(SlotId),
     /// A slot of the register allocator.
     Spill(u32),
+    /// Where a cold call keeps this register.
+    Saved(Reg),
     /// The arguments that the caller left on the stack.
     Incoming,
     /// The lowest address above the room for the stack arguments of calls.
@@ -187,6 +189,10 @@ impl Inst {
     /// The same instruction, as far as the page is concerned.
     pub fn in_place_of(self, old: &Inst) -> Self {
         Self { origin: old.origin, folded: old.folded, point: old.point, ..self }
+    }
+
+    pub fn added_before(self, next: &Inst) -> Self {
+        Self { point: next.point, is_added: true, ..self }
     }
 
     pub fn remove(&mut self) {

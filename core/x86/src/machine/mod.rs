@@ -15,7 +15,7 @@ pub use inst::{Address, Arg, Base, Implicit, Inst};
 pub use op::{Cond, Op, X87};
 pub use packed::Packed;
 use passlens_ir::{BlockId, Value, id};
-pub use reg::{Reg, Size};
+pub use reg::{Reg, RegSet, Size};
 use smallvec::SmallVec;
 
 id!(Label, "label");
@@ -40,13 +40,25 @@ pub struct Block {
     pub is_rare: bool,
     /// How many loops it is in.
     pub depth: u32,
+    /// The frequency of the header of its innermost loop, or else of the entry.
+    pub loop_frequency: f64,
     pub origin: BlockId,
 }
 
 impl Block {
     pub fn new(origin: BlockId) -> Self {
         let (params, successors, args) = Default::default();
-        Self { insts: 0..0, params, successors, args, frequency: 0.0, is_rare: false, depth: 0, origin }
+        Self {
+            insts: 0..0,
+            params,
+            successors,
+            args,
+            frequency: 0.0,
+            is_rare: false,
+            depth: 0,
+            loop_frequency: 1.0,
+            origin,
+        }
     }
 
     /// An empty block for an edge from this one to `target`.
@@ -54,6 +66,7 @@ impl Block {
         Self {
             is_rare: self.is_rare || target.is_rare,
             depth: self.depth.min(target.depth),
+            loop_frequency: self.loop_frequency,
             ..Self::new(self.origin)
         }
     }

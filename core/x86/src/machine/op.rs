@@ -136,6 +136,9 @@ pub enum Op {
     Push,
     Pop,
     Call,
+    /// A call that leaves the other registers as they were, by saving them itself.
+    #[strum(serialize = "call")]
+    ColdCall,
     /// A call of `setjmp` or its like.
     #[strum(serialize = "call")]
     CallReturningTwice,
@@ -202,7 +205,11 @@ impl Op {
     }
 
     pub fn is_call(self) -> bool {
-        matches!(self, Op::Call | Op::CallReturningTwice | Op::Invoke)
+        matches!(self, Op::Call | Op::ColdCall | Op::CallReturningTwice | Op::Invoke)
+    }
+
+    pub fn clobbers_registers(self) -> bool {
+        self.is_call() && self != Op::ColdCall
     }
 
     pub fn is_commutative(self) -> bool {

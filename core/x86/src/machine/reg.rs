@@ -54,6 +54,52 @@ impl Reg {
     }
 }
 
+/// A set of physical registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegSet(u32);
+
+impl RegSet {
+    pub const EMPTY: Self = Self(0);
+
+    pub fn contains(self, reg: Reg) -> bool {
+        self.0 >> reg.0 & 1 == 1
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Reg> {
+        let without_lowest = |&bits: &u32| Some(bits & bits.wrapping_sub(1));
+        let remainders = std::iter::successors(Some(self.0), without_lowest);
+        remainders.take_while(|&bits| bits != 0).map(|bits| Reg(bits.trailing_zeros()))
+    }
+}
+
+impl FromIterator<Reg> for RegSet {
+    fn from_iter<T: IntoIterator<Item = Reg>>(regs: T) -> Self {
+        Self(regs.into_iter().fold(0, |bits, reg| bits | 1 << reg.0))
+    }
+}
+
+impl std::ops::BitOrAssign for RegSet {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl std::ops::BitAnd for RegSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl std::ops::Sub for RegSet {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
 const GENERAL_NAMES: [[&str; 4]; 16] = [
     ["al", "ax", "eax", "rax"],
     ["cl", "cx", "ecx", "rcx"],

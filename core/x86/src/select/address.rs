@@ -155,6 +155,10 @@ impl Selector<'_> {
         if address.index.is_some() || address.base.is_symbol() {
             address = self.collapse(address);
         }
+        let field = index.low.as_reg().filter(|_| stride > 8 && stride.is_power_of_two());
+        if let Some(scaled) = field.and_then(|field| self.scaled_field(field, stride.ilog2())) {
+            return Address { index: Some(scaled), scale: 1, ..address };
+        }
         // The scale takes what it can, unless a shift or a multiplication is needed in any case.
         let scale = 1 << stride.trailing_zeros().min(3);
         let scale = if matches!(stride / scale, 1 | 2 | 3 | 5 | 9) { scale } else { 1 };

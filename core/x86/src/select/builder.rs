@@ -154,8 +154,8 @@ impl Selector<'_> {
 
     /// A further block for the IR block that is being selected.
     pub(super) fn new_block(&mut self) -> Label {
-        let Block { is_rare, depth, .. } = self.code.blocks[self.current];
-        self.code.blocks.push(Block { is_rare, depth, ..Block::new(self.block) })
+        let Block { is_rare, depth, loop_frequency, .. } = self.code.blocks[self.current];
+        self.code.blocks.push(Block { is_rare, depth, loop_frequency, ..Block::new(self.block) })
     }
 
     /// A block on the way from the current one to `target`.

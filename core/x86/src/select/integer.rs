@@ -6,7 +6,7 @@ use super::Selector;
 use super::compare::Meaning;
 use super::shape::Kind;
 use super::values::{Scalar, Word, ones};
-use crate::machine::{Address, Arg, Base, Op, Reg, Size};
+use crate::machine::{Address, Arg, Base, Inst, Op, Reg, Size};
 
 impl Selector<'_> {
     pub(super) fn binary(&mut self, op: BinOp, left: Scalar, right: Scalar) -> Scalar {
@@ -62,6 +62,26 @@ impl Selector<'_> {
         let addend = self.operand(addend, size);
         // It becomes `lea` if the result gets a register of its own.
         self.untied(Op::Add, size, left, addend)
+    }
+
+    /// `((x >> a) & m) << s` is `(x >> (a - s)) & (m << s)`, which is how an index comes out of a field of bits.
+    pub(super) fn scaled_field(&mut self, field: Reg, shift: u32) -> Option<Reg> {
+        let (masking, _) = self.definition(field).filter(|&(_, is_here)| is_here)?;
+        let (mask, shifted) = match (masking.op, masking.args) {
+            (Op::Movzx(from), [Arg::Reg(shifted), _]) => (ones(from.bits()) as u64, shifted),
+            (Op::And, [Arg::Reg(shifted), Arg::Imm(mask @ 0..)]) => (mask as u64, shifted),
+            _ => return None,
+        };
+        let (&Inst { op: Op::Shr, size, args: [Arg::Reg(whole), Arg::Imm(count)], .. }, true) =
+            self.definition(shifted)?
+        else {
+            return None;
+        };
+        let (rest, mask) =
+            ((count as u32).checked_sub(shift)?, mask & ones(size.bits() - count as u32) as u64);
+        let mask = i32::try_from(mask << shift).ok()?;
+        let lowered = if rest == 0 { whole } else { self.tied(Op::Shr, size, whole, Arg::Imm(rest.into())) };
+        Some(self.tied(Op::And, Size::Long, lowered, Arg::Imm(mask.into())))
     }
 
     fn multiply(&mut self, left: Scalar, right: Scalar) -> Reg {

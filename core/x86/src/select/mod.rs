@@ -139,6 +139,10 @@ impl<'a> Selector<'a> {
             let label = self.code.blocks.push(Block {
                 is_rare: rare[block],
                 depth: self.loops.depth(block),
+                loop_frequency: self
+                    .loops
+                    .innermost(block)
+                    .map_or(1.0, |id| self.frequencies.of(self.loops.header(id))),
                 ..Block::new(block)
             });
             self.labels[block] = Some(label);
@@ -164,7 +168,7 @@ impl<'a> Selector<'a> {
                 self.terminator(inst)?;
             } else if self.try_tail_call(inst)? {
                 break;
-            } else if !self.values.has(inst) {
+            } else if !self.values.has(inst) && !self.try_insert_in_place(inst)? {
                 let result = self.instruction(inst)?;
                 self.define(inst.into(), &result);
                 self.keep_if_carried(inst, &result);

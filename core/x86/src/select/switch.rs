@@ -53,13 +53,19 @@ fn targets(runs: &[Run]) -> Vec<(Label, f64)> {
 impl Selector<'_> {
     pub(super) fn switch(&mut self, operands: &[Value], successors: &[BlockId]) -> Result<()> {
         self.kind(self.facts.type_of(operands[0]))?;
-        let value = self.scalar(operands[0])?;
+        let mut value = self.scalar(operands[0])?;
+        // The search compares with sign. Opcodes in a byte lie closer together without one.
+        let is_unsigned = value.bits() < 32 && self.unsigned_bits(value.low) <= value.bits();
+        if is_unsigned && operands.len() > MOST_COMPARISONS + 1 {
+            value = self.resize(value, 32, false);
+        }
         let mut labels = FxHashMap::default();
         let mut label = |this: &mut Self, block| *labels.entry(block).or_insert_with(|| this.target(block));
         let default = label(self, successors[0]);
         let mut runs = Vec::with_capacity(operands.len());
         for index in 1..operands.len() {
-            let case = self.scalar(operands[index])?.signed_value().expect("a constant case");
+            let case = self.scalar(operands[index])?;
+            let case = self.resize(case, value.bits(), false).signed_value().expect("a constant case");
             let (target, weight) =
                 (label(self, successors[index]), self.frequencies.probability(self.block, index));
             runs.push(Run { first: case, last: case, target, weight });

@@ -126,6 +126,22 @@ impl Table {
     pub fn has(&self, inst: InstId) -> bool {
         self.of_inst[inst].is_some()
     }
+
+    pub fn of(&self, value: Value) -> &[Scalar] {
+        let (start, end) = match value {
+            Value::Inst(inst) => self.of_inst[inst].expect("a definition comes before its uses"),
+            Value::Arg(arg) => self.of_arg[arg.index()],
+            Value::Const(_) => unreachable!("a constant is made at each use"),
+        };
+        &self.pool[start as usize..end as usize]
+    }
+
+    /// Defines `new` by the scalars of `old`, to be changed in place.
+    pub fn take_over(&mut self, old: InstId, new: InstId) -> &mut [Scalar] {
+        let (start, end) = self.of_inst[old].take().expect("a definition comes before its uses");
+        self.of_inst[new] = Some((start, end));
+        &mut self.pool[start as usize..end as usize]
+    }
 }
 
 impl Selector<'_> {
@@ -144,12 +160,10 @@ impl Selector<'_> {
     }
 
     pub(super) fn value(&mut self, value: Value) -> Result<Scalars> {
-        let (start, end) = match value {
-            Value::Const(constant) => return self.constant(constant),
-            Value::Inst(inst) => self.values.of_inst[inst].expect("a definition comes before its uses"),
-            Value::Arg(arg) => self.values.of_arg[arg.index()],
-        };
-        Ok(Scalars::from_slice(&self.values.pool[start as usize..end as usize]))
+        match value {
+            Value::Const(constant) => self.constant(constant),
+            _ => Ok(Scalars::from_slice(self.values.of(value))),
+        }
     }
 
     /// For a value that is neither an aggregate nor a vector. Of a huge integer, this is the lowest word.

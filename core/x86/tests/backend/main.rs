@@ -3,6 +3,7 @@
 mod generated;
 mod lines;
 mod operations;
+mod pressure;
 mod programs;
 mod quality;
 mod refusals;
