@@ -3,15 +3,17 @@
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 
 use passlens_explorer::names::demangled_in;
+use passlens_ir::Module;
+use passlens_passes::{Pass, find_pass};
 use passlens_x86::{Options, Syntax};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::InputArgs;
-use crate::output;
 use crate::pipeline::{self, PipelineArgs};
+use crate::{linker, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,11 +56,16 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Command::Asm { source, output, intel } => {
-                let assembly = source.compile(if intel { Syntax::Intel } else { Syntax::Att })?;
+                let (module, passes) = source.load()?;
+                let mut assembly = String::new();
+                let syntax = if intel { Syntax::Intel } else { Syntax::Att };
+                source.compile(module, &passes, syntax, |piece| assembly += piece)?;
                 output::write(output.as_deref(), |out| out.write_all(assembly.as_bytes()))?;
             }
             Command::Build { source, output, cc_args } => {
-                link(&source.compile(Syntax::Att)?, output, cc_args)?
+                let (module, passes) = source.load()?;
+                let passes = dropping_inlined(passes);
+                linker::link(&output, cc_args, |take| source.compile(module, &passes, Syntax::Att, take))?;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -66,32 +73,31 @@ impl Command {
 }
 
 impl Source {
-    fn compile(&self, syntax: Syntax) -> Result<String, Failure> {
-        let (mut module, passes) = self.pipeline.load_for(&self.input, passlens_x86::TRIPLE)?;
-        pipeline::run(&passes, &mut self.pipeline.runner(), &mut module)?;
-        let assembly =
-            passlens_x86::compile(&module, Options { syntax, check_allocation: self.verify_regalloc });
+    fn load(&self) -> Result<(Module, Vec<Pass>), Failure> {
+        self.pipeline.load_for(&self.input, passlens_x86::TRIPLE)
+    }
+
+    fn compile(
+        &self,
+        mut module: Module,
+        passes: &[Pass],
+        syntax: Syntax,
+        take: impl FnMut(&str),
+    ) -> Result<(), Failure> {
+        pipeline::run(passes, &mut self.pipeline.runner(), &mut module)?;
+        let options = Options { syntax, check_allocation: self.verify_regalloc };
+        let outcome = passlens_x86::compile_in_pieces(&module, options, take);
         // The process is about to end, which frees a large module faster than its destructor would.
         std::mem::forget(module);
-        assembly.map_err(|error| Failure::new(demangled_in(&error.to_string())))
+        outcome.map_err(|error| Failure::new(demangled_in(&error.to_string())))
     }
 }
 
-fn link(assembly: &str, program: PathBuf, cc_args: Vec<OsString>) -> Result<(), Failure> {
-    output::check_writable(&program)
-        .map_err(|error| Failure::new(format!("cannot write {}: {error}", program.display())))?;
-    let write = || {
-        let mut file = tempfile::Builder::new().prefix("passlens").suffix(".s").tempfile()?;
-        file.write_all(assembly.as_bytes()).map(|()| file)
+/// A program has no use for a local function that is inlined everywhere, so no later pass need work on it.
+fn dropping_inlined(passes: Vec<Pass>) -> Vec<Pass> {
+    let with_sequel = |pass: Pass| {
+        let sequel = find_pass("globaldce").filter(|_| *pass.name == *"inline");
+        [pass].into_iter().chain(sequel)
     };
-    let file = write().map_err(|error| Failure::new(format!("cannot write a temporary file: {error}")))?;
-    let status =
-        process::Command::new("cc").arg(file.path()).args(cc_args).arg("-lm").arg("-o").arg(program).status();
-    match status {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(Failure::new(format!("`cc` could not link the program ({status})"))),
-        Err(error) => Err(Failure::new(format!(
-            "cannot run `cc`: {error}. Install gcc or clang, which link the program"
-        ))),
-    }
+    passes.into_iter().flat_map(with_sequel).collect()
 }

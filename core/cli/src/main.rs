@@ -11,6 +11,7 @@ mod grade;
 mod graph;
 mod input;
 mod link;
+mod linker;
 mod opt;
 mod opt_flags;
 mod output;

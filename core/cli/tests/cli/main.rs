@@ -1,6 +1,7 @@
 //! Runs the `passlens` binary as a user would.
 
 mod bisect;
+mod build;
 mod dataflow;
 mod explore;
 mod opt;
