@@ -82,6 +82,9 @@ impl Checker {
                 }
             }
         }
+        if example.is_none() && matches!(proof, Ok(Proof::Bounded { .. })) {
+            example = search.run_far();
+        }
         if example.is_none() && proof != Ok(Proof::Complete) {
             example = search.run(u64::MAX);
         }

@@ -23,6 +23,8 @@ pub(super) const ENOUGH_RUNS: u64 = 10;
 const FEW_INPUTS: u64 = 32;
 const FIRST_VARIED_ROUND: u64 = 24;
 const MOST_KEPT: usize = 64;
+const FAR: i64 = 70_001;
+const MOST_FAR_RUNS: usize = 3;
 /// How often the same arguments are tried when only the outcomes of `freeze` can differ.
 const FREEZE_REPEATS: u8 = 8;
 
@@ -80,6 +82,19 @@ impl<'a> Search<'a> {
         inputs.into_iter().find_map(|mut input| match search.fitter.fit(&mut input) {
             (Finding::Differs(example), steps) => Some(search.shrunk(example, steps)),
             _ => None,
+        })
+    }
+
+    /// Tries a few long runs, each with one argument so large that its square overflows 32 bits. That is where the
+    /// closed form of a sum goes wrong, far beyond any unrolling.
+    pub fn run_far(&mut self) -> Option<Box<Counterexample>> {
+        let usual = generate(self.fitter.judge.tester, 0);
+        let integers = (0..usual.args.len()).filter(|&at| matches!(usual.args[at].1, Literal::Int(_)));
+        integers.take(MOST_FAR_RUNS).find_map(|at| {
+            let (mut input, steps) = (usual.clone(), self.fitter.steps_left() / 8);
+            input.args[at].1 = Literal::int(FAR);
+            let Finding::Differs(example) = self.fitter.judge.judge(&input, steps) else { return None };
+            Some(self.shrunk(example, steps))
         })
     }
 

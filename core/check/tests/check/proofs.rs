@@ -281,3 +281,15 @@ fn a_call_that_has_no_way_to_end_is_undefined_for_the_tester_too() {
     );
     assert!(matches!(found, Verdict::NoneFound { defined: 0, .. }), "{found:?}");
 }
+
+#[test]
+fn a_closed_form_that_overflows_only_after_many_iterations_is_caught() {
+    is_wrong(
+        "define i32 @f(i32 noundef %n) {; entry:; br label %loop
+        loop:; %i = phi i32 [ 0, %entry ], [ %next, %loop ]; %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+        %more = add i32 %sum, %i; %next = add i32 %i, 1; %again = icmp ult i32 %i, %n; br i1 %again, label %loop, label %done
+        done:; %less = sub i32 %n, 1; %twice = mul i32 %n, %less; %closed = lshr i32 %twice, 1
+        ret i32 «%sum|%closed»; }",
+        "returns",
+    );
+}
