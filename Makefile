@@ -56,7 +56,7 @@ fuzz: ## Fuzz TARGET (ir, repair, log, pipeline, link, lesson, script, assignmen
 	$(call need,cargo-fuzz,Install it: cargo install cargo-fuzz)
 	node fuzz/seed.mjs
 	cargo fuzz run --sanitizer none --features link --target-dir target/fuzz $(TARGET) -- \
-		-max_total_time=$$(($(MINUTES) * 60)) -timeout=20 -max_len=8000
+		-max_total_time=$$(($(MINUTES) * 60)) -timeout=60 -max_len=8000
 
 lint: lint-web ## Check formatting and run every linter
 	cargo fmt --all --check

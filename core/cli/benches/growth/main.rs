@@ -2,6 +2,7 @@
 //!
 //! Linear growth makes each step cost 10 times as much. Arguments pick shapes and stages by name.
 
+mod backend;
 mod loops_and_values;
 mod shapes;
 #[path = "../support/mod.rs"]
@@ -27,7 +28,7 @@ fn main() {
     let transforms = passes.iter().filter(|pass| !pass.reasons.is_empty()).map(|pass| &*pass.name);
     let stages =
         pick(["parse"].into_iter().chain(transforms).chain(WITH_OPTIONS).chain(["default", "asm"]).collect());
-    let shapes = || shapes::ALL.iter().chain(&loops_and_values::ALL);
+    let shapes = || shapes::ALL.iter().chain(&loops_and_values::ALL).chain(&backend::ALL);
     let chosen = pick(shapes().map(|shape| shape.name).collect());
 
     let scratch = tempfile::tempdir().unwrap();
