@@ -96,7 +96,8 @@ pub fn is_log(text: &[u8]) -> bool {
 
 /// Whether a line announces a dump, as some line of every log does.
 pub fn has_banner(text: &[u8]) -> bool {
-    text::lines(text).any(|line| banner::Banner::of(text::without_mark(line)).is_some())
+    text::lines(text)
+        .any(|line| banner::Banner::of(text::without_mark(&passlens_ir::repair::plain_line(line))).is_some())
 }
 
 /// The globals of any kind that differ between two modules of one run, or that only one has.

@@ -1,9 +1,11 @@
 //! Cuts a stream into banners, each with the IR under it. It holds one dump at a time.
 
+use std::borrow::Cow;
 use std::io::{BufRead, Read};
 
 use passlens_ir::parse::MAX_SOURCE_BYTES;
 use passlens_ir::parse::lexer::Kind;
+use passlens_ir::repair::plain_line;
 
 use crate::Remark;
 use crate::banner::{Banner, Moment};
@@ -114,6 +116,9 @@ impl<R: BufRead> Sections<R> {
         let read = self.log.by_ref().take(MAX_SOURCE_BYTES as u64 + 1).read_until(b'\n', &mut self.line);
         let length = check_size(read.map_err(|error| error.to_string())?)?;
         self.lacks_newline |= length > 0 && !self.line.ends_with(b"\n");
+        if let Cow::Owned(plain) = plain_line(&self.line) {
+            self.line = plain;
+        }
         self.line.truncate(self.line.trim_ascii_end().len());
         self.line.push(b'\n');
         Ok(length > 0)
@@ -147,7 +152,7 @@ impl Section {
         if self.place == Place::Start {
             if line == b"\n" {
                 return Ok(true);
-            } else if starts_with_any(line, &["+", "-", " ", "\x1b", "*** IR for "]) {
+            } else if starts_with_any(line, &["+", "-", " ", "*** IR for "]) {
                 return Err(IS_DIFF.into());
             } else if line.starts_with(b"# Machine code") {
                 self.banner.moment = Moment::Skipped;

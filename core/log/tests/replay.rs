@@ -77,6 +77,15 @@ fn line_endings_and_a_byte_order_mark_make_no_difference() {
 }
 
 #[test]
+fn non_breaking_spaces_and_colour_codes_make_no_difference() {
+    let coloured = changed_log().lines().map(|line| format!("\x1b[1m{line}\x1b[0m\n")).collect();
+    for pasted in [changed_log().replace(' ', "\u{a0}"), coloured] {
+        assert_eq!(story(&pasted), story(&changed_log()));
+        assert!(is_log(pasted.as_bytes()));
+    }
+}
+
+#[test]
 fn a_module_a_lone_dump_and_diffs_are_no_logs() {
     let diffs = [("Dump At Start", &*both(1, 1)), ("Dump After GVNPass on f", "\n-  %y = add i32 %x, 1\n")];
     for text in [both(1, 1), log(&[("Dump After GVNPass on f", &function("f", 1))]), log(&diffs)] {

@@ -1,5 +1,7 @@
 //! Characters that terminals, browsers and word processors put into a text.
 
+use std::borrow::Cow;
+
 use super::Repaired;
 use super::text::{edited, lines};
 
@@ -21,12 +23,7 @@ const TYPOGRAPHY: &[(&str, &str)] = &[
 
 impl Repaired {
     pub(super) fn remove_colours(&mut self) {
-        let text = &self.text;
-        let codes = memchr::memmem::find_iter(text, b"\x1b[").filter_map(|start| {
-            let len = text[start + 2..].iter().position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?;
-            matches!(text[start + 2 + len], b'm' | b'K').then_some((start..start + len + 3, ""))
-        });
-        self.change(edited(text, codes), "Removed the colour codes of a terminal.");
+        self.change(without_colours(&self.text), "Removed the colour codes of a terminal.");
     }
 
     pub(super) fn replace_typography(&mut self) {
@@ -34,6 +31,27 @@ impl Repaired {
         lines(&self.text).for_each(|line| push_plain(&mut text, line));
         self.change(text, "Replaced non-breaking spaces or typographic punctuation with plain characters.");
     }
+}
+
+/// One line of a log, without the colour codes and the typography that copying it may have brought.
+pub fn plain_line(line: &[u8]) -> Cow<'_, [u8]> {
+    if line.is_ascii() && memchr::memchr(0x1b, line).is_none() {
+        return line.into();
+    }
+    // In a log, a comment that fills its line may be a banner.
+    let line = without_colours(line);
+    let (mark, rest) = line.split_at(line.starts_with(b";").into());
+    let mut plain = mark.to_vec();
+    push_plain(&mut plain, rest);
+    plain.into()
+}
+
+fn without_colours(text: &[u8]) -> Vec<u8> {
+    let codes = memchr::memmem::find_iter(text, b"\x1b[").filter_map(|start| {
+        let len = text[start + 2..].iter().position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?;
+        matches!(text[start + 2 + len], b'm' | b'K').then_some((start..start + len + 3, ""))
+    });
+    edited(text, codes)
 }
 
 fn push_plain(out: &mut Vec<u8>, mut rest: &[u8]) {

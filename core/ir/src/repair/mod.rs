@@ -16,6 +16,7 @@ mod run_line;
 mod text;
 mod variables;
 
+pub use characters::plain_line;
 pub use declarations::guess_declarations;
 pub(crate) use foreign::foreign_format;
 pub use references::without_nodes;
