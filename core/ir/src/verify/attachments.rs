@@ -9,9 +9,17 @@ impl Verifier<'_> {
             return Ok(());
         }
         let module = self.module;
+        let on_pointer = || {
+            require(
+                module.types.is_pointer(inst.ty),
+                "`!nonnull`, `!align` and `!dereferenceable` are for pointers",
+            )
+        };
         module.metadata[inst.metadata].iter().try_for_each(|&(kind, node)| match kind {
             MdKind::Range => self.range(inst, node),
+            MdKind::Nonnull => on_pointer(),
             MdKind::Align | MdKind::Dereferenceable | MdKind::DereferenceableOrNull => {
+                on_pointer()?;
                 let bytes = module.md_int(node, 0).filter(|bytes| bytes.width() == 64);
                 let fits = bytes.is_some_and(|bytes| kind != MdKind::Align || bytes.count_ones() == 1);
                 require(fits, "`!align` needs an `i64` power of two, and `!dereferenceable` an `i64`")
