@@ -1,6 +1,5 @@
 //! What one instruction may do besides giving a value, whatever memory it is about.
 
-use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{
     Bundles, CallSite, ConstId, ConstKind, Flag, InstId, Intrinsic, MemoryEffects, MemoryKind, ModRef, Op,
     Ordering, Type, Value,
@@ -23,9 +22,9 @@ impl Facts<'_> {
         if self.is_harmless_library_call(site) {
             return MemoryEffects::NONE;
         }
-        let copies = (0..site.args.len()).any(|index| site.param_type(index, TypedAttr::ByVal).is_some());
-        let copying = if copies { ModRef::REF } else { ModRef::empty() };
-        site.memory() | MemoryEffects::only(MemoryKind::Argument, copying)
+        let stated = site.memory();
+        let with_copies = stated | MemoryEffects::only(MemoryKind::Argument, ModRef::REF);
+        if with_copies != stated && site.has_byval() { with_copies } else { stated }
     }
 
     /// `pthread_self` only gives a value, even when its declaration has no attributes.
@@ -88,7 +87,8 @@ impl Facts<'_> {
 
     /// How control may get from here to a caller with no `ret`: by an exception, or by a `longjmp`.
     pub fn abrupt_exit(self, inst: InstId) -> Option<Interruption> {
-        self.interruption(inst).filter(|&how| match how {
+        let is_access = matches!(self.func[inst].op, Op::Load(_) | Op::Store(_));
+        (!is_access).then(|| self.interruption(inst))?.filter(|&how| match how {
             Interruption::MayThrow => true,
             Interruption::MayNotReturn => self.is_observable(inst),
             Interruption::VolatileWrite => false,

@@ -7,7 +7,9 @@ use std::any::{self, Any};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use passlens_ir::{CallSite, DomTree, Function, InstId, MdId, MdKind, Module, TypeId, Value};
+use passlens_ir::{BlockId, CallSite, DomTree, Function, InstId, MdId, MdKind, Module, TypeId, Value, cfg};
+
+use crate::memory::Live;
 
 /// A result that is built on first use and then kept. Implementing this is all that a new one needs.
 pub trait Analysis: Any {
@@ -25,6 +27,8 @@ pub enum Validity {
     Pass,
     /// Until either.
     CfgAndPass,
+    /// No edit changes it.
+    Always,
 }
 
 /// The cached analyses of one function, through all its edits.
@@ -32,6 +36,8 @@ pub enum Validity {
 pub struct Analyses {
     /// Nearly every question needs it, so it is not searched for.
     dominators: RefCell<Option<(u64, Rc<DomTree>)>>,
+    /// Nor is this, which hears of every edit.
+    memory_ssa: Live,
     others: RefCell<Vec<Cached>>,
 }
 
@@ -44,7 +50,16 @@ struct Cached {
 
 impl Analyses {
     pub fn begin_pass(&mut self) {
-        self.others.get_mut().retain(|cached| cached.validity == Validity::Cfg);
+        self.others.get_mut().retain(|cached| matches!(cached.validity, Validity::Cfg | Validity::Always));
+        self.memory_ssa = Live::default();
+    }
+}
+
+struct ReversePostorder(Rc<[BlockId]>);
+
+impl Analysis for ReversePostorder {
+    fn compute(facts: Facts) -> Self {
+        Self(cfg::reverse_postorder(facts.func).into())
     }
 }
 
@@ -81,8 +96,9 @@ impl<'a> Facts<'a> {
     fn cached(self, analysis: any::TypeId) -> Option<Rc<dyn Any>> {
         let all = self.analyses.others.borrow();
         let cached = all.iter().find(|cached| cached.analysis == analysis)?;
-        (cached.validity == Validity::Pass || cached.cfg_epoch == self.func.cfg_epoch())
-            .then(|| cached.result.clone())
+        (matches!(cached.validity, Validity::Pass | Validity::Always)
+            || cached.cfg_epoch == self.func.cfg_epoch())
+        .then(|| cached.result.clone())
     }
 
     fn keep(self, analysis: any::TypeId, validity: Validity, result: Rc<dyn Any>) -> Rc<dyn Any> {
@@ -95,8 +111,20 @@ impl<'a> Facts<'a> {
     pub fn dominators(self) -> Rc<DomTree> {
         match &mut *self.analyses.dominators.borrow_mut() {
             Some((epoch, tree)) if *epoch == self.func.cfg_epoch() => tree.clone(),
-            stale => stale.insert((self.func.cfg_epoch(), DomTree::new(self.func).into())).1.clone(),
+            stale => {
+                let tree = DomTree::with_order(self.func, &self.reverse_postorder());
+                stale.insert((self.func.cfg_epoch(), tree.into())).1.clone()
+            }
         }
+    }
+
+    /// The reachable blocks, for a pass that changes the CFG too often to afford dominators.
+    pub fn reverse_postorder(self) -> Rc<[BlockId]> {
+        self.get::<ReversePostorder>().0.clone()
+    }
+
+    pub(crate) fn live_memory_ssa(self) -> &'a Live {
+        &self.analyses.memory_ssa
     }
 
     pub fn type_of(self, value: impl Into<Value>) -> TypeId {

@@ -78,6 +78,17 @@ impl<'a> CallSite<'a> {
         self.param_attrs(index).iter().any(|set| set.has(flag))
     }
 
+    /// The first argument whose attributes pass the test. Most have none, so this is quicker than asking of each.
+    pub fn find_param(&self, test: impl Fn(&AttrSet) -> bool) -> Option<usize> {
+        let first = |list: &AttrList| list.params.iter().take(self.args.len()).position(&test);
+        self.attr_lists().into_iter().filter_map(first).min()
+    }
+
+    /// Whether some argument is passed as a copy of what it points to.
+    pub fn has_byval(&self) -> bool {
+        self.find_param(|set| set.typed(TypedAttr::ByVal).is_some()).is_some()
+    }
+
     pub fn param_type(&self, index: usize, kind: TypedAttr) -> Option<TypeId> {
         self.param_attrs(index).iter().find_map(|set| set.typed(kind))
     }

@@ -77,11 +77,14 @@ pub struct DataLayout {
     ints: BTreeMap<u32, Aligns>,
     floats: BTreeMap<u32, Aligns>,
     vectors: BTreeMap<u32, Aligns>,
-    pointers: BTreeMap<u32, PointerSpec>,
+    /// That of address space 0 also serves the spaces that have none.
+    usual_pointer: PointerSpec,
+    other_pointers: BTreeMap<u32, PointerSpec>,
     aggregates: Aligns,
     struct_layouts: RefCell<FxHashMap<TypeId, Option<Rc<StructLayout>>>>,
     field_aligns: RefCell<FxHashMap<TypeId, Align>>,
     sized_structs: RefCell<SecondaryMap<TypeId, bool>>,
+    alloc_sizes: RefCell<SecondaryMap<TypeId, Option<u64>>>,
 }
 
 impl DataLayout {
@@ -102,11 +105,13 @@ impl DataLayout {
                 .collect(),
             floats: BTreeMap::new(),
             vectors: BTreeMap::new(),
-            pointers: [(0, PointerSpec { bits: 64, index_bits: 64, aligns: eight.into() })].into(),
+            usual_pointer: PointerSpec { bits: 64, index_bits: 64, aligns: eight.into() },
+            other_pointers: BTreeMap::new(),
             aggregates: Aligns { abi: Align::ONE, preferred: eight },
             struct_layouts: RefCell::default(),
             field_aligns: RefCell::default(),
             sized_structs: RefCell::default(),
+            alloc_sizes: RefCell::default(),
         }
     }
 
@@ -148,7 +153,11 @@ impl DataLayout {
             "p" | "pu" | "pe" | "pue" | "peu" => {
                 let bits = *numbers.get(1).filter(|&&bits| (1..=1024).contains(&bits))?;
                 let index_bits = Some(*numbers.get(4).unwrap_or(&bits)).filter(|i| (1..=bits).contains(i))?;
-                self.pointers.insert(first, PointerSpec { bits, index_bits, aligns: aligns(2)? });
+                let pointer = PointerSpec { bits, index_bits, aligns: aligns(2)? };
+                match first {
+                    0 => self.usual_pointer = pointer,
+                    space => _ = self.other_pointers.insert(space, pointer),
+                }
                 self.non_integral.extend((kind != "p").then_some(first));
             }
             _ => return None,
@@ -157,7 +166,10 @@ impl DataLayout {
     }
 
     fn pointer(&self, address_space: u32) -> &PointerSpec {
-        self.pointers.get(&address_space).unwrap_or_else(|| &self.pointers[&0])
+        match address_space {
+            0 => &self.usual_pointer,
+            space => self.other_pointers.get(&space).unwrap_or(&self.usual_pointer),
+        }
     }
 
     pub fn pointer_bits(&self, address_space: u32) -> u32 {
@@ -212,13 +224,15 @@ impl DataLayout {
 
     /// The distance between the elements of an array.
     pub fn alloc_size(&self, ty: TypeId) -> Option<u64> {
+        if let known @ Some(_) = self.alloc_sizes.borrow()[ty] {
+            return known;
+        }
         let size = self.store_size(ty)?;
         // An array's elements are padded already, and asking at every level of a nest would be quadratic.
-        if matches!(self.types[ty], Type::Array { .. }) {
-            Some(size)
-        } else {
-            self.abi_align(ty).round_up(size)
-        }
+        let is_array = matches!(self.types[ty], Type::Array { .. });
+        let padded = if is_array { Some(size) } else { self.abi_align(ty).round_up(size) };
+        self.alloc_sizes.borrow_mut()[ty] = padded;
+        padded
     }
 
     pub fn abi_align(&self, ty: TypeId) -> Align {

@@ -11,6 +11,7 @@ use cranelift_entity::EntityRef;
 use elsa::FrozenVec;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{ConstId, Interner, Symbol, id};
@@ -210,6 +211,11 @@ impl Metadata {
         id
     }
 
+    /// All that have been made, whether or not anything names them.
+    pub fn nodes(&self) -> impl Iterator<Item = &MdNode> {
+        self.nodes.iter().filter_map(OnceCell::get)
+    }
+
     pub fn tuple(&self, operands: &[MdOperand]) -> MdId {
         self.add(MdNode::Tuple { distinct: false, operands: operands.into() })
     }
@@ -261,10 +267,12 @@ impl Metadata {
     /// The list with `kind` set to `node`, or removed.
     pub fn with(&self, attachments: Attachments, kind: MdKind, node: Option<MdId>) -> Attachments {
         let others = self[attachments].iter().copied().filter(|(other, _)| *other != kind);
-        self.attach(&others.chain(node.map(|node| (kind, node))).collect::<Vec<_>>())
+        self.attach(&others.chain(node.map(|node| (kind, node))).collect::<SmallVec<[_; 4]>>())
     }
 
     pub fn filtered(&self, attachments: Attachments, keep: impl Fn(MdKind) -> bool) -> Attachments {
-        self.attach(&self[attachments].iter().copied().filter(|(kind, _)| keep(*kind)).collect::<Vec<_>>())
+        self.attach(
+            &self[attachments].iter().copied().filter(|(kind, _)| keep(*kind)).collect::<SmallVec<[_; 4]>>(),
+        )
     }
 }

@@ -10,9 +10,11 @@ pub fn constants_of(module: &Module, global: GlobalId) -> Vec<ConstId> {
         GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => vec![*target],
         GlobalKind::Function(header) => {
             let Some(func) = module.body(global) else { return Vec::new() };
-            let operands =
-                func.all_insts().flat_map(|inst| func.operands(inst)).map(|operand| operand.as_const());
-            operands.chain([header.personality, header.prefix, header.prologue]).flatten().collect()
+            let mut constants = Vec::with_capacity(func.inst_capacity());
+            func.all_insts()
+                .for_each(|inst| constants.extend(func.operands(inst).iter().filter_map(|it| it.as_const())));
+            constants.extend([header.personality, header.prefix, header.prologue].into_iter().flatten());
+            constants
         }
     }
 }

@@ -17,6 +17,13 @@ pub fn very_busy_expressions(facts: Facts) -> Result<GenKill, Unsolved> {
     Expressions::new(facts, Variables::of(facts)).anticipated(|_, _, _| {})
 }
 
+impl Facts<'_> {
+    /// Whether its result depends on its operands alone.
+    pub fn is_expression(self, inst: InstId) -> bool {
+        self.func[inst].op.is_computation() && !self.is_thread_bound(inst)
+    }
+}
+
 pub(super) struct Expressions<'a> {
     facts: Facts<'a>,
     variables: Variables<'a>,
@@ -36,6 +43,22 @@ impl<'a> Expressions<'a> {
         expressions
     }
 
+    /// Forgets each expression that only one instruction computes, if that `never_repeats` its operands.
+    pub fn drop_unrepeated(&mut self, never_repeats: impl Fn(InstId) -> bool) {
+        let mut counts = vec![0; self.all.len()];
+        for (&inst, &number) in &self.numbers {
+            counts[number] += if never_repeats(inst) { 1 } else { 2 };
+        }
+        let mut renumbered = Vec::new();
+        for (fact, count) in std::mem::take(&mut self.all).into_iter().zip(counts) {
+            renumbered.push((count > 1).then_some(self.all.len()));
+            self.all.extend((count > 1).then_some(fact));
+        }
+        let renumber = |number: &mut usize| renumbered[*number].map(|new| *number = new).is_some();
+        self.numbers.retain(|_, number| renumber(number));
+        self.readers.values_mut().for_each(|numbers| numbers.retain_mut(renumber));
+    }
+
     fn number_block(&mut self, block: BlockId, known: &mut FxHashMap<Expression, usize>) {
         let func = self.facts.func;
         // A load stands for its variable until the block writes that, or ends.
@@ -47,7 +70,7 @@ impl<'a> Expressions<'a> {
                 loads_of.entry(variable).or_default().push(inst.into());
             } else if let Some(variable) = self.variables.written_by(inst) {
                 loads_of.remove(&variable).into_iter().flatten().for_each(|load| _ = loads.remove(&load));
-            } else if func[inst].op.is_computation() && !self.facts.is_thread_bound(inst) {
+            } else if self.facts.is_expression(inst) {
                 let rename = |operand| loads.get(&operand).copied().unwrap_or(operand);
                 let number = *known.entry(Expression::of(func, inst, rename)).or_insert(self.all.len());
                 if number == self.all.len() {

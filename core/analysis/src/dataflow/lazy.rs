@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use super::expressions::Expressions;
 use super::{Dataflow, Direction, GenKill, Paths, Set, Solution, Unsolved, Variables, solve};
-use crate::{Facts, Interruption};
+use crate::{Facts, Interruption, Loops};
 
 /// Edges times expressions. There are a dozen tables of about that size.
 const MOST_BITS: u64 = 1 << 26;
@@ -46,7 +46,23 @@ pub struct LazyCodeMotion {
 
 impl LazyCodeMotion {
     pub fn new(facts: Facts) -> Result<Self, Unsolved> {
-        let (func, expressions) = (facts.func, Expressions::new(facts, Variables::none(facts)));
+        Self::of(facts, Expressions::new(facts, Variables::none(facts)))
+    }
+
+    /// Only for the expressions that some path may compute twice, which are few.
+    pub fn of_repeated(facts: Facts) -> Result<Self, Unsolved> {
+        let (func, loops) = (facts.func, facts.get::<Loops>());
+        let mut expressions = Expressions::new(facts, Variables::none(facts));
+        expressions.drop_unrepeated(|inst| {
+            let varies_in =
+                |id| func.operands(inst).iter().any(|&operand| !loops.is_invariant(func, id, operand));
+            loops.irreducible_edges().is_empty() && loops.innermost(func.block_of(inst)).is_none_or(varies_in)
+        });
+        Self::of(facts, expressions)
+    }
+
+    fn of(facts: Facts, expressions: Expressions) -> Result<Self, Unsolved> {
+        let func = facts.func;
         let edges: usize = func.blocks().map(|block| func.successors(block).len()).sum();
         if edges as u64 * expressions.all.len() as u64 > MOST_BITS {
             return Err(Unsolved::TooLarge);

@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::{Analysis, Facts};
 
 /// How far apart in time two accesses may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Iteration {
     /// No back edge is taken between them.
     Same,

@@ -119,7 +119,7 @@ impl Facts<'_> {
             Some(LaunderInvariantGroup | StripInvariantGroup | Ptrmask) => Some(0),
             // A coroutine may move to another thread, and so to another copy of the variable.
             Some(ThreadlocalAddress) => (!self.attrs().function.has(Flag::PresplitCoroutine)).then_some(0),
-            _ => (0..site.args.len()).find(|&index| site.param_has(index, Flag::Returned)),
+            _ => site.find_param(|set| set.has(Flag::Returned)),
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Decomposed {
 }
 
 /// `constant + terms`, in bytes and modulo 2 to the `bits`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Offset {
     pub constant: i64,
     pub terms: SmallVec<[Term; 2]>,
@@ -29,7 +29,7 @@ pub struct Offset {
 }
 
 /// `scale * value`, where the value is first extended to the width of an offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term {
     pub value: Value,
     pub zero_extended: bool,
@@ -37,6 +37,13 @@ pub struct Term {
     pub non_negative: bool,
     /// Where the value became part of the address. What is known of it there holds for every use of the address.
     pub gep: Option<InstId>,
+}
+
+impl Clone for Offset {
+    /// The derived one would copy the terms one by one.
+    fn clone(&self) -> Self {
+        Self { terms: SmallVec::from_slice(&self.terms), ..*self }
+    }
 }
 
 impl Offset {
@@ -134,7 +141,7 @@ impl Facts<'_> {
     fn as_gep(self, pointer: Value) -> Option<(TypeId, Flags, SmallVec<[Value; 4]>)> {
         if let Value::Inst(inst) = pointer {
             let Op::Gep { source } = self.func[inst].op else { return None };
-            return Some((source, self.func[inst].flags, self.func.operands(inst).into()));
+            return Some((source, self.func[inst].flags, SmallVec::from_slice(self.func.operands(inst))));
         }
         let ConstKind::Expr(expr) = self.module.constants.kind_of(pointer)? else { return None };
         let Op::Gep { source } = expr.op else { return None };

@@ -13,7 +13,7 @@ use crate::{Analysis, Facts, Validity};
 struct ScopeLists(RefCell<FxHashMap<MdId, FxHashSet<MdId>>>);
 
 impl Analysis for ScopeLists {
-    const VALIDITY: Validity = Validity::Pass;
+    const VALIDITY: Validity = Validity::Always;
 
     fn compute(_: Facts) -> Self {
         Self::default()

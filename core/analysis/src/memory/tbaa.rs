@@ -18,7 +18,7 @@ const LONGEST_WALK: usize = 256;
 struct TypesApart(RefCell<FxHashMap<(MdId, MdId), bool>>);
 
 impl Analysis for TypesApart {
-    const VALIDITY: Validity = Validity::Pass;
+    const VALIDITY: Validity = Validity::Always;
 
     fn compute(_: Facts) -> Self {
         Self::default()

@@ -41,10 +41,11 @@ impl<'a> Facts<'a> {
     }
 
     fn simplify_operation(self, values: &ValueTracking, inst: InstId, operands: &[Value]) -> Simplified {
-        let constants: Option<SmallVec<[ConstId; 4]>> =
-            operands.iter().map(|value| value.as_const()).collect();
+        let constants = operands.iter().map(|value| value.as_const());
         let Inst { op, ty, flags, .. } = self.func[inst];
-        if let Some(folded) = constants.and_then(|constants| self.fold(inst, &constants)) {
+        if constants.clone().all(|constant| constant.is_some())
+            && let Some(folded) = self.fold(inst, &constants.flatten().collect::<SmallVec<[ConstId; 4]>>())
+        {
             let is_load = matches!(op, Op::Load(_));
             return by(
                 folded,

@@ -30,6 +30,14 @@ impl ValueTracking<'_> {
         uses.filter(move |site| Some(site.user) != point || towards.is_some())
     }
 
+    /// Whether a test of its result could lie on every path to the point.
+    fn may_be_tested(&self, inst: InstId) -> bool {
+        let (func, point) = (self.facts.func, self.context.get().point);
+        point.map(|point| [inst, point].map(|it| func.block_of(it))).is_some_and(|[own, here]| {
+            own == here || self.dominators.get_or_init(|| self.facts.dominators()).dominates(own, here)
+        })
+    }
+
     /// The value of an `i1` that was branched on or assumed, alone or as part of a condition.
     pub(super) fn tested_truth(&self, condition: Value) -> Option<bool> {
         self.earlier_uses(condition).find_map(|site| self.step(|| self.truth_from_use(site)))
@@ -95,7 +103,8 @@ impl ValueTracking<'_> {
                 case => (Predicate::Int(IntPredicate::Eq), &operands[case..=case]),
             });
         }
-        let predicate = Predicate::of(op)?.given(self.tested_truth(user.into())?);
+        let predicate =
+            Predicate::of(op).filter(|_| self.may_be_tested(user))?.given(self.tested_truth(user.into())?);
         Some(if index == 0 { (predicate, &operands[1..]) } else { (predicate.swapped(), &operands[..1]) })
     }
 
@@ -142,7 +151,8 @@ impl ValueTracking<'_> {
 
     /// By the tests of the value plus a constant, or of some of its bits.
     fn narrow_by_result(&self, op: BinOp, Use { user, index }: Use, known: &mut Known) -> Option<()> {
-        let constant = self.constant(self.facts.func.operands(user)[1 - index])?;
+        let constant =
+            self.constant(self.facts.func.operands(user)[1 - index]).filter(|_| self.may_be_tested(user))?;
         for site in
             self.earlier_uses(user.into()).filter(|site| matches!(self.facts.func[site.user].op, Op::ICmp(_)))
         {

@@ -4,6 +4,7 @@ use passlens_ir::{ApInt, BinOp};
 
 /// For a vector, what holds in every lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(Rust, packed(8))]
 pub struct KnownBits {
     width: u32,
     zeros: u128,

@@ -20,7 +20,8 @@ mod range;
 #[cfg(test)]
 mod tests;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 pub use definitions::{checked_operation, picking_order};
 pub(crate) use evolution::gcd;
@@ -30,10 +31,11 @@ pub use evolution::{
 };
 pub use known::Known;
 pub use known_bits::KnownBits;
-use passlens_ir::{ApInt, BlockId, InstId, Value};
+use passlens_ir::{ApInt, BlockId, DomTree, InstId, Value};
 pub(crate) use range::Interval;
 pub use range::Range;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::Facts;
 
@@ -46,7 +48,8 @@ pub struct ValueTracking<'a> {
     context: Cell<Context<'a>>,
     fuel: Cell<u32>,
     depth: Cell<u32>,
-    grounds: RefCell<Vec<InstId>>,
+    grounds: RefCell<SmallVec<[InstId; 8]>>,
+    dominators: OnceCell<Rc<DomTree>>,
 }
 
 /// The moment that a question is about.
@@ -69,6 +72,7 @@ impl<'a> Facts<'a> {
             fuel: FUEL.into(),
             depth: 0.into(),
             grounds: RefCell::default(),
+            dominators: OnceCell::new(),
         }
     }
 
@@ -89,7 +93,7 @@ impl<'a> ValueTracking<'a> {
 
     /// The branches, assumes and instructions with a stated range that the answers so far drew on.
     pub fn grounds(&self) -> Vec<InstId> {
-        self.grounds.borrow().clone()
+        self.grounds.borrow().to_vec()
     }
 
     fn rely_on(&self, ground: InstId) {

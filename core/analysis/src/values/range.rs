@@ -1,5 +1,7 @@
 //! Intervals of integers up to 64 bits wide, read both as unsigned and as signed.
 
+use std::num::NonZeroU32;
+
 use passlens_ir::{ApInt, BinOp, Flags, IntPredicate};
 
 use super::KnownBits;
@@ -48,27 +50,33 @@ impl Interval {
 /// The values that an integer can have when it is not poison. Both intervals hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
-    width: u32,
-    unsigned: Interval,
-    signed: Interval,
+    width: NonZeroU32,
+    /// Ranges are copied at every step of a search, so the bounds are kept narrow.
+    unsigned: [u64; 2],
+    signed: [i64; 2],
 }
 
 impl Range {
     pub(crate) const MAX_WIDTH: u32 = 64;
 
-    pub(crate) fn full(width: u32) -> Self {
-        let half = 1i128 << (width - 1);
+    /// Each bound fits the width.
+    fn new(width: u32, unsigned: Interval, signed: Interval) -> Self {
         Self {
-            width,
-            unsigned: Interval { low: 0, high: 2 * half - 1 },
-            signed: Interval { low: -half, high: half - 1 },
+            width: NonZeroU32::new(width).expect("an integer has bits"),
+            unsigned: [unsigned.low as u64, unsigned.high as u64],
+            signed: [signed.low as i64, signed.high as i64],
         }
+    }
+
+    pub(crate) fn full(width: u32) -> Self {
+        let most = i128::from(u64::MAX >> (64 - width));
+        Self::new(width, Interval { low: 0, high: most }, Interval { low: !(most >> 1), high: most >> 1 })
     }
 
     pub(crate) fn exactly(value: &ApInt) -> Self {
         let [unsigned, signed] = [value.to_u64().map(i128::from), value.to_i64().map(i128::from)]
             .map(|number| Interval::point(number.expect("at most 64 bits")));
-        Self { width: value.width(), unsigned, signed }
+        Self::new(value.width(), unsigned, signed)
     }
 
     /// From `start` up to but not including `end`, as `!range` writes it.
@@ -80,11 +88,12 @@ impl Range {
     }
 
     pub(crate) fn width(self) -> u32 {
-        self.width
+        self.width.get()
     }
 
     pub(crate) fn interval(self, signed: bool) -> Interval {
-        if signed { self.signed } else { self.unsigned }
+        let [low, high] = if signed { self.signed.map(i128::from) } else { self.unsigned.map(i128::from) };
+        Interval { low, high }
     }
 
     /// The least and the greatest member.
@@ -93,7 +102,7 @@ impl Range {
     }
 
     pub(super) fn is_full(self) -> bool {
-        self == Self::full(self.width)
+        self == Self::full(self.width())
     }
 
     /// Narrows to the bounds that the bits allow.
@@ -106,20 +115,20 @@ impl Range {
     /// Those that all members share. The signed interval tells no more: it is an unsigned one too, unless
     /// it holds both -1 and 0.
     pub(super) fn common_bits(self) -> KnownBits {
-        KnownBits::between(self.width, self.unsigned.low as u128, self.unsigned.high as u128)
+        KnownBits::between(self.width(), self.interval(false).low as u128, self.interval(false).high as u128)
     }
 
     /// Narrows to the values that equal a member of `exact`, modulo 2 to the width.
-    fn modular(mut self, exact: Interval) -> Self {
-        let (full, modulus) = (Self::full(self.width), 1i128 << self.width);
-        for (known, limits) in [(&mut self.unsigned, full.unsigned), (&mut self.signed, full.signed)] {
-            let span = exact.high.checked_sub(exact.low).filter(|&span| span < modulus);
-            let low = limits.low + (exact.low.wrapping_sub(limits.low) & (modulus - 1));
-            if let Some(span) = span.filter(|span| low + span <= limits.high) {
-                *known = known.meet(Interval { low, high: low + span });
-            }
-        }
-        self
+    fn modular(self, exact: Interval) -> Self {
+        let (full, mask) = (Self::full(self.width()), u64::MAX >> (64 - self.width()));
+        let span = exact.high.checked_sub(exact.low).filter(|&span| span <= mask.into());
+        let narrowed = |signed| {
+            let (known, limits) = (self.interval(signed), full.interval(signed));
+            let low = limits.low + i128::from(exact.low.wrapping_sub(limits.low) as u64 & mask);
+            let high = span.map(|span| low + span).filter(|&high| high <= limits.high);
+            high.map_or(known, |high| known.meet(Interval { low, high }))
+        };
+        Self::new(self.width(), narrowed(false), narrowed(true))
     }
 
     /// Narrows one reading to `bounds`, and the other as far as that implies. A contradiction
@@ -130,7 +139,7 @@ impl Range {
         }
         let narrowed = self.interval(signed).meet(bounds);
         let result = if narrowed.low <= narrowed.high { self.modular(narrowed) } else { self };
-        if [result.signed, result.unsigned].iter().all(|known| known.low <= known.high) {
+        if [result.interval(true), result.interval(false)].iter().all(|known| known.low <= known.high) {
             result
         } else {
             self
@@ -138,11 +147,12 @@ impl Range {
     }
 
     pub(crate) fn meet(self, other: Self) -> Self {
-        self.bounded(false, other.unsigned).bounded(true, other.signed)
+        self.bounded(false, other.interval(false)).bounded(true, other.interval(true))
     }
 
     pub(crate) fn hull(self, other: Self) -> Self {
-        Self { unsigned: self.unsigned.hull(other.unsigned), signed: self.signed.hull(other.signed), ..self }
+        let hull = |signed| self.interval(signed).hull(other.interval(signed));
+        Self::new(self.width(), hull(false), hull(true))
     }
 
     /// After `zext`, `sext` or `trunc`.
@@ -151,11 +161,11 @@ impl Range {
     }
 
     pub(crate) fn binary(self, op: BinOp, flags: Flags, other: Self) -> Self {
-        let full = Self::full(self.width);
-        let (a, b) = (self.unsigned, other.unsigned);
+        let full = Self::full(self.width());
+        let (a, b) = (self.interval(false), other.interval(false));
         let unsigned = |low, high| full.bounded(false, Interval { low, high });
-        let amount = (b.low == b.high && b.low < self.width.into()).then_some(b.low as u32);
-        let (dividend, divisor) = (self.signed, other.signed);
+        let amount = (b.low == b.high && b.low < self.width().into()).then_some(b.low as u32);
+        let (dividend, divisor) = (self.interval(true), other.interval(true));
         match (op, amount) {
             (BinOp::Add | BinOp::Sub, _) if self.is_full() && (other.is_full() || flags.is_empty()) => full,
             (BinOp::Add | BinOp::Sub | BinOp::Mul, _) => [(false, Flags::NUW), (true, Flags::NSW)]
@@ -168,15 +178,17 @@ impl Range {
                     }
                 }),
             (BinOp::Shl, Some(amount)) => {
-                let factor = Self::exactly(&ApInt::new(self.width, 1).shl(amount));
+                let factor = Self::exactly(&ApInt::new(self.width(), 1).shl(amount));
                 // Read as signed, the highest bit alone is no power of two.
-                let kept = if amount + 1 < self.width { Flags::NUW | Flags::NSW } else { Flags::NUW };
+                let kept = if amount + 1 < self.width() { Flags::NUW | Flags::NSW } else { Flags::NUW };
                 self.binary(BinOp::Mul, flags & kept, factor)
             }
             (BinOp::LShr, Some(amount)) => unsigned(a.low >> amount, a.high >> amount),
             (BinOp::LShr, None) => unsigned(0, a.high),
-            (BinOp::AShr, Some(amount)) => full
-                .bounded(true, Interval { low: self.signed.low >> amount, high: self.signed.high >> amount }),
+            (BinOp::AShr, Some(amount)) => full.bounded(
+                true,
+                Interval { low: self.interval(true).low >> amount, high: self.interval(true).high >> amount },
+            ),
             (BinOp::UDiv, _) => unsigned(a.low / b.high.max(1), a.high / b.low.max(1)),
             (BinOp::URem, _) => unsigned(0, a.high.min(b.high - 1)),
             (BinOp::SDiv, _) if divisor.low > 0 => {
@@ -201,13 +213,13 @@ impl Range {
 
     /// Whether adding `addend` to any member stays within the signed, or the unsigned, numbers.
     pub(crate) fn has_room_for(self, addend: i128, signed: bool) -> bool {
-        Self::full(self.width).interval(signed).contains(self.interval(signed).shifted(addend))
+        Self::full(self.width()).interval(signed).contains(self.interval(signed).shifted(addend))
     }
 
     /// Whether `add`, `sub` or `mul` of any two members fits the width.
     pub fn never_wraps(self, op: BinOp, signed: bool, other: Self) -> bool {
         let exact = self.interval(signed).combine(op, other.interval(signed));
-        exact.is_some_and(|exact| Self::full(self.width).interval(signed).contains(exact))
+        exact.is_some_and(|exact| Self::full(self.width()).interval(signed).contains(exact))
     }
 
     /// Narrows to the values for which `predicate` can hold against a value in `other`.

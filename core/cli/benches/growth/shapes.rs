@@ -6,14 +6,17 @@ pub struct Shape {
     pub write: fn(usize) -> String,
 }
 
-pub const ALL: [Shape; 12] = [
+pub const ALL: [Shape; 15] = [
     Shape { name: "long-block", usual_size: 200, write: long_block },
     Shape { name: "many-blocks", usual_size: 50, write: many_blocks },
     Shape { name: "many-loops", usual_size: 20, write: many_loops },
     Shape { name: "many-variables", usual_size: 50, write: many_variables },
+    Shape { name: "long-lives", usual_size: 50, write: long_lives },
     Shape { name: "deep-nest", usual_size: 4, write: deep_nest },
     Shape { name: "many-accesses", usual_size: 50, write: many_accesses },
     Shape { name: "huge-switch", usual_size: 100, write: huge_switch },
+    Shape { name: "shared-exits", usual_size: 100, write: shared_exits },
+    Shape { name: "long-aggregate", usual_size: 50, write: long_aggregate },
     Shape { name: "hoist-chain", usual_size: 50, write: hoist_chain },
     Shape { name: "dead-stores", usual_size: 100, write: dead_stores },
     Shape { name: "long-tags", usual_size: 20, write: long_tags },
@@ -96,6 +99,20 @@ fn many_variables(size: usize) -> String {
     function(format!("{slots}br label %b0\n{}b{size}:\nret i32 0\n", repeat(size, one)))
 }
 
+/// Variables that are all set before a row of branches, and read after it.
+fn long_lives(size: usize) -> String {
+    let slots = repeat(size, "%variable# = alloca i32\nstore i32 #, ptr %variable#");
+    let sets = repeat(size, "store i32 %x0, ptr %variable#");
+    let row = repeat(
+        size,
+        "b#:\n%t# = load volatile i1, ptr %q\nbr i1 %t#, label %l#, label %b$\nl#:\nstore volatile i32 #, ptr %p\nbr label %b$",
+    );
+    let reads = repeat(size, "%v# = load i32, ptr %variable#\nstore volatile i32 %v#, ptr %p");
+    function(format!(
+        "{slots}br i1 %c, label %set, label %b0\nset:\n{sets}br label %b0\n{row}b{size}:\n{reads}ret i32 0\n"
+    ))
+}
+
 fn deep_nest(size: usize) -> String {
     let one = format!(
         "b#:\nbr label %h#\n{LOOP_HEAD}\nbr i1 %t#, label %b$, label %e#\ne$:\nbr label %l#\nl#:\n{LOOP_BODY}"
@@ -125,6 +142,24 @@ fn huge_switch(size: usize) -> String {
         "br label %loop\nloop:\n%op = load volatile i32, ptr %q\nswitch i32 %op, label %done [\n{cases}]\n{arms}\
          join:\nbr label %loop\ndone:\n%r = load i32, ptr %slot\nret i32 %r\n"
     ))
+}
+
+/// Two switches with the same targets. One is in a loop, so each of its edges is split to become an exit.
+fn shared_exits(size: usize) -> String {
+    let cases = repeat(size, "i32 #, label %exit#");
+    let exits = repeat(size, "exit#:\n%r# = phi i32 [ #, %entry ], [ %op, %loop ]\nret i32 %r#");
+    function(format!(
+        "switch i32 %x0, label %loop [\n{cases}]\nloop:\n%op = load volatile i32, ptr %q\n\
+         switch i32 %op, label %loop [\n{cases}]\n{exits}"
+    ))
+}
+
+/// An array in a value, filled one element at a time.
+fn long_aggregate(size: usize) -> String {
+    let ty = format!("[{size} x i32]");
+    let fills =
+        repeat(size, &format!("%v# = load volatile i32, ptr %q\n%a$ = insertvalue {ty} %a#, i32 %v#, #"));
+    function(format!("%a0 = load {ty}, ptr %p\n{fills}store {ty} %a{size}, ptr %p\nret i32 0\n"))
 }
 
 /// The same chain of loads on both arms of a branch in a loop, each link needing the one before.

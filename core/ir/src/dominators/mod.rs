@@ -1,15 +1,14 @@
 //! Dominator and post-dominator trees.
 
+mod frontier;
 mod semi_nca;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::cell::OnceCell;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashSet;
 
 use crate::{BlockId, Function, InstId, Op, Use, Value, cfg, dense_map};
 
@@ -18,6 +17,8 @@ pub struct DomTree {
     nodes: SecondaryMap<BlockId, Node>,
     preorder: Vec<BlockId>,
     reverse_postorder: Vec<BlockId>,
+    /// In preorder. Only the search for frontiers needs it.
+    reach: OnceCell<Vec<frontier::Reach>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -32,12 +33,14 @@ struct Node {
 
 impl DomTree {
     pub fn new(func: &Function) -> Self {
+        Self::with_order(func, &cfg::reverse_postorder(func))
+    }
+
+    /// For a caller that has the reverse postorder already.
+    pub fn with_order(func: &Function, order: &[BlockId]) -> Self {
         let forward = semi_nca::Graph { next: |b| func.successors(b), previous: |b| func.predecessors(b) };
-        let (parents, order) = (
-            forward.immediate_dominators(&[func.entry()], func.block_capacity()),
-            cfg::reverse_postorder(func),
-        );
-        Self::from_parents(&parents, order.iter().copied(), &order)
+        let parents = forward.immediate_dominators(&[func.entry()], func.block_capacity());
+        Self::from_parents(&parents, order.iter().copied(), order)
     }
 
     /// A forest: its roots are the blocks that leave the function, one block of each cycle that
@@ -46,8 +49,9 @@ impl DomTree {
         let order = cfg::reverse_postorder(func);
         let backward = semi_nca::Graph { next: |b| func.predecessors(b), previous: |b| func.successors(b) };
         let parents = backward.immediate_dominators(&exit_roots(func, &order), func.block_capacity());
-        let reachable: FxHashSet<BlockId> = order.iter().copied().collect();
-        let parents_first = parents.order.iter().copied().filter(|block| reachable.contains(block));
+        let mut reachable = EntitySet::with_capacity(func.block_capacity());
+        reachable.extend(order.iter().copied());
+        let parents_first = parents.order.iter().copied().filter(|&block| reachable.contains(block));
         Self::from_parents(&parents, parents_first, &order)
     }
 
@@ -81,7 +85,7 @@ impl DomTree {
         for (index, &block) in reverse_postorder.iter().enumerate() {
             nodes[block].rpo_index = index as u32;
         }
-        Self { nodes, preorder, reverse_postorder: reverse_postorder.to_vec() }
+        Self { nodes, preorder, reverse_postorder: reverse_postorder.to_vec(), reach: OnceCell::new() }
     }
 
     pub fn is_reachable(&self, block: BlockId) -> bool {
@@ -193,43 +197,6 @@ impl DomTree {
             }
             _ => self.dominates(func.block_of(def), from),
         }
-    }
-
-    /// The iterated dominance frontier of `definitions`, in reverse postorder: where their values
-    /// meet others and need a phi. Each block comes with the definition or the earlier phi block
-    /// in whose frontier it lies. Only a block on whose entry the variable `is_live` gets a phi.
-    ///
-    /// This is Sreedhar and Gao's algorithm, which builds no frontier sets. It need not look below a block
-    /// where the variable is dead: whatever value leaves from there was defined there too.
-    pub fn iterated_frontier(
-        &self,
-        func: &Function,
-        definitions: impl IntoIterator<Item = BlockId>,
-        is_live: impl Fn(BlockId) -> bool,
-    ) -> Vec<(BlockId, BlockId)> {
-        let deepest_first = |block: BlockId| (self.depth(block), Reverse(self.preorder_index(block)), block);
-        let mut queue: BinaryHeap<_> =
-            definitions.into_iter().filter(|&block| self.depth(block) > 0).map(deepest_first).collect();
-        let blocks = || EntitySet::with_capacity(func.block_capacity());
-        let (mut found, mut walked, mut frontier) = (blocks(), blocks(), Vec::new());
-        while let Some((depth, _, root)) = queue.pop() {
-            let mut rest = self.subtree(root);
-            while let Some(&block) = rest.first() {
-                if block != root && !is_live(block) || !walked.insert(block) {
-                    rest = &rest[self.subtree(block).len()..];
-                    continue;
-                }
-                rest = &rest[1..];
-                for &join in func.successors(block) {
-                    if self.depth(join) <= depth && found.insert(join) && is_live(join) {
-                        frontier.push((join, root));
-                        queue.push(deepest_first(join));
-                    }
-                }
-            }
-        }
-        frontier.sort_by_key(|&(block, _)| self.rpo_index(block));
-        frontier
     }
 }
 

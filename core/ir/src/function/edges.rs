@@ -44,6 +44,12 @@ impl Function {
         self.edges.predecessors[block].as_slice(&self.edges.pool)
     }
 
+    /// Looks at the end of the edge that has fewer.
+    pub fn has_edge(&self, from: BlockId, to: BlockId) -> bool {
+        let (targets, sources) = (self.successors(from), self.predecessors(to));
+        if targets.len() < sources.len() { targets.contains(&to) } else { sources.contains(&from) }
+    }
+
     /// The pairs of a phi.
     pub fn incoming(&self, phi: InstId) -> impl DoubleEndedIterator<Item = (BlockId, Value)> + Clone {
         self.named_blocks(phi).iter().copied().zip(self.operands(phi).iter().copied())

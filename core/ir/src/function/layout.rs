@@ -203,7 +203,7 @@ impl Function {
         self.rank(first) < self.rank(second)
     }
 
-    /// A number that grows along the block, and that any insertion may change.
+    /// A number that grows along the block, and that any insertion may change. An erased instruction keeps its last.
     pub fn rank(&self, inst: InstId) -> i64 {
         self.layout.insts[inst].rank
     }
@@ -249,12 +249,12 @@ impl Function {
 
     pub(super) fn unplace(&mut self, inst: InstId) {
         self.epoch += 1;
-        let InstNode { block, prev, next, .. } = self.layout.insts[inst];
+        let InstNode { block, prev, next, rank } = self.layout.insts[inst];
         let Some(block) = block.expand() else { return };
         self.unlink_edges(inst);
         self.leave_records_behind(inst);
         self.layout.join(block, prev.expand(), next.expand());
-        self.layout.insts[inst] = InstNode::default();
+        self.layout.insts[inst] = InstNode { rank, ..InstNode::default() };
     }
 
     /// Inserts `block` before another or, given `None`, at the end; or moves it there.

@@ -2,7 +2,8 @@
 
 use cranelift_entity::EntitySet;
 use passlens_analysis::{Facts, Interruption};
-use passlens_ir::{BlockId, Function, InstId, Module, Op, TypeId, Value, cfg};
+use passlens_ir::{BlockId, Function, InstId, Module, Op, TypeId, Value};
+use smallvec::SmallVec;
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use crate::evidence::memory::callee_remedies;
@@ -23,7 +24,7 @@ pub(crate) fn run(editor: &mut Editor) {
 
 /// Erases those of `values` that are dead, and whatever only they used.
 pub(crate) fn erase_dead(editor: &mut Editor, values: impl IntoIterator<Item = Value>) {
-    let mut worklist: Vec<InstId> = values.into_iter().filter_map(Value::as_inst).collect();
+    let mut worklist: SmallVec<[InstId; 8]> = values.into_iter().filter_map(Value::as_inst).collect();
     while let Some(inst) = worklist.pop() {
         if editor.func().has_inst(inst)
             && editor.facts().is_dead(inst)
@@ -36,9 +37,12 @@ pub(crate) fn erase_dead(editor: &mut Editor, values: impl IntoIterator<Item = V
 
 /// Erases the blocks that the entry does not reach, and says whether there were any.
 pub(crate) fn erase_unreachable<R: Reason>(editor: &mut Editor, reason: fn(Vec<BlockId>) -> R) -> bool {
-    let func = editor.func();
+    let (func, order) = (editor.func(), editor.facts().reverse_postorder());
+    if order.len() == func.blocks().count() {
+        return false;
+    }
     let mut reachable = EntitySet::new();
-    reachable.extend(cfg::postorder(func));
+    reachable.extend(order.iter().copied());
     let is_emptied = |block: BlockId| {
         func[block].address_taken && func.insts(block).all(|i| func[i].op == Op::Unreachable)
     };

@@ -100,6 +100,11 @@ fn needs(module: &Module) -> SecondaryMap<GlobalId, Option<Need>> {
         (FxHashSet::default(), EntitySet::new(), EntitySet::new());
     let mut nodes: Vec<MdId> =
         module.preamble.named_metadata.iter().flat_map(|(_, nodes)| nodes).copied().collect();
+    // It seldom does, and then no instruction's metadata needs a look.
+    let in_metadata =
+        module.metadata.nodes().flat_map(|node| node.all_operands()).filter_map(MdOperand::as_const);
+    let metadata_names_globals =
+        !globals_in(module, in_metadata.collect(), &mut FxHashSet::default()).is_empty();
     while !pending.is_empty() || !nodes.is_empty() {
         let mut found: Vec<(GlobalId, Need)> = Vec::new();
         let (constants, need) = match pending.pop() {
@@ -108,7 +113,9 @@ fn needs(module: &Module) -> SecondaryMap<GlobalId, Option<Need>> {
                 found.extend(
                     partners.into_iter().flatten().map(|partner| (partner, Need::InComdatWith(user))),
                 );
-                nodes_of(module, user, &mut nodes, &mut seen_lists);
+                if metadata_names_globals {
+                    nodes_of(module, user, &mut nodes, &mut seen_lists);
+                }
                 (constants_of(module, user), Need::NamedBy(user))
             }
             None => (constants_in(module, &mut nodes, &mut seen_nodes), Need::InMetadata),

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use passlens_ir::{BlockId, DebugRecord, Function, InsertPoint, Inst, InstId, Module, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::records::map_record;
 use crate::{Editor, Event};
@@ -50,7 +51,9 @@ impl<A: Adapter> Cloner<A> {
 
     /// Its copies are recorded as inlined, since their originals are no part of the function being edited.
     pub fn from_callee(callee: Rc<Function>, args: &[Value], suffix: &str, adapter: A) -> Self {
-        let values = callee.args().map(Value::Arg).zip(args.iter().copied()).collect();
+        let mut values = FxHashMap::default();
+        values.reserve(callee.all_insts().count() + args.len());
+        values.extend(callee.args().map(Value::Arg).zip(args.iter().copied()));
         Self { values, ..Self::new(Some(callee), suffix, adapter) }
     }
 
@@ -94,7 +97,8 @@ impl<A: Adapter> Cloner<A> {
         let source = self.source(editor);
         let mut inst =
             Inst { name: editor.derived_name(source[original].name, &self.suffix), ..source[original] };
-        let (mut operands, mut targets) = (Vec::new(), Vec::new());
+        let (mut operands, mut targets) =
+            (Vec::with_capacity(source.operands(original).len()), SmallVec::<[_; 2]>::new());
         if !inst.op.is_phi() {
             operands.extend(source.operands(original).iter().map(|&operand| self.value(operand)));
             targets.extend(source.named_blocks(original).iter().map(|&target| self.block(target)));

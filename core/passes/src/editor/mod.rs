@@ -11,6 +11,7 @@ pub(crate) mod records;
 pub(crate) mod scopes;
 mod split;
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -110,12 +111,22 @@ pub struct Editor<'a> {
     runner: &'a mut Runner,
     report: FunctionReport,
     committing: bool,
+    /// Where [`Self::edges_between`] begins to look.
+    last_edge_found: Cell<usize>,
 }
 
 impl<'a> Editor<'a> {
     pub(crate) fn new(module: &'a Module, func: Rc<Function>, runner: &'a mut Runner) -> Self {
         let report = FunctionReport::new(func.id());
-        Self { module, func, analyses: Analyses::default(), runner, report, committing: false }
+        Self {
+            module,
+            func,
+            analyses: Analyses::default(),
+            runner,
+            report,
+            committing: false,
+            last_edge_found: Cell::new(0),
+        }
     }
 
     /// Like a pass that starts afresh, the next one gets a MemorySSA of its own.

@@ -2,6 +2,7 @@
 
 use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::{Edit, Editor, Event};
 
@@ -12,6 +13,25 @@ impl Editor<'_> {
         let first = func[func.first_non_phi(block)].op;
         (!first.is_pad() || matches!(first, Op::LandingPad { .. }))
             && sources.iter().all(|&source| func[func.terminator(source)].op != Op::IndirectBr)
+    }
+
+    /// Where the terminator of `from` names `to`, in order.
+    pub fn edges_between(&self, from: BlockId, to: BlockId) -> SmallVec<[usize; 2]> {
+        let (targets, sources) = (self.func.successors(from), self.func.predecessors(to));
+        if targets.len() <= sources.len() {
+            return (0..targets.len()).filter(|&index| targets[index] == to).collect();
+        }
+        // A pass takes the cases of a long switch in turn, so the search spreads out from the last one found.
+        let (count, last) =
+            (sources.iter().filter(|&&source| source == from).count(), self.last_edge_found.get());
+        let last = last.min(targets.len());
+        let outward =
+            (0..targets.len()).flat_map(|distance| [Some(last + distance), last.checked_sub(distance + 1)]);
+        let mut edges: SmallVec<[usize; 2]> =
+            outward.flatten().filter(|&index| targets.get(index) == Some(&to)).take(count).collect();
+        edges.sort_unstable();
+        self.last_edge_found.set(edges.first().copied().unwrap_or(last));
+        edges
     }
 
     /// Sends every edge from `sources` to `block` through a new block, which is returned.
@@ -26,12 +46,14 @@ impl Editor<'_> {
         keep_phis: bool,
     ) -> BlockId {
         let pad = Some(self.func.first_non_phi(block)).filter(|&first| self.func[first].op.is_pad());
-        let moved: FxHashSet<BlockId> = sources.iter().copied().collect();
+        let mut moved = sources.to_vec();
+        moved.sort_unstable();
         let Some(pad) = pad else { return self.interpose(block, &moved, name, keep_phis, None) };
 
         // Only unwinding may enter a landing pad, so the other sources need a pad of their own.
-        let others: FxHashSet<BlockId> =
-            self.func.predecessors(block).iter().copied().filter(|source| !moved.contains(source)).collect();
+        let mut others = self.func.predecessors(block).to_vec();
+        others.retain(|source| moved.binary_search(source).is_err());
+        others.sort_unstable();
         let new = self.interpose(block, &moved, name, keep_phis, Some(pad));
         if !others.is_empty() {
             let name = self.derived_name(self.func[block].name, ".split-lp");
@@ -52,10 +74,11 @@ impl Editor<'_> {
         self.func_mut().place_block(block, before);
     }
 
+    /// `sources` is sorted.
     fn interpose(
         &mut self,
         block: BlockId,
-        sources: &FxHashSet<BlockId>,
+        sources: &[BlockId],
         name: Option<Symbol>,
         keep_phis: bool,
         pad: Option<InstId>,
@@ -78,9 +101,13 @@ impl Editor<'_> {
         new
     }
 
-    fn split_phi(&mut self, phi: InstId, sources: &FxHashSet<BlockId>, new: BlockId, keep_phis: bool) {
+    fn split_phi(&mut self, phi: InstId, sources: &[BlockId], new: BlockId, keep_phis: bool) {
+        let (all_blocks, all_values) = (self.func.named_blocks(phi), self.func.operands(phi));
+        let replaced: Vec<usize> = (0..all_blocks.len())
+            .filter(|&index| sources.binary_search(&all_blocks[index]).is_ok())
+            .collect();
         let (blocks, values): (Vec<BlockId>, Vec<Value>) =
-            self.func.incoming(phi).filter(|(source, _)| sources.contains(source)).unzip();
+            replaced.iter().map(|&index| (all_blocks[index], all_values[index])).unzip();
         let is_uniform = values.iter().all(|&value| value == values[0]);
         let merged = if is_uniform && !(keep_phis && values[0].as_inst().is_some()) {
             values[0]
@@ -90,9 +117,6 @@ impl Editor<'_> {
         };
         // The new pair takes the place of the first that it replaces, so the text changes least.
         let func = self.func_mut();
-        let replaced: Vec<usize> = (0..func.operands(phi).len())
-            .filter(|&index| sources.contains(&func.named_blocks(phi)[index]))
-            .collect();
         func.set_operand(phi, replaced[0], merged);
         func.set_named_block(phi, replaced[0], new);
         for &index in replaced[1..].iter().rev() {
@@ -101,19 +125,16 @@ impl Editor<'_> {
         self.log(Event::Changed(phi));
     }
 
-    fn redirect(&mut self, block: BlockId, sources: &FxHashSet<BlockId>, new: BlockId) {
+    fn redirect(&mut self, block: BlockId, sources: &[BlockId], new: BlockId) {
+        let mut edges = self.func.predecessors(block).to_vec();
+        edges.retain(|source| sources.binary_search(source).is_ok());
         let mut done = FxHashSet::default();
-        for source in self.func.predecessors(block).to_vec() {
-            if sources.contains(&source) && done.insert(source) {
-                let func = self.func_mut();
-                let branch = func.terminator(source);
-                for index in 0..func.named_blocks(branch).len() {
-                    if func.named_blocks(branch)[index] == block {
-                        func.set_named_block(branch, index, new);
-                    }
-                }
-                self.log(Event::Changed(branch));
+        for source in edges.into_iter().filter(|&source| done.insert(source)) {
+            let branch = self.func.terminator(source);
+            for index in self.edges_between(source, block) {
+                self.func_mut().set_named_block(branch, index, new);
             }
+            self.log(Event::Changed(branch));
         }
     }
 

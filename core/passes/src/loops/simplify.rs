@@ -39,7 +39,7 @@ pub(crate) fn run(editor: &mut Editor) {
             for plan in plans {
                 let Split { header, block, ref sources } = *plan.split();
                 // An earlier split may have moved some of its edges. Then it is planned anew in the next round.
-                if sources.iter().any(|&source| !editor.func().successors(source).contains(&block)) {
+                if sources.iter().any(|&source| !editor.func().has_edge(source, block)) {
                     continue;
                 }
                 if !editor.can_split_predecessors(block, sources) {

@@ -3,6 +3,7 @@
 mod alias;
 mod capture;
 mod offsets;
+mod rows;
 mod same_results;
 mod ssa_updates;
 

@@ -1,15 +1,33 @@
 //! Whether a cycle is sure to end. LLVM IR allows an endless loop unless it is told otherwise.
 
+use std::cell::RefCell;
+
+use cranelift_entity::EntitySet;
 use passlens_ir::{BlockId, Flag, InstId, MemoryEffects, MemoryKind, Op};
 
-use crate::{Facts, LoopId, Loops};
+use crate::{Analysis, Facts, LoopId, Loops, Validity};
 
 /// Whether the edge back from `latch` to `header` can be taken only finitely often in a row.
 pub(super) fn cycle_ends(facts: Facts, loops: &Loops, latch: BlockId, header: BlockId) -> bool {
     let Some(id) = loops.with_header(header).filter(|&id| loops.contains(id, latch)) else {
         return facts.attrs().function.has(Flag::WillReturn);
     };
-    facts.loop_ends(loops, id)
+    let finite = &facts.get::<FiniteLoops>().0;
+    let ends = finite.borrow().contains(header) || facts.loop_ends(loops, id);
+    finite.borrow_mut().extend(ends.then_some(header));
+    ends
+}
+
+/// Their headers. Each loop around one asks about it again.
+#[derive(Default)]
+struct FiniteLoops(RefCell<EntitySet<BlockId>>);
+
+impl Analysis for FiniteLoops {
+    const VALIDITY: Validity = Validity::CfgAndPass;
+
+    fn compute(_: Facts) -> Self {
+        Self::default()
+    }
 }
 
 impl Facts<'_> {

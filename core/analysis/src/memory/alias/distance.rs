@@ -180,7 +180,11 @@ impl Comparison<'_> {
             let apart = by_stride(base, gap, first, second)
                 .or_else(|| self.by_range(base, gap, first, second))
                 .or_else(|| by_stride(base, &self.facts.with_low_bits_known(gap), first, second))
-                .or_else(|| self.by_evolution(base, gap, *iteration, [first, second]));
+                .or_else(|| {
+                    let question = (base, gap.clone(), *iteration, [first, second]);
+                    self.facts
+                        .remembered(question, || self.by_evolution(base, gap, *iteration, [first, second]))
+                });
             return apart.map_or(Alias::may(failure), Alias::no);
         };
         let [later, earlier] = if distance > 0 { self.sizes } else { [self.sizes[1], self.sizes[0]] };

@@ -192,7 +192,7 @@ impl Facts<'_> {
         let asked = match known.map(|known| (known.behaviour, known.prototype)) {
             Some((Behaviour::Allocates { size: 1, .. }, _)) => Some(0),
             Some((Behaviour::OperatorNew, "pzz")) => Some(1),
-            _ => (0..site.args.len()).find(|&index| site.param_has(index, Flag::AllocAlign)),
+            _ => site.find_param(|set| set.has(Flag::AllocAlign)),
         };
         if let Some(index) = asked {
             return Align::new(self.module.constants.as_int(site.args[index])?.to_u64()?);
@@ -208,7 +208,7 @@ impl Facts<'_> {
         let index = match self.library_function(inst).map(|function| function.behaviour) {
             Ok(Behaviour::Frees | Behaviour::OperatorDelete) => 0,
             _ if !alloc_kind(site).contains(AllocKind::FREE) => return None,
-            _ => (0..site.args.len()).find(|&index| site.param_has(index, Flag::AllocPtr))?,
+            _ => site.find_param(|set| set.has(Flag::AllocPtr))?,
         };
         Some(site.args[index])
     }

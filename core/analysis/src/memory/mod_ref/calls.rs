@@ -75,14 +75,19 @@ impl<'a> Facts<'a> {
         if site.intrinsic() == Some(Intrinsic::Stackrestore) && self.may_be_dynamic_alloca(object, kind) {
             return Effect { access: ModRef::MOD, rule: EffectRule::Attributes(call) };
         }
-        let copies = || (0..site.args.len()).any(|index| site.param_type(index, TypedAttr::ByVal).is_some());
-        if kind == ObjectKind::Alloca && matches!(site.call.tail, Tail::Tail | Tail::MustTail) && !copies() {
+        if kind == ObjectKind::Alloca
+            && matches!(site.call.tail, Tail::Tail | Tail::MustTail)
+            && !site.has_byval()
+        {
             return Effect::none(EffectRule::TailCall(call));
         }
         if let Ok(rule) = self.apart_by_tags(self.tags(call), location.tags, iteration) {
             return Effect::none(EffectRule::Tags(rule));
         }
         let mut effect = self.unaided_mod_ref(site, location, object, kind);
+        if effect.access.is_all() {
+            return effect;
+        }
         for (argument, access) in self.argument_accesses(site) {
             if effect.access.contains(access) {
                 continue;

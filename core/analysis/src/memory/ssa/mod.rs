@@ -6,6 +6,7 @@
 //! Edges lead to the nearest version; [`Facts::clobber`] walks on to the one that matters.
 
 mod numbering;
+mod rows;
 mod update;
 mod walker;
 
@@ -14,11 +15,14 @@ use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
 use passlens_ir::{BlockId, Function, InstId, Intrinsic};
+use rows::Row;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub use update::Update;
 pub use walker::{Clobber, LoopClobber, StepOutcome, WalkStep};
 
-use crate::{Analysis, Facts, Validity};
+use super::Location;
+use crate::Facts;
 
 /// A version of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +44,13 @@ pub struct MemorySsa {
     defs: SecondaryMap<BlockId, SmallVec<[InstId; 4]>>,
     entering: SecondaryMap<BlockId, Source>,
     cfg_epoch: u64,
+    /// They only shorten walks. An edit keeps the address of each store, so they hold until the block gains a def.
+    rows: FxHashMap<BlockId, Rc<[Row]>>,
+    /// For a location and a loop's header, how a search that met no clobber ended. It holds until a def changes.
+    searched_loops: RefCell<SearchedLoops>,
 }
+
+type SearchedLoops = FxHashMap<(Location, BlockId), Result<(), LoopClobber>>;
 
 /// Where a version comes from. It names a block rather than its last def, which often changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,23 +64,15 @@ enum Source {
 
 /// MemorySSA with the epoch for which it is right.
 #[derive(Default)]
-struct Live {
+pub(crate) struct Live {
     current: RefCell<Option<(u64, Rc<MemorySsa>)>>,
     builds: Cell<u64>,
-}
-
-impl Analysis for Live {
-    const VALIDITY: Validity = Validity::Pass;
-
-    fn compute(_: Facts) -> Self {
-        Self::default()
-    }
 }
 
 impl Facts<'_> {
     /// Holding on to the result across an edit makes the update copy it.
     pub fn memory_ssa(self) -> Rc<MemorySsa> {
-        let live = self.get::<Live>();
+        let live = self.live_memory_ssa();
         if let Some((epoch, ssa)) = &*live.current.borrow()
             && *epoch == self.func.epoch()
         {
@@ -84,12 +86,12 @@ impl Facts<'_> {
 
     /// Makes the next use of MemorySSA build it anew.
     pub fn discard_memory_ssa(self) {
-        self.get::<Live>().current.take();
+        self.live_memory_ssa().current.take();
     }
 
     /// How often MemorySSA has been built for this function.
     pub fn memory_ssa_builds(self) -> u64 {
-        self.get::<Live>().builds.get()
+        self.live_memory_ssa().builds.get()
     }
 
     /// A volatile or ordered read is a def, so that it keeps its place among the others.
@@ -114,6 +116,8 @@ impl MemorySsa {
         let (func, dominators) = (facts.func, facts.dominators());
         let mut ssa = Self { cfg_epoch: func.cfg_epoch(), ..Self::default() };
         ssa.kinds.resize(func.inst_capacity());
+        ssa.defs.resize(func.block_capacity());
+        ssa.entering.resize(func.block_capacity());
         for inst in func.all_insts().filter(|&inst| !func[inst].op.is_computation()) {
             ssa.kinds[inst] = facts.access_kind(inst);
             if ssa.kinds[inst] == Some(AccessKind::Def) {
@@ -125,6 +129,7 @@ impl MemorySsa {
             ssa.entering[block] = Source::Phi(block);
         }
         for &block in dominators.preorder() {
+            ssa.find_rows(facts, block);
             if !ssa.has_phi(block) {
                 ssa.entering[block] =
                     dominators.parent(block).map_or(Source::LiveOnEntry, |up| ssa.leaving(up));

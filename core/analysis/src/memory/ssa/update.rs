@@ -8,7 +8,7 @@ use std::rc::Rc;
 use passlens_ir::{BlockId, Function, InstId};
 use rustc_hash::FxHashSet;
 
-use super::{AccessKind, Live, MemorySsa, Source};
+use super::{AccessKind, MemorySsa, Source};
 use crate::Facts;
 
 /// An edit that has just been made.
@@ -25,7 +25,7 @@ pub enum Update {
 impl Facts<'_> {
     /// Follows an edit that began at `epoch_before`, and tells whether MemorySSA was live to do so.
     pub fn update_memory_ssa(self, epoch_before: u64, update: Update) -> bool {
-        let live = self.get::<Live>();
+        let live = self.live_memory_ssa();
         let mut current = live.current.borrow_mut();
         let Some((epoch, ssa)) = current.as_mut().filter(|(epoch, _)| *epoch == epoch_before) else {
             return false;
@@ -64,23 +64,29 @@ impl MemorySsa {
         let func = facts.func;
         let kind = if func.has_inst(inst) { facts.access_kind(inst) } else { None };
         let was_def = std::mem::replace(&mut self.kinds[inst], kind) == Some(AccessKind::Def);
+        if was_def || kind == Some(AccessKind::Def) {
+            self.searched_loops.take();
+        }
         let from = from.filter(|_| was_def);
         let to = (kind == Some(AccessKind::Def)).then(|| func.block_of(inst));
         if let Some(block) = from.filter(|_| from == to) {
-            self.unlist(block, inst);
-            return self.list(func, inst);
+            if self.unlist(func, block, inst) != self.list(func, inst) {
+                self.rows.remove(&block);
+            }
+            return;
         }
         // Adding before removing spares the phis that both places need.
         if let Some(block) = to {
             let before = self.leaving(block);
             self.list(func, inst);
+            self.rows.remove(&block);
             if self.leaving(block) != before {
                 self.add_definition(facts, block);
             }
         }
         if let Some(block) = from {
             let before = self.leaving(block);
-            self.unlist(block, inst);
+            self.unlist(func, block, inst);
             if self.leaving(block) != before {
                 let touched = self.flow(func, block);
                 self.remove_needless_phis(facts, touched);
@@ -88,14 +94,22 @@ impl MemorySsa {
         }
     }
 
-    fn list(&mut self, func: &Function, def: InstId) {
+    /// Gives its position among the defs of its block.
+    fn list(&mut self, func: &Function, def: InstId) -> usize {
         let position = self.defs_before(func, def).len();
         self.defs[func.block_of(def)].insert(position, def);
+        position
     }
 
-    fn unlist(&mut self, block: BlockId, def: InstId) {
-        let position = self.defs[block].iter().position(|&other| other == def);
-        self.defs[block].remove(position.expect("a def is listed in its block"));
+    fn unlist(&mut self, func: &Function, block: BlockId, def: InstId) -> usize {
+        // Unless it has moved, its rank still tells where it is.
+        let defs = &self.defs[block];
+        let by_rank = Some(defs.partition_point(|&other| func.comes_before(other, def)))
+            .filter(|&at| defs.get(at) == Some(&def));
+        let position =
+            by_rank.or_else(|| defs.iter().position(|&other| other == def)).expect("a def is listed");
+        self.defs[block].remove(position);
+        position
     }
 
     /// Places phis on the iterated dominance frontier of `block`, which has gained its first def.

@@ -5,7 +5,8 @@
 //! answer, so the answer always dominates the access.
 
 use passlens_ir::{BlockId, InstId, Op, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use super::{MemoryAccess, MemorySsa};
 use crate::memory::{Effect, Iteration, Location};
@@ -17,6 +18,8 @@ const WALK_BUDGET: usize = 400;
 const LOOP_BUDGET: usize = 2000;
 /// How many users of a pointer are searched for an address that is computed already.
 const USER_BUDGET: usize = 32;
+/// A walk looks for a row of stores to jump over once in so many steps, since most end sooner.
+const STEPS_BETWEEN_JUMPS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clobber {
@@ -64,6 +67,7 @@ struct Walker<'a> {
     ssa: &'a MemorySsa,
     reader: InstId,
     budget: usize,
+    defs_passed: usize,
     steps: Option<&'a mut Vec<WalkStep>>,
 }
 
@@ -84,22 +88,12 @@ impl Facts<'_> {
             true => MemoryAccess::LiveOnEntry,
             false => ssa.defining(self.func, reader),
         };
-        let probe = Probe { location: self.location(reader), iteration: Iteration::Same };
-        Walker { facts: self, ssa: &ssa, reader, budget: self.search_budget(WALK_BUDGET), steps }
-            .walk(start, probe)
+        Walker::new(self, &ssa, reader, steps).walk(start, self.location(reader))
     }
 
     /// The clobber that `reader` would have if it accessed `location` in the version `start`.
     pub fn clobber_from(self, start: MemoryAccess, reader: InstId, location: Location) -> Clobber {
-        let probe = Probe { location: Some(location), iteration: Iteration::Same };
-        Walker {
-            facts: self,
-            ssa: &self.memory_ssa(),
-            reader,
-            budget: self.search_budget(WALK_BUDGET),
-            steps: None,
-        }
-        .walk(start, probe)
+        Walker::new(self, &self.memory_ssa(), reader, None).walk(start, Some(location))
     }
 
     /// Looks for another instruction in the loop that may, in any iteration, change what `inst` sees.
@@ -109,13 +103,45 @@ impl Facts<'_> {
         if !ssa.has_phi(header) || self.loads_constant_memory(inst) {
             return Ok(());
         }
+        let question =
+            self.location(inst).filter(|_| is_plain_load(self, inst)).map(|loaded| (loaded, header));
+        if let Some(answer) =
+            question.and_then(|question| ssa.searched_loops.borrow().get(&question).copied())
+        {
+            return answer;
+        }
+        let answer = self.search_loop(&ssa, inst, loops.blocks(id), Iteration::Across(header));
+        if let Some(question) = question.filter(|_| !matches!(answer, Err(LoopClobber::By(..)))) {
+            ssa.searched_loops.borrow_mut().insert(question, answer);
+        }
+        answer
+    }
+
+    fn search_loop(
+        self,
+        ssa: &MemorySsa,
+        inst: InstId,
+        blocks: &[BlockId],
+        iteration: Iteration,
+    ) -> Result<(), LoopClobber> {
         let (location, mut budget) = (self.location(inst), self.search_budget(LOOP_BUDGET));
-        for &block in loops.blocks(id) {
-            for &def in ssa.defs(block).iter().filter(|&&def| def != inst) {
+        for &block in blocks {
+            let (defs, mut next, mut passed) = (ssa.defs(block), 0, 0);
+            while let Some(&def) = defs.get(next) {
+                (next, passed) = (next + 1, passed + 1);
+                if def == inst {
+                    continue;
+                }
                 budget = budget.checked_sub(1).ok_or(LoopClobber::OutOfBudget)?;
-                let effect = self.effect_on(def, inst, location, Iteration::Across(header));
+                let effect = self.effect_on(def, inst, location, iteration);
                 if effect.access.writes() {
                     return Err(LoopClobber::By(def, effect));
+                }
+                if let Some(loaded) =
+                    location.filter(|_| passed % STEPS_BETWEEN_JUMPS == 0 && is_plain_load(self, inst))
+                    && let Some((_, last)) = ssa.harmless_stretch(self, def, loaded, iteration)
+                {
+                    next = ssa.defs_before(self.func, last).len() + 1;
                 }
             }
             budget = budget.checked_sub(1).ok_or(LoopClobber::OutOfBudget)?;
@@ -135,11 +161,12 @@ impl Facts<'_> {
         };
         across_edge(pointer).or_else(|| {
             let gep = pointer.as_inst().filter(|&inst| matches!(func[inst].op, Op::Gep { .. }))?;
-            let operands: Vec<Value> =
+            let operands: SmallVec<[Value; 4]> =
                 func.operands(gep).iter().map(|&v| across_edge(v)).collect::<Option<_>>()?;
             let variable = operands.iter().find(|operand| operand.as_const().is_none())?;
             let twin = func.users(*variable).take(USER_BUDGET).find(|&twin| {
-                (func[twin].op, func.operands(twin)) == (func[gep].op, &operands[..])
+                func.operands(twin) == &operands[..]
+                    && func[twin].op == func[gep].op
                     && func[gep].flags.contains(func[twin].flags)
                     && dominators.dominates(func.block_of(twin), from)
             });
@@ -148,9 +175,24 @@ impl Facts<'_> {
     }
 }
 
-impl Walker<'_> {
-    fn walk(mut self, mut access: MemoryAccess, probe: Probe) -> Clobber {
-        let dominators = self.facts.dominators();
+/// Only its location decides what clobbers it.
+fn is_plain_load(facts: Facts, inst: InstId) -> bool {
+    matches!(facts.func[inst].op, Op::Load(access) if access.is_unordered())
+}
+
+impl<'a> Walker<'a> {
+    fn new(
+        facts: Facts<'a>,
+        ssa: &'a MemorySsa,
+        reader: InstId,
+        steps: Option<&'a mut Vec<WalkStep>>,
+    ) -> Self {
+        let budget = facts.search_budget(WALK_BUDGET);
+        Self { facts, ssa, reader, budget, defs_passed: 0, steps }
+    }
+
+    fn walk(mut self, mut access: MemoryAccess, location: Option<Location>) -> Clobber {
+        let (dominators, probe) = (self.facts.dominators(), Probe { location, iteration: Iteration::Same });
         loop {
             let next = match access {
                 MemoryAccess::LiveOnEntry => {
@@ -180,17 +222,53 @@ impl Walker<'_> {
             return Err(Some((def, effect)));
         }
         self.note(access, StepOutcome::Passed(effect));
-        Ok(self.ssa.defining(self.facts.func, def))
+        self.defs_passed += 1;
+        let first = self.defs_passed.is_multiple_of(STEPS_BETWEEN_JUMPS).then(|| self.jump(def, probe));
+        Ok(self.ssa.defining(self.facts.func, first.flatten().unwrap_or(def)))
     }
 
+    /// Passes the harmless stores before `def` at once, and gives the first of them.
+    fn jump(&mut self, def: InstId, probe: Probe) -> Option<InstId> {
+        let Self { facts, ssa, reader, .. } = *self;
+        let location = probe.location.filter(|_| is_plain_load(facts, reader))?;
+        let (first, _) = ssa.harmless_stretch(facts, def, location, probe.iteration)?;
+        if let Some(steps) = &mut self.steps {
+            let skipped = &ssa.defs_before(facts.func, def)[ssa.defs_before(facts.func, first).len()..];
+            steps.extend(skipped.iter().rev().map(|&store| WalkStep {
+                access: MemoryAccess::Def(store),
+                outcome: StepOutcome::Passed(facts.effect_on(store, reader, probe.location, probe.iteration)),
+            }));
+        }
+        Some(first)
+    }
+
+    /// Walks that start near each other meet the same phis, so the outcome is remembered with its cost.
     fn pass_phi(
         &mut self,
         block: BlockId,
         target: MemoryAccess,
         probe: Probe,
     ) -> Result<MemoryAccess, Option<(InstId, Effect)>> {
-        let mut stack = vec![(MemoryAccess::Phi(block), probe)];
-        let mut visited = FxHashMap::default();
+        let Self { facts, ssa, reader, .. } = *self;
+        let mut inner = Walker::new(facts, ssa, reader, self.steps.as_deref_mut());
+        let (is_shared, allowed) = (inner.steps.is_none() && is_plain_load(facts, reader), inner.budget);
+        let mut search = || (inner.search_paths(block, target, probe), allowed - inner.budget);
+        let (outcome, cost) =
+            if is_shared { facts.remembered((block, probe.location), search) } else { search() };
+        if outcome != Err(None) {
+            self.spend(MemoryAccess::Phi(block), cost)?;
+        }
+        outcome
+    }
+
+    fn search_paths(
+        &mut self,
+        block: BlockId,
+        target: MemoryAccess,
+        probe: Probe,
+    ) -> Result<MemoryAccess, Option<(InstId, Effect)>> {
+        let mut stack: SmallVec<[_; 16]> = smallvec![(MemoryAccess::Phi(block), probe)];
+        let mut visited = FxHashMap::with_capacity_and_hasher(stack.capacity(), FxBuildHasher);
         while let Some((access, probe)) = stack.pop() {
             let key = (access, probe.location.map(|location| location.pointer));
             if access == target
@@ -207,7 +285,8 @@ impl Walker<'_> {
                     self.spend(access, self.facts.func.predecessors(join).len().div_ceil(2))?;
                     self.note(access, StepOutcome::Forked);
                     let paths = self.ssa.incoming(self.facts.func, join);
-                    stack.extend(paths.map(|(from, version)| (version, self.cross(probe, join, from))));
+                    let open = paths.filter(|&(_, version)| version != target);
+                    stack.extend(open.map(|(from, version)| (version, self.cross(probe, join, from))));
                 }
             }
         }

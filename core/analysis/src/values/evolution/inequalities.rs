@@ -34,7 +34,7 @@ impl Form {
 
     /// `self + other * scale`.
     pub fn plus(&self, other: &Self, scale: i128) -> Option<Self> {
-        let mut sum = self.clone();
+        let mut sum = Self { constant: self.constant, terms: SmallVec::from_slice(&self.terms) };
         sum.constant = sum
             .constant
             .checked_add(other.constant.checked_mul(scale)?)

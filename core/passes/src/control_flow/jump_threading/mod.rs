@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::EntitySet;
 use passlens_analysis::Facts;
-use passlens_ir::{BlockId, InstId, Op, Value, cfg};
+use passlens_ir::{BlockId, InstId, Op, Value};
 pub(crate) use reasons::{Blocker, Plan};
 use reasons::{Condition, Size};
 
@@ -53,10 +53,10 @@ pub(crate) fn run(editor: &mut Editor) {
 
 fn round(editor: &mut Editor) -> bool {
     erase_unreachable(editor, Cleanup::Unreachable);
-    let order = cfg::postorder(editor.func());
+    let order = editor.facts().reverse_postorder();
     let headers = cycle_headers(editor.func(), &order);
     let (mut plans, mut budget) = (Vec::new(), SEARCH_PER_BLOCK * order.len());
-    for &block in order.iter().rev() {
+    for &block in order.iter() {
         for thread in threads_through(editor.facts(), block) {
             let (branch, mut checks) = (thread.branch, editor.checklist::<Condition>());
             match can_thread(editor.facts(), &thread, &headers, &mut budget, &mut checks) {

@@ -17,12 +17,12 @@ pub(super) fn remove_if_empty(
     keeps_loops: bool,
 ) {
     let func = editor.func();
-    let Some(target) = jump_target(func, block).filter(|&target| target != block) else { return };
+    let Some(target) = jump_target(func, block).filter(|&target| target != block && is_passable(func, block))
+    else {
+        return;
+    };
     let sources = distinct_sources(func, block);
-    if sources.is_empty()
-        || !is_passable(func, block)
-        || !sources.iter().all(|&source| can_be_redirected(func, source))
-    {
+    if sources.is_empty() || !sources.iter().all(|&source| can_be_redirected(func, source)) {
         return;
     }
     let is_in_loop_shape =
@@ -113,7 +113,7 @@ fn conflicts(
     target: BlockId,
 ) -> Vec<(BlockId, InstId)> {
     let direct: Vec<BlockId> =
-        sources.iter().copied().filter(|&source| func.successors(source).contains(&target)).collect();
+        sources.iter().copied().filter(|&source| func.has_edge(source, target)).collect();
     let mut conflicts = Vec::new();
     for phi in func.phis(target).filter(|_| !direct.is_empty()) {
         let through = value_through(func, block, phi);
@@ -128,8 +128,7 @@ fn redirect(editor: &mut Editor, block: BlockId, sources: &[BlockId], target: Bl
     let phis: Vec<_> = func.phis(target).map(|phi| (phi, value_through(func, block, phi))).collect();
     let mut edges = Vec::new();
     for &source in sources {
-        let indices = func.successors(source).iter().enumerate().filter(|&(_, &next)| next == block);
-        edges.extend(indices.map(|(index, _)| (source, index)));
+        edges.extend(editor.edges_between(source, block).into_iter().map(|index| (source, index)));
     }
     for &(source, index) in &edges {
         editor.set_named_block(editor.func().terminator(source), index, target);

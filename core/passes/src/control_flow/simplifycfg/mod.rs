@@ -11,8 +11,9 @@ mod switches;
 
 pub(crate) use branches::target_for;
 use cranelift_entity::EntitySet;
-use passlens_ir::{BlockId, Function, Op, cfg};
+use passlens_ir::{BlockId, Function, Op};
 pub(crate) use reasons::{Cleanup, Kept};
+use smallvec::SmallVec;
 
 use crate::Editor;
 use crate::dead_code::dce::erase_unreachable;
@@ -55,7 +56,7 @@ pub(crate) fn run(editor: &mut Editor) {
 }
 
 fn sweep_down(editor: &mut Editor) {
-    for block in cfg::reverse_postorder(editor.func()) {
+    for &block in editor.facts().reverse_postorder().iter() {
         if !editor.func().has_block(block) || erase_if_orphaned(editor, block) {
             continue;
         }
@@ -64,7 +65,7 @@ fn sweep_down(editor: &mut Editor) {
         while let Some(first) = unseen {
             branches::cut_after_noreturn(editor, first);
             switches::simplify(editor, block);
-            let targets = editor.func().successors(block).to_vec();
+            let targets = SmallVec::<[BlockId; 4]>::from_slice(editor.func().successors(block));
             if branches::fold(editor, block) {
                 targets.into_iter().for_each(|target| _ = erase_if_orphaned(editor, target));
             }
@@ -86,7 +87,7 @@ fn erase_if_orphaned(editor: &mut Editor, block: BlockId) -> bool {
 }
 
 fn fold_trivial_phis(editor: &mut Editor, block: BlockId) {
-    for phi in editor.func().phis(block).collect::<Vec<_>>() {
+    for phi in editor.func().phis(block).collect::<SmallVec<[_; 8]>>() {
         let mut values = editor.func().operands(phi).iter().copied().filter(|&value| value != phi.into());
         if let Some(value) = values.next().filter(|&first| values.all(|value| value == first)) {
             editor.commit(phi, Cleanup::TrivialPhi { phi, value }, |editor, _| editor.replace(phi, value));
@@ -106,17 +107,17 @@ fn absorb_successor(editor: &mut Editor, block: BlockId) -> Option<passlens_ir::
 }
 
 fn sweep_up(editor: &mut Editor) {
-    let order = cfg::postorder(editor.func());
+    let order = editor.facts().reverse_postorder();
     let headers = cycle_headers(editor.func(), &order);
     let on_conditions = editor.switch("simplify-cond-branch") != Some(false);
     let speculates = on_conditions && editor.switch("speculate-blocks") != Some(false);
     let keeps_loops = editor.switch("keep-loops") != Some(false);
-    for &block in order.iter().rev().filter(|_| speculates) {
+    for &block in order.iter().filter(|_| speculates) {
         if editor.func().has_block(block) {
             select::convert(editor, block, &headers);
         }
     }
-    for block in order {
+    for &block in order.iter().rev() {
         if editor.func().has_block(block) {
             if on_conditions {
                 bypass::thread_known_branch(editor, block, &headers);
@@ -127,9 +128,9 @@ fn sweep_up(editor: &mut Editor) {
 }
 
 /// The blocks that an edge goes back to.
-pub(super) fn cycle_headers(func: &Function, postorder: &[BlockId]) -> EntitySet<BlockId> {
-    let (mut earlier, mut headers) = (EntitySet::new(), EntitySet::new());
-    for &block in postorder.iter().rev() {
+pub(super) fn cycle_headers(func: &Function, reverse_postorder: &[BlockId]) -> EntitySet<BlockId> {
+    let (mut earlier, mut headers) = (EntitySet::with_capacity(func.block_capacity()), EntitySet::new());
+    for &block in reverse_postorder {
         earlier.insert(block);
         headers.extend(func.successors(block).iter().copied().filter(|&next| earlier.contains(next)));
     }

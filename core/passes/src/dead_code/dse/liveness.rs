@@ -1,11 +1,12 @@
 //! Follows the bytes of one write down every path, through the accesses of MemorySSA.
 
+use std::iter::successors;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use passlens_analysis::Facts;
 use passlens_analysis::memory::{AliasKind, AliasRule, Iteration, Location, MemorySsa, Moment, ObjectKind};
 use passlens_ir::attributes::Captured;
-use passlens_ir::{Flag, InstId, Intrinsic, Op, Value};
+use passlens_ir::{BlockId, Flag, InstId, Intrinsic, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::reasons::{End, Ends, Live};
@@ -19,29 +20,63 @@ struct Search<'a> {
     ssa: &'a MemorySsa,
     location: Location,
     object: Value,
+    budget: usize,
+}
+
+/// Why a location is live on entry to a block. Removing writes only makes more of them live.
+#[derive(Default)]
+pub(super) struct KnownLive(FxHashMap<(Location, BlockId, Iteration), Live>);
+
+/// The entry of a block, as one path of the search reaches it.
+#[derive(Clone, Copy)]
+struct Visit {
+    block: BlockId,
+    iteration: Iteration,
+    /// The visit that it came from. The first, which starts just after the write, has none.
+    previous: Option<usize>,
 }
 
 /// Where the written bytes stop mattering on each path, unless something may read them first.
-pub(super) fn find_ends(facts: Facts, write: InstId, location: Location) -> Result<Ends, Live> {
+pub(super) fn find_ends(
+    facts: Facts,
+    write: InstId,
+    location: Location,
+    mut known: Option<&mut KnownLive>,
+) -> Result<Ends, Live> {
     let (func, ssa) = (facts.func(), facts.memory_ssa());
-    let search = Search { facts, ssa: &ssa, location, object: facts.underlying_object(location.pointer) };
-    let (mut ends, mut budget, mut visited) =
-        (Vec::new(), facts.search_budget(SEARCH_BUDGET), FxHashMap::default());
-    let mut paths = vec![(func.block_of(write), func.next_inst(write), Iteration::Same)];
-    'paths: while let Some((block, first, iteration)) = paths.pop() {
-        for inst in std::iter::successors(first, |&inst| func.next_inst(inst)) {
-            budget = budget.checked_sub(1).ok_or(Live::TooFarToFollow)?;
-            if let Break(end) = search.step(inst, iteration)? {
-                ends.extend(Some(end).filter(|end| !ends.contains(end)));
-                continue 'paths;
+    let (object, budget) = (facts.underlying_object(location.pointer), facts.search_budget(SEARCH_BUDGET));
+    let mut search = Search { facts, ssa: &ssa, location, object, budget };
+    let (mut ends, mut visited) = (Vec::new(), FxHashMap::default());
+    let mut visits = vec![Visit { block: func.block_of(write), iteration: Iteration::Same, previous: None }];
+    let mut pending = vec![0];
+    while let Some(index) = pending.pop() {
+        let Visit { block, iteration, previous } = visits[index];
+        let earlier = previous.and_then(|_| known.as_ref()?.0.get(&(location, block, iteration)).copied());
+        let first = if previous.is_some() { func.first_inst(block) } else { func.next_inst(write) };
+        // A reader that only fed a dead store may be gone by now.
+        let outcome = match earlier.filter(|live| live.cause().is_some_and(|cause| func.has_inst(cause))) {
+            Some(live) => Err(live),
+            None => search.rest_of_block(block, first, iteration),
+        };
+        match outcome {
+            Ok(Break(end)) => ends.extend(Some(end).filter(|end| !ends.contains(end))),
+            Ok(Continue(())) => {
+                for &next in func.successors(block) {
+                    let iteration = facts.crossing(iteration, block, next);
+                    if !visited.get(&next).is_some_and(|&earlier| facts.covers(earlier, iteration)) {
+                        visited.insert(next, iteration);
+                        pending.push(visits.len());
+                        visits.push(Visit { block: next, iteration, previous: Some(index) });
+                    }
+                }
             }
-        }
-        budget = budget.checked_sub(func.successors(block).len()).ok_or(Live::TooFarToFollow)?;
-        for &next in func.successors(block) {
-            let iteration = facts.crossing(iteration, block, next);
-            if !visited.get(&next).is_some_and(|&earlier| facts.covers(earlier, iteration)) {
-                visited.insert(next, iteration);
-                paths.push((next, func.first_inst(next), iteration));
+            Err(live) => {
+                if let Some(known) = known.take().filter(|_| live.cause().is_some()) {
+                    let path = successors(Some(visits[index]), |visit| Some(visits[visit.previous?]));
+                    let entries = path.filter(|visit| visit.previous.is_some());
+                    known.0.extend(entries.map(|visit| ((location, visit.block, visit.iteration), live)));
+                }
+                return Err(live);
             }
         }
     }
@@ -56,6 +91,23 @@ pub(super) fn is_finished_with(facts: Facts, ends: Ends, location: Location) -> 
 }
 
 impl Search<'_> {
+    fn rest_of_block(
+        &mut self,
+        block: BlockId,
+        first: Option<InstId>,
+        iteration: Iteration,
+    ) -> Result<ControlFlow<End>, Live> {
+        let func = self.facts.func();
+        for inst in successors(first, |&inst| func.next_inst(inst)) {
+            self.budget = self.budget.checked_sub(1).ok_or(Live::TooFarToFollow)?;
+            if let end @ Break(_) = self.step(inst, iteration)? {
+                return Ok(end);
+            }
+        }
+        self.budget = self.budget.checked_sub(func.successors(block).len()).ok_or(Live::TooFarToFollow)?;
+        Ok(Continue(()))
+    }
+
     fn step(&self, inst: InstId, iteration: Iteration) -> Result<ControlFlow<End>, Live> {
         let facts = self.facts;
         if facts.func()[inst].op.is_computation() {
@@ -86,7 +138,7 @@ impl Search<'_> {
             return Err(Live::SeenByCaller { after: inst, how });
         }
         match facts.func()[inst].op {
-            Op::Ret if !is_private(facts, self.object) && !self.is_dead_on_return() => {
+            Op::Ret if !is_private(facts, self.object) && !is_dead_on_return(facts, self.object) => {
                 Err(Live::VisibleAfterReturn(inst))
             }
             Op::Ret | Op::Resume => Ok(Break(End::FunctionEnds(inst))),
@@ -95,11 +147,7 @@ impl Search<'_> {
     }
 
     fn ends_life(&self, inst: InstId, iteration: Iteration) -> bool {
-        let ended = match self.facts.call_site(inst) {
-            Some(site) if site.intrinsic() == Some(Intrinsic::LifetimeEnd) => site.args.last().copied(),
-            _ => self.facts.freed_pointer(inst),
-        };
-        ended == Some(self.object) && self.facts.is_stable(self.object, iteration)
+        ended_object(self.facts, inst) == Some(self.object) && self.facts.is_stable(self.object, iteration)
     }
 
     fn overwrites(&self, inst: InstId, iteration: Iteration) -> bool {
@@ -118,11 +166,23 @@ impl Search<'_> {
         };
         skip.and_then(|skip| skip.checked_add(size)).is_some_and(|end| end <= later_size)
     }
+}
 
-    fn is_dead_on_return(&self) -> bool {
-        let attrs = |arg: passlens_ir::ArgId| self.facts.attrs().param(arg.as_u32() as usize);
-        self.object.as_arg().is_some_and(|arg| attrs(arg).has(Flag::DeadOnReturn))
+/// The object whose life `inst` ends.
+pub(super) fn ended_object(facts: Facts, inst: InstId) -> Option<Value> {
+    match facts.call_site(inst)? {
+        site if site.intrinsic() == Some(Intrinsic::LifetimeEnd) => site.args.last().copied(),
+        _ => facts.freed_pointer(inst),
     }
+}
+
+/// Whether some way of leaving the function hides the object.
+pub(super) fn ends_with_function(facts: Facts, object: Value) -> bool {
+    is_private(facts, object) || is_dead_on_return(facts, object) || facts.is_gone_on_unwind(object)
+}
+
+fn is_dead_on_return(facts: Facts, object: Value) -> bool {
+    object.as_arg().is_some_and(|arg| facts.attrs().param(arg.as_u32() as usize).has(Flag::DeadOnReturn))
 }
 
 /// Whether nothing can reach the object once the function is left.

@@ -67,6 +67,16 @@ pub(super) struct Refusal {
 }
 
 impl Live {
+    /// The instruction that may need the bytes.
+    pub fn cause(self) -> Option<InstId> {
+        match self {
+            Self::MayBeRead { by, .. }
+            | Self::SeenByCaller { after: by, .. }
+            | Self::VisibleAfterReturn(by) => Some(by),
+            Self::VolatileOrAtomic | Self::NeverOverwritten | Self::TooFarToFollow => None,
+        }
+    }
+
     pub fn may_jump_back(call: InstId, target: InstId) -> Self {
         Self::MayBeRead {
             by: call,

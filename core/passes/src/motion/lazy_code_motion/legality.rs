@@ -53,7 +53,7 @@ impl<'a> Sets<'a> {
         let block = self.facts.func().block_of(inst);
         let is_redundant = self.partly_available.at_start(block).contains(expression)
             && !self.sets.availability.killed(block).contains(expression);
-        checks.check(Condition::Redundant, require(is_redundant, Blocker::NotRedundant { inst }))?;
+        Self::is_redundant(inst, is_redundant, checks)?;
         let in_delete = self.sets.deletes(block, expression).then_some(());
         checks.check(Condition::Anticipated, in_delete.ok_or_else(|| self.blame(inst, expression)))?;
         let closed = self.closed_edges.get(&expression);
@@ -61,6 +61,11 @@ impl<'a> Sets<'a> {
             Condition::EdgesOpen,
             closed.map_or(Ok(()), |&edge| Err(Blocker::ClosedEdge { inst, edge })),
         )
+    }
+
+    /// The first condition, which an expression that no path repeats fails without any sets.
+    pub fn is_redundant(inst: InstId, holds: bool, checks: &mut Checklist) -> Result<(), Blocker> {
+        checks.check(Condition::Redundant, require(holds, Blocker::NotRedundant { inst }))
     }
 
     /// Walks back along the paths that have the value, to the place past which it is not anticipated.

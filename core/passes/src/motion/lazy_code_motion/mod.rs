@@ -32,16 +32,20 @@ pub(crate) fn run(editor: &mut Editor) {
 
 fn round(editor: &mut Editor) -> bool {
     let (facts, mut plans, mut refusals, mut repeats) = (editor.facts(), Vec::new(), Vec::new(), Vec::new());
-    let Ok(sets) = LazyCodeMotion::new(facts).and_then(|sets| Sets::new(facts, sets)) else {
+    let Ok(sets) = LazyCodeMotion::of_repeated(facts).and_then(|sets| Sets::new(facts, sets)) else {
         editor.refuse(editor.func().entry(), TooLarge::TooLarge);
         return false;
     };
     // For each expression, its first computation in each block.
     let mut computations = BTreeMap::<usize, Vec<InstId>>::new();
     for &block in facts.dominators().reverse_postorder() {
-        for (inst, expression) in
-            facts.func().insts(block).filter_map(|it| Some((it, sets.expression_of(it)?)))
-        {
+        for inst in facts.func().insts(block).filter(|&inst| facts.is_expression(inst)) {
+            let Some(expression) = sets.expression_of(inst) else {
+                let mut checks = editor.checklist::<Condition>();
+                let blocker = Sets::is_redundant(inst, false, &mut checks).err();
+                refusals.extend(blocker.map(|blocker| (inst, checks.with(blocker))));
+                continue;
+            };
             let earlier = computations.entry(expression).or_default();
             match earlier.last().filter(|&&first| facts.func().block_of(first) == block) {
                 Some(&first) => repeats.push(Repeated::InBlock { inst, first }),

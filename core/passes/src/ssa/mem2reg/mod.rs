@@ -5,13 +5,13 @@
 //! the nearest store or phi that dominates it.
 
 mod declarations;
+mod placement;
 mod reasons;
 
-use cranelift_entity::EntitySet;
 pub(crate) use declarations::Declarations;
 use declarations::describe;
 use passlens_analysis::Facts;
-use passlens_ir::{BlockId, DomTree, Function, InsertPoint, Inst, InstId, Intrinsic, Op, TypeId, Use, Value};
+use passlens_ir::{BlockId, DomTree, InsertPoint, Inst, InstId, Intrinsic, Op, TypeId, Use, Value};
 pub(crate) use reasons::{Blocker, Condition, Plan};
 use smallvec::SmallVec;
 
@@ -69,7 +69,7 @@ pub(crate) fn can_promote(facts: Facts, slot: InstId, checks: &mut Checklist) ->
     // Uses are listed newest first, so this is nearly the order already.
     accesses.reverse();
     accesses.sort_by_cached_key(|&inst| (walk_order(&dominators, func.block_of(inst)), func.rank(inst)));
-    let phis = place_phis(func, &dominators, &accesses);
+    let phis = placement::place_phis(func, &dominators, &accesses);
     Ok(Variable { slot, ty, accesses, lifetime_ends, phis })
 }
 
@@ -99,35 +99,6 @@ fn users(facts: Facts, slot: InstId, ty: TypeId) -> Result<Users, Blocker> {
 fn walk_order(dominators: &DomTree, block: BlockId) -> u64 {
     let place = if dominators.is_reachable(block) { dominators.preorder_index(block) } else { u32::MAX };
     u64::from(place) << 32 | u64::from(block.as_u32())
-}
-
-fn place_phis(func: &Function, dominators: &DomTree, accesses: &[InstId]) -> Vec<(BlockId, BlockId)> {
-    let is_store = |inst: InstId| !matches!(func[inst].op, Op::Load(_));
-    let (mut stored_in, mut work) = (SmallVec::<[BlockId; 8]>::new(), SmallVec::<[BlockId; 16]>::new());
-    for in_block in accesses.chunk_by(|&a, &b| func.block_of(a) == func.block_of(b)) {
-        let block = func.block_of(in_block[0]);
-        if dominators.is_reachable(block) {
-            stored_in.extend(in_block.iter().any(|&inst| is_store(inst)).then_some(block));
-            work.extend((!is_store(in_block[0])).then_some(block));
-        }
-    }
-    // One store that dominates every load, as for a parameter, needs no phi and no search.
-    let only_store = stored_in.first().filter(|_| stored_in.len() == 1);
-    if work.iter().all(|&load| only_store.is_some_and(|&store| dominators.strictly_dominates(store, load))) {
-        return Vec::new();
-    }
-    let mut live_in = EntitySet::with_capacity(func.block_capacity());
-    stored_in.sort_unstable();
-    live_in.extend(work.iter().copied());
-    while let Some(block) = work.pop() {
-        for &before in func.predecessors(block) {
-            if !live_in.contains(before) && stored_in.binary_search(&before).is_err() {
-                live_in.insert(before);
-                work.push(before);
-            }
-        }
-    }
-    dominators.iterated_frontier(func, stored_in, |block| live_in.contains(block))
 }
 
 /// A point at which the variable is defined or asked for, in the walk down the dominator tree.

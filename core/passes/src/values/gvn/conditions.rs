@@ -4,6 +4,7 @@ use passlens_analysis::Facts;
 use passlens_analysis::memory::ObjectKind;
 use passlens_ir::{BlockId, InstId, IntPredicate, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::reasons::Redundant;
 use crate::Editor;
@@ -29,17 +30,23 @@ pub(super) struct Conditions {
 
 impl Conditions {
     /// Blocks must come in the preorder of the dominator tree.
-    pub fn enter(&mut self, facts: Facts, block: BlockId) {
+    pub fn enter(&mut self, editor: &Editor, block: BlockId) {
+        let facts = editor.facts();
         let (func, dominators) = (facts.func(), facts.dominators());
         while let Some(stale) = self.stack.pop_if(|known| !dominators.dominates(known.block, block)) {
             self.by_value.remove(&stale.value);
         }
         let &[from] = func.predecessors(block) else { return };
         let branch = func.terminator(from);
-        let edge = || func.named_blocks(branch).iter().position(|&target| target == block);
         let constant = match (func[branch].op, func.operands(branch)) {
-            (Op::CondBr, _) => Some(facts.module().constants.bool(edge() == Some(0)).into()),
-            (Op::Switch, cases) => edge().filter(|&index| index > 0).map(|index| cases[index]),
+            (Op::CondBr, _) => {
+                Some(facts.module().constants.bool(func.named_blocks(branch)[0] == block).into())
+            }
+            (Op::Switch, cases) => editor
+                .edges_between(from, block)
+                .first()
+                .filter(|&&index| index > 0)
+                .map(|&index| cases[index]),
             _ => None,
         };
         if let Some(constant) = constant {
@@ -48,7 +55,7 @@ impl Conditions {
     }
 
     fn learn(&mut self, facts: Facts, first: Equality) {
-        let mut pending = vec![first];
+        let mut pending: SmallVec<[_; MOST_CONDITIONS]> = smallvec![first];
         for _ in 0..MOST_CONDITIONS {
             let Some(known) = pending.pop() else { return };
             if known.value.as_const().is_some() || self.by_value.contains_key(&known.value) {

@@ -2,7 +2,7 @@
 
 use passlens_analysis::Expression;
 use passlens_analysis::Facts;
-use passlens_analysis::memory::{AccessKind, Clobber};
+use passlens_analysis::memory::AccessKind;
 use passlens_ir::{Flag, Inst, InstId, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 
@@ -21,14 +21,15 @@ pub(super) struct Walk {
     conditions: Conditions,
     pub loads: Loads,
     /// The loads that no dominating instruction gives a value.
-    pub remaining: Vec<(InstId, Clobber)>,
+    pub remaining: Vec<InstId>,
 }
 
 /// Without a `history`, what reads memory is left alone.
 pub(super) fn walk(editor: &mut Editor, mut history: Option<&mut History>) -> Walk {
     let mut walk = Walk::default();
+    walk.latest.reserve(editor.func().inst_capacity() / 8);
     for &block in editor.facts().dominators().preorder() {
-        walk.conditions.enter(editor.facts(), block);
+        walk.conditions.enter(editor, block);
         let mut next = editor.func().first_inst(block);
         while let Some(inst) = next {
             next = editor.func().next_inst(inst);
@@ -72,22 +73,17 @@ impl Walk {
     fn visit_load(&mut self, editor: &mut Editor, load: InstId, history: &mut History) {
         let facts = editor.facts();
         let query = Query::of(facts, load);
-        let clobber = history.clobber(facts.func(), load).unwrap_or_else(|| {
-            let clobber =
-                facts.clobber_from(facts.memory_ssa().defining(facts.func(), load), load, query.location);
-            history.note_clobber(facts.func(), load, clobber);
-            clobber
-        });
-        match self.loads.source(facts, query, load, clobber) {
-            Ok(source) => {
+        let is_hopeful = self.loads.may_have_dominating_source(facts, query);
+        match is_hopeful.then(|| self.loads.source(facts, query, load, history.clobber(facts, load))) {
+            Some(Ok(source)) => {
                 editor.commit(load, Redundant::of_load(load, source), |editor, _| {
                     let value = source.materialize(editor, load);
                     editor.replace(load, value);
                 });
             }
-            Err(clobber) => {
+            _ => {
                 self.loads.record(facts, query);
-                self.remaining.push((load, clobber));
+                self.remaining.push(load);
             }
         }
     }

@@ -2,12 +2,14 @@
 //! but one do, the load moves onto that one: partial redundancy elimination.
 
 use passlens_analysis::Facts;
-use passlens_analysis::memory::{Clobber, Location, MemoryAccess, ObjectKind, Size, Tags};
-use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, TypeId, Value};
+use passlens_analysis::memory::{Clobber, Location, MemoryAccess, Size, Tags};
+use passlens_ir::{Attachments, BlockId, Inst, InstId, Op, TypeId, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::history::History;
-use super::loads::{Address, Loads, Query, Source};
-use super::reasons::{AcrossPaths, LoadStays};
+use super::loads::{Address, Loads, Query, Source, may_be_fresh};
+use super::phis::replace_by_phis;
+use super::reasons::AcrossPaths;
 use crate::Editor;
 
 /// How many edges are followed for one load.
@@ -27,6 +29,8 @@ pub(crate) enum Incoming {
     Known(Source),
     /// The value of the join at this index.
     Joined(usize),
+    /// The phi that an earlier load has left at a join.
+    Merged(InstId),
     Unreachable,
     /// A new load has to provide it.
     Missing(Query),
@@ -39,42 +43,68 @@ pub(super) struct CriticalEdge {
     to: BlockId,
 }
 
+/// A join, an address, and the type and metadata of a load: all that its value on entry depends on.
+type Question = (BlockId, Address, TypeId, Attachments);
+
+/// What the searches for earlier loads have found, so that a row of joins is not climbed again from each.
+#[derive(Default)]
+struct Answers {
+    phis: FxHashMap<Question, InstId>,
+    /// Some path into these lacks the value. An edit may change that.
+    failures: FxHashSet<(Question, Location)>,
+}
+
 struct Search<'a> {
     facts: Facts<'a>,
     loads: &'a Loads,
+    answers: &'a mut Answers,
     joins: Vec<Join>,
     budget: usize,
+    is_cut_short: bool,
 }
 
 pub(super) fn eliminate_loads(
     editor: &mut Editor,
     loads: &Loads,
-    remaining: Vec<(InstId, Clobber)>,
+    remaining: Vec<InstId>,
     history: &mut History,
 ) -> Vec<CriticalEdge> {
-    let mut critical_edges = Vec::new();
+    let (mut critical_edges, mut answers) = (Vec::new(), Answers::default());
     let may_load = editor.switch("pre") != Some(false) && editor.switch("load-pre") != Some(false);
-    for (load, clobber) in remaining {
+    for load in remaining {
         let (facts, func) = (editor.facts(), editor.func());
         let query = Query::of(facts, load);
-        let peers = loads.count_at(query.address);
-        let is_hopeful = !history.was_searched(load, peers) && may_have_source(facts, loads, query);
-        let search = Search { facts, loads, joins: Vec::new(), budget: EDGE_BUDGET };
-        let Some(joins) = is_hopeful.then(|| search.run(query, clobber, may_load)).flatten() else {
-            history.note_search(load, peers);
-            editor.refuse(load, LoadStays::new(load, clobber));
+        let clobber = may_have_source(facts, loads, query).then(|| history.clobber(facts, load));
+        let clobber = clobber.filter(|_| history.begin_search(load, loads.count_at(query.address)));
+        let search = Search {
+            facts,
+            loads,
+            answers: &mut answers,
+            joins: Vec::new(),
+            budget: EDGE_BUDGET,
+            is_cut_short: false,
+        };
+        let Some(joins) = clobber.and_then(|clobber| search.run(query, clobber, may_load)) else {
+            super::keep_load(editor, load);
             continue;
         };
         let missing = joins[0].incoming.iter().find(|(_, incoming)| matches!(incoming, Incoming::Missing(_)));
         let reason = match missing {
             Some(&(from, _)) if func.successors(from).len() > 1 => {
+                history.search_again(load);
                 critical_edges.push(CriticalEdge { load, from, to: joins[0].block });
                 continue;
             }
             Some(&(from, _)) => AcrossPaths::KnownOnAllButOnePath { load, joins, from },
             None => AcrossPaths::KnownOnEveryPath { load, joins },
         };
-        editor.commit(load, reason, |editor, reason| replace_by_phis(editor, load, reason.joins()));
+        editor.commit(load, reason, |editor, reason| {
+            let Inst { ty, metadata, .. } = editor.func()[load];
+            let phis = replace_by_phis(editor, load, reason.joins());
+            let questions = reason.joins().iter().map(|join| (join.block, join.address, ty, metadata));
+            answers.phis.extend(questions.zip(phis));
+            answers.failures = FxHashSet::default();
+        });
     }
     critical_edges
 }
@@ -92,13 +122,13 @@ fn may_have_source(facts: Facts, loads: &Loads, query: Query) -> bool {
         || differs_by_path
         // The load itself is a source on a back edge, and so is memory that has just been made.
         || func.predecessors(block).iter().any(|&from| facts.dominators().dominates(block, from))
-        || matches!(facts.object_kind(facts.underlying_object(base)), ObjectKind::Alloca | ObjectKind::Allocation)
+        || may_be_fresh(facts, query)
 }
 
 /// All at once, since each change to the CFG costs a new dominator tree.
 pub(super) fn split_edges(editor: &mut Editor, edges: Vec<CriticalEdge>) {
     for CriticalEdge { load, from, to } in edges {
-        if editor.func().successors(from).contains(&to) {
+        if editor.func().has_edge(from, to) {
             let name = editor.derived_name(editor.func()[to].name, ".edge");
             editor.commit(load, AcrossPaths::EdgeSplit { load, from, to }, |editor, _| {
                 editor.split_predecessors(to, &[from], name, false)
@@ -112,18 +142,13 @@ impl Search<'_> {
     fn run(mut self, mut query: Query, clobber: Clobber, may_load: bool) -> Option<Vec<Join>> {
         // A scope may be declared anew on the way round a loop.
         query.location.tags = Tags { tbaa: query.location.tags.tbaa, ..Tags::default() };
-        self.join_above(self.facts.func().block_of(query.load), query, clobber, may_load)?;
+        let block = self.join_above(self.facts.func().block_of(query.load), clobber)?;
+        self.join(block, query, may_load)?;
         Some(self.joins)
     }
 
-    /// Looks into the paths that meet above `block`, if nothing clobbers the memory from there on.
-    fn join_above(
-        &mut self,
-        mut block: BlockId,
-        query: Query,
-        clobber: Clobber,
-        may_load: bool,
-    ) -> Option<usize> {
+    /// Where paths meet above `block`, if nothing clobbers the memory from there on.
+    fn join_above(&self, mut block: BlockId, clobber: Clobber) -> Option<BlockId> {
         let func = self.facts.func();
         for _ in 0..FARTHEST {
             if clobber.out_of_budget
@@ -134,20 +159,38 @@ impl Search<'_> {
             match func.predecessors(block) {
                 [] => break,
                 &[only] => block = only,
-                _ => return self.join(block, query, may_load),
+                _ => return Some(block),
             }
         }
         None
     }
 
-    fn join(&mut self, block: BlockId, query: Query, mut may_load: bool) -> Option<usize> {
+    fn question(&self, block: BlockId, query: Query) -> Question {
+        let Inst { ty, metadata, .. } = self.facts.func()[query.load];
+        (block, query.address, ty, metadata)
+    }
+
+    fn join(&mut self, block: BlockId, query: Query, may_load: bool) -> Option<usize> {
         // Round a loop, the value is that of a join which is still being worked out.
         if let Some(index) =
             self.joins.iter().position(|join| (join.block, join.address) == (block, query.address))
         {
             return Some(index);
         }
+        let failure = (self.question(block, query), query.location);
+        if !may_load && self.answers.failures.contains(&failure) {
+            return None;
+        }
+        let found = self.follow_edges(block, query, may_load);
+        if found.is_none() && !self.is_cut_short {
+            self.answers.failures.insert(failure);
+        }
+        found
+    }
+
+    fn follow_edges(&mut self, block: BlockId, query: Query, mut may_load: bool) -> Option<usize> {
         let (index, sources) = (self.joins.len(), self.facts.func().predecessors(block));
+        self.is_cut_short |= self.budget < sources.len();
         self.budget = self.budget.checked_sub(sources.len())?;
         self.joins.push(Join { block, address: query.address, incoming: Vec::new() });
         for &from in sources {
@@ -168,9 +211,13 @@ impl Search<'_> {
     }
 
     fn at_end(&mut self, block: BlockId, query: Query) -> Option<Incoming> {
-        match self.loads.source_at_end(self.facts, query, block) {
-            Ok(source) => Some(Incoming::Known(source)),
-            Err(clobber) => self.join_above(block, query, clobber, false).map(Incoming::Joined),
+        let above = match self.loads.source_at_end(self.facts, query, block) {
+            Ok(source) => return Some(Incoming::Known(source)),
+            Err(clobber) => self.join_above(block, clobber)?,
+        };
+        match self.answers.phis.get(&self.question(above, query)) {
+            Some(&phi) if self.facts.func().has_inst(phi) => Some(Incoming::Merged(phi)),
+            _ => self.join(above, query, false).map(Incoming::Joined),
         }
     }
 }
@@ -205,50 +252,4 @@ fn can_load_on_edge(facts: Facts, load: InstId, from: BlockId, to: BlockId) -> b
             .take(FARTHEST)
             .all(|inst| facts.interruption(inst).is_none() && !facts.is_suspend(inst))
         && above.next().is_none()
-}
-
-fn replace_by_phis(editor: &mut Editor, load: InstId, joins: &[Join]) {
-    let Inst { ty, name, .. } = editor.func()[load];
-    let name = editor.derived_name(name, ".phi");
-    let mut phis: Vec<InstId> = joins.iter().map(|join| editor.insert_phi(join.block, ty, name)).collect();
-    for (join, &phi) in joins.iter().zip(&phis) {
-        let mut values = rustc_hash::FxHashMap::default();
-        for &(from, incoming) in &join.incoming {
-            // Two edges from one block must bring the very same value.
-            let value = *values.entry(from).or_insert_with(|| match incoming {
-                Incoming::Known(source) => source.materialize(editor, load),
-                Incoming::Joined(index) => phis[index].into(),
-                Incoming::Unreachable => editor.module.constants.poison(ty).into(),
-                Incoming::Missing(query) => load_at_end(editor, query, from).into(),
-            });
-            editor.push_pair(phi, value, from);
-        }
-    }
-    editor.replace(load, phis[0].into());
-    while let Some((index, (value, _))) =
-        phis.iter().enumerate().find_map(|(i, &phi)| Some((i, editor.facts().simplify(phi)?)))
-    {
-        editor.replace(phis.swap_remove(index), value);
-    }
-}
-
-fn load_at_end(editor: &mut Editor, query: Query, block: BlockId) -> InstId {
-    let (facts, module) = (editor.facts(), editor.module);
-    let (end, (base, offset)) = (facts.func().terminator(block), query.address);
-    let tags = facts.tags_valid_at(facts.tags(query.load), end);
-    let is_at_hand = query.location.size.exact().is_some()
-        && facts.dominators().is_available_at(facts.func(), query.location.pointer, end);
-    let pointer = match offset {
-        _ if is_at_hand => query.location.pointer,
-        0 => base,
-        _ => {
-            let gep = Inst::new(Op::Gep { source: TypeId::I8 }, facts.type_of(base));
-            let offset: Value = module.constants.int(TypeId::I64, offset).into();
-            editor.insert(gep, &[base, offset], InsertPoint::Before(end)).into()
-        }
-    };
-    let name = editor.derived_name(editor.func()[query.load].name, ".pre");
-    let copy = editor.clone_with(query.load, name, &[pointer], InsertPoint::Before(end));
-    editor.update(copy, |copy| copy.metadata = tags.attach(module, copy.metadata));
-    copy
 }

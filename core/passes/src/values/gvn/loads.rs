@@ -1,7 +1,9 @@
 //! Finds the dominating instruction that determines what a load would give at some point.
 
 use passlens_analysis::Facts;
-use passlens_analysis::memory::{AliasKind, Clobber, Initial, Iteration, Location, MemoryAccess, ObjectKind};
+use passlens_analysis::memory::{
+    AliasKind, Clobber, Initial, Iteration, Location, MemoryAccess, ObjectKind, WrittenPlaces,
+};
 use passlens_ir::fold::read_constant;
 use passlens_ir::{
     BinOp, BlockId, CastOp, ConstId, InsertPoint, Inst, InstId, Intrinsic, Op, Type, TypeId, Value,
@@ -55,6 +57,7 @@ pub(super) struct Loads {
     by_address: FxHashMap<Address, SmallVec<[(u32, InstId); 2]>>,
     /// Where stores begin, and with no offset the bases of `memset` and its like.
     written: FxHashSet<(Value, Option<i64>)>,
+    covered: WrittenPlaces,
 }
 
 impl Query {
@@ -87,7 +90,16 @@ impl Loads {
         {
             let (base, offset) = facts.constant_offset(pointer);
             self.written.insert((base, facts.func()[write].op.call().is_none().then_some(offset)));
+            let of_call = || facts.call_site(write).map(|site| facts.argument_location(site, 0));
+            facts.location(write).or_else(of_call).into_iter().for_each(|it| self.covered.add(facts, it));
         }
+    }
+
+    /// Whether the walk has met anything that could give the load its value. Asking costs no search for a clobber.
+    pub fn may_have_dominating_source(&self, facts: Facts, query: Query) -> bool {
+        self.nearest_load(facts, query, query.load).is_some()
+            || may_be_fresh(facts, query)
+            || self.covered.count_at(facts, query.location.pointer) > 0
     }
 
     pub fn count_at(&self, address: Address) -> usize {
@@ -188,6 +200,13 @@ fn written_by(facts: Facts, query: Query, def: InstId) -> Option<Source> {
         _ => return None,
     };
     Some(Source::Fill { call: def, value })
+}
+
+pub(super) fn may_be_fresh(facts: Facts, query: Query) -> bool {
+    matches!(
+        facts.object_kind(facts.underlying_object(query.address.0)),
+        ObjectKind::Alloca | ObjectKind::Allocation
+    )
 }
 
 fn fresh(facts: Facts, query: Query, clobber: Clobber) -> Option<Source> {

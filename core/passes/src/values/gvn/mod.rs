@@ -8,9 +8,11 @@ mod dominating;
 mod history;
 mod joins;
 mod loads;
+mod phis;
 mod reasons;
 
 pub(crate) use loads::is_unchanged_since;
+use passlens_ir::InstId;
 pub(crate) use reasons::{AcrossPaths, LoadStays, Redundant};
 
 use crate::Editor;
@@ -32,8 +34,15 @@ pub(crate) const OPTIONS: &[&str] = &[
 ];
 
 pub(crate) fn early_cse(editor: &mut Editor) {
-    for (load, clobber) in dominating::walk(editor, Some(&mut History::default())).remaining {
-        editor.refuse(load, LoadStays::new(load, clobber));
+    for load in dominating::walk(editor, Some(&mut History::default())).remaining {
+        keep_load(editor, load);
+    }
+}
+
+/// A load that nothing could give a value has had no walk, but the explanation names its clobber.
+fn keep_load(editor: &mut Editor, load: InstId) {
+    if editor.options().record {
+        editor.refuse(load, LoadStays::new(load, history::find_clobber(editor.facts(), load)));
     }
 }
 

@@ -154,6 +154,7 @@ impl Reason for AcrossPaths {
                     prose!("it is the value of the previous iteration")
                 }
                 Incoming::Known(source) => prose!("it comes from {}", source.inst()),
+                Incoming::Merged(phi) => prose!("it comes from {}", phi),
                 Incoming::Joined(index) => prose!("it is known on every path into {}", joins[index].block),
                 Incoming::Unreachable | Incoming::Missing(_) => return explanation,
             };

@@ -6,9 +6,8 @@
 mod reasons;
 mod tree;
 
-use cranelift_entity::SecondaryMap;
 use passlens_analysis::Loops;
-use passlens_ir::{BinOp, Flags, InsertPoint, Inst, InstId, Op, Value};
+use passlens_ir::{BinOp, Flags, InsertPoint, Inst, InstId, Op, Value, dense_map};
 pub(crate) use reasons::{Blocker, Plan};
 use reasons::{Condition, Gain};
 use tree::{Chain, Tree};
@@ -17,11 +16,13 @@ use crate::dead_code::dce::erase_dead;
 use crate::{Checklist, Editor};
 
 pub(crate) fn run(editor: &mut Editor) {
-    let dominators = editor.facts().dominators();
-    let insts: Vec<InstId> =
-        dominators.reverse_postorder().iter().flat_map(|&block| editor.func().insts(block)).collect();
-    let mut ranks: SecondaryMap<InstId, u32> = insts.iter().copied().zip(0..).collect();
-    for root in insts {
+    let (func, order) = (editor.func(), editor.facts().reverse_postorder());
+    let (mut ranks, mut operations) = (dense_map::<InstId, u32>(func.inst_capacity()), Vec::new());
+    for (inst, rank) in order.iter().flat_map(|&block| func.insts(block)).zip(0..) {
+        ranks[inst] = rank;
+        operations.extend(matches!(func[inst].op, Op::Binary(_)).then_some(inst));
+    }
+    for root in operations {
         let Some(tree) = Tree::at(editor.facts(), root) else { continue };
         let (func, loops) = (editor.func(), editor.facts().get::<Loops>());
         let around = loops.innermost(func.block_of(root));

@@ -5,6 +5,7 @@
 
 mod reasons;
 mod solver;
+mod worklist;
 
 use passlens_ir::{BlockId, InstId, Op, TypeId};
 pub(crate) use reasons::Finding;
@@ -22,7 +23,7 @@ pub(crate) fn run(editor: &mut Editor) {
 }
 
 pub(crate) fn rewrite(editor: &mut Editor, solution: &Solution) {
-    let mut blocks = editor.facts().dominators().reverse_postorder().to_vec();
+    let mut blocks = editor.facts().reverse_postorder().to_vec();
     blocks.retain(|&block| solution.is_executable(block));
     let insts: Vec<InstId> = blocks.iter().flat_map(|&block| editor.func().insts(block)).collect();
     // The inputs are noted first, while operands still name the values that the solver saw.

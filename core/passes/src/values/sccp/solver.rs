@@ -1,13 +1,12 @@
 //! The fixed point: every value starts unknown and every edge untaken, and evidence lowers them.
 
-use std::collections::BTreeSet;
-
 use cranelift_entity::{EntitySet, SecondaryMap};
 use passlens_analysis::Facts;
-use passlens_ir::{BlockId, ConstId, ConstKind, InstId, Op, TypeId, Value};
+use passlens_ir::{BlockId, ConstId, ConstKind, InstId, Op, TypeId, Value, dense_map};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::worklist::Worklist;
 use crate::control_flow::simplifycfg::target_for;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -50,11 +49,7 @@ impl Solution {
 pub(crate) struct Solver<'a> {
     pub facts: Facts<'a>,
     pub solution: Solution,
-    /// The instructions in reverse postorder, and the position of each.
-    order: Vec<InstId>,
-    position: SecondaryMap<InstId, usize>,
-    /// The earliest goes first, so a phi mostly waits until all its inputs are there.
-    worklist: BTreeSet<usize>,
+    worklist: Worklist,
     /// The calls whose results `ipsccp` works out.
     followed: EntitySet<InstId>,
 }
@@ -68,19 +63,11 @@ pub(super) fn solve(facts: Facts) -> Solution {
 impl<'a> Solver<'a> {
     /// With `follows_args` the arguments start unknown, and wait to be [lowered](Self::lower).
     pub fn across_calls(facts: Facts<'a>, follows_args: bool) -> Self {
-        let (func, dominators) = (facts.func(), facts.dominators());
-        let order: Vec<InstId> = dominators.reverse_postorder().iter().flat_map(|&b| func.insts(b)).collect();
-        let position = order.iter().copied().zip(0..).collect();
+        let func = facts.func();
         let args = vec![Lattice::Unknown; if follows_args { func.args().len() } else { 0 }];
-        let solution = Solution { args, ..Solution::default() };
-        let mut solver = Solver {
-            facts,
-            solution,
-            order,
-            position,
-            worklist: BTreeSet::new(),
-            followed: EntitySet::new(),
-        };
+        let solution = Solution { args, values: dense_map(func.inst_capacity()), ..Solution::default() };
+        let mut solver =
+            Solver { facts, solution, worklist: Worklist::new(facts), followed: EntitySet::new() };
         solver.enter(func.entry());
         solver
     }
@@ -103,8 +90,7 @@ impl<'a> Solver<'a> {
     /// Works until nothing changes. Gives the calls and returns whose operands may have.
     pub fn settle(&mut self) -> Vec<InstId> {
         let mut outward = Vec::new();
-        while let Some(next) = self.worklist.pop_first() {
-            let inst = self.order[next];
+        while let Some(inst) = self.worklist.pop() {
             self.visit(inst);
             let op = self.facts.func()[inst].op;
             outward.extend((matches!(op, Op::Ret) || op.call().is_some()).then_some(inst));
@@ -123,16 +109,16 @@ impl<'a> Solver<'a> {
             Value::Const(_) => unreachable!("a constant has no state"),
         }
         let users = func.users(value).filter(|&user| self.solution.is_executable(func.block_of(user)));
-        self.worklist.extend(users.map(|user| self.position[user]));
+        self.worklist.extend(users);
         true
     }
 
     fn enter(&mut self, block: BlockId) {
         let func = self.facts.func();
         if self.solution.executable.insert(block) {
-            self.worklist.extend(func.insts(block).map(|inst| self.position[inst]));
+            self.worklist.extend(func.insts(block));
         } else {
-            self.worklist.extend(func.phis(block).map(|phi| self.position[phi]));
+            self.worklist.extend(func.phis(block));
         }
     }
 
@@ -179,7 +165,8 @@ impl<'a> Solver<'a> {
             Lattice::Constant(constant) => constant.into(),
             _ => operand,
         };
-        let operands: SmallVec<[Value; 4]> = func.operands(inst).iter().map(known).collect();
+        let mut operands = SmallVec::<[Value; 4]>::from_slice(func.operands(inst));
+        operands.iter_mut().for_each(|operand| *operand = known(operand));
         match self.facts.simplify_with(inst, &operands) {
             Some((Value::Const(constant), _)) => Lattice::Constant(constant),
             _ => Lattice::Varying,

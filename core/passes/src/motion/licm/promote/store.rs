@@ -106,15 +106,16 @@ impl Candidate<'_> {
             return Err(Blocker::MayBeShared { why_not, object, capture });
         }
         let Value::Inst(birth) = object else { return Ok(()) };
+        if self.is_unseen_after_sync(object, Some(birth)).is_ok() {
+            return Ok(());
+        }
         let sync = facts.search_between(Some(birth), self.nest.entry(facts.func()), |inst| {
             facts.may_synchronize(inst).then_some(())
         });
         match sync {
             Ok(()) => Ok(()),
             Err(Obstacle::Found(sync, ())) => self.is_unseen_after_sync(object, Some(sync)),
-            Err(Obstacle::OutOfBudget) => {
-                self.is_unseen_after_sync(object, Some(birth)).map_err(|_| Blocker::PromotionOutOfBudget)
-            }
+            Err(Obstacle::OutOfBudget) => Err(Blocker::PromotionOutOfBudget),
         }
     }
 
