@@ -293,3 +293,11 @@ fn a_closed_form_that_overflows_only_after_many_iterations_is_caught() {
         "returns",
     );
 }
+
+#[test]
+fn a_returned_vector_may_have_other_lanes_than_the_result() {
+    is_proved(
+        "define <2 x i8> @f(<1 x i16> returned %x) {; %y = «add|or» <1 x i16> %x, zeroinitializer
+        %r = bitcast <1 x i16> %y to <2 x i8>; ret <2 x i8> %r; }",
+    );
+}

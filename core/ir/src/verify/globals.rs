@@ -126,7 +126,11 @@ pub(super) fn attributes(
     value_attributes(module, &attrs.ret, ret)?;
     for (set, ty) in attrs.params.iter().zip(params.clone()) {
         value_attributes(module, set, ty)?;
-        let is_returnable = || module.layout.size_in_bits(ty) == module.layout.size_in_bits(ret);
+        let is_returnable = || {
+            let [first, second] =
+                [ty, ret].map(|ty| module.types.is_vector(ty).then(|| module.layout.size_in_bits(ty)));
+            ty == ret || first.is_some() && first == second
+        };
         require(
             !set.has(Flag::Returned) || is_returnable(),
             "a `returned` parameter must have the result's type",

@@ -98,6 +98,7 @@ fn faults_in_a_body() {
         "%x = load atomic i32, ptr %p release, align 4",
         "%x = load i32, ptr %p, !range !{i8 0, i8 1}",
         "%x = load i32, ptr %p, !nonnull !{}",
+        "%x = call i64 %p(ptr returned %p)",
         "%x = getelementptr { i8 }, ptr %p, i32 0, i32 %n",
         "%x = extractvalue { i8 } poison, 1",
         "%x = shufflevector <2 x i8> poison, <2 x i8> poison, <1 x i32> <i32 4>",
@@ -133,6 +134,7 @@ fn faults_in_a_body() {
         %x = load atomic i32, ptr %p release, align 4 => this access cannot have this ordering
         %x = load i32, ptr %p, !range !{i8 0, i8 1} => `!range` needs pairs of different integers of the result's type
         %x = load i32, ptr %p, !nonnull !{} => `!nonnull`, `!align` and `!dereferenceable` are for pointers
+        %x = call i64 %p(ptr returned %p) => a `returned` parameter must have the result's type
         getelementptr { i8 }, ptr %p, i32 0, i32 %n => `getelementptr` needs the `i32` constant of an existing field to index a struct, but has `ptr`, `i32`, `i32`
         extractvalue { i8 } poison, 1 => `extractvalue` needs a struct or an array, and indices within it, but has `{ i8 }`
         shufflevector <2 x i8> poison, <2 x i8> poison, <1 x i32> <i32 4> => `shufflevector` needs two vectors of one type and a constant `i32` mask that picks their elements, but has `<2 x i8>`, `<2 x i8>`, `<1 x i32>`

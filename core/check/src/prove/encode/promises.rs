@@ -147,8 +147,10 @@ impl<'p> Encoder<'_, 'p> {
             }
         }
         self.trace.args = args.clone();
-        let returned =
-            (0..args.len()).find(|&index| attrs.param(index).has(Flag::Returned)).map(|it| args[it].clone());
+        let is_returned = |&index: &usize| {
+            attrs.param(index).has(Flag::Returned) && signature.params[index] == signature.ret
+        };
+        let returned = (0..args.len()).find(is_returned).map(|it| args[it].clone());
         for (end, state, mut result) in self.run_body(func, args)? {
             self.state = state;
             if end == End::Return {

@@ -57,8 +57,10 @@ impl Encoder<'_, '_> {
             Some(callee) => kind += &constant_to_string(module, callee),
             None => passed.push(self.callee_address(site)?.into()),
         }
-        let returned =
-            (0..args.len()).find(|&index| site.param_has(index, Flag::Returned)).map(|it| args[it].clone());
+        let is_returned = |&index: &usize| {
+            site.param_has(index, Flag::Returned) && module.type_of(self.func(), site.args[index]) == inst.ty
+        };
+        let returned = (0..args.len()).find(is_returned).map(|it| args[it].clone());
         for (index, arg) in args.iter_mut().enumerate() {
             kind += &type_to_string(module, module.type_of(self.func(), site.args[index]));
             if let Some(ty) = site.param_type(index, TypedAttr::ByVal) {
