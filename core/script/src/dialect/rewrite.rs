@@ -107,6 +107,15 @@ impl Rewriter<'_> {
         self.close_at(compare.end());
     }
 
+    /// `f(x)` becomes `(0 or f)(x)`. Monty would hand the call of a misspelt name to its host, with a copy of all
+    /// that the arguments lead to, once for each path through the function's graph.
+    fn look_up_first(&mut self, call: &ExprCall) {
+        self.copy_until(call.func.start());
+        self.then("(0 or ", &call.func);
+        self.code.push(')');
+        self.visit_arguments(&call.arguments);
+    }
+
     /// `any(e for x in xs)` becomes `_until(any, lambda _give: [_give(e) for x in xs])`.
     fn until(&mut self, call: &ExprCall, name: &str, generator: &ExprGenerator) {
         self.copy_until(call.start());
@@ -152,6 +161,7 @@ impl<'a> SourceOrderVisitor<'a> for Rewriter<'_> {
             Expr::Call(call) if let Some((name, generator)) = stops_early(call) => {
                 self.until(call, name, generator);
             }
+            Expr::Call(call) if call.func.is_name_expr() => self.look_up_first(call),
             Expr::Attribute(attribute) if attribute.ctx.is_store() => {
                 self.copy_until(attribute.value.start());
                 self.then(&format!("{}_writable", self.separator()), &attribute.value);

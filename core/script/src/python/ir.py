@@ -67,7 +67,7 @@ class Value:
         _edit("replace", why, checks, self._number, _value_number(value))
 
     def set_operand(self, index, value, why="", checks=None):
-        _edit("set_operand", why, checks, self._number, index, _value_number(value))
+        _edit("set_operand", why, checks, self._number, _plain(index), _value_number(value))
 
     def move_before(self, point, why="", checks=None):
         _edit("move", why, checks, self._number, _value_number(point))
@@ -140,11 +140,11 @@ class Function:
         return [inst for block in self.blocks for inst in block.instructions]
 
     def constant(self, type, value):
-        return _value(_host("make_constant", type, str(int(value) if isinstance(value, bool) else value)))
+        return _value(_host("make_constant", _plain(type), str(int(value) if isinstance(value, bool) else value)))
 
     def insert(self, op, operands, before, type=None, why="", checks=None):
         numbers = [_value_number(operand) for operand in operands]
-        return _value(_edit("insert", why, checks, op, numbers, _value_number(before), type))
+        return _value(_edit("insert", why, checks, _plain(op), numbers, _value_number(before), _plain(type)))
 
     def erase(self, instructions, why="", checks=None):
         _edit("erase", why, checks, [_value_number(inst) for inst in instructions])
@@ -165,6 +165,13 @@ def _writable(owner):
     if isinstance(owner, _MIRRORS):
         raise AttributeError(f"{owner} changes only through its methods; keep notes in a set or a dictionary")
     return owner
+
+
+def _plain(value):
+    """The host gets a copy of all that an argument leads to, which for a thing of the IR is far too much."""
+    if value is not None and not isinstance(value, (str, int)):
+        raise TypeError(f"a text or a number is needed here, and {value!r} is none")
+    return value
 
 
 def _value_number(value):

@@ -65,3 +65,13 @@ fn other_limits_are_named() {
     let printed = run("for _ in range(100): print('é' * 1000)").printed;
     assert!(printed.len() < 66_000 && printed.ends_with("left out)\n"));
 }
+
+#[test]
+fn a_slip_that_passes_a_thing_of_the_ir_is_an_ordinary_error() {
+    assert_eq!(fault("prinz(v['i'], f)"), "line 4: NameError: name 'prinz' is not defined");
+    for body in
+        ["f.constant(v['i'], 0)", "v['i'].set_operand(v['i'], v['i'])", "f.insert(v['i'], [], v['i'])"]
+    {
+        assert!(fault(body).starts_with("line 4: TypeError: a text or a number"), "{body}");
+    }
+}
