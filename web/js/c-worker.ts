@@ -2,8 +2,9 @@
 
 import type * as Yowasp from "@yowasp/clang";
 
+import { keepingFlags, withUnusedKept } from "./c-compiler/keeping";
 import { fetchClang } from "./c-compiler/store";
-import { HEADERS, keepingFlags, targetFlags } from "./c-compiler/target";
+import { HEADERS, targetFlags } from "./c-compiler/target";
 import { disassemble } from "./llvm/bitcode";
 import { type Files, type Job as Pipeline, optimize, tidy } from "./llvm/opt";
 
@@ -82,12 +83,12 @@ async function run(job: Job): Promise<Report> {
   const options = { stderr: log.write, stdout: log.write, decodeASCII: false };
   const finished = (ir: string | null): Report => ({ state: "finished", ir, log: log.text() });
   const tool = async (args: string[], files: Files): Promise<Files> => (await clang.runLLVM(args, files, options)) as Files;
-  const compile = async ({ file_name, source, flags }: Job & { kind: "compile" }): Promise<string> => {
+  const compile = async ({ file_name, source, flags }: Job & { kind: "compile" }, messages: Log): Promise<Report> => {
     // Not to a file: this clang copies the whole of one at each of its tiny writes.
     const args = [...targetFlags(file_name), ...keepingFlags(file_name, source), ...flags.split(/\s+/).filter(Boolean), file_name, "-o", "-"];
     const output = new Log();
-    await clang.commands.clang(args, { [file_name]: source, [HEADERS]: headers }, { ...options, stdout: output.write });
-    return output.text();
+    await clang.commands.clang(args, { [file_name]: source, [HEADERS]: headers }, { ...options, stdout: output.write, stderr: messages.write });
+    return { state: "finished", ir: output.text(), log: messages.text() };
   };
   if (job.kind === "optimize") {
     const error = await optimize(tool, job).catch((error: unknown) => error);
@@ -99,7 +100,9 @@ async function run(job: Job): Promise<Report> {
   }
   try {
     if (job.kind === "disassemble") return finished(await disassemble(tool, job.bitcode, () => log.text()));
-    return finished(await compile(job));
+    const first = await compile(job, log);
+    const source = withUnusedKept(job.file_name, job.source, log.text());
+    return source === job.source ? first : await compile({ ...job, source }, new Log()).catch(() => first);
   } catch (error) {
     return error instanceof clang.Exit ? finished(null) : { state: "failed", problem: `clang crashed: ${String(error)}` };
   }

@@ -8,17 +8,8 @@ const LINUX = ["--target=x86_64-linux-gnu", "-nostdlibinc", "-idirafter", HEADER
 const LIBCXX = ["-std=gnu++20", "-isystem", `${HEADERS}/c++`, "-isystem", "/usr/include/c++/v1"];
 
 /** As for clang itself, the file's name tells its language. */
-const isCpp = (fileName: string): boolean => /\.(cpp|cc|cxx)$/.test(fileName);
+export const isCpp = (fileName: string): boolean => /\.(cpp|cc|cxx)$/.test(fileName);
 
 export function targetFlags(fileName: string): string[] {
   return isCpp(fileName) ? [...LINUX, ...LIBCXX] : [...LINUX];
-}
-
-/**
- * Clang drops a `static` or `inline` function that nothing calls. The flag that keeps it also keeps those of
- * the headers, so it is left out where they have hundreds.
- */
-export function keepingFlags(fileName: string, source: string): string[] {
-  const headersWithCode = isCpp(fileName) ? /#\s*include/ : /intrin\.h|tgmath\.h|cpuid\.h/;
-  return headersWithCode.test(source) ? [] : ["-femit-all-decls"];
 }
