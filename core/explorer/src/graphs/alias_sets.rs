@@ -1,5 +1,7 @@
 //! Alias sets: a box for each set, a node for each member, and the rule that joins or separates two of them.
 
+use std::ops::Range;
+
 use passlens_analysis::Loops;
 use passlens_analysis::memory::{AliasKind, AliasSet, AliasSets, Member, Relation, Size};
 use passlens_ir::ModRef;
@@ -38,7 +40,8 @@ pub const KIND: Kind = Kind {
 const DEEPEST_INDENT: usize = 8;
 
 const MOST_ROWS: usize = 12;
-const COLUMNS: usize = 2;
+/// In pixels. Two sets of such members stand side by side in half of a laptop's screen.
+const NARROW: f32 = 215.0;
 
 /// A set, and a member of it.
 type Position = (usize, usize);
@@ -87,18 +90,13 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
             &all[window(all.len(), MOST_NODES, at)]
         }
     };
-    // Each column's length, and its lowest node. A set goes to the foot of the shorter one.
-    let mut columns = [(0, None); COLUMNS];
+    let mut drawn = Vec::new();
     for run in shown.chunk_by(|(one, _), (next, _)| one.0 == next.0) {
         let first = sketch.nodes.len();
         add_set(&mut sketch, &sets, run[0].0.0, run.iter().map(|((_, member), _)| *member).collect(), extent);
-        let (length, lowest) =
-            columns.iter_mut().min_by_key(|(length, _)| *length).expect("there are columns");
-        for node in first..sketch.nodes.len() {
-            sketch.stack(lowest.as_slice(), node);
-        }
-        (*length, *lowest) = (*length + run.len(), Some(sketch.nodes.len() - 1));
+        drawn.push(first..sketch.nodes.len());
     }
+    stack_sets(&mut sketch, drawn);
     sketch.folded |= shown.len() < all.len();
     let caveats = [
         all.is_empty().then(|| format!("No instruction in {scope} accesses memory.")),
@@ -109,6 +107,21 @@ pub fn draw(mut sketch: Sketch, extent: Extent) -> Graph {
     sketch.caveat = caveats.into_iter().flatten().reduce(|one, next| format!("{one} {next}"));
     let noun = if scope == "the function" { "Alias sets".into() } else { format!("Alias sets of {scope}") };
     sketch.finish(&noun)
+}
+
+/// Puts each set, given by its nodes, at the foot of the shortest column. Wide sets get only one column.
+fn stack_sets(sketch: &mut Sketch, sets: Vec<Range<usize>>) {
+    let is_narrow = sketch.nodes.iter().all(|node| node.width() <= NARROW);
+    // Each column's length, and its lowest node.
+    let mut columns = vec![(0, None); if is_narrow { 2 } else { 1 }];
+    for nodes in sets {
+        let (length, lowest) =
+            columns.iter_mut().min_by_key(|(length, _)| *length).expect("there are columns");
+        for node in nodes.clone() {
+            sketch.stack(lowest.as_slice(), node);
+        }
+        (*length, *lowest) = (*length + nodes.len(), nodes.last());
+    }
 }
 
 fn access_word(access: ModRef) -> &'static str {

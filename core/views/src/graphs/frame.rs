@@ -5,14 +5,13 @@
 
 use std::collections::BTreeMap;
 
+use super::ranks::{fans, ranks};
 use super::{Edge, EdgeKind, Graph, Shape};
 
 /// The room inside a loop's box, down the right of which its back edges run.
 pub(super) const LOOP_MARGIN: f32 = 17.0;
 /// So many edges to one node are easier to follow apart than joined.
 const FEW_EDGES: usize = 3;
-/// More branches than this stand one below the other, along one trunk, and not side by side.
-const MOST_ABREAST: usize = 4;
 /// The badge of a narrower node would lie on its neighbour too.
 const LEAST_TREE_WIDTH: f32 = 104.0;
 
@@ -162,52 +161,4 @@ impl Frame {
 /// Whether an edge is drawn round the side of its loop, where it needs no slots.
 pub(super) fn goes_round(edge: &Edge) -> bool {
     edge.is_back || edge.from == edge.to
-}
-
-/// For each node, whether control leaves it in too many ways for them to stand side by side.
-fn fans(graph: &Graph) -> Vec<bool> {
-    let is_branch = |edge: &&Edge| match graph.shape {
-        Shape::Flow | Shape::Tree => edge.kind != EdgeKind::Order,
-        Shape::Dense => edge.kind == EdgeKind::Order,
-        _ => false,
-    };
-    let mut branches = vec![0; graph.nodes.len()];
-    graph
-        .edges
-        .iter()
-        .filter(is_branch)
-        .filter(|edge| edge.from < edge.to)
-        .for_each(|it| branches[it.from] += 1);
-    branches.into_iter().map(|count| count > MOST_ABREAST).collect()
-}
-
-/// Each node goes as high as it can: below what leads to it, and below all of each group that it follows.
-/// A branch of a fan goes below all the branches before it.
-fn ranks(graph: &Graph, fans: &[bool]) -> Vec<usize> {
-    let mut above = vec![Vec::new(); graph.nodes.len()];
-    for edge in graph.edges.iter().filter(|edge| !goes_round(edge)) {
-        if edge.kind != EdgeKind::Order || edge.from < edge.to {
-            above[edge.from.max(edge.to)].push(edge.from.min(edge.to));
-        }
-    }
-    let (mut ranks, mut group_ends) = (Vec::new(), vec![0; graph.groups.len()]);
-    for (node, above) in graph.nodes.iter().zip(above) {
-        let own: Vec<usize> = graph.enclosing(node.group).collect();
-        let below = |upper: usize| {
-            let left = graph.enclosing(graph.nodes[upper].group).take_while(|group| !own.contains(group));
-            left.last().map_or(ranks[upper], |group| group_ends[group]) + 1
-        };
-        // A block that only folded ones lead to stays among its neighbours.
-        let unled = ranks.last().filter(|_| graph.shape == Shape::Flow).map_or(0, |last| last + 1);
-        let lowest = above.iter().any(|&upper| fans[upper]).then(|| ranks.iter().max()).flatten();
-        let rank = above.into_iter().map(below).chain(lowest.map(|last| last + 1)).max().unwrap_or(unled);
-        // The many exits of one loop would all stand in the rank below it.
-        let is_full = |rank| {
-            graph.shape == Shape::Flow && ranks.iter().filter(|&&it| it == rank).count() >= MOST_ABREAST
-        };
-        let rank = (rank..).find(|&rank| !is_full(rank)).unwrap_or(rank);
-        own.iter().for_each(|&group| group_ends[group] = rank.max(group_ends[group]));
-        ranks.push(rank);
-    }
-    ranks
 }

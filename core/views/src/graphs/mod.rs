@@ -10,6 +10,7 @@ mod layout;
 mod model;
 mod outline;
 mod picture;
+mod ranks;
 mod ring;
 pub mod size;
 

@@ -56,6 +56,25 @@ fn an_exit_stands_below_its_whole_loop() {
 }
 
 #[test]
+fn the_wide_exits_of_a_loop_stand_one_below_the_other() {
+    let mut graph = cfg("eHBCxyz", &["eH", "HB", "BC", "CH", "Hx", "By", "Cz"]);
+    graph.nodes.iter_mut().for_each(|node| node.title = node.title.repeat(36));
+    let Picture { size, nodes, .. } = &pictures(&[graph], &[])[0];
+    assert!(nodes[6].y < nodes[5].y && nodes[5].y < nodes[4].y);
+    assert!(size.x < 1.5 * nodes[0].width, "{}", size.x);
+}
+
+#[test]
+fn a_wide_graph_draws_its_exits_in_under_their_loop() {
+    let mut graph = cfg("eHBCDxy", &["eH", "HB", "BC", "CD", "DH", "Hy", "Bx", "Cx"]);
+    graph
+        .nodes
+        .iter_mut()
+        .for_each(|node| node.title = node.title.repeat(if node.group.is_some() { 48 } else { 14 }));
+    assert!(pictures(&[graph], &[])[0].size.x < 510.0);
+}
+
+#[test]
 fn a_diamond_is_symmetric() {
     let nodes = &pictures(&[cfg("abcD", &["ab", "ac", "bD", "cD"])], &[])[0].nodes;
     assert!(middle(nodes[1]) < middle(nodes[2]));

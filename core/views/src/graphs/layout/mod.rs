@@ -17,6 +17,9 @@ const SIDE_GAP: f32 = 14.0;
 /// How hard the sides of a group's box, and those of the whole drawing, pull together. Compare [`Link`].
 const GROUP_PULL: u32 = 12;
 const DRAWING_PULL: u32 = 3;
+/// A flow graph that is wider than half of a laptop's screen is squeezed, at the price of some bent edges.
+const WIDEST_AT_EASE: f32 = 510.0;
+const SQUEEZE: u32 = 15;
 
 pub(super) struct Layout {
     pub size: Point,
@@ -30,7 +33,10 @@ impl Frame {
         let links = self.links();
         let mut nest = Nest::new(self, &links);
         order::untangle(&mut nest, self, &links);
-        let sides = self.sides(&nest, &links);
+        let mut sides = self.sides(&nest, &links, DRAWING_PULL);
+        if self.host.shape == Shape::Flow && sides[nest.root].1 > WIDEST_AT_EASE {
+            sides = self.sides(&nest, &links, SQUEEZE);
+        }
         let (above, below) = (self.paddings(&nest, true), self.paddings(&nest, false));
         let (tops, height) = self.rank_tops(&nest, &above, &below);
         let centre = |(slot, &part): (&super::frame::Slot, &usize)| Point {
@@ -60,7 +66,7 @@ impl Frame {
     }
 
     /// The left and right of each part: clear of its neighbours, within its box, and near what it is linked to.
-    fn sides(&self, nest: &Nest, links: &[Link]) -> Vec<(f32, f32)> {
+    fn sides(&self, nest: &Nest, links: &[Link], drawing_pull: u32) -> Vec<(f32, f32)> {
         // A column has one unknown, its middle. A box has two, of which the right ones are numbered last.
         let count = nest.parts.len();
         let half = |part: usize| nest.parts[part].width / 2.0;
@@ -73,7 +79,7 @@ impl Frame {
                 right(group),
                 title.map_or(0.0, |title| pill_width(title) + 2.0 * GROUP_MARGIN),
             );
-            springs.pull(group, right(group), if group == nest.root { DRAWING_PULL } else { GROUP_PULL });
+            springs.pull(group, right(group), if group == nest.root { drawing_pull } else { GROUP_PULL });
             let mut rightmost = vec![None; part.ranks.len()];
             for &child in &part.children {
                 springs.hold_apart(group, child, margin + half(child));
