@@ -64,9 +64,32 @@ fn word_length(text: &str) -> usize {
     let rest = &text[sigil..];
     let length = match rest.strip_prefix('"') {
         Some(quoted) => quoted.find('"').map_or(rest.len(), |close| close + 2),
+        None if text.starts_with('@') => path_length(rest),
         None => rest.find(|c: char| !c.is_alphanumeric() && !"._$-+".contains(c)).unwrap_or(rest.len()),
     };
     (sigil + length).max(text.chars().next().map_or(0, char::len_utf8))
+}
+
+/// A global may go by a demangled name, such as `<T as core::Drop>::drop` or `std::map<…>::operator[]`.
+fn path_length(text: &str) -> usize {
+    let mut depth = 0;
+    for (at, letter) in text.char_indices() {
+        let is_in_path = text[..at].ends_with(':') || text[at..].starts_with("::");
+        match letter {
+            _ if text[..at].ends_with("operator")
+                && !letter.is_alphanumeric()
+                && text[..at].contains(':') =>
+            {
+                return at + text[at..].find(['(', ',', ' ']).unwrap_or(text.len() - at);
+            }
+            '<' => depth += 1,
+            '>' if depth > 0 => depth -= 1,
+            ':' | '~' if is_in_path => {}
+            _ if depth > 0 || letter.is_alphanumeric() || "._$-…".contains(letter) => {}
+            _ => return at,
+        }
+    }
+    text.len()
 }
 
 fn classify(word: &str, may_be_opcode: bool) -> Token {
@@ -113,6 +136,14 @@ mod tests {
                 (Metadata, "!7"),
             ]
         );
+    }
+
+    #[test]
+    fn a_demangled_name_is_one_piece() {
+        for name in ["@std::map<…>::operator[]", "@<T as core::Drop>::drop", "@…::A::~A", "@f"] {
+            assert_eq!(coloured(&format!("{name}(%p)")), [(Token::Global, name), (Token::Local, "%p")]);
+        }
+        assert_eq!(coloured("<ptr @g>")[1], (Token::Global, "@g"));
     }
 
     #[test]

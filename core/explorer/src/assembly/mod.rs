@@ -13,7 +13,8 @@ use passlens_x86::listing::{self, Stage};
 use passlens_x86::{Options, Syntax};
 
 use crate::Step;
-use crate::names::demangled_in;
+use crate::graphs::shorten_path;
+use crate::names::{demangle, demangled_in};
 use crate::text::item_of_value;
 use crate::{Printer, Session};
 
@@ -99,8 +100,10 @@ impl Describer<'_> {
             .iter()
             .map(|&inst| changes.of_inst(inst))
             .find(|&it| it != Change::Same && it != Change::Changed);
+        let (text, symbol) = demangled(&line.text).unzip();
         Line {
-            text: line.text.clone(),
+            text: text.unwrap_or_else(|| line.text.clone()),
+            symbol,
             role: role(line),
             items,
             note: demangled_in(&note),
@@ -118,6 +121,16 @@ impl Describer<'_> {
         let stays = stays.filter(|stay| !stay.lines.is_empty()).collect();
         Lane { name: lane.name.clone(), is_spill_slot: lane.is_spill_slot, stays }
     }
+}
+
+/// An instruction with the name of its mangled symbol, as `objdump -C` shows it, and that symbol.
+fn demangled(text: &str) -> Option<(String, String)> {
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_$.".contains(letter));
+    let mut symbols = words.map(|word| word.trim_start_matches('$'));
+    let (symbol, name) = symbols.find_map(|symbol| Some((symbol, demangle(symbol)?)))?;
+    let name = shorten_path(&name.short);
+    let name = name.trim_start_matches('@');
+    Some((text.replace(&format!("\"{symbol}\""), name).replace(symbol, name), symbol.into()))
 }
 
 fn role(line: &listing::Line) -> Role {

@@ -73,3 +73,12 @@ fn a_refusal_names_the_function_and_the_construct() {
             .contains("in @f: the x86-64 backend cannot compile the type `bfloat`")
     );
 }
+
+#[test]
+fn a_callee_goes_by_its_demangled_name() {
+    let ir =
+        "declare void @_ZN6shapes4drawEv()\ndefine void @f() {\ncall void @_ZN6shapes4drawEv()\nret void\n}";
+    let code = after_licm(ir, Settings::default()).after.unwrap();
+    let call = code.lines.iter().find(|line| line.symbol.is_some()).unwrap();
+    assert_eq!((&*call.text, call.symbol.as_deref()), ("call\tshapes::draw@PLT", Some("_ZN6shapes4drawEv")));
+}

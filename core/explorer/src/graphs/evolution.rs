@@ -38,8 +38,35 @@ pub fn paint(graph: &mut Graph, facts: Facts, names: &FunctionPrinter) {
             }
             _ => return None,
         };
-        Some(Note::new(shorten(&text, LONGEST_NOTE), tone))
+        Some(Note::new(shorten(&without_types(&text), LONGEST_NOTE), tone))
     });
+}
+
+/// `(sext i32 %n to i64)` becomes `sext(%n)`.
+fn without_types(text: &str) -> String {
+    let (mut short, mut words) = (String::new(), text.split(' '));
+    while let Some(word) = words.next() {
+        let mut casts = ["sext", "zext", "trunc", "ptrtoint"].into_iter();
+        if let Some((start, cast)) =
+            casts.find_map(|it| Some((word.strip_suffix(it)?.strip_suffix('(')?, it)))
+        {
+            words.next();
+            short.extend([start, cast, "("]);
+        } else if word == "to" {
+            short.pop();
+            short.extend([words.next().unwrap_or_default().trim_start_matches(char::is_alphanumeric), " "]);
+        } else {
+            short.extend([word, " "]);
+        }
+    }
+    short.pop();
+    short
+}
+
+#[test]
+fn a_cast_is_written_as_a_call() {
+    assert_eq!(without_types("{%p,+,(8 * (sext i32 (1 + %n) to i64))}"), "{%p,+,(8 * sext((1 + %n)))}");
+    assert_eq!(without_types("(zext i8 (trunc i64 %n to i8) to i32)"), "zext(trunc(%n))");
 }
 
 fn count_note(evolution: &ScalarEvolution, id: LoopId, names: &FunctionPrinter) -> (String, Tone) {

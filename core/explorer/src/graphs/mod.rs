@@ -22,6 +22,8 @@ use passlens_views::graphs::{
 use passlens_views::graphs::{Sample, Scene, SceneQuery, Settings, Shape, Subject};
 use passlens_views::{Item, Pair, Problem, Side};
 
+pub(crate) use brief::shorten_path;
+
 use crate::{Session, Step};
 pub(crate) use brief::{brief, shorten};
 pub(crate) use outline::{is_large, loop_title};

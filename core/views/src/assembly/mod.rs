@@ -71,6 +71,8 @@ impl Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub text: String,
+    /// The symbol in whose place `text` has a demangled name.
+    pub symbol: Option<String>,
     pub role: Role,
     /// What it comes from. A click selects the first.
     pub items: Vec<Item>,

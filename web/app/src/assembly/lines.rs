@@ -41,9 +41,9 @@ fn row(page: &Page, line: &Line, index: usize, repeats_note: bool) -> Html {
     let marks = || line.items.iter().filter_map(|&item| page.marks.class(item));
     let mark = marks().find(|&class| class == "is-selected").or(marks().next());
     let onclick = item.map(|item| page.callback(move |page, _| page.select(Some(item))));
-    let title = line
-        .c_line
-        .map_or(line.note.clone(), |number| format!("{}\nline {number} of the C source", line.note));
+    let mut title = line.note.clone();
+    title.extend(line.c_line.map(|number| format!("\nline {number} of the C source")));
+    title.extend(line.symbol.iter().map(|symbol| format!("\nThe symbol is {symbol}")));
     html! {
         <div key={index} class={classes!("asm-line", mark)} style={format!("--at: {index}; --depth: {}", line.depth)}
             data-role={line.role.name()} data-depth={line.depth.to_string()} data-change={line.change.name()}
