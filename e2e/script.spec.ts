@@ -2,10 +2,11 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
 import type { Page } from "@playwright/test";
 
+import { boxOf } from "./support/graphs";
 import { expect, test } from "./support/lens";
 import { passlens } from "./support/programs";
 
-// Each worker compiles Python's WebAssembly for itself.
+// Python's WebAssembly takes long to compile.
 test.slow();
 
 const pythonOf = (page: Page) => page.getByRole("textbox", { name: "Python" });
@@ -32,6 +33,11 @@ test("Python is fetched only for a script, and its pass is then a step", async (
   await expect(printedOf(page)).toContainText("has the blocks (%entry");
   await expect(lens.passes).toHaveValue("mem2reg,licm,script");
   expect(fetched.filter((url) => /python-\w+\.wasm/.test(url))).toHaveLength(1);
+
+  // The rest of a wrapped line stands further in than its start.
+  const wrapped = pythonOf(page).locator(".cm-line").filter({ hasText: "reversed(" });
+  const left = async (word: string): Promise<number> => (await boxOf(wrapped.getByText(word, { exact: true }).first())).x;
+  await expect(async () => expect(await left("reversed")).toBeGreaterThan(await left("for"))).toPass();
 
   await page.getByRole("button", { name: "Remove the script" }).click();
   await expect(lens.passes).toHaveValue("mem2reg,licm");

@@ -2,5 +2,8 @@
 
 import { StreamLanguage } from "@codemirror/language";
 import { c } from "@codemirror/legacy-modes/mode/clike";
+import type { Extension } from "@codemirror/state";
 
-export const extension = StreamLanguage.define(c);
+import { hangingIndent } from "./wrapping";
+
+export const extension: Extension = [StreamLanguage.define(c), hangingIndent];

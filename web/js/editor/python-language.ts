@@ -4,4 +4,6 @@ import { indentUnit, StreamLanguage } from "@codemirror/language";
 import { python } from "@codemirror/legacy-modes/mode/python";
 import type { Extension } from "@codemirror/state";
 
-export const extension: Extension = [StreamLanguage.define(python), indentUnit.of("    ")];
+import { hangingIndent } from "./wrapping";
+
+export const extension: Extension = [StreamLanguage.define(python), indentUnit.of("    "), hangingIndent];
