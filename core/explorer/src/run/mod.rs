@@ -4,6 +4,7 @@ mod counts;
 mod first_bad;
 mod moment;
 mod program;
+mod sample;
 #[cfg(test)]
 mod tests;
 
@@ -22,15 +23,12 @@ use crate::{Session, Step};
 /// In a browser, at most about a second of testing and a few of proving.
 const PAGE_OPTIONS: Options =
     Options { seed: 0, runs: 1_000, steps: 2_000_000, budget: 2_000_000, alive2: false };
-/// How many generated inputs are looked at for one that is worth showing.
-const SAMPLE_ROUNDS: u64 = 12;
-const SAMPLE_STEPS: u64 = 20_000;
 const KEPT_VERDICTS: usize = 64;
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
         Request::Verdict(query) => Response::Verdict(verdict(session, query)?),
-        Request::Sample(query) => Response::Sample(sample(session, query)?),
+        Request::Sample(query) => Response::Sample(sample::sample(session, query)?),
         Request::Outcomes(query) => Response::Outcomes(outcomes(session, &query)?),
         Request::Moment(query) => Response::Moment(moment::moment(session, &query)?),
         Request::Counts(query) => Response::Counts(counts::graphs(session, &query)?),
@@ -147,26 +145,6 @@ fn bad_input(problem: String) -> Problem {
 
 fn cannot_run(reason: String) -> Problem {
     Problem::new(format!("The two sides cannot be run: {reason}."))
-}
-
-fn sample(session: &Session, SampleQuery { place, round }: SampleQuery) -> Result<Sample, Problem> {
-    let contest = Contest::new(session, &Place::new(place.function, place.step))?;
-    if let Some(input) = contest.usual_input() {
-        return Ok(Sample { input: input.to_string(), round });
-    }
-    let checker = contest.checker()?;
-    // Of ordinary inputs, the one that reaches the most code shows best what a pass has done.
-    let merit = |round: &u64| {
-        let [mut before, _] = checker.machines(&checker.generate(*round), SAMPLE_STEPS).ok()?;
-        let function = before.site()?.function;
-        let reached = before
-            .finish()
-            .is_defined()
-            .then(|| before.counts(function).iter().filter(|(_, count)| *count > 0).count())?;
-        Some((reached, before.totals().instructions.min(100), std::cmp::Reverse(*round)))
-    };
-    let best = (round..round.saturating_add(SAMPLE_ROUNDS)).max_by_key(merit).unwrap_or(round);
-    Ok(Sample { input: checker.generate(best).to_string(), round: round.saturating_add(SAMPLE_ROUNDS) })
 }
 
 fn outcomes(session: &Session, query: &OutcomesQuery) -> Result<Outcomes, Problem> {

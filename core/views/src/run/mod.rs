@@ -79,6 +79,8 @@ pub struct SampleQuery {
 pub struct Sample {
     pub input: String,
     pub round: u64,
+    /// If the function runs to its end on none of the inputs that were tried, their number.
+    pub tried_in_vain: usize,
 }
 
 /// Asks how both sides end on an input.

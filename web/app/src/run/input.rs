@@ -25,6 +25,8 @@ pub struct Choice {
     /// `None` until one has been generated.
     pub text: Option<String>,
     pub is_counterexample: bool,
+    /// If it is a generated one, and none of those runs to its end, how many were tried.
+    pub tried_in_vain: usize,
     pub generate: Callback<MouseEvent>,
 }
 
@@ -59,7 +61,9 @@ pub fn use_input(place: Option<Place>, counterexample: Option<String>) -> Choice
             .map(|sample| sample.input.clone())
             .or_else(|| sample.problem.as_ref().map(|_| String::new()))
     };
+    let is_generated = counterexample.is_none() && !has_typed;
     Choice {
+        tried_in_vain: sample.current().filter(|_| is_generated).map_or(0, |sample| sample.tried_in_vain),
         is_counterexample: counterexample.is_some(),
         text: counterexample.or(typed).or_else(generated),
         generate,

@@ -1,5 +1,7 @@
 //! The Run tab: the verdict, an input, and what both sides do with it.
 
+use std::rc::Rc;
+
 use passlens_views::Side;
 use passlens_views::run::{CountsQuery, Outcomes, OutcomesQuery, Pane, Verdict};
 use yew::prelude::*;
@@ -37,7 +39,19 @@ fn on_this_input(outcomes: &Outcomes) -> String {
         Verdict::Inconclusive { reason } => reason,
     };
     let circumstances = outcomes.circumstances.iter().map(|circumstance| format!("{circumstance}; "));
-    format!("On this input: {}{finding}.", circumstances.collect::<String>())
+    format!("On this input: {}{}.", circumstances.collect::<String>(), finding.replace(" on this input", ""))
+}
+
+/// Why the tab opens on a run that is undefined or does not end.
+fn in_vain(tried: usize, outcomes: &Outcomes) -> String {
+    let advice = match outcomes.sides.before.invented {
+        Some(_) => {
+            "It calls code that is not in this module, whose results are only made up. \
+             Choose a function that needs less of a library, or link that code in."
+        }
+        None => "It may need data of a certain shape, which you can type as the input.",
+    };
+    format!("The function runs to its end on none of {tried} generated inputs. {advice}")
 }
 
 #[component]
@@ -56,6 +70,11 @@ pub fn RunTab() -> Html {
     let shown_fault = outcomes.map(|it| &it.verdict).filter(|it| it.counterexample().is_some());
     if let Some(fault) = shown_fault.filter(|_| !choice.is_counterexample) {
         verdict = Reply { value: Some(fault.clone().into()), ..Reply::default() };
+    }
+    // Nor does it say that no run could be compared, beside one that could.
+    if let Some(Verdict::NoneFound { defined_runs: runs @ 0, .. }) = verdict.value.as_mut().map(Rc::make_mut)
+    {
+        *runs = outcomes.is_some_and(|it| matches!(it.verdict, Verdict::NoneFound { .. })).into();
     }
 
     let replay = page.callback(|page, _| page.change_view(|view| view.run.replay = true));
@@ -89,6 +108,8 @@ pub fn RunTab() -> Html {
                     }
                     if let Some(problem) = reply.problem.as_ref().filter(|problem| !reply.pending && verdict.problem.as_ref() != Some(problem)) {
                         <p class="run-problem" role="alert">{problem.to_string()}</p>
+                    } else if let Some(outcomes) = outcomes.filter(|it| choice.tried_in_vain > 0 && !it.sides.before.is_defined) {
+                        <p class="run-finding">{in_vain(choice.tried_in_vain, outcomes)}</p>
                     } else if let Some(outcomes) = outcomes.filter(|it| !choice.is_counterexample || it.circumstances.len() > 1) {
                         <p class="run-finding">{on_this_input(outcomes)}</p>
                     }

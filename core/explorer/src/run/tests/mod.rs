@@ -87,6 +87,23 @@ fn a_hoisted_load_runs_once() {
 }
 
 #[test]
+fn a_sample_runs_to_its_end_or_says_that_none_does() {
+    let sampled = |body: &str| {
+        let session =
+            Session::new(Document::new(&format!("define i64 @f(ptr %p) {{\n{body}\n}}"), "dce").input)
+                .unwrap();
+        let Sample { input, tried_in_vain, .. } =
+            session.ask(SampleQuery { place: Place::new("f", 1), round: 0 }).unwrap();
+        let outcomes = session.ask(OutcomesQuery { place: Place::new("f", 1), input }).unwrap();
+        (outcomes.sides.before.is_defined, tried_in_vain > 0)
+    };
+    let needs_zeros = "%all = load <16 x i64>, ptr %p, align 8\n%any = call i64 @llvm.vector.reduce.or(<16 x i64> %all)\n\
+        %empty = icmp eq i64 %any, 0\nbr i1 %empty, label %done, label %broken\nbroken:\nunreachable\ndone:\nret i64 0";
+    assert_eq!(sampled(needs_zeros), (true, false));
+    assert_eq!(sampled("unreachable"), (false, true));
+}
+
+#[test]
 fn an_endless_run_stops_at_the_budget() {
     let (session, run) = hoisted();
     let input = "i32 [1]\n2000000".into();
