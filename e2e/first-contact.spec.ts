@@ -22,6 +22,16 @@ test("Optimize anyway also inlines what clang -O0 marks noinline", async ({ lens
   await expect(lens.line("after", "= mul i32 %x, %x")).toHaveAttribute("data-change", "added");
 });
 
+test("noinline on every function is respected, with a way to inline anyway that a link keeps", async ({ lens, page, visit }) => {
+  await lens.open({ ir: SQUARES.replaceAll(" optnone", ""), passes: "inline" });
+  await expect(page.getByRole("alert")).toContainText("Every function is marked noinline");
+  await expect(lens.line("after", "call i32 @square")).toBeVisible();
+  await page.getByRole("button", { name: "Inline anyway" }).click();
+  await expect(lens.reasons).toContainText("you chose to ignore that");
+  const visitor = await visit(await lens.share());
+  await expect(visitor.line("after", "= mul i32 %x, %x")).toHaveAttribute("data-change", "added");
+});
+
 test("the pipeline field takes -passes= and a whole opt command, and corrects a slip", async ({ lens, page }) => {
   await lens.open({ ir: hoistable(), passes: "dce" });
   const command = "opt -S -passes='mem2reg,licm' in.ll -o out.ll";
@@ -49,9 +59,12 @@ test("unused static functions are kept, and the starter's advice is valid C++", 
   await lens.paste(`static int first(${parameter}) { return *sum; }`, editor);
   await expect(lens.line("after", /define internal.*first.*noalias/)).toBeVisible(FIRST_COMPILE);
 
-  await language("C").click();
-  await lens.paste("#include <stdlib.h>\nstatic int size(int x) { return abs(x); }", editor);
+  await lens.paste("#include <cstdlib>\nstatic int size(int x) { return std::abs(x); }", editor);
   await expect(lens.line("after", /define internal.*@size/)).toBeVisible(FIRST_COMPILE);
+
+  await language("C").click();
+  await lens.paste("#include <stdlib.h>\nstatic int span(int x) { return abs(x); }", editor);
+  await expect(lens.line("after", /define internal.*@span/)).toBeVisible(FIRST_COMPILE);
 });
 
 test("the command for one of LLVM's steps has the flags of the run", async ({ lens, page }) => {

@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Make the page run LLVM 22's passes. Without -passes, follow a lit test's RUN line, or else -O2
-    #[arg(long, conflicts_with_all = ["after", "ignore_optnone"])]
+    #[arg(long, conflicts_with_all = ["after", "ignore_optnone", "ignore_noinline"])]
     llvm: bool,
     /// Flags for LLVM, such as `-unroll-count=4`
     #[arg(long, value_name = "FLAGS", requires = "llvm", allow_hyphen_values = true)]

@@ -11,6 +11,9 @@ use passlens_passes::{Options, Pass, PassError, PassReport, Runner};
 use crate::failure::{Failure, note};
 use crate::input::{InputArgs, Source, read_text};
 
+pub const ALL_NOINLINE: &str =
+    "note: every function is marked noinline, as by clang -O0; -ignore-noinline inlines them anyway";
+
 #[derive(clap::Args)]
 pub struct PipelineArgs {
     /// The passes to run, such as `mem2reg,licm` or `default`; see `passlens passes`
@@ -22,6 +25,9 @@ pub struct PipelineArgs {
     /// Optimize functions that are marked `optnone` too
     #[arg(long)]
     pub ignore_optnone: bool,
+    /// Inline functions that are marked `noinline` too
+    #[arg(long)]
+    pub ignore_noinline: bool,
     /// A pass or an analysis in Python. A pass runs where -passes says `script`, or else last
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -80,11 +86,16 @@ impl PipelineArgs {
         if source.script.as_ref().is_some_and(|it| !it.script.is_pass()) {
             return Err(Failure::new("the script is an analysis, which `passlens dataflow` runs"));
         }
-        Ok((source.parse_for(triple)?, parse(source.passes.as_deref(), &source.script)?))
+        let (module, passes) = (source.parse_for(triple)?, parse(source.passes.as_deref(), &source.script)?);
+        if !self.ignore_noinline && passlens_explorer::marks::noinline_bars(&passes, &module) {
+            note(ALL_NOINLINE);
+        }
+        Ok((module, passes))
     }
 
     pub fn runner(&self) -> Runner {
-        Runner::new(Options { ignore_optnone: self.ignore_optnone, ..Options::default() })
+        let PipelineArgs { ignore_optnone, ignore_noinline, .. } = *self;
+        Runner::new(Options { ignore_optnone, ignore_noinline, ..Options::default() })
     }
 }
 

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use passlens_explorer::marks::{is_all_noinline, skipped_functions};
 use passlens_explorer::repair::is_pair;
-use passlens_explorer::{Session, Timeline, first_function, skipped_functions};
+use passlens_explorer::{Session, Timeline, first_function};
 use passlens_ir::print::module_to_string;
 use passlens_views::overview::Maker;
 use passlens_views::protocol::Origin;
 use passlens_views::{Input, Problem, pair_text};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, note};
 use crate::input::{InputArgs, Source};
-use crate::pipeline::{PipelineArgs, note_skipped};
+use crate::pipeline::{ALL_NOINLINE, PipelineArgs, note_skipped};
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
@@ -56,8 +57,8 @@ pub fn open(
     let given = source.passes.take();
     let passes = given.clone().unwrap_or_else(|| if is_pair(&ir) { "" } else { default_passes }.into());
     let script = source.script.take().map(|it| it.text);
-    let input =
-        Input { ir: ir.clone(), passes, script, ignore_optnone: pipeline.ignore_optnone, ..Input::default() };
+    let PipelineArgs { ignore_optnone, ignore_noinline, .. } = *pipeline;
+    let input = Input { ir: ir.clone(), passes, script, ignore_optnone, ignore_noinline, ..Input::default() };
     let name = source.name.clone();
     // The explorer's errors are made for an editor. Reading again gives one that quotes the line.
     let quoted = |problem: Problem| {
@@ -72,6 +73,9 @@ pub fn open(
 
     let function = function.map(|it| crate::function::among(&session.functions(), it, &name)).transpose()?;
     note_skipped(skipped_functions(&session).into_iter().collect(), session.module());
+    if is_all_noinline(&session) {
+        note(ALL_NOINLINE);
+    }
     Ok((session, function))
 }
 

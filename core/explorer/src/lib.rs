@@ -14,6 +14,7 @@ mod export;
 pub mod graphs;
 mod lesson;
 mod listing;
+pub mod marks;
 pub mod names;
 mod notation;
 mod overview;
@@ -39,7 +40,7 @@ use passlens_views::{Input, Problem, overview as overview_view};
 
 pub use lesson::find_line;
 pub use notation::Notation;
-pub use overview::{first_function, functions, skipped_functions};
+pub use overview::{first_function, functions};
 pub use session::Session;
 pub use text::{Printer, item_of_value};
 pub use timeline::{Snapshot, Step, Timeline, has_pair};

@@ -2,7 +2,7 @@
 
 mod picker;
 
-use passlens_ir::{Attachments, Flag, Function, Global, GlobalId, Module};
+use passlens_ir::{Attachments, Function, Global, GlobalId, Module};
 use passlens_log::Ending;
 use passlens_passes::{Ruling, all_passes};
 use passlens_views::overview::{
@@ -12,7 +12,7 @@ use passlens_views::{Item, Problem, Side, Tab};
 use rustc_hash::FxHashSet;
 
 use crate::timeline::target_of;
-use crate::{Session, Step, Timeline, graphs, item_of_value, why};
+use crate::{Session, Step, Timeline, graphs, item_of_value, marks, why};
 
 pub(crate) fn answer(session: &Session, request: Request) -> Result<Response, Problem> {
     Ok(match request {
@@ -56,13 +56,6 @@ pub fn first_function(session: &Session) -> Option<String> {
     picker::first(&functions(session)).map(|function| function.name.clone())
 }
 
-/// Those that the passes leave alone because they are marked `optnone`.
-pub fn skipped_functions(session: &Session) -> Vec<GlobalId> {
-    let (module, skips) = (session.module(), session.pipeline.skips_optnone());
-    let is_skipped = |&function: &GlobalId| skips && module.attrs_of(function).function.has(Flag::OptNone);
-    module.functions().map(|func| func.id()).filter(is_skipped).collect()
-}
-
 pub(crate) fn overview(
     session: &Session,
     OverviewQuery { function: wanted }: OverviewQuery,
@@ -78,7 +71,8 @@ pub(crate) fn overview(
         functions,
         function,
         steps: timeline.as_ref().map(|timeline| timeline.summaries(session)).unwrap_or_default(),
-        skipped_optnone: skipped_functions(session).len(),
+        skipped_optnone: marks::skipped_functions(session).len(),
+        is_all_noinline: marks::is_all_noinline(session),
         maker: session.maker(),
         endings: ending.into_iter().chain(timeline.as_ref().and_then(|it| it.end.clone())).collect(),
         halt: timeline.and_then(|timeline| timeline.halt.clone()),

@@ -19,6 +19,8 @@ pub struct Options {
     /// Makes no more than this many edits in the whole run.
     pub bisect_limit: Option<u64>,
     pub ignore_optnone: bool,
+    /// Lets `inline` copy a function that is marked `noinline` and not `optnone`.
+    pub ignore_noinline: bool,
     /// Compares the maintained MemorySSA with a rebuilt one after every edit.
     pub verify_memory_ssa: bool,
     pub count_stats: bool,

@@ -44,6 +44,9 @@ pub struct Input {
     /// Whether functions marked `optnone` are optimized too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignore_optnone: bool,
+    /// Whether functions marked `noinline` may be inlined too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignore_noinline: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub forced: Vec<ForcedMove>,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -18,7 +18,7 @@ pub struct OverviewQuery {
     pub function: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Overview {
     /// The functions that the input defines, in its order.
     pub functions: Vec<FunctionEntry>,
@@ -32,6 +32,8 @@ pub struct Overview {
     pub steps: Vec<Step>,
     /// How many functions were left alone because they are marked `optnone`.
     pub skipped_optnone: usize,
+    /// Whether `inline` can do nothing, because every function is marked `noinline`.
+    pub is_all_noinline: bool,
     pub halt: Option<Halt>,
     pub maker: Maker,
     /// Why a log, or the function's part in it, ends early.
@@ -55,7 +57,7 @@ pub enum Maker {
     Pair,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionEntry {
     pub name: String,
     pub changed: bool,
@@ -68,7 +70,7 @@ pub struct NamesQuery {
     pub changed_by: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionName {
     /// As in the IR, without the `@`.
     pub symbol: String,
@@ -80,7 +82,7 @@ pub struct FunctionName {
     pub changed: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
     /// The pass's name, or `input`.
     pub name: String,
@@ -102,7 +104,7 @@ pub struct Step {
 }
 
 /// How many instructions a step moved, added, removed and changed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     pub moved: usize,
     pub added: usize,
@@ -132,14 +134,14 @@ pub fn most_telling(steps: &[Step]) -> usize {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CatalogQuery;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Catalog {
     pub passes: Vec<PassEntry>,
     /// Each with its title.
     pub tabs: Vec<(Tab, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PassEntry {
     pub name: String,
     pub summary: String,

@@ -67,6 +67,23 @@ fn noinline_is_ignored_with_the_optnone_that_it_comes_with() {
 }
 
 #[test]
+fn noinline_on_every_function_is_respected_with_a_note_that_names_the_flag() {
+    let marked = SHAPES.replace(" optnone", "");
+    for command in ["opt", "explain"] {
+        assert!(passlens(&[command, "-passes=inline"], &marked).err.contains("-ignore-noinline"));
+        assert_eq!(passlens(&[command, "-passes=inline", "-ignore-noinline"], &marked).err, "");
+        assert_eq!(passlens(&[command, "-passes=licm"], &marked).err, "");
+    }
+    let keeps_call =
+        |ir: &str| passlens(&["opt", "-passes=inline", "-ignore-noinline"], ir).out.contains("call");
+    assert!(!keeps_call(&marked));
+    assert!(keeps_call(&marked.replace("(i32 %side)\n", "(i32 %side) noinline\n")));
+    let by_its_author = marked.replace("volumeEi(i32 %side) noinline", "volumeEi(i32 %side)");
+    let respected = passlens(&["opt", "-passes=inline"], by_its_author);
+    assert!(respected.out.contains("call") && respected.err.is_empty());
+}
+
+#[test]
 fn a_whole_opt_command_is_taken_as_a_pipeline() {
     let run = passlens(
         &["opt", "-ignore-optnone", "-p", "opt -S -passes='inline' -inline-threshold=9 a.ll"],

@@ -78,9 +78,10 @@ fn llvm_spelling(pass: &str) -> Option<String> {
 
 fn own_command(session: &Session, passes: &[&str]) -> String {
     let optnone = if session.input().ignore_optnone { " -ignore-optnone" } else { "" };
+    let noinline = if session.input().ignore_noinline { " -ignore-noinline" } else { "" };
     let script = if passes.contains(&"script") { " --script script.py" } else { "" };
     format!(
-        "passlens opt -passes='{}'{script}{optnone} -S",
+        "passlens opt -passes='{}'{script}{optnone}{noinline} -S",
         if passes.is_empty() { "verify".into() } else { passes.join(",") }
     )
 }
@@ -96,6 +97,9 @@ fn commands(session: &Session, step: &Step) -> String {
     }
     if session.input().ignore_optnone {
         text += "# opt skips optnone functions: remove that attribute from input.ll first.\n";
+    }
+    if session.input().ignore_noinline {
+        text += "# opt inlines no noinline function: remove that attribute from input.ll first.\n";
     }
     if !session.input().forced.is_empty() {
         text += "# Neither command makes the moves that you forced.\n";

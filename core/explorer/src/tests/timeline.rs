@@ -1,10 +1,12 @@
 //! Working on one function gives what working on all would, and work is not done twice.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use passlens_ir::print::FunctionPrinter;
 use passlens_passes::DEFAULT_PIPELINE;
 use passlens_views::overview::OverviewQuery;
+use passlens_views::protocol::Activity;
 use passlens_views::run::{Verdict, VerdictQuery};
 use passlens_views::why::Decision;
 
@@ -157,4 +159,15 @@ fn a_timeline_ends_where_its_function_is_removed() {
     let decisions = session.ask(DecisionsQuery { place: Place::new("times", 2) }).unwrap();
     assert_eq!(decisions[0].headline.to_string(), "@times is removed");
     assert_eq!(session.timeline("main").unwrap().last_step(), 3);
+}
+
+#[test]
+fn no_pass_is_at_work_while_the_checker_is() {
+    let last = Rc::new(RefCell::new(Activity::Reading));
+    let heard = last.clone();
+    let ir = in_loop("ptr %p", "call void @g()") + "define void @g() {\n  ret void\n}";
+    let report = Rc::new(move |now| *heard.borrow_mut() = now);
+    let session = Session::after(None, Document::new(&ir, "dce,licm").input, None, report).unwrap();
+    session.ask(VerdictQuery { place: place(2), typed: None }).unwrap();
+    assert_eq!(*last.borrow(), Activity::Answering);
 }

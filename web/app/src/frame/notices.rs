@@ -57,6 +57,11 @@ fn about_result(page: &Page, overview: &Overview, shows_script: bool) -> Html {
             Rc::make_mut(&mut document.input).ignore_optnone = true;
         })
     });
+    let inline_anyway = page.callback(|page, _| {
+        page.apply("Functions marked noinline may now be inlined.".into(), |document, _| {
+            Rc::make_mut(&mut document.input).ignore_noinline = true;
+        })
+    });
     html! {
         <>
             if let Some(halt) = overview.halt.as_ref().filter(|halt| !shows_script || halt.pass != NAME) {
@@ -78,6 +83,12 @@ fn about_result(page: &Page, overview: &Overview, shows_script: bool) -> Html {
                         <code>{"optnone"}</code>{", which clang adds at -O0."}
                     </span>
                     <button onclick={optimize_anyway}>{"Optimize anyway"}</button>
+                </Notice>
+            }
+            if overview.is_all_noinline {
+                <Notice tone={Tone::Warning}>
+                    {with_code("Every function is marked `noinline`, which clang adds at -O0, so `inline` keeps their calls.")}
+                    <button onclick={inline_anyway}>{"Inline anyway"}</button>
                 </Notice>
             }
         </>

@@ -16,8 +16,9 @@ impl Pipeline {
 
     /// The options for `step` on `module`, and the moves that they force. One that names nothing is left out.
     pub(super) fn forcing(&self, step: usize, module: &Module) -> (Options, Vec<(ForcedMove, InstId)>) {
+        let Pipeline { ignore_optnone, ignore_noinline, .. } = *self;
         let (mut options, mut found) =
-            (Options { ignore_optnone: self.ignore_optnone, ..Options::default() }, Vec::new());
+            (Options { ignore_optnone, ignore_noinline, ..Options::default() }, Vec::new());
         for forced in self.forced_at(step) {
             let Some(function) = module.find_global(&forced.function) else { continue };
             let inst = match &forced.inst {

@@ -26,6 +26,7 @@ pub(crate) struct Pipeline {
     /// The user's script, if it is a pass, and its text.
     script: Option<(Pass, Rc<str>)>,
     ignore_optnone: bool,
+    ignore_noinline: bool,
     forced: Vec<ForcedMove>,
     /// The pass that killed an earlier worker. It and those after it are left out.
     halt: Option<Halt>,
@@ -52,6 +53,7 @@ impl Pipeline {
             passes,
             script,
             ignore_optnone: input.ignore_optnone,
+            ignore_noinline: input.ignore_noinline,
             forced: input.forced.clone(),
             halt,
             report,
@@ -72,6 +74,7 @@ impl Pipeline {
             passes: Vec::new(),
             script: None,
             ignore_optnone: input.ignore_optnone,
+            ignore_noinline: input.ignore_noinline,
             forced: Vec::new(),
             halt: None,
             report,
@@ -115,6 +118,10 @@ impl Pipeline {
         !self.ignore_optnone && self.passes.iter().any(|pass| !pass.reasons.is_empty())
     }
 
+    pub fn meets_only_noinline(&self, module: &Module) -> bool {
+        !self.ignore_noinline && crate::marks::noinline_bars(&self.passes, module)
+    }
+
     /// How many steps, the input included, go the same way in both pipelines.
     pub fn steps_in_common(&self, other: &Pipeline) -> usize {
         let [script, other_script] = [self, other].map(|it| it.script.as_ref().map(|(_, text)| text));
@@ -123,11 +130,12 @@ impl Pipeline {
                 && (self.name(step) != SCRIPT || script == other_script)
                 && self.forced_at(step).eq(other.forced_at(step))
         };
-        let last = if self.ignore_optnone == other.ignore_optnone {
-            self.last_step().min(other.last_step())
-        } else {
-            0
-        };
+        let last =
+            if (self.ignore_optnone, self.ignore_noinline) == (other.ignore_optnone, other.ignore_noinline) {
+                self.last_step().min(other.last_step())
+            } else {
+                0
+            };
         (0..=last).take_while(is_same).count()
     }
 

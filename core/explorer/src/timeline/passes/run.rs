@@ -89,7 +89,11 @@ impl Run {
     }
 
     pub fn advance_to(&mut self, pipeline: &Pipeline, step: usize) -> Result<(), Halt> {
-        (self.step..step).try_for_each(|_| self.advance(pipeline, &|_| false, &mut |_, _, _| {}).map(drop))
+        let outcome = (self.step..step)
+            .try_for_each(|_| self.advance(pipeline, &|_| false, &mut |_, _, _| {}).map(drop));
+        // Or the last pass would be blamed if what follows takes too long.
+        (pipeline.report)(Activity::Answering);
+        outcome
     }
 
     /// The followed functions that the next pass would change, if it is a function pass. Nothing is kept.

@@ -9,7 +9,7 @@ use passlens_ir::{Attr, AttrSet, Bundles, CallSite, Flag, Function, GlobalId, Mo
 use super::callee::{Callee, pad_type};
 use super::reasons::{Condition, Permission};
 use super::{Blocker, Inlining, cost};
-use crate::{Checklist, require};
+use crate::{Checklist, Options, require};
 
 /// How many instructions a caller may gain, on top of as many as it had.
 const GROWTH: usize = 1000;
@@ -38,25 +38,30 @@ pub(super) struct Caller<'a> {
     allowance: usize,
     pad_type: Option<TypeId>,
     ignores_optnone: bool,
+    ignores_noinline: bool,
 }
 
 impl<'a> Caller<'a> {
-    pub fn new(module: &Module, func: &'a Function, ignores_optnone: bool) -> Self {
+    pub fn new(module: &Module, func: &'a Function, options: &Options) -> Self {
         Self {
             func,
             analyses: Analyses::default(),
             allowance: GROWTH + func.all_insts().count(),
             pad_type: pad_type(module, func),
-            ignores_optnone,
+            ignores_optnone: options.ignore_optnone,
+            ignores_noinline: options.ignore_noinline,
         }
     }
 
     /// `optnone` is valid only with `noinline`, so whoever ignores the one ignores the other.
     fn permission(&self, site: CallSite) -> Option<Permission> {
         let [of_call, of_callee] = site.attr_lists().map(|list| &list.function);
-        let is_waived = self.ignores_optnone && of_callee.has(Flag::OptNone);
-        let is_forbidden = of_call.has(Flag::NoInline) || of_callee.has(Flag::NoInline) && !is_waived;
-        (!is_forbidden).then_some(Permission { is_waived })
+        match (of_callee.has(Flag::NoInline), of_callee.has(Flag::OptNone)) {
+            _ if of_call.has(Flag::NoInline) => None,
+            (false, _) => Some(Permission::Unmarked),
+            (true, true) => self.ignores_optnone.then_some(Permission::IgnoringOptNone),
+            (true, false) => self.ignores_noinline.then_some(Permission::IgnoringNoInline),
+        }
     }
 
     /// Counts the copy against the caller's allowance. `callee` is `None` if it may call the caller.

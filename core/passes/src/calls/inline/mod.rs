@@ -48,7 +48,7 @@ pub(crate) fn run(editor: &mut ModuleEditor) {
 /// `callees` lacks the functions that may call `function` back.
 fn inline_into(editor: &mut ModuleEditor, function: GlobalId, callees: &FxHashMap<GlobalId, Rc<Callee>>) {
     let body = editor.module().body(function).expect("it is defined").clone();
-    let mut caller = Caller::new(editor.module(), &body, editor.options().ignore_optnone);
+    let mut caller = Caller::new(editor.module(), &body, editor.options());
     let (mut plans, mut refusals) = (Vec::new(), Vec::new());
     for call in cfg::reverse_postorder(&body).into_iter().flat_map(|block| body.insts(block)) {
         let module = editor.module();

@@ -38,16 +38,18 @@ pub(crate) enum Plan {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Permission {
-    pub is_waived: bool,
+pub(super) enum Permission {
+    Unmarked,
+    IgnoringOptNone,
+    IgnoringNoInline,
 }
 
 impl Witness for Permission {
     fn evidence(&self) -> Prose {
-        if self.is_waived {
-            "only together with `optnone`, and both are ignored".into()
-        } else {
-            Prose::default()
+        match self {
+            Permission::Unmarked => Prose::default(),
+            Permission::IgnoringOptNone => "only together with `optnone`, and both are ignored".into(),
+            Permission::IgnoringNoInline => "the callee is, but you chose to ignore that".into(),
         }
     }
 }
