@@ -134,3 +134,30 @@ test("browses a module of 100,000 lines, and folds a huge function around the se
   await lens.panel.getByRole("button", { name: /lines folded/ }).first().click();
   await expect(lens.line("after", "store volatile i64 7800,")).toBeAttached();
 });
+
+test("the timeline and the panes take a keystroke's result together", async ({ lens, page }) => {
+  await lens.open({ ir: hoistable(), passes: "licm" });
+  await expect(lens.line("after", "%square = mul")).toBeVisible();
+  const drawn = await lens.panel.evaluateHandle((panel) => {
+    const texts: string[] = [];
+    const note = (): unknown => panel.ariaBusy === "false" && texts.push(panel.querySelector(".is-shown")?.textContent ?? "");
+    new MutationObserver(note).observe(panel, { attributeFilter: ["aria-busy"] });
+    return texts;
+  });
+  await lens.editor.getByText("%square").first().dblclick();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText("\n%cube = mul i64 %square, %k");
+  await expect(lens.line("before", "%cube = mul")).toBeVisible();
+  expect(await drawn.jsonValue()).toEqual([expect.stringContaining("%cube = mul")]);
+});
+
+test("workers of one build share its code, and the reader of lessons waits for one", async ({ lens, page }) => {
+  const fetched: string[] = [];
+  page.context().on("request", (request) => fetched.push(request.url()));
+  await lens.open();
+  await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0);
+  await lens.goToTab("Assembly");
+  await expect(lens.panel.locator(".asm-line").first()).toBeVisible();
+  expect(page.workers()).toHaveLength(3);
+  expect(fetched.filter((url) => /(tools|lessons)_bg/.test(url))).toEqual([expect.stringContaining("tools_bg")]);
+});

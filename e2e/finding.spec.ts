@@ -167,6 +167,56 @@ for (const file of ["switch.c", "matmul.c", "words.rs"]) {
   });
 }
 
+test("choosing the open decision again goes back to its instruction", async ({ lens, page }) => {
+  // So low that even the IR of one loop must be scrolled.
+  await page.setViewportSize({ width: 1440, height: 560 });
+  await open(lens, "switch.c");
+  const load = "%890 = load";
+  const views = {
+    IR: [lens.panel.locator(".listing"), lens.line("after", load)],
+    CFG: [sidesOf(lens).after.scroller, sidesOf(lens).after.row(load)],
+    Assembly: [lens.panel.locator(".asm-frame").last(), lens.panel.locator('[data-side="after"] .asm-line.is-selected').first()],
+  } as const;
+  await decision(lens, "the load %890").click();
+  for (const [tab, [pane, part]] of Object.entries(views)) {
+    await lens.goToTab(tab);
+    await expectInSight(part);
+    await pane.evaluate((it) => it.scrollTo(0, 2 * it.scrollTop + it.clientHeight > it.scrollHeight ? 0 : it.scrollHeight));
+    await expect(part).not.toBeInViewport();
+    await decision(lens, "the load %890").click();
+    await expectInSight(part);
+  }
+});
+
+test("a remark that opens under a graph leaves the selection in sight", async ({ lens }) => {
+  await open(lens, "matmul.c", { tab: "cfg", graphs: { overlay: "evolution" } });
+  const { after } = sidesOf(lens);
+  await expect(after.row("%51 = sext")).toContainText("sext(%0)");
+  await after.row("%34 = gep").click();
+  await expect(after.remark).toContainText("each iteration adds");
+  await expectInSight(after.row("%34 = gep"));
+});
+
+test("a function of C++ fits its pane, opens on a run that ends, and has its callees by name", async ({ lens }) => {
+  await open(lens, "containers.cpp", { tab: "cfg" });
+  const { after } = sidesOf(lens);
+  await expect(after.picture).toBeVisible();
+  expect((await boxOf(after.picture)).width).toBeLessThan((await boxOf(after.scroller)).width);
+  await lens.goToTab("Run");
+  await expect(lens.panel.locator(".run-outcome > p")).toHaveText([/^It returns/, /^It returns/]);
+  await lens.goToTab("Assembly");
+  await expect(lens.panel.locator(".asm-line").filter({ hasText: /call\s+std::vector<…>::begin/ }).first()).toHaveAttribute("title", /_ZNKSt6vector/);
+});
+
+test("the alias sets of Rust fit their pane, and Run says why no input ends", async ({ lens }) => {
+  await open(lens, "words.rs", { tab: "alias-sets" });
+  const { after } = sidesOf(lens);
+  await expect(after.picture).toBeVisible();
+  expect((await boxOf(after.picture)).width).toBeLessThan((await boxOf(after.scroller)).width);
+  await lens.goToTab("Run");
+  await expect(lens.panel.locator(".run-finding")).toContainText(/runs to its end on none of \d+ generated inputs. It calls code that is not in this module/);
+});
+
 test("Why goes by loop and by blocker, and can be filtered", async ({ lens, page }) => {
   await open(lens, "switch.c");
   await expect(lens.reasons.locator(".why-place").first()).toHaveText("loop %884, inside %14");

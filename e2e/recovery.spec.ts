@@ -10,11 +10,25 @@ async function breakLicm(page: Page, fault: string): Promise<void> {
       const post = self.postMessage.bind(self);
       self.postMessage = (json) => {
         post(json);
-        if (json.startsWith('{"Working"') && json.includes('"licm"')) { ${fault} }
+        if (typeof json === "string" && json.startsWith('{"Working"') && json.includes('"licm"')) { ${fault} }
       };
     }`;
     await route.fulfill({ response, body: `${prelude}\n${await response.text()}` });
   });
+}
+
+/** Lets the page's 15 seconds pass at once, when it hears that licm has begun. */
+async function skipPatience(page: Page): Promise<void> {
+  await page.clock.install();
+  await page.addInitScript(() => {
+    globalThis.Worker = class extends Worker {
+      constructor(url: string, options?: WorkerOptions) {
+        super(url, options);
+        this.addEventListener("message", ({ data }) => /^{"Working".*"licm"/.test(data) && console.log("licm"));
+      }
+    };
+  });
+  void page.waitForEvent("console", (message) => message.text() === "licm").then(() => page.clock.runFor(16_000));
 }
 
 const FAULTS = [
@@ -25,6 +39,7 @@ const FAULTS = [
 for (const [kind, fault, message] of FAULTS) {
   test(`when a pass ${kind}, it is named and the earlier steps remain`, async ({ lens, page }) => {
     await breakLicm(page, fault);
+    if (kind === "hangs") await skipPatience(page);
     await lens.open();
     await expect(page.getByRole("alert")).toContainText(message);
     await expect(lens.step("licm")).toHaveCount(0);

@@ -27,6 +27,7 @@ const SMALLEST = ["analysis", "passes"].flatMap((name) => ["--config", `profile.
 /** Each crate, and the name of the JavaScript module made from it. */
 const CRATES = {
   "passlens-page": "page",
+  "passlens-lesson-reader": "lessons",
   [FIRST_WORKER]: "core",
   "passlens-tools-worker": "tools",
   "passlens-python-worker": "python",
@@ -36,11 +37,14 @@ function modifiedAt(path) {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-/** Inlining a function into its only caller, as wasm-opt would, makes code that compresses worse. */
-const SHRINK = ["--one-caller-inline-max-function-size=20", "-Os"];
+/**
+ * Inlining a function into its only caller, as wasm-opt would, makes code that compresses worse. In the order
+ * of their names, the copies of a generic function stand together, and compress better.
+ */
+const SHRINK = ["--one-caller-inline-max-function-size=20", "-Os", "--reorder-functions-by-name", "--strip-debug"];
 /** The optimizer calls tiny accessors so often that they are worth their copies. */
 const QUICK = ["--always-inline-max-function-size=12", ...SHRINK];
-const TUNING = { page: SHRINK, core: QUICK, tools: QUICK, python: QUICK };
+const TUNING = { page: SHRINK, lessons: SHRINK, core: QUICK, tools: QUICK, python: QUICK };
 /** WebAssembly is a stream of bytes with no alignment. */
 const PACK = ["--lzma2=preset=9e,dict=4MiB,pb=0,lc=4", "--check=crc32"];
 
@@ -52,9 +56,10 @@ function bind(env, crate, name) {
   const wasm = join(bound, `${name}_bg.wasm`);
   const shipped = isPacked ? `${wasm}.packed` : wasm;
   if (modifiedAt(shipped) < modifiedAt(compiled)) {
-    const flags = ["--target", "web", "--no-typescript", "--remove-name-section", "--remove-producers-section"];
+    const isTuned = !options.dev && isInstalled("wasm-opt", env);
+    const flags = ["--target", "web", "--no-typescript", "--remove-producers-section", ...(isTuned ? [] : ["--remove-name-section"])];
     run("wasm-bindgen", [compiled, ...flags, "--out-dir", bound, "--out-name", name], env);
-    if (!options.dev && isInstalled("wasm-opt", env)) run("wasm-opt", [...TUNING[name], wasm, "-o", wasm], env);
+    if (isTuned) run("wasm-opt", [...TUNING[name], wasm, "-o", wasm], env);
     if (isPacked) run("xz", [...PACK, "--keep", "--force", "--suffix=.packed", wasm]);
   }
   for (const file of [join(bound, `${name}.js`), shipped]) cpSync(file, join(assets, basename(file)));

@@ -37,8 +37,8 @@ function report(what: string, samples: number[]): void {
   console.log(`${what.padEnd(62)} median ${at(50).padStart(10)}   p95 ${at(95).padStart(10)}   (${samples.length} samples)`);
 }
 
-async function sample(count: number, measure: (round: number) => Promise<number> | number): Promise<number[]> {
-  const samples: number[] = [];
+async function sample<T>(count: number, measure: (round: number) => Promise<T> | T): Promise<T[]> {
+  const samples: T[] = [];
   for (let round = 0; round < count; round++) samples.push(await measure(round));
   return samples;
 }
@@ -63,18 +63,31 @@ function renewed({ ir, passes }: Input, round: number): Input {
   return { ir: `${ir}; ${round}\n`, passes };
 }
 
+interface Delay {
+  milliseconds: number;
+  /** 1 if the very next frame has the result. */
+  frames: number;
+}
+
+function reportKeys(what: string, delays: Delay[]): void {
+  report(what, delays.map((it) => it.milliseconds));
+  console.log(`  in the next frame: ${delays.filter((it) => it.frames === 1).length} of ${delays.length}`);
+}
+
 /** From the event of `key` to the end of the first frame in which `selector` holds `text`. */
-async function timeKey(page: Page, key: string, selector: string, text: string): Promise<number> {
+async function timeKey(page: Page, key: string, selector: string, text: string): Promise<Delay> {
   const watch = await page.evaluateHandle(
     ([selector = "", text = ""]) => ({
-      elapsed: new Promise<number>((resolve) => {
+      elapsed: new Promise<Delay>((resolve) => {
+        let frames = 0;
         const pressed = ({ timeStamp }: Event): void => {
           const frame = (): void => {
+            frames++;
             if (!document.querySelector(selector)?.textContent?.includes(text)) {
               requestAnimationFrame(frame);
             } else {
               // A task that is queued during a frame runs once the frame is painted.
-              setTimeout(() => resolve(performance.now() - timeStamp));
+              setTimeout(() => resolve({ milliseconds: performance.now() - timeStamp, frames }));
             }
           };
           requestAnimationFrame(frame);
@@ -122,7 +135,7 @@ test("the worker beside one opt process", async ({ page, context }) => {
 });
 
 for (const tab of ["ir", "cfg"]) {
-  test(`typing and stepping in the ${tab} tab`, async ({ lens, page }) => {
+  test(`typing, stepping and selecting in the ${tab} tab`, async ({ lens, page }) => {
     await lens.open({ ...FUNCTION, view: { tab } });
     await expect(lens.panel).toContainText("%c.0, 1");
     // The inner loop's stride is typed over, so every key gives a new result.
@@ -137,7 +150,7 @@ for (const tab of ["ir", "cfg"]) {
       await page.keyboard.press("Shift+ArrowLeft");
       return timeKey(page, digit, ".tab-panel .is-shown", `%c.0, ${digit}`);
     });
-    report(`${tab} tab: keystroke to painted result`, typing);
+    reportKeys(`${tab} tab: keystroke to painted result`, typing);
 
     await lens.goToStep("input");
     await expect(lens.drawing).toHaveAttribute("data-step", "0");
@@ -149,12 +162,21 @@ for (const tab of ["ir", "cfg"]) {
     }
     const back = steps.slice(0, -1).reverse().map((step) => ["ArrowLeft", step]);
     const lap = [...back, ...steps.slice(1).map((step) => ["ArrowRight", step])];
-    const step = (round: number): Promise<number> => {
+    const step = (round: number): Promise<Delay> => {
       const [key, step] = lap[round % lap.length] ?? [];
       return timeKey(page, key ?? "", `.tab-panel .is-shown[data-step="${step}"]`, "%");
     };
     await expect(lens.timeline.locator('[data-verdict="pending"]')).toHaveCount(0);
-    report(`${tab} tab: step to a pass that has been drawn`, await sample(3 * lap.length, step));
+    reportKeys(`${tab} tab: step to a pass that has been drawn`, await sample(3 * lap.length, step));
+
+    // The arrow goes down the lines of a step, none of which has been selected before.
+    await lens.goToStep("sroa");
+    await lens.panel.locator(".listing, .is-shown .graph-scroller").first().focus();
+    const select = async (): Promise<Delay> => {
+      const others = await lens.drawing.locator(".is-selected").evaluateAll((all) => all.map((it) => `:not([data-item="${it.getAttribute("data-item")}"])`));
+      return timeKey(page, "ArrowDown", `.tab-panel .is-shown .is-selected[data-item]${others.join("")}`, "");
+    };
+    reportKeys(`${tab} tab: select the next line`, await sample(40, select));
   });
 }
 
@@ -242,7 +264,7 @@ if (process.env.MODULE) {
       if (round % 10 === 9) await page.waitForTimeout(PAUSE_MS);
       return timeKey(page, "q", ".source-pane .cm-content", `; ${"q".repeat(round + 1)}`);
     });
-    report("module: keystroke until the letter shows", typing);
+    reportKeys("module: keystroke until the letter shows", typing);
   });
 
   test("browsing a large module", async ({ lens, page }) => {

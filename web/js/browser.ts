@@ -2,6 +2,9 @@
 
 import { shownCard } from "./widgets/deck";
 
+export { loadLessonReader, readLesson, rewriteLesson } from "./loading/lesson-reader";
+export { startWorker } from "./loading/workers";
+
 export async function copyText(text: string, done: (copied: boolean) => void): Promise<void> {
   try {
     await navigator.clipboard.writeText(text);

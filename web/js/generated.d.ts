@@ -1,13 +1,19 @@
 // The modules that wasm-bindgen writes beside the bundles.
 
 declare module "*/page.js" {
-  export default function init(source: { module_or_path: Response }): Promise<unknown>;
+  export default function init(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
   export function start(root: Element): Promise<void>;
 }
 
 declare module "*/core.js" {
-  export default function init(source: { module_or_path: Response }): Promise<unknown>;
+  export default function init(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
   export function handle(json: string, ir: Uint8Array): void;
+}
+
+declare module "*/lessons.js" {
+  export { default } from "*/core.js";
+  export function read(text: string): string;
+  export function rewrite(text: string, step: number, document: string): string | undefined;
 }
 
 declare module "*/tools.js" {

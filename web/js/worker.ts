@@ -1,26 +1,31 @@
 // Runs the optimizer off the main thread. The worker's name says which build of web/worker it hosts.
 
-import { wasmSource } from "./loading/packed";
+import { compileWasm } from "./loading/packed";
 import { fetchPython } from "./loading/python";
+import type { Greeting } from "./loading/workers";
 
-async function load(): Promise<(json: string, ir: Uint8Array) => void> {
-  const [module, source] = await Promise.all(
+type Question = [json: string, ir: Uint8Array];
+type Handler = (...question: Question) => void;
+
+async function load(greeting?: Greeting): Promise<Handler> {
+  const [glue, code] = await Promise.all(
     self.name === "python"
-      ? [import("./python.js"), wasmSource("Python", fetchPython())]
+      ? [import("./python.js"), greeting?.code ?? compileWasm("Python", fetchPython())]
       : self.name === "tools"
-        ? [import("./tools.js"), wasmSource("tools")]
-        : [import("./core.js"), wasmSource("core")],
+        ? [import("./tools.js"), greeting?.code ?? compileWasm("tools")]
+        : [import("./core.js"), greeting?.code ?? compileWasm("core")],
   );
-  await module.default(source);
-  return module.handle;
+  if (greeting && !greeting.code) self.postMessage(code);
+  await glue.default({ module_or_path: code });
+  return glue.handle;
 }
 
-const ready = load();
+let ready: Promise<Handler> | undefined;
 
-// Set at once: a message that arrives during a top-level `await` is lost.
-self.onmessage = async ({ data }: MessageEvent<[json: string, ir: Uint8Array]>): Promise<void> => {
+self.onmessage = async ({ data }: MessageEvent<Greeting | Question>): Promise<void> => {
+  if (!Array.isArray(data)) return void (ready = load(data));
   try {
-    (await ready)(...data);
+    (await (ready ??= load()))(...data);
     // An idle worker collects no garbage, so a long text is freed by hand.
     (data[1].buffer as { transfer?: (length: number) => unknown }).transfer?.(0);
   } catch (error) {

@@ -148,7 +148,7 @@ pub struct RelatedQuery {
 }
 
 /// What to highlight for a selection, on either side of the step.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Related {
     /// The item, its copies and what it was merged with. For a C line, its instructions.
     pub same: BTreeSet<Item>,

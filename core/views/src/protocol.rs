@@ -23,7 +23,7 @@ pub trait Query: Clone + PartialEq + 'static {
 /// Declares a module's `Request` and `Response` enums, and ties each query to its answer.
 macro_rules! queries {
     (in $group:ident; $($variant:ident($query:ty) => $answer:ty,)*) => {
-        #[derive(Debug, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         pub enum Request { $($variant($query),)* }
 
         #[derive(Debug, serde::Serialize, serde::Deserialize)]
@@ -47,7 +47,7 @@ macro_rules! queries {
     };
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "a request is made once and serialized at once")]
 pub enum Request {
     Overview(overview::Request),

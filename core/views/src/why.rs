@@ -20,7 +20,7 @@ pub struct DecisionsQuery {
     pub place: Place,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Decision {
     /// The decision's number among those of its step and function, as in [`Place::decision`].
     pub index: usize,
@@ -45,7 +45,7 @@ pub struct Decision {
     pub filing: Option<Filing>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filing {
     /// From 0 for the decision that matters most. Those of one place, and of one cause in it, are adjacent.
     pub rank: usize,
@@ -55,7 +55,7 @@ pub struct Filing {
     pub cause: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceLine {
     pub file: String,
     pub line: u32,
@@ -131,7 +131,7 @@ impl Ruling {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
     pub outcome: Outcome,
     pub claim: Prose,

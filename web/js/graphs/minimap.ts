@@ -2,15 +2,21 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
-function rect(name: string, { x, y, width, height }: DOMRect): SVGRectElement {
-  const element = document.createElementNS(SVG, "rect");
-  for (const [key, value] of Object.entries({ class: name, x, y, width, height })) element.setAttribute(key, String(value));
+/** The class of a rectangle, then its left, top, width and height. */
+type Shape = [string, ...number[]];
+
+/** What each strip shows, so that a step or a key which changes nothing in it costs no layout. */
+const drawnIn = new WeakMap<Element, string>();
+
+function place(element: Element, [name, ...lengths]: Shape): Element {
+  element.setAttribute("class", name);
+  ["x", "y", "width", "height"].forEach((key, at) => element.setAttribute(key, String(lengths[at] ?? 0)));
   return element;
 }
 
 /** Reading attributes, unlike measuring, needs no layout. */
-function copyOf(shape: SVGRectElement, name: string): SVGRectElement {
-  return rect(name, new DOMRect(...[shape.x, shape.y, shape.width, shape.height].map((length) => length.baseVal.value)));
+function shapeOf(rect: SVGRectElement, name: string): Shape {
+  return [name, ...[rect.x, rect.y, rect.width, rect.height].map((length) => length.baseVal.value)];
 }
 
 function markOf(node: Element | undefined): string {
@@ -22,29 +28,36 @@ function markOf(node: Element | undefined): string {
 export function drawMap(strip: Element, scroller: Element): void {
   const graph = scroller.querySelector("svg");
   if (!graph) return;
-  const [map, nodes] = [document.createElementNS(SVG, "svg"), graph.querySelectorAll(".graph-node")];
-  map.setAttribute("viewBox", graph.getAttribute("viewBox") ?? "");
+  const [box, nodes] = [graph.getAttribute("viewBox") ?? "", graph.querySelectorAll(".graph-node")];
+  const shapes = [
+    ...[...graph.querySelectorAll<SVGRectElement>(".is-loop > .area")].map((area) => shapeOf(area, "map-loop")),
+    ...[...graph.querySelectorAll<SVGRectElement>(".graph-box")].map((box, at) => shapeOf(box, `map-node ${markOf(nodes[at])}`)),
+    sightOf(scroller),
+  ];
+  if (drawnIn.get(strip) === [box, shapes].join()) return;
+  drawnIn.set(strip, [box, shapes].join());
+  const map = document.createElementNS(SVG, "svg");
+  map.setAttribute("viewBox", box);
   // Stretched to the strip, even the smallest block can be seen and hit.
   map.setAttribute("preserveAspectRatio", "none");
-  map.append(
-    ...[...graph.querySelectorAll<SVGRectElement>(".is-loop > .area")].map((area) => copyOf(area, "map-loop")),
-    ...[...graph.querySelectorAll<SVGRectElement>(".graph-box")].map((box, at) => copyOf(box, `map-node ${markOf(nodes[at])}`)),
-    rect("map-sight", new DOMRect()),
-  );
+  map.append(...shapes.map((shape) => place(document.createElementNS(SVG, "rect"), shape)));
   strip.replaceChildren(map);
-  frameSight(strip, scroller);
 }
 
-export function frameSight(strip: Element, scroller: Element): void {
+function sightOf(scroller: Element): Shape {
   const graph = scroller.querySelector("svg");
   const toGraph = graph?.getScreenCTM()?.inverse();
-  if (!graph || !toGraph) return;
+  if (!graph || !toGraph) return ["map-sight"];
   const { x, y } = scroller.getBoundingClientRect();
   const corner = new DOMPoint(x, y).matrixTransform(toGraph);
   const { width, height } = graph.viewBox.baseVal;
   const [left, top] = [Math.max(corner.x, 0), Math.max(corner.y, 0)];
-  const sight = new DOMRect(left, top, Math.min(scroller.clientWidth * toGraph.a, width - left), Math.min(scroller.clientHeight * toGraph.d, height - top));
-  strip.querySelector(".map-sight")?.replaceWith(rect("map-sight", sight));
+  return ["map-sight", left, top, Math.min(scroller.clientWidth * toGraph.a, width - left), Math.min(scroller.clientHeight * toGraph.d, height - top)];
+}
+
+export function frameSight(strip: Element, scroller: Element): void {
+  drawnIn.delete(strip);
+  for (const sight of strip.querySelectorAll(".map-sight")) place(sight, sightOf(scroller));
 }
 
 /** How far `scroller` must move to have in its middle what the map has under the pointer. */

@@ -2,13 +2,13 @@
 
 import { XzReadableStream } from "xz-decompress";
 
-/** What wasm-bindgen's `init` takes. A dev build, or one made without xz, is not packed. */
-export async function wasmSource(
+/** A dev build, or one made without xz, is not packed. */
+export async function compileWasm(
   name: string,
   fetched: Promise<Response> = fetch(new URL(`${name}_bg.wasm${IS_PACKED ? ".packed" : ""}`, import.meta.url)),
-): Promise<{ module_or_path: Response }> {
+): Promise<WebAssembly.Module> {
   const response = await fetched;
   if (!response.ok || !response.body) throw new Error(`the site answered ${response.status} for ${name}`);
   const body = IS_PACKED ? new XzReadableStream(response.body) : response.body;
-  return { module_or_path: new Response(body, { headers: { "Content-Type": "application/wasm" } }) };
+  return WebAssembly.compileStreaming(new Response(body, { headers: { "Content-Type": "application/wasm" } }));
 }

@@ -15,7 +15,7 @@ use crate::state::{Page, use_page};
 use crate::widgets::{plural, with_code};
 
 /// The lines are drawn in pages of this many: the one at the top of the screen, one above and two below.
-const PAGE_LINES: usize = 100;
+const PAGE_LINES: usize = 50;
 
 /// Code that is compared by identity, since it can be very long.
 #[derive(Clone)]
@@ -81,9 +81,9 @@ pub fn Pane(Props { code, side }: &Props) -> Html {
     let top_page = use_state_eq(|| 0);
     let line_count = code.0[side].as_ref().map_or(0, |code| code.lines.len());
     let scroller = Scroller { frame: use_node_ref(), sheet: use_node_ref(), line_count };
-    use_effect_with((code.clone(), page.marks.focus()), {
+    use_effect_with((code.clone(), page.marks.focus(), page.work.pointings), {
         let scroller = scroller.clone();
-        move |(code, focus)| {
+        move |(code, focus, _)| {
             if let Some(line) = code.0[side].as_ref().ok().and_then(|code| line_to_show(code, *focus)) {
                 scroller.reveal(line);
             }

@@ -5,7 +5,13 @@ use std::rc::Rc;
 use gloo_events::EventListener;
 use passlens_views::protocol::{Message, Report};
 use wasm_bindgen::prelude::*;
-use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{MessageEvent, Worker};
+
+#[wasm_bindgen(raw_module = "./browser.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = startWorker)]
+    fn start_worker(name: &str) -> Worker;
+}
 
 /// A build of web/worker. Each can do all that those before it can.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -23,11 +29,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn open(build: Build, hear: impl Fn(Report) + Clone + 'static) -> Self {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        options.set_name(["core", "tools", "python"][build as usize]);
-        let worker =
-            Worker::new_with_options("assets/worker.js", &options).expect_throw("cannot start a worker");
+        let worker = start_worker(["core", "tools", "python"][build as usize]);
         let on_error = EventListener::new(&worker, "error", {
             let hear = hear.clone();
             move |_| {

@@ -1,15 +1,16 @@
 //! Asking a worker from inside a component.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use passlens_views::protocol::Query;
 use passlens_views::{Input, Problem};
 use yew::prelude::*;
 
-use super::Engine;
+use super::{AnyQuery, Engine};
 
 /// The state of a question that changes over time.
-pub struct Reply<A> {
+pub struct Reply<A: ?Sized> {
     /// The last good answer. It stays while a newer question is pending or has failed, so nothing flickers.
     pub value: Option<Rc<A>>,
     /// The input that `value` is about.
@@ -19,13 +20,13 @@ pub struct Reply<A> {
     pub pending: bool,
 }
 
-impl<A> Default for Reply<A> {
+impl<A: ?Sized> Default for Reply<A> {
     fn default() -> Self {
         Reply { value: None, input: None, problem: None, pending: false }
     }
 }
 
-impl<A> Reply<A> {
+impl<A: ?Sized> Reply<A> {
     /// The answer to the question as it is now, and never to an earlier one.
     pub fn current(&self) -> Option<&Rc<A>> {
         self.value.as_ref().filter(|_| !self.pending && self.problem.is_none())
@@ -43,6 +44,13 @@ impl<A> Reply<A> {
 /// Asks `engine` whenever `question` changes. Without a question the reply is empty.
 #[hook]
 pub fn use_answer<Q: Query>(engine: &Engine, question: Option<(Rc<Input>, Q)>) -> Reply<Q::Answer> {
+    let question = question.map(|(input, query)| (input, AnyQuery::new(query)));
+    let Reply { value, input, problem, pending } = use_any_answer(engine, question);
+    Reply { value: value.and_then(|value| value.downcast().ok()), input, problem, pending }
+}
+
+#[hook]
+fn use_any_answer(engine: &Engine, question: Option<(Rc<Input>, AnyQuery)>) -> Reply<dyn Any> {
     let reply = use_mut_ref(Reply::default);
     let redraw = use_force_update();
     // A memo, unlike an effect, runs during this render: a remembered answer is drawn in the same frame.
@@ -51,16 +59,19 @@ pub fn use_answer<Q: Query>(engine: &Engine, question: Option<(Rc<Input>, Q)>) -
             reply.take();
             return None;
         };
-        if let Some(answer) = engine.recall(&input, &query) {
+        let ticket = engine.ticket_for(query);
+        if let Some(answer) = engine.recall(&input, &ticket) {
             reply.borrow_mut().settle(input, Ok(answer));
-            return None;
+        } else {
+            reply.borrow_mut().pending = true;
+            let (reply, about) = (reply.clone(), input.clone());
+            let deliver = move |answer| {
+                reply.borrow_mut().settle(about, answer);
+                redraw.force_update();
+            };
+            engine.ask(input, &ticket, Box::new(deliver));
         }
-        reply.borrow_mut().pending = true;
-        let reply = reply.clone();
-        Some(engine.ask(input.clone(), query, move |answer| {
-            reply.borrow_mut().settle(input, answer);
-            redraw.force_update();
-        }))
+        Some(ticket)
     });
     let Reply { value, input, problem, pending } = &*reply.borrow();
     Reply { value: value.clone(), input: input.clone(), problem: problem.clone(), pending: *pending }

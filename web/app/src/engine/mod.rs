@@ -2,6 +2,7 @@
 
 mod connection;
 mod hook;
+mod question;
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -9,11 +10,12 @@ use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use gloo_timers::callback::{Interval, Timeout};
-use passlens_views::protocol::{Activity, Halt, Kept, Message, Origin, Query, Report, Request, Response};
+use passlens_views::protocol::{Activity, Halt, Kept, Message, Origin, Report, Response};
 use passlens_views::{Input, Problem};
 
 use connection::{Build, Connection};
 pub use hook::{Reply, use_answer};
+use question::{Answer, AnyQuery, Memory, Question, Ticket};
 
 /// How long the worker may stay silent, as it does during one pass, before it is given up on.
 const PATIENCE_SECONDS: u32 = 15;
@@ -21,7 +23,8 @@ const PATIENCE_SECONDS: u32 = 15;
 const STALE_PATIENCE_SECONDS: u32 = 2;
 const HEAVY_TEXT_BYTES: usize = 2 << 20;
 const IDLE_SECONDS: u32 = 5;
-const REMEMBERED_ANSWERS: usize = 128;
+/// A longer text takes long enough that its timeline should be drawn as soon as it is known.
+const LIGHT_TEXT_BYTES: usize = 100_000;
 /// Longer than the gap between two keys of someone typing.
 const TYPING_PAUSE_MS: u32 = 500;
 
@@ -43,18 +46,6 @@ pub enum Job {
     Grade,
 }
 
-/// Dropping a ticket withdraws its question.
-pub struct Ticket {
-    _alive: Rc<()>,
-}
-
-struct Question {
-    input: Rc<Input>,
-    request: Box<dyn Fn() -> Request>,
-    deliver: Box<dyn FnOnce(Result<Response, Problem>)>,
-    ticket: Weak<()>,
-}
-
 #[derive(Default)]
 struct State {
     connection: Option<Connection>,
@@ -72,8 +63,9 @@ struct State {
     silent_seconds: u32,
     watchdog: Option<Interval>,
     halt: Option<(Rc<Input>, Halt)>,
-    /// Queries with their answers, all about one input, so that going back to a step draws at once.
-    memory: (Rc<Input>, VecDeque<Box<dyn Any>>),
+    memory: Memory,
+    /// The queries whose answers fill the panes.
+    on_show: Vec<Weak<AnyQuery>>,
 }
 
 impl PartialEq for Engine {
@@ -83,6 +75,19 @@ impl PartialEq for Engine {
 }
 
 impl State {
+    /// After an edit, what the panes will ask goes before the overview, so that all is drawn in one frame.
+    fn ask_ahead(&mut self, input: &Rc<Input>, overview: &Ticket) {
+        let is_edit = self.loaded.as_ref().is_some_and(|last| last.passes == input.passes && last != input);
+        if is_edit && input.ir.len() <= LIGHT_TEXT_BYTES {
+            self.waiting.extend(self.on_show.iter().filter_map(Weak::upgrade).map(|query| Question {
+                input: input.clone(),
+                query: (*query).clone(),
+                deliver: None,
+                ticket: Rc::downgrade(overview),
+            }));
+        }
+    }
+
     fn outgrow_core(&mut self) {
         self.has_outgrown_core = true;
         if let Some(question) = self.running.take() {
@@ -101,44 +106,33 @@ impl State {
     }
 }
 
-impl Question {
-    fn is_wanted(&self) -> bool {
-        self.ticket.strong_count() > 0
-    }
-}
-
 impl Engine {
     pub fn new(job: Job) -> Self {
         Engine(Rc::new(RefCell::new(State { job, ..State::default() })))
     }
 
+    fn ticket_for(&self, query: AnyQuery) -> Ticket {
+        let (ticket, on_show) = (Rc::new(query), &mut self.0.borrow_mut().on_show);
+        on_show.retain(|other| other.strong_count() > 0);
+        on_show.extend(ticket.is_for_pane().then(|| Rc::downgrade(&ticket)));
+        ticket
+    }
+
+    fn recall(&self, input: &Rc<Input>, query: &AnyQuery) -> Option<Rc<dyn Any>> {
+        self.0.borrow().memory.recall(input, query)
+    }
+
     /// Calls `deliver` with the answer, later, unless the ticket has been dropped by then.
-    pub fn ask<Q: Query>(
-        &self,
-        input: Rc<Input>,
-        query: Q,
-        deliver: impl FnOnce(Result<Rc<Q::Answer>, Problem>) + 'static,
-    ) -> Ticket {
-        let alive = Rc::new(());
-        let (engine, about, asked) = (Rc::downgrade(&self.0), input.clone(), query.clone());
-        let deliver = move |response: Result<Response, Problem>| {
-            let mismatch = || Problem::new("the worker answered another question");
-            let answer =
-                response.and_then(|response| Q::answer_in(response).map(Rc::new).ok_or_else(mismatch));
-            if let (Ok(answer), Some(engine)) = (&answer, engine.upgrade()) {
-                Engine(engine).remember(about, asked, answer.clone());
-            }
-            deliver(answer);
-        };
+    fn ask(&self, input: Rc<Input>, ticket: &Ticket, deliver: Box<dyn FnOnce(Answer)>) {
         self.await_pause_before(&input);
-        self.0.borrow_mut().waiting.push_back(Question {
-            input,
-            request: Box::new(move || query.clone().into_request()),
-            deliver: Box::new(deliver),
-            ticket: Rc::downgrade(&alive),
-        });
+        let mut state = self.0.borrow_mut();
+        if ticket.is_overview() {
+            state.ask_ahead(&input, ticket);
+        }
+        let (query, ticket) = ((**ticket).clone(), Rc::downgrade(ticket));
+        state.waiting.push_back(Question { input, query, deliver: Some(deliver), ticket });
+        drop(state);
         self.send_next();
-        Ticket { _alive: alive }
     }
 
     fn await_pause_before(&self, input: &Rc<Input>) {
@@ -150,21 +144,6 @@ impl Engine {
             });
             state.pause = Some(Timeout::new(TYPING_PAUSE_MS, move || resume(())));
         }
-    }
-
-    fn remember<Q: Query>(&self, input: Rc<Input>, query: Q, answer: Rc<Q::Answer>) {
-        let memory = &mut self.0.borrow_mut().memory;
-        if memory.0 != input {
-            *memory = (input, VecDeque::new());
-        }
-        memory.1.push_front(Box::new((query, answer)));
-        memory.1.truncate(REMEMBERED_ANSWERS);
-    }
-
-    fn recall<Q: Query>(&self, input: &Rc<Input>, query: &Q) -> Option<Rc<Q::Answer>> {
-        let (about, entries) = &self.0.borrow().memory;
-        let mut entries = entries.iter().filter_map(|entry| entry.downcast_ref::<(Q, Rc<Q::Answer>)>());
-        entries.find(|(asked, _)| asked == query && about == input).map(|(_, answer)| answer.clone())
     }
 
     fn send_next(&self) {
@@ -202,7 +181,7 @@ impl Engine {
                 .as_ref()
                 .filter(|(input, _)| *input == question.input)
                 .map(|(_, halt)| halt.clone()),
-            request: (question.request)(),
+            request: question.query.request.clone(),
         };
         state
             .connection
@@ -243,12 +222,25 @@ impl Engine {
         }
     }
 
-    fn finish(&self, answer: Result<Response, Problem>) {
-        let question = self.0.borrow_mut().running.take();
-        self.0.borrow_mut().silent_seconds = 0;
-        if let Some(question) = question.filter(Question::is_wanted) {
-            (question.deliver)(answer);
+    fn finish(&self, response: Result<Response, Problem>) {
+        let mut state = self.0.borrow_mut();
+        state.silent_seconds = 0;
+        let mut deliveries = Vec::new();
+        if let Some(question) = state.running.take().filter(Question::is_wanted) {
+            let answer = response.and_then(|response| question.query.answer_in(response));
+            match &answer {
+                Ok(answer) => state.memory.keep(&question, answer.clone()),
+                Err(_) => state.waiting.retain(|next| next.deliver.is_some() || next.input != question.input),
+            }
+            // Several components often ask the same.
+            let is_same = |next: &Question| next.query == question.query && next.input == question.input;
+            let (same, others): (VecDeque<_>, _) = state.waiting.drain(..).partition(is_same);
+            state.waiting = others;
+            let wanted = [question].into_iter().chain(same).filter(Question::is_wanted);
+            deliveries.extend(wanted.filter_map(|it| Some((it.deliver?, answer.clone()))));
         }
+        drop(state);
+        deliveries.into_iter().for_each(|(deliver, answer)| deliver(answer));
         self.send_next();
     }
 

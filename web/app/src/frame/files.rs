@@ -103,7 +103,7 @@ fn open_text(page: &Page, name: &str, text: String) {
     let is_cpp = CPP_ENDINGS.iter().any(|ending| name.ends_with(ending));
     let empty = Input { ir: "".into(), forced: Vec::new(), ..(*page.document.input).clone() };
     if name.ends_with(".toml") {
-        lessons::play(page, text.into());
+        lessons::play(page, text.into(), false);
     } else if name.ends_with(".py") {
         script::replace(page, &format!("{name} is now the script."), Some(text.into()));
     } else if is_cpp || name.ends_with(".c") {

@@ -54,7 +54,7 @@ fn matching(catalog: &[PassEntry], word: &str) -> Vec<PassEntry> {
 
 #[component]
 pub fn PipelineField(props: &Props) -> Html {
-    let catalog = use_page().catalog;
+    let catalog = use_page().catalog.clone();
     let field = use_node_ref();
     let word = use_state_eq(|| None::<String>);
     let active = use_state_eq(|| None::<usize>);

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use passlens_views::Item;
+use passlens_views::graphs::Remark;
+use passlens_views::{Item, Pair};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
@@ -46,7 +47,7 @@ fn name(focus: Option<Item>) -> Option<String> {
     focus.map(|item| item.to_string())
 }
 
-/// Keeps `focus` in sight, and returns the way to move the camera.
+/// Keeps `focus` in sight, also when `remarks` take room from the graphs, and returns the way to move the camera.
 #[hook]
 pub fn use_camera(
     page: &Page,
@@ -54,6 +55,7 @@ pub fn use_camera(
     drawn: Rc<Drawn>,
     step: Option<usize>,
     focus: Option<Item>,
+    remarks: Option<Rc<Pair<Remark>>>,
 ) -> Callback<Motion> {
     let lens: Rc<RefCell<Option<Lens>>> = use_mut_ref(|| None);
     // Another function starts afresh, at a readable size and at the top.
@@ -78,9 +80,9 @@ pub fn use_camera(
             }
         }
     });
-    use_effect_with(focus, {
+    use_effect_with((focus, page.work.pointings, remarks), {
         let lens = lens.clone();
-        move |&focus| lens.borrow().iter().for_each(|lens| lens.follow(name(focus)))
+        move |&(focus, ..)| lens.borrow().iter().for_each(|lens| lens.follow(name(focus)))
     });
     Callback::from(move |motion| {
         let Some(lens) = &*lens.borrow() else { return };

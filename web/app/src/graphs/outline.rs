@@ -9,7 +9,7 @@ use crate::widgets::{Finder, Menu};
 
 #[component]
 pub fn OutlineMenu() -> Html {
-    let is_large = use_page().overview.is_some_and(|overview| overview.is_large);
+    let is_large = use_page().overview.as_ref().is_some_and(|overview| overview.is_large);
     html! { if is_large { <Menu label="Outline"><Outline /></Menu> } }
 }
 

@@ -95,7 +95,8 @@ pub fn Stage(props: &Props) -> Html {
     let page = use_page();
     let root = use_node_ref();
     let drawn = use_layout(&props.graphs, &props.room_for);
-    let camera = use_camera(&page, &root, drawn.clone(), props.step, props.focus.or(page.marks.focus()));
+    let focus = props.focus.or(page.marks.focus());
+    let camera = use_camera(&page, &root, drawn.clone(), props.step, focus, props.remarks.clone());
     let onpick = props
         .onpick
         .clone()

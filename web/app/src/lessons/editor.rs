@@ -1,10 +1,9 @@
 //! The text of the open lesson, to edit. Each change is saved with the draft.
 
-use passlens_views::lesson::Lesson;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
-use super::turn_to;
+use super::{reader, turn_to};
 use crate::state::{Action, use_page};
 use crate::widgets::{Dialog, download};
 
@@ -18,7 +17,7 @@ pub fn LessonEditor(Props { onclose }: &Props) -> Html {
     let page = use_page();
     let text = page.work.lesson.clone().unwrap_or_default();
     let at_first = use_state(|| page.work.lesson.clone());
-    let parsed = Lesson::parse(&text);
+    let parsed = reader::read(&text);
     let oninput = page.callback(|page, event: InputEvent| {
         page.work
             .dispatch(Action::EditLesson(event.target_unchecked_into::<HtmlTextAreaElement>().value().into()))

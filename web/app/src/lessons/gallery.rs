@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use passlens_views::lesson::{Lesson, template};
+use passlens_views::lesson::template;
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
-use super::play;
+use super::{play, reader};
 use crate::script;
-use crate::state::{Action, use_page};
+use crate::state::use_page;
 use crate::widgets::{Dialog, with_code};
 
 #[wasm_bindgen(raw_module = "./browser.js")]
@@ -29,7 +29,7 @@ pub fn Gallery() -> Html {
         let set_open = set_open.clone();
         move |page, text| {
             set_open.emit(false);
-            play(page, text);
+            play(page, text, false);
         }
     });
     let assign = page.callback({
@@ -40,10 +40,10 @@ pub fn Gallery() -> Html {
         }
     });
     let write = page.callback({
-        let onchoose = onchoose.clone();
+        let set_open = set_open.clone();
         move |page, _| {
-            onchoose.emit(template(&page.document).into());
-            page.work.dispatch(Action::BeginAuthoring);
+            set_open.emit(false);
+            play(page, template(&page.document).into(), true);
         }
     });
     html! {
@@ -74,12 +74,13 @@ fn Cards(CardsProps { onchoose }: &CardsProps) -> Html {
                 let texts = |list| {
                     js_sys::Array::from(&list).iter().filter_map(|it| it.as_string()).map(Rc::from).collect()
                 };
+                reader::load().await;
                 files.set(Some(fetch_lessons().await.map(texts)));
             })
         }
     });
     let card = |text: &Rc<str>| {
-        let (title, summary) = match Lesson::parse(text) {
+        let (title, summary) = match reader::read(text) {
             Ok(lesson) => (lesson.title, lesson.summary),
             Err(error) => ("A lesson that cannot be read".into(), error),
         };

@@ -3,6 +3,7 @@
 mod editor;
 mod gallery;
 mod question;
+mod reader;
 
 use std::rc::Rc;
 
@@ -15,12 +16,38 @@ use crate::engine::use_answer;
 use crate::state::{Action, Page, use_page};
 use crate::widgets::{Notice, PlainProse, Tone, use_shortcuts};
 pub use gallery::Gallery;
+pub use reader::with_document;
 
 /// Opens a lesson, given as the text of its file, at its first step.
-pub fn play(page: &Page, text: Rc<str>) {
-    let document =
-        Lesson::parse(&text).map_or_else(|_| (*page.document).clone(), |lesson| lesson.document(0));
-    page.open(Link::new(document, View::default()).with_lesson(Some(text.to_string())), None);
+pub fn play(page: &Page, text: Rc<str>, is_authoring: bool) {
+    let page = page.clone();
+    wasm_bindgen_futures::spawn_local(async move {
+        reader::load().await;
+        let document =
+            reader::read(&text).map_or_else(|_| (*page.document).clone(), |lesson| lesson.document(0));
+        page.open(Link::new(document, View::default()).with_lesson(Some(text.to_string())), None);
+        if is_authoring {
+            page.work.dispatch(Action::BeginAuthoring);
+        }
+    });
+}
+
+/// Whether the reader has been loaded, which it is once it `is_needed`.
+#[hook]
+fn use_reader(is_needed: bool) -> bool {
+    let is_loaded = use_state_eq(|| false);
+    use_effect_with(is_needed, {
+        let is_loaded = is_loaded.setter();
+        move |&is_needed| {
+            wasm_bindgen_futures::spawn_local(async move {
+                if is_needed {
+                    reader::load().await;
+                }
+                is_loaded.set(is_needed);
+            })
+        }
+    });
+    *is_loaded
 }
 
 /// Shows a step of the lesson that is open. The player then sets its scene.
@@ -38,8 +65,9 @@ pub fn paragraphs(text: &str) -> Html {
 pub fn Player() -> Html {
     let page = use_page();
     let editing = use_state(|| false);
-    let parsed = use_memo(page.work.lesson.clone(), |text| {
-        text.as_deref().map(|text| Lesson::parse(text).map(Rc::new))
+    let can_read = use_reader(page.work.lesson.is_some());
+    let parsed = use_memo(page.work.lesson.clone().filter(|_| can_read), |text| {
+        text.as_deref().map(|text| reader::read(text).map(Rc::new))
     });
     let Some(parsed) = &*parsed else { return html! {} };
     let edit = Callback::from({

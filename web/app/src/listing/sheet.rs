@@ -88,7 +88,7 @@ fn use_window(listing: &Shared, focus: Option<Item>) -> (Range<usize>, Callback<
 fn use_motion(page: &Page, listing: &Shared, focus: Option<Item>) -> NodeRef {
     let scroller = use_node_ref();
     let drawn = use_mut_ref(|| None);
-    use_effect_with((listing.clone(), focus), {
+    use_effect_with((listing.clone(), focus, page.work.pointings), {
         let (scroller, place) = (scroller.clone(), page.place.clone());
         move |_| {
             let Some(scroller) = scroller.cast::<Element>() else { return };

@@ -5,6 +5,7 @@ mod link;
 mod marks;
 mod work;
 
+use std::ops::Deref;
 use std::rc::Rc;
 
 use passlens_views::link::Link;
@@ -20,8 +21,20 @@ pub use link::{Storable, use_link};
 pub use marks::Marks;
 pub use work::{Action, Work};
 
+/// Every event handler holds a copy, so it is one pointer.
 #[derive(Clone, PartialEq)]
-pub struct Page {
+pub struct Page(Rc<PageState>);
+
+impl Deref for Page {
+    type Target = PageState;
+
+    fn deref(&self) -> &PageState {
+        &self.0
+    }
+}
+
+#[derive(PartialEq)]
+pub struct PageState {
     pub document: Rc<Document>,
     pub view: Rc<View>,
     /// The last input that could be optimized. The views are of this, even while the text is broken.
@@ -72,9 +85,14 @@ impl Page {
         self.change_view(move |view| view.select(item));
     }
 
+    /// Changes the view, and brings its focus into sight even if that is as it was.
+    pub fn point(&self, change: impl FnOnce(&mut View) + 'static) {
+        self.work.dispatch(Action::Point(Box::new(change)));
+    }
+
     /// Highlights `item` in every view and brings it into sight, leaving the selection as it is.
     pub fn spotlight(&self, item: Item) {
-        self.change_view(move |view| view.spotlight = Some(item));
+        self.point(move |view| view.spotlight = Some(item));
     }
 
     /// The step that `reply` is about, once it has come.
@@ -115,14 +133,14 @@ pub fn use_page() -> Page {
 #[hook]
 pub fn use_query<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
     let page = use_page();
-    use_answer(&page.engine, page.input.zip(query))
+    use_answer(&page.engine, page.input.clone().zip(query))
 }
 
 /// Asks the worker that runs and compiles, about the input on show.
 #[hook]
 pub fn use_tools<Q: Query>(query: Option<Q>) -> Reply<Q::Answer> {
     let page = use_page();
-    use_answer(&page.tools, page.input.zip(query))
+    use_answer(&page.tools, page.input.clone().zip(query))
 }
 
 /// Asks for a view that can be in textbook notation, which only the worker with the tools can spell.
@@ -169,7 +187,7 @@ pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {
         (None, problem) => (problem.clone(), problem.is_none()),
     };
     let input = fresh.input;
-    Page {
+    Page(Rc::new(PageState {
         document,
         view,
         input,
@@ -184,5 +202,5 @@ pub fn use_page_of(work: UseReducerHandle<Work>) -> Page {
         tools,
         checker,
         work,
-    }
+    }))
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use passlens_views::bookmark::{Bookmark, RestoreQuery, Restored};
-use passlens_views::lesson::{self, Scene};
+use passlens_views::lesson::Scene;
 use passlens_views::link::Link;
 use passlens_views::{Document, Input, View};
 use yew::Reducible;
@@ -19,6 +19,8 @@ pub struct Work {
     pub restoring: Option<Rc<RestoreQuery>>,
     /// Counts the documents opened, so that whatever belongs to one can be reset for the next.
     pub opened: u32,
+    /// Counts the requests to see the focus, which the user may have scrolled away from since the last.
+    pub pointings: u32,
     /// Whether the browser has an entry of its history for this work already.
     pub is_from_history: bool,
     /// The draft that the document was opened from. A link or an example has none.
@@ -47,6 +49,7 @@ type Change = Box<dyn FnOnce(&mut Document, &mut View)>;
 
 pub enum Action {
     Look(Box<dyn FnOnce(&mut View)>),
+    Point(Box<dyn FnOnce(&mut View)>),
     Edit(Box<dyn FnOnce(&mut Document)>),
     /// Replaces the IR with a text that may need repair.
     Paste(Rc<str>),
@@ -136,7 +139,7 @@ impl Work {
     fn write_into_lesson(&mut self) {
         let text = self.lesson.as_deref().filter(|_| self.view.authoring);
         if let Some(text) =
-            text.and_then(|text| lesson::with_document(text, self.view.lesson_step, &self.document))
+            text.and_then(|text| crate::lessons::with_document(text, self.view.lesson_step, &self.document))
         {
             self.lesson = Some(text.into());
         }
@@ -169,6 +172,10 @@ impl Reducible for Work {
         let opened = self.opened + 1;
         match action {
             Action::Look(change) => change(Rc::make_mut(&mut work.view)),
+            Action::Point(change) => {
+                change(Rc::make_mut(&mut work.view));
+                work.pointings += 1;
+            }
             Action::Edit(change) => work.edit(change),
             Action::Paste(text) => {
                 work.edit(|document| document.set_ir(text));

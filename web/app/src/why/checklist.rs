@@ -54,7 +54,7 @@ pub fn Checklist(Props { decision, stale }: &Props) -> Html {
     let after_shown = blockers.iter().skip_while(|&&blocker| Some(blocker) != page.view.spotlight).nth(1);
     let show_blocker = after_shown.or(blockers.first()).map(|&blocker| {
         page.callback(move |page, _| {
-            page.change_view(move |view| (view.selection, view.spotlight) = (Some(subject), Some(blocker)))
+            page.point(move |view| (view.selection, view.spotlight) = (Some(subject), Some(blocker)))
         })
     });
     html! {

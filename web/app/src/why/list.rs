@@ -72,7 +72,7 @@ pub fn List(Props { decisions, stale }: &Props) -> Html {
             move |page, _| {
                 let decisions = decisions.clone();
                 clicked.set(Some(index));
-                page.change_view(move |view| choose(view, &decisions[index], view.decision.is_some()));
+                page.point(move |view| choose(view, &decisions[index], view.decision.is_some()));
             }
         });
         let is_open = open == Some(index);

@@ -17,7 +17,7 @@ use crate::widgets::Deck;
 /// The decisions of the step on show.
 #[hook]
 pub fn use_decisions() -> Reply<Vec<Decision>> {
-    let place = use_page().place.map(|place| match place.after {
+    let place = use_page().place.clone().map(|place| match place.after {
         // The first pipeline's reasons are of its side.
         After::Rival(_) => Place::new(place.function, place.step),
         _ => place.whole_step(),
