@@ -1,6 +1,6 @@
 //! The key under which value numbering finds instructions that do the same.
 
-use passlens_ir::{Access, Align, AttrListId, Function, InstId, Op, Tail, TypeId, Value};
+use passlens_ir::{Access, Align, AttrListId, Function, InstId, Op, Tail, TypeId, Value, sort_by_key};
 use smallvec::SmallVec;
 
 /// An operation and its operands, without the promises that merging two instructions can reconcile.
@@ -18,7 +18,7 @@ impl Expression {
         operands.iter_mut().for_each(|operand| *operand = rename(*operand));
         let mut op = func[inst].op;
         match &mut op {
-            Op::Binary(binary) if binary.is_commutative() => operands.sort_unstable(),
+            Op::Binary(binary) if binary.is_commutative() && operands[0] > operands[1] => operands.swap(0, 1),
             Op::ICmp(predicate) if operands[0] > operands[1] => {
                 operands.swap(0, 1);
                 *predicate = predicate.swapped();
@@ -31,7 +31,7 @@ impl Expression {
             Op::Call(call) => (call.attrs, call.tail) = (AttrListId::EMPTY, Tail::Unmarked),
             Op::Phi => {
                 let mut pairs: SmallVec<[_; 4]> = func.named_blocks(inst).iter().zip(operands).collect();
-                pairs.sort_unstable();
+                sort_by_key(&mut pairs, |&pair| pair);
                 operands = pairs.into_iter().map(|(_, value)| value).collect();
             }
             _ => {}

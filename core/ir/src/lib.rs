@@ -25,6 +25,7 @@ mod op;
 pub mod parse;
 pub mod print;
 pub mod repair;
+mod sort;
 mod source_lines;
 mod triples;
 mod types;
@@ -53,6 +54,7 @@ pub use op::{
     Access, BinOp, Bundle, Bundles, Call, CallConv, CastOp, Flags, FloatPredicate, Indices, IntPredicate, Op,
     Ordering, RmwOp, Tail,
 };
+pub use sort::sort_by_key;
 pub use source_lines::SourceLine;
 pub use types::{FloatKind, Signature, StructType, Type, TypeId, Types};
 pub use value::{ArgId, BlockId, InstId, Value};

@@ -5,7 +5,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
-use passlens_ir::{BlockId, DomTree, Function, MdId, MdKind, Op, Value, id};
+use passlens_ir::{BlockId, DomTree, Function, MdId, MdKind, Op, Value, id, sort_by_key};
 
 use crate::{Analysis, Facts};
 
@@ -175,7 +175,7 @@ impl Loops {
     /// Each loop before the loops around it, and after the loops that come before it in the code.
     pub fn inner_first(&self) -> Vec<LoopId> {
         let mut ids: Vec<_> = self.loops.keys().collect();
-        ids.sort_by_key(|&id| (self.loops[id].start + self.loops[id].size, self.loops[id].size));
+        sort_by_key(&mut ids, |&id| (self.loops[id].start + self.loops[id].size, self.loops[id].size));
         ids
     }
 

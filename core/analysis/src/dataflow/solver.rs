@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use passlens_ir::{BlockId, Function, cfg};
 
 use super::{Dataflow, Direction, Unsolved};
@@ -30,14 +30,15 @@ impl Order {
     /// Nothing flows forward into a block that the entry does not reach, so that keeps its initial value.
     fn blocks(self, func: &Function, direction: Direction) -> Vec<BlockId> {
         let mut blocks = cfg::reverse_postorder(func);
-        let reachable: BTreeSet<BlockId> = blocks.iter().copied().collect();
-        let takes_part = |block: &BlockId| direction == Direction::Backward || reachable.contains(block);
+        let mut reachable = EntitySet::new();
+        reachable.extend(blocks.iter().copied());
+        let takes_part = |block: &BlockId| direction == Direction::Backward || reachable.contains(*block);
         match self {
             Order::ReversePostorder => {}
             Order::Postorder => blocks.reverse(),
             Order::Text => return func.blocks().filter(takes_part).collect(),
         }
-        blocks.extend(func.blocks().filter(|block| takes_part(block) && !reachable.contains(block)));
+        blocks.extend(func.blocks().filter(|block| takes_part(block) && !reachable.contains(*block)));
         blocks
     }
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use passlens_ir::attributes::{Captured, TypedAttr};
-use passlens_ir::{BlockId, CallSite, CastOp, Flag, InstId, Intrinsic, Op, TypeId, Use, Value};
+use passlens_ir::{BlockId, CallSite, CastOp, Flag, InstId, Intrinsic, Op, TypeId, Use, Value, sort_by_key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Analysis, Facts, Validity};
@@ -93,6 +93,12 @@ impl Facts<'_> {
         }
     }
 
+    /// Whether this use of a pointer only loads from it, stores to it, or marks its lifetime.
+    pub fn only_accesses(self, site: Use) -> bool {
+        matches!((self.func[site.user].op, site.index), (Op::Load(_), 0) | (Op::Store(_), 1))
+            || matches!(self.intrinsic(site.user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+    }
+
     fn counts(self, capture: Capture, moment: Moment) -> bool {
         // After a `longjmp`, any instruction may have run before any other.
         let precedes = |inst| self.may_run_before(capture.by, inst) || self.returns_twice_call().is_some();
@@ -125,7 +131,7 @@ impl Facts<'_> {
                 }
             }
         }
-        captures.sort_by_key(|(capture, _)| capture.by);
+        sort_by_key(&mut captures, |(capture, _)| capture.by);
         captures.into()
     }
 

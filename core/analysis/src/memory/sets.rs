@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use passlens_ir::{BlockId, InstId, MemoryKind, ModRef};
+use passlens_ir::{BlockId, InstId, MemoryKind, ModRef, sort_by_key};
 use rustc_hash::FxHashMap;
 
 use super::{Alias, AliasKind, Effect, Iteration, Location};
@@ -125,7 +125,7 @@ impl AliasSets {
             }
             compared += 1;
         }
-        members.sort_by_key(|member| member.insts[0]);
+        sort_by_key(&mut members, |member| member.insts[0]);
         AliasSet { must, access: members.iter().map(|member| member.access).collect(), members }
     }
 

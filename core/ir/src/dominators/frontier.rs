@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DomTree;
-use crate::{BlockId, Function};
+use crate::{BlockId, Function, sort_by_key};
 
 /// How far up the tree the edges of one block lead.
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ impl DomTree {
                 }
             }
         }
-        frontier.sort_by_key(|&(block, _)| self.rpo_index(block));
+        sort_by_key(&mut frontier, |&(block, _)| self.rpo_index(block));
         frontier
     }
 

@@ -9,7 +9,7 @@ use super::body::Body;
 use super::repeats::Mention;
 use super::{Kind, Parsed, Parser, Span, fail};
 use crate::function::{Numbered, Numbers};
-use crate::{BlockId, ConstKind, GlobalId, InstId, Name, Symbol, TypeId, Value};
+use crate::{BlockId, ConstKind, GlobalId, InstId, Name, Symbol, TypeId, Value, sort_by_key};
 
 #[derive(Clone, Copy)]
 enum Local {
@@ -227,7 +227,7 @@ impl Parser<'_> {
         }
         let promised = self.addressed_blocks.promised.get(&body.func.id());
         let mut labels: Vec<_> = promised.into_iter().flatten().collect();
-        labels.sort_by_key(|(_, (block, _))| *block);
+        sort_by_key(&mut labels, |(_, (block, _))| *block);
         labels.into_iter().try_for_each(|(name, (_, span))| self.block_named(body, *name, *span).map(drop))
     }
 

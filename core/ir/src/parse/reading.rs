@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::{FunctionSpans, ParseError, Parser, SourceMap, Span, check_size};
-use crate::{AttrSet, BlockId, GlobalId, MdId, Module, Name, TypeId};
+use crate::{AttrSet, BlockId, GlobalId, MdId, Module, Name, TypeId, sort_by_key};
 
 /// What `%type`, `#0` and `!0` stand for in a text.
 #[derive(Default)]
@@ -129,7 +129,7 @@ impl Parser<'_> {
         let Some(old) = self.module.body(function).cloned() else { return Ok(()) };
         let mut labels: Vec<_> =
             crate::print::block_names(&old).filter(|it| old[it.1].address_taken).collect();
-        labels.sort_by_key(|(_, block)| *block);
+        sort_by_key(&mut labels, |(_, block)| *block);
         if labels.iter().enumerate().any(|(index, (_, block))| *block != BlockId::new(index)) {
             return super::fail(
                 header,

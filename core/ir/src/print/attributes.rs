@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::keywords::{ACCESSES, ALLOC_KINDS, CAPTURED, FP_CLASSES, MEMORY_KINDS, names_in};
 use super::writer::Writer;
 use crate::attributes::{Captured, Captures};
-use crate::{Attr, AttrSet, MemoryEffects, MemoryKind, ModRef};
+use crate::{Attr, AttrSet, MemoryEffects, MemoryKind, ModRef, sort_by_key};
 
 impl<'m> Writer<'m> {
     /// Each attribute after a space.
@@ -31,7 +31,7 @@ impl<'m> Writer<'m> {
         set.flags().for_each(|flag| self.word(flag));
         let shown = set.valued().iter().filter(|attr| !self.brief || !matches!(attr, Attr::String { .. }));
         let mut sorted: SmallVec<[_; 8]> = shown.map(|attr| (self.rank(attr), attr)).collect();
-        sorted.sort_by_key(|(rank, _)| *rank);
+        sort_by_key(&mut sorted, |(rank, _)| *rank);
         for (_, attr) in sorted {
             self.put(" ");
             self.attr(attr, in_group);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::metadata::is_written_in_place;
 use super::names::LocalNames;
 use super::writer::Writer;
-use crate::{Attr, AttrSet, Global, GlobalId, GlobalKind, MdId, Module, Name, Type};
+use crate::{Attr, AttrSet, Global, GlobalId, GlobalKind, MdId, Module, Name, Type, sort_by_key};
 
 /// Called between entries with the text so far, which it may write out and clear.
 type Flush<'a> = &'a mut dyn FnMut(&mut Vec<u8>) -> io::Result<()>;
@@ -85,7 +85,7 @@ impl<'m> Writer<'m> {
     pub(super) fn whole_module(&mut self, flush: Flush) -> io::Result<()> {
         let module = self.module;
         let mut globals: Vec<_> = module.globals().collect();
-        globals.sort_by_key(|(_, global)| section_of(global));
+        sort_by_key(&mut globals, |(_, global)| section_of(global));
         self.numbering = Some(Box::new(Numbering::new(module, &globals)));
         self.preamble();
         let mut last_section = None;

@@ -1,7 +1,5 @@
 //! Edits that add, join and remove blocks. Each keeps the phis of the blocks around it right.
 
-use std::collections::BTreeSet;
-
 use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value};
 use rustc_hash::FxHashSet;
 
@@ -88,7 +86,7 @@ impl Editor<'_> {
     pub fn erase_unreachable(&mut self, blocks: &[BlockId]) {
         let erased: FxHashSet<BlockId> = blocks.iter().copied().collect();
         let successors = blocks.iter().flat_map(|&block| self.func.successors(block)).copied();
-        for survivor in successors.filter(|next| !erased.contains(next)).collect::<BTreeSet<_>>() {
+        for survivor in distinct(successors.filter(|next| !erased.contains(next)).collect()) {
             self.remove_incoming(survivor, |source| erased.contains(&source));
         }
         for &block in blocks.iter().rev() {
@@ -161,7 +159,13 @@ impl Editor<'_> {
         }
     }
 
-    fn distinct_successors(&self, block: BlockId) -> BTreeSet<BlockId> {
-        self.func.successors(block).iter().copied().collect()
+    fn distinct_successors(&self, block: BlockId) -> Vec<BlockId> {
+        distinct(self.func.successors(block).to_vec())
     }
+}
+
+fn distinct(mut blocks: Vec<BlockId>) -> Vec<BlockId> {
+    blocks.sort_unstable();
+    blocks.dedup();
+    blocks
 }

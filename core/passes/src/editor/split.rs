@@ -1,6 +1,6 @@
 //! Puts a new block on some of the edges into a block.
 
-use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value};
+use passlens_ir::{BlockId, InsertPoint, Inst, InstId, Op, Symbol, TypeId, Value, sort_by_key};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -29,7 +29,7 @@ impl Editor<'_> {
             (0..targets.len()).flat_map(|distance| [Some(last + distance), last.checked_sub(distance + 1)]);
         let mut edges: SmallVec<[usize; 2]> =
             outward.flatten().filter(|&index| targets.get(index) == Some(&to)).take(count).collect();
-        edges.sort_unstable();
+        sort_by_key(&mut edges, |&index| index);
         self.last_edge_found.set(edges.first().copied().unwrap_or(last));
         edges
     }

@@ -91,7 +91,7 @@ fn close_at_exits(
         }
     }
     let mut created: Vec<InstId> = phis.into_values().chain(ssa.phis).collect();
-    created.sort();
+    created.sort_unstable();
     created
 }
 

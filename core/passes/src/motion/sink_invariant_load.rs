@@ -4,7 +4,7 @@
 //! way. But only there: it must not move past anything that may free the memory.
 
 use passlens_analysis::{Facts, Freeing, Frequencies, Heuristic, Obstacle};
-use passlens_ir::{BlockId, Function, InsertPoint, InstId, MdKind, Module, Op};
+use passlens_ir::{BlockId, Function, InsertPoint, InstId, MdKind, Module, Op, sort_by_key};
 use strum::{AsRefStr, IntoStaticStr, VariantNames};
 
 use crate::{
@@ -82,7 +82,7 @@ pub(crate) fn run(editor: &mut Editor) {
     let mut loads: Vec<InstId> = func.all_insts().filter(is_invariant_load).collect();
     loads.retain(|&load| facts.dominators().is_reachable(func.block_of(load)));
     // Users go first, so that the load of a pointer can follow the load through it.
-    loads.sort_by_key(|&load| facts.dominators().rpo_index(func.block_of(load)));
+    sort_by_key(&mut loads, |&load| facts.dominators().rpo_index(func.block_of(load)));
     for load in loads.into_iter().rev() {
         let (checks, outcome) = choose_target(editor, load);
         let plan = outcome.or_else(|blocker| {
@@ -163,7 +163,8 @@ fn targets(facts: Facts, load: InstId) -> Result<Vec<Target>, Blocker> {
     };
     let mut targets: Vec<Target> =
         dominators.ancestors(lowest).take_while(|&b| b != home).take(CANDIDATES).filter_map(target).collect();
-    targets.sort_by(|a, b| a.to.1.total_cmp(&b.to.1));
+    // The bits of a number that is not negative grow with it.
+    sort_by_key(&mut targets, |target| target.to.1.to_bits());
     if targets.is_empty() { Err(Blocker::NeededInOwnBlock { load, block: home }) } else { Ok(targets) }
 }
 

@@ -4,7 +4,7 @@
 //! groups, within which the addresses are constant distances apart. A location is then either in another
 //! object than a group, or at a known place among its stores.
 
-use passlens_ir::{BlockId, InstId, Op, Value};
+use passlens_ir::{BlockId, InstId, Op, Value, sort_by_key};
 use rustc_hash::FxHashMap;
 
 use super::MemorySsa;
@@ -44,7 +44,9 @@ impl MemorySsa {
             }
         }
         rows.pop_if(|row| row.stores.len() < SHORTEST);
-        rows.iter_mut().flat_map(|row| &mut row.groups).for_each(|group| group.stores.sort_unstable());
+        rows.iter_mut()
+            .flat_map(|row| &mut row.groups)
+            .for_each(|group| sort_by_key(&mut group.stores, |&store| store));
         self.rows.insert(block, rows.into());
     }
 

@@ -17,10 +17,17 @@ const LEAST_FUEL: u32 = 3;
 const MOST_FACTS: usize = 128;
 
 /// `constant` plus multiples of variables, which are in order. Whatever overflows gives `None`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct Form {
     pub constant: i128,
     terms: SmallVec<[(u32, i64); 4]>,
+}
+
+impl Clone for Form {
+    /// The derived one would copy the terms one by one.
+    fn clone(&self) -> Self {
+        Self { constant: self.constant, terms: SmallVec::from_slice(&self.terms) }
+    }
 }
 
 impl Form {
@@ -34,7 +41,11 @@ impl Form {
 
     /// `self + other * scale`.
     pub fn plus(&self, other: &Self, scale: i128) -> Option<Self> {
-        let mut sum = Self { constant: self.constant, terms: SmallVec::from_slice(&self.terms) };
+        self.clone().add(other, scale)
+    }
+
+    fn add(self, other: &Self, scale: i128) -> Option<Self> {
+        let mut sum = self;
         sum.constant = sum
             .constant
             .checked_add(other.constant.checked_mul(scale)?)
@@ -55,7 +66,7 @@ impl Form {
     }
 
     pub fn times(&self, scale: i128) -> Option<Self> {
-        Self::default().plus(self, scale)
+        Self::default().add(self, scale)
     }
 
     pub fn offset(mut self, by: i128) -> Self {
@@ -100,7 +111,7 @@ pub(super) struct Inequalities {
 impl Inequalities {
     pub fn variable(&mut self, bounds: Interval, ground: Option<InstId>, choices: Option<[Form; 2]>) -> Form {
         self.variables.push(Variable { bounds, grounds: [ground; 2], choices: choices.map(Box::new) });
-        Form { constant: 0, terms: [(self.variables.len() as u32 - 1, 1)][..].into() }
+        Form { constant: 0, terms: SmallVec::from_slice(&[(self.variables.len() as u32 - 1, 1)]) }
     }
 
     /// Notes that `low + gap <= high`.
@@ -180,7 +191,7 @@ impl Inequalities {
             self.grounds.extend(grounds[usize::from(factor > 0)]);
             claim.terms.pop();
             let Some(rest) =
-                claim.plus(&Form::number(if factor > 0 { bounds.high } else { bounds.low }), factor.into())
+                claim.add(&Form::number(if factor > 0 { bounds.high } else { bounds.low }), factor.into())
             else {
                 break;
             };
@@ -200,17 +211,17 @@ impl Inequalities {
             self.fuel -= 1;
             let sum = claim
                 .times(own.unsigned_abs().into())
-                .and_then(|claim| claim.plus(fact, factor.unsigned_abs().into()));
+                .and_then(|claim| claim.add(fact, factor.unsigned_abs().into()));
             if sum.is_some_and(|sum| self.refutes(sum, used | 1 << index, depth)) {
                 self.grounds.extend(ground);
                 return true;
             }
         }
-        let mut rest = claim.clone();
-        rest.terms.pop();
         let choices = self.variables[variable as usize].choices.clone().filter(|_| self.fuel > 0);
         self.fuel = self.fuel.saturating_sub(choices.is_some().into());
         choices.is_some_and(|choices| {
+            let mut rest = claim.clone();
+            rest.terms.pop();
             choices.iter().all(|choice| {
                 rest.plus(choice, factor.into()).is_some_and(|sum| self.refutes(sum, used, depth))
             })

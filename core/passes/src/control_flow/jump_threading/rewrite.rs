@@ -1,6 +1,6 @@
 //! Copies a block for some of its ways in, and puts the function back into SSA form.
 
-use passlens_ir::{BlockId, Function, InstId, Use, Value};
+use passlens_ir::{BlockId, Function, InstId, Use, Value, sort_by_key};
 
 use super::Thread;
 use crate::editor::records::described_values;
@@ -51,7 +51,7 @@ impl FarRecords {
                 values.filter_map(|value| Some(func.block_of(func.described_value(value)?.as_inst()?)));
             pairs.extend(homes.map(|home| (home, func.block_of(inst))).filter(|(home, own)| home != own));
         }
-        pairs.sort_unstable();
+        sort_by_key(&mut pairs, |&pair| pair);
         pairs.dedup();
         Self(pairs)
     }

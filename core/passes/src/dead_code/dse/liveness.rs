@@ -14,12 +14,16 @@ use super::{is_plain, written_location};
 
 /// How many instructions are looked at for one write.
 const SEARCH_BUDGET: usize = 1000;
+/// A slot with more uses is left to alias analysis.
+const MOST_USES: usize = 32;
 
 struct Search<'a> {
     facts: Facts<'a>,
     ssa: &'a MemorySsa,
     location: Location,
     object: Value,
+    /// Whether only the instructions that name the object can access it.
+    is_variable: bool,
     budget: usize,
 }
 
@@ -45,7 +49,10 @@ pub(super) fn find_ends(
 ) -> Result<Ends, Live> {
     let (func, ssa) = (facts.func(), facts.memory_ssa());
     let (object, budget) = (facts.underlying_object(location.pointer), facts.search_budget(SEARCH_BUDGET));
-    let mut search = Search { facts, ssa: &ssa, location, object, budget };
+    let is_variable = facts.object_kind(object) == ObjectKind::Alloca
+        && func.uses(object).enumerate().all(|(count, site)| count < MOST_USES && facts.only_accesses(site))
+        && facts.returns_twice_call().is_none();
+    let mut search = Search { facts, ssa: &ssa, location, object, is_variable, budget };
     let (mut ends, mut visited) = (Vec::new(), FxHashMap::default());
     let mut visits = vec![Visit { block: func.block_of(write), iteration: Iteration::Same, previous: None }];
     let mut pending = vec![0];
@@ -110,7 +117,9 @@ impl Search<'_> {
 
     fn step(&self, inst: InstId, iteration: Iteration) -> Result<ControlFlow<End>, Live> {
         let facts = self.facts;
-        if facts.func()[inst].op.is_computation() {
+        let (op, names_object) =
+            (facts.func()[inst].op, || facts.func().operands(inst).contains(&self.object));
+        if op.is_computation() || self.is_variable && !matches!(op, Op::Ret | Op::Resume) && !names_object() {
             return Ok(Continue(()));
         }
         if self.ssa.kind(inst).is_some() {
@@ -137,7 +146,7 @@ impl Search<'_> {
         {
             return Err(Live::SeenByCaller { after: inst, how });
         }
-        match facts.func()[inst].op {
+        match op {
             Op::Ret if !is_private(facts, self.object) && !is_dead_on_return(facts, self.object) => {
                 Err(Live::VisibleAfterReturn(inst))
             }

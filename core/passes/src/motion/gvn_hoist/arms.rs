@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use passlens_analysis::{Facts, Interruption};
-use passlens_ir::{BlockId, DomTree, Function, InstId};
+use passlens_ir::{BlockId, DomTree, Function, InstId, sort_by_key};
 use smallvec::{SmallVec, smallvec};
 
 /// How many blocks are looked at after each edge.
@@ -21,7 +21,7 @@ impl Arm {
     /// successor can be reached without it, so that nothing there may be taken away.
     pub fn all_of(func: &Function, dominators: &DomTree, block: BlockId) -> Option<Vec<Self>> {
         let mut entries: SmallVec<[BlockId; 4]> = func.successors(block).into();
-        entries.sort_unstable_by_key(|&entry| dominators.preorder_index(entry));
+        sort_by_key(&mut entries, |&entry| dominators.preorder_index(entry));
         entries.dedup();
         let is_branch = entries.len() > 1 && !func[func.terminator(block)].op.is_pad();
         (is_branch && entries.iter().all(|&entry| dominators.strictly_dominates(block, entry)))
@@ -45,7 +45,7 @@ impl Arm {
                 break;
             }
             frontier.extend_from_slice(successors);
-            frontier.sort_unstable_by_key(|&next| std::cmp::Reverse(dominators.rpo_index(next)));
+            sort_by_key(&mut frontier, |&next| std::cmp::Reverse(dominators.rpo_index(next)));
             frontier.dedup();
         }
         Self { entry, blocks, first_interruption: OnceCell::new() }

@@ -12,7 +12,7 @@ use arms::Arm;
 pub(crate) use legality::Blocker;
 use legality::{Condition, Plan};
 use numbering::{Number, Numbering};
-use passlens_ir::{BlockId, InsertPoint, InstId};
+use passlens_ir::{BlockId, InsertPoint, InstId, sort_by_key};
 pub(crate) use reasons::Merger;
 use reasons::Refusal;
 use rustc_hash::FxHashMap;
@@ -108,7 +108,7 @@ impl Branch<'_> {
     fn first_twins(&self, editor: &Editor, inst: InstId, group: &mut Twins) -> Twins {
         let (func, dominators) = (editor.func(), editor.facts().dominators());
         group.retain(|&mut (arm, twin)| self.arms[arm].holds(func, twin));
-        group.sort_by_key(|&(arm, _)| arm);
+        sort_by_key(group, |&(arm, _)| arm);
         let earlier =
             |a: (usize, InstId), b: (usize, InstId)| if dominators.precedes(func, b.1, a.1) { b } else { a };
         let firsts =

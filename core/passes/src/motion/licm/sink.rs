@@ -114,7 +114,7 @@ fn has_place_at_exits(facts: Facts, nest: &Loop, inst: InstId) -> Result<Exits, 
         require(has_place(facts, nest, inst, phi), Blocker::NoPlaceAtExit { exit })?;
         exits.push(exit);
     }
-    exits.sort();
+    exits.sort_unstable();
     exits.dedup();
     Ok(Exits(exits))
 }

@@ -11,7 +11,9 @@ mod reasons;
 pub(crate) use declarations::Declarations;
 use declarations::describe;
 use passlens_analysis::Facts;
-use passlens_ir::{BlockId, DomTree, InsertPoint, Inst, InstId, Intrinsic, Op, TypeId, Use, Value};
+use passlens_ir::{
+    BlockId, DomTree, InsertPoint, Inst, InstId, Intrinsic, Op, TypeId, Use, Value, sort_by_key,
+};
 pub(crate) use reasons::{Blocker, Condition, Plan};
 use smallvec::SmallVec;
 
@@ -68,7 +70,7 @@ pub(crate) fn can_promote(facts: Facts, slot: InstId, checks: &mut Checklist) ->
     let dominators = facts.dominators();
     // Uses are listed newest first, so this is nearly the order already.
     accesses.reverse();
-    accesses.sort_by_cached_key(|&inst| (walk_order(&dominators, func.block_of(inst)), func.rank(inst)));
+    sort_by_key(&mut accesses, |&inst| (walk_order(&dominators, func.block_of(inst)), func.rank(inst)));
     let phis = placement::place_phis(func, &dominators, &accesses);
     Ok(Variable { slot, ty, accesses, lifetime_ends, phis })
 }
@@ -149,7 +151,7 @@ fn rename(editor: &mut Editor, variable: &Variable, declarations: &mut Declarati
     steps.extend(variable.accesses.iter().map(|&inst| (editor.func().block_of(inst), Step::Access(inst))));
     steps.extend(edges);
     if !variable.phis.is_empty() {
-        steps.sort_by_key(|&(block, _)| walk_order(&dominators, block));
+        sort_by_key(&mut steps, |&(block, _)| walk_order(&dominators, block));
     }
 
     let mut definitions = SmallVec::<[(BlockId, Value); 8]>::new();

@@ -2,7 +2,7 @@
 //!
 //! Liveness is followed from phi to phi, so the blocks that the variable merely passes through cost nothing.
 
-use passlens_ir::{BlockId, DomTree, Function, InstId, Op};
+use passlens_ir::{BlockId, DomTree, Function, InstId, Op, sort_by_key};
 use smallvec::SmallVec;
 
 /// Each block that gets a phi, and the block in whose frontier it lies. `accesses` are in preorder.
@@ -60,7 +60,7 @@ impl<'a> Nearest<'a> {
         let mut definitions: SmallVec<[_; 16]> = of_phis.collect();
         definitions.extend(stored_in.iter().map(|&block| (entry(block) + 1, end(block), None)));
         definitions.push((u32::MAX, u32::MAX, None));
-        definitions.sort_unstable_by_key(|&(start, ..)| start);
+        sort_by_key(&mut definitions, |&(start, ..)| start);
 
         let (mut changes, mut open) = (SmallVec::new(), SmallVec::<[(u32, Option<usize>); 16]>::new());
         for (start, end, phi) in definitions {

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use passlens_ir::{FloatKind, InstId, Module, Type, TypeId};
+use passlens_ir::{FloatKind, InstId, Module, Type, TypeId, sort_by_key};
 use smallvec::SmallVec;
 
 use super::Blocker;
@@ -75,7 +75,7 @@ pub(super) fn choose(module: &Module, slot: InstId, slices: &[Slice]) -> Result<
 
 fn cells(module: &Module, slices: &[Slice]) -> Option<Vec<Cell>> {
     let mut cuts: Vec<u64> = slices.iter().flat_map(|slice| [slice.bytes.start, slice.bytes.end]).collect();
-    cuts.sort_unstable();
+    sort_by_key(&mut cuts, |&cut| cut);
     cuts.dedup();
     let mut cells: Vec<Cell> =
         cuts.windows(2).map(|ends| Cell { bytes: ends[0]..ends[1], ..Cell::default() }).collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use passlens_analysis::Facts;
-use passlens_ir::{CastOp, InstId, Intrinsic, Module, Op, TypeId, Use};
+use passlens_ir::{CastOp, InstId, Intrinsic, Module, Op, TypeId, Use, sort_by_key};
 
 use super::Blocker;
 
@@ -132,7 +132,7 @@ pub(super) fn locate(facts: Facts, slot: InstId, reached: Reached) -> Result<Use
         let bytes = bytes.filter(|bytes| bytes.end <= size).ok_or(Blocker::OutOfBounds { slot, by })?;
         uses.accesses.push(Slice { inst: by, bytes, kind });
     }
-    uses.accesses.sort_by_key(|access| access.inst);
+    sort_by_key(&mut uses.accesses, |access| access.inst);
     Ok(uses)
 }
 

@@ -3,7 +3,9 @@
 use cranelift_entity::SecondaryMap;
 use passlens_analysis::Facts;
 use passlens_ir::fold::fold;
-use passlens_ir::{BinOp, ConstId, ConstKind, Flags, Function, InstId, Module, Op, TypeId, Value};
+use passlens_ir::{
+    BinOp, ConstId, ConstKind, Flags, Function, InstId, Module, Op, TypeId, Value, sort_by_key,
+};
 
 pub(super) struct Tree {
     /// `add` stands for `sub` too.
@@ -135,7 +137,7 @@ impl Tree {
         is_invariant: &dyn Fn(Value) -> bool,
     ) -> Chain {
         let (constant, mut terms) = self.fold_constants(module);
-        terms.sort_by_cached_key(|term| {
+        sort_by_key(&mut terms, |term| {
             (!is_invariant(term.value), term.value.as_inst().map(|it| ranks[it]), term.value)
         });
         let mut terms = self.cancel(terms);

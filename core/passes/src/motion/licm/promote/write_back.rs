@@ -5,7 +5,7 @@
 
 use passlens_analysis::NotGuaranteed;
 use passlens_analysis::memory::{Iteration, Location};
-use passlens_ir::{InstId, Intrinsic, Op, Ordering, Use, Value};
+use passlens_ir::{InstId, Intrinsic, Ordering, Value};
 
 use super::candidate::is_store;
 use super::{Blocker, Candidate};
@@ -26,10 +26,7 @@ impl Candidate<'_> {
         let is_whole = |birth| {
             let mixes = |inst| self.may_mix(inst, location).then_some(());
             // A plain variable has no writers but its users, which are fewer than the code on the way.
-            let is_access = |site: Use| {
-                matches!((facts.func()[site.user].op, site.index), (Op::Load(_), 0) | (Op::Store(_), 1))
-            };
-            facts.func().uses(birth).all(|site| is_access(site) && mixes(site.user).is_none())
+            facts.func().uses(birth).all(|site| facts.only_accesses(site) && mixes(site.user).is_none())
                 || facts.search_between(Some(birth), self.nest.entry(facts.func()), mixes).is_ok()
         };
         let is_plain = self.access_of(first).ordering == Ordering::NotAtomic;
