@@ -16,7 +16,7 @@ pub const ALL: [Shape; 15] = [
     Shape { name: "many-accesses", usual_size: 50, write: many_accesses },
     Shape { name: "huge-switch", usual_size: 100, write: huge_switch },
     Shape { name: "shared-exits", usual_size: 100, write: shared_exits },
-    Shape { name: "long-aggregate", usual_size: 50, write: long_aggregate },
+    Shape { name: "long-aggregate", usual_size: 40, write: long_aggregate },
     Shape { name: "hoist-chain", usual_size: 50, write: hoist_chain },
     Shape { name: "dead-stores", usual_size: 100, write: dead_stores },
     Shape { name: "long-tags", usual_size: 20, write: long_tags },
