@@ -100,7 +100,9 @@ impl Describer<'_> {
             .iter()
             .map(|&inst| changes.of_inst(inst))
             .find(|&it| it != Change::Same && it != Change::Changed);
-        let (text, symbol) = demangled(&line.text).unzip();
+        let callee = line.origin.and_then(|inst| snapshot.module.call_site(&snapshot.func, inst)?.function);
+        let callee = callee.filter(|_| line.text.starts_with("call")).map(|it| snapshot.module.name_of(it));
+        let (text, symbol) = demangled(&line.text, callee.as_deref()).unzip();
         Line {
             text: text.unwrap_or_else(|| line.text.clone()),
             symbol,
@@ -124,13 +126,14 @@ impl Describer<'_> {
 }
 
 /// An instruction with the name of its mangled symbol, as `objdump -C` shows it, and that symbol.
-fn demangled(text: &str) -> Option<(String, String)> {
+/// The backend calls a `callee` whose symbol needs quotes, as many of Rust's do, by an alias.
+fn demangled(text: &str, callee: Option<&str>) -> Option<(String, String)> {
     let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_$.".contains(letter));
-    let mut symbols = words.map(|word| word.trim_start_matches('$'));
-    let (symbol, name) = symbols.find_map(|symbol| Some((symbol, demangle(symbol)?)))?;
-    let name = shorten_path(&name.short);
-    let name = name.trim_start_matches('@');
-    Some((text.replace(&format!("\"{symbol}\""), name).replace(symbol, name), symbol.into()))
+    words.map(|word| word.trim_start_matches('$')).find_map(|word| {
+        let symbol = callee.filter(|_| word.starts_with(".Lname")).unwrap_or(word);
+        let name = shorten_path(&demangle(symbol)?.short);
+        Some((text.replacen(word, name.trim_start_matches('@'), 1), symbol.into()))
+    })
 }
 
 fn role(line: &listing::Line) -> Role {

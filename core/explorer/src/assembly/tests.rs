@@ -82,3 +82,13 @@ fn a_callee_goes_by_its_demangled_name() {
     let call = code.lines.iter().find(|line| line.symbol.is_some()).unwrap();
     assert_eq!((&*call.text, call.symbol.as_deref()), ("call\tshapes::draw@PLT", Some("_ZN6shapes4drawEv")));
 }
+
+#[test]
+fn so_does_one_that_is_called_by_an_alias() {
+    let symbol = "_ZN4core3ptr13drop$LT$T$GT$17h0123456789abcdefE";
+    let ir =
+        format!("declare void @\"{symbol}\"()\ndefine void @f() {{\ncall void @\"{symbol}\"()\nret void\n}}");
+    let code = after_licm(&ir, Settings::default()).after.unwrap();
+    let call = code.lines.iter().find(|line| line.symbol.as_deref() == Some(symbol)).unwrap();
+    assert!(call.text.contains("core::ptr::drop<…>"), "{}", call.text);
+}
