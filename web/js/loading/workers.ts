@@ -9,11 +9,13 @@ export interface Greeting {
 
 export function startWorker(name: string): Worker {
   const worker = new Worker("assets/worker.js", { type: "module", name });
-  worker.addEventListener("message", (event) => {
+  const keepCode = (event: MessageEvent): void => {
     if (!(event.data instanceof WebAssembly.Module)) return;
     compiled.set(name, event.data);
     event.stopImmediatePropagation();
-  });
+    worker.removeEventListener("message", keepCode);
+  };
+  if (!compiled.has(name)) worker.addEventListener("message", keepCode);
   worker.postMessage({ code: compiled.get(name) } satisfies Greeting);
   return worker;
 }
