@@ -86,7 +86,7 @@ impl Source {
     ) -> Result<(), Failure> {
         pipeline::run(passes, &mut self.pipeline.runner(), &mut module)?;
         let options = Options { syntax, check_allocation: self.verify_regalloc };
-        let outcome = passlens_x86::compile_in_pieces(&module, options, take);
+        let outcome = passlens_x86::compile_in_pieces(&module, options, rayon::spawn, take);
         // The process is about to end, which frees a large module faster than its destructor would.
         std::mem::forget(module);
         outcome.map_err(|error| Failure::new(demangled_in(&error.to_string())))

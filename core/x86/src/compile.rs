@@ -8,53 +8,44 @@ use passlens_ir::{DataLayout, Function, Module};
 
 use crate::allocate::{Allocator, cold_calls, crowding};
 use crate::attributes::{Wishes, check_module_flags};
-use crate::emit::Body;
 use crate::error::{Result, refuse};
 use crate::frame::Frame;
-use crate::linear::Linear;
 use crate::machine::{Code, Inst};
 use crate::select::{Shapes, select};
 use crate::{dead_code, edges, fold, isolate, layout, peephole};
 
-/// Holds the buffers that one function of a module leaves to the next.
+/// Machine code in virtual registers. `code` is an old one, whose buffers are used again.
+pub fn select_function(module: &Module, func: &Function, shapes: &Shapes, mut code: Code) -> Result<Code> {
+    check_header(module, func)?;
+    let wishes = Wishes::of(module, func)?;
+    select(Facts::new(module, func, &Analyses::default()), wishes, shapes, &mut code)?;
+    Ok(code)
+}
+
+/// The steps that need nothing but the machine code. It holds the buffers that one function leaves to the next.
 #[derive(Default)]
 pub struct Compiler {
-    shapes: Shapes,
-    pub code: Code,
     pub allocator: Allocator,
     spare_insts: Vec<Inst>,
-    linear: Linear,
-    frame: Option<Frame>,
 }
 
 impl Compiler {
-    /// Leaves machine code in virtual registers.
-    pub fn select(&mut self, module: &Module, func: &Function) -> Result<()> {
-        check_header(module, func)?;
-        let wishes = Wishes::of(module, func)?;
-        select(Facts::new(module, func, &Analyses::default()), wishes, &self.shapes, &mut self.code)?;
-        let usage = dead_code::remove(&mut self.code);
-        cold_calls::mark(&mut self.code);
-        fold::fold_loads(&mut self.code, &usage);
-        crowding::relieve(&mut self.code, &mut self.spare_insts);
-        isolate::isolate_fixed_registers(&mut self.code, &mut self.spare_insts);
-        edges::split_critical(&mut self.code);
-        self.frame = None;
-        Ok(())
+    /// Everything that comes before the allocator.
+    pub fn prepare(&mut self, code: &mut Code) {
+        let usage = dead_code::remove(code);
+        cold_calls::mark(code);
+        fold::fold_loads(code, &usage);
+        crowding::relieve(code, &mut self.spare_insts);
+        isolate::isolate_fixed_registers(code, &mut self.spare_insts);
+        edges::split_critical(code);
     }
 
     /// Everything that follows once the allocator has its solution.
-    pub fn finish(&mut self) -> Result<()> {
-        let needs = self.allocator.apply(&mut self.code, &mut self.spare_insts);
-        peephole::improve(&mut self.code);
-        layout::arrange(&mut self.code);
-        self.frame = Some(Frame::new(&self.code, needs)?);
-        Ok(())
-    }
-
-    pub fn body<'a>(&'a mut self, func: &'a Function) -> Body<'a> {
-        self.linear.fill(&self.code, self.frame.as_ref());
-        Body { func, code: &self.code, linear: &self.linear, frame: self.frame.as_ref() }
+    pub fn finish(&mut self, code: &mut Code) -> Result<Frame> {
+        let needs = self.allocator.apply(code, &mut self.spare_insts);
+        peephole::improve(code);
+        layout::arrange(code);
+        Frame::new(code, needs)
     }
 }
 

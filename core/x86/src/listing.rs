@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use passlens_ir::{BlockId, Function, InstId, Module, Value};
 
-use crate::compile::{Compiler, for_target};
-use crate::emit::Emitter;
+use crate::compile::{Compiler, for_target, select_function};
+use crate::emit::{Body, Emitter};
 use crate::error::Result;
-use crate::machine::{Arg, Base, Block, Inst, Op, Size};
+use crate::linear::Linear;
+use crate::machine::{Arg, Base, Block, Code, Inst, Op, Size};
+use crate::select::Shapes;
 use crate::{Error, Syntax, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,15 +80,20 @@ pub fn list(
 }
 
 fn build(module: &Module, func: &Function, syntax: Syntax, stage: Stage) -> Result<Listing> {
-    let mut compiler = Compiler::default();
-    compiler.select(module, func)?;
-    compiler.allocator.solve(&mut compiler.code, false, true)?;
-    match stage {
-        Stage::Selected => layout::arrange(&mut compiler.code),
-        Stage::Allocated => compiler.finish()?,
-    }
+    let (mut compiler, mut linear) = (Compiler::default(), Linear::default());
+    let mut code = select_function(module, func, &Shapes::default(), Code::default())?;
+    compiler.prepare(&mut code);
+    compiler.allocator.solve(&mut code, false, true)?;
+    let frame = match stage {
+        Stage::Selected => {
+            layout::arrange(&mut code);
+            None
+        }
+        Stage::Allocated => Some(compiler.finish(&mut code)?),
+    };
     let occupancy = Occupancy::new(&compiler);
-    let (body, mut lines, mut insts) = (compiler.body(func), Vec::new(), Vec::new());
+    let (body, mut lines, mut insts) =
+        (Body::new(func, &code, frame.as_ref(), &mut linear), Vec::new(), Vec::new());
     Emitter::new(module, syntax).function(body, |label, inst, text| {
         if !inst.is_some_and(|inst| inst.op.is_directive()) {
             let moved = inst

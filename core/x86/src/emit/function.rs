@@ -20,6 +20,13 @@ pub struct Body<'a> {
     pub frame: Option<&'a Frame>,
 }
 
+impl<'a> Body<'a> {
+    pub fn new(func: &'a Function, code: &'a Code, frame: Option<&'a Frame>, linear: &'a mut Linear) -> Self {
+        linear.fill(code, frame);
+        Self { func, code, linear, frame }
+    }
+}
+
 impl Emitter<'_> {
     /// `observe` sees the text of each block's label and of each instruction.
     pub fn function(
