@@ -6,7 +6,7 @@ CLANG ?= yes
 TARGET ?= ir
 MINUTES ?= 15
 WEB_CRATES = --package passlens-page --package passlens-worker --package passlens-core-worker --package passlens-tools-worker \
-	--package passlens-python-worker
+	--package passlens-python-worker --package passlens-lesson-reader
 BUILD = node scripts/build.mjs $(if $(filter no,$(CLANG)),--without-clang)
 PLAYWRIGHT = TEST_PORT=$(TEST_PORT) npx playwright test
 NPM = node_modules/.package-lock.json
