@@ -301,3 +301,15 @@ fn a_returned_vector_may_have_other_lanes_than_the_result() {
         %r = bitcast <1 x i16> %y to <2 x i8>; ret <2 x i8> %r; }",
     );
 }
+
+#[test]
+fn invariant_memory_may_not_change_even_for_a_moment() {
+    let function = |stored: &str| {
+        format!(
+            "define void @f(ptr %p, i32 noundef %x) {{; %old = load i32, ptr %p, !invariant.load !{{}}
+            store i32 {stored}, ptr @g; store i32 %old, ptr @g; %y = «add|or» i32 %x, 0; ret void; }}"
+        )
+    };
+    is_proved(&function("%x"));
+    is_not_proved(&function("«%old|%x»"));
+}

@@ -12,6 +12,10 @@ pub(crate) struct Trace {
     pub endings: Vec<Ending>,
     pub writes: Vec<Write>,
     pub claims: Vec<Claim>,
+    /// Each place that an `!invariant.load` reads, with its path and its size.
+    pub invariant: Vec<(Term, Place, Term)>,
+    /// The memory after each change, with its path.
+    pub memories: Vec<(Term, Memory)>,
     /// The paths that go round a loop more often than it was unrolled.
     pub cut_off: Vec<Term>,
     pub headers: Vec<Header>,

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::Problem;
 use crate::prove::encode::{
-    Encoding, End, Event, Kind, OBJECT_BITS, Objects, Place, Region, Shown, Sight, Status, Trace, World,
-    Write, same_object,
+    Encoding, End, Event, Kind, Memory, OBJECT_BITS, Objects, Place, Region, Shown, Sight, Status, Trace,
+    World, Write, same_object,
 };
 use crate::prove::logic::Term;
 use crate::prove::pair::Side;
@@ -71,7 +71,29 @@ impl Problem<'_> {
             .push(writes(&self.target, place, |it| it.is_shared) & !writes(&self.source, place, excuses));
         differences
             .push(self.is_dead_on_return(Side::Target, place) & !self.is_dead_on_return(Side::Source, place));
+        differences.push(self.breaks_invariance(place));
         self.world.within_budget().map(|()| Term::any(differences))
+    }
+
+    /// Whether the target changes, even for a moment, what it calls invariant. If the source does so too, that is
+    /// undefined, since the target may claim only what the source claims.
+    fn breaks_invariance(&mut self, place: Place) -> Term {
+        let covers = |&(path, start, size): &(Term, Place, Term)| path & place.is_within(start, size);
+        let is_invariant = Term::any(self.target.invariant.iter().map(covers));
+        if is_invariant == Term::FALSE {
+            return Term::FALSE;
+        }
+        let mut byte_in = |memory| {
+            let byte = self.world.read(memory, place);
+            self.world.fingerprint(byte, self.world.choices.round)
+        };
+        let initial = byte_in(Memory::INITIAL);
+        let [source, target] = [&self.source, &self.target].map(|trace| {
+            let changes =
+                trace.memories.iter().map(|&(path, memory)| path & byte_in(memory).differs(initial));
+            Term::any(Vec::from_iter(changes))
+        });
+        is_invariant & target & !source
     }
 
     fn is_dead_on_return(&self, side: Side, place: Place) -> Term {

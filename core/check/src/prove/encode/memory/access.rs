@@ -126,6 +126,7 @@ impl Encoder<'_, '_> {
                 uncovered!("an invariant load of the function's own memory")
             };
         }
+        self.trace.invariant.push((self.state.path, pointer.place, self.bytes(bytes.len() as u64)));
         for (index, byte) in (0..).zip(bytes) {
             let lasting = self.world.read(super::Memory::INITIAL, pointer.place.plus(index));
             if self.is_source() {

@@ -224,6 +224,7 @@ impl World {
 impl Encoder<'_, '_> {
     pub(in crate::prove::encode) fn change(&mut self, change: Change) {
         self.state.memory = self.world.add_layer(Layer::Over(self.state.memory, Rc::new(change)));
+        self.trace.memories.push((self.state.path, self.state.memory));
     }
 
     pub(in crate::prove::encode) fn read_bytes(&mut self, start: Place, count: u64) -> Vec<Byte> {
