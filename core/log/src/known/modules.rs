@@ -76,7 +76,8 @@ impl Known {
 
     fn read_entries(&mut self, dump: &Dump, entries: &[&Entry]) -> Result<(), String> {
         let (mut over, mut text) = (self.reading.clone(), Vec::new());
-        if dump.fingerprint(&dump.preamble) != self.preamble {
+        let has_new_preamble = dump.fingerprint(&dump.preamble) != self.preamble;
+        if has_new_preamble {
             let named_types = over.module.preamble.named_types.clone();
             over.module.preamble = Rc::new(Preamble { named_types, ..Preamble::default() });
             text.extend_from_slice(&dump.preamble);
@@ -84,7 +85,7 @@ impl Known {
         if dump.types.iter().any(|&line| self.types.get(type_name(line)).is_none_or(|old| old != line)) {
             text.extend(dump.types.concat());
         }
-        if text.is_empty() && entries.is_empty() {
+        if !has_new_preamble && text.is_empty() && entries.is_empty() {
             return Ok(());
         }
         for entry in entries {
