@@ -230,6 +230,14 @@ fn a_copy_is_as_long_as_the_call_says() {
 }
 
 #[test]
+fn a_call_may_not_promise_more_of_a_copy() {
+    holds_one_way(
+        "declare void @take(ptr byval(i32))
+        define void @f(ptr %p) {; call void @take(ptr «readonly|» byval(i32) %p); ret void; }",
+    );
+}
+
+#[test]
 fn a_byval_type_may_have_another_id_on_each_side() {
     is_proved(
         "«@a = external global [3 x [5 x [7 x i9]]]|@a = external global i8»

@@ -1,7 +1,7 @@
 //! What the attributes of a call leave the outside free to do.
 
 use passlens_interp::allowed_access;
-use passlens_ir::attributes::{Captured, Captures};
+use passlens_ir::attributes::{Captured, Captures, TypedAttr};
 use passlens_ir::{CallSite, Flag, MemoryEffects, MemoryKind, ModRef, Module};
 
 use super::Term;
@@ -43,6 +43,14 @@ impl Licence {
         }
         let access = |index| allowed_access(site.param_attrs(index)) & effects.get(MemoryKind::Argument);
         let claims = site.attr_lists().into_iter().flat_map(|list| unmodelled_claims(module, list));
+        // The callee gets a copy, so such an argument is none of the pointers.
+        let about_copy = |index: usize| {
+            let own = site.param_attrs(index)[0];
+            let limits = (allowed_access([own; 2]), own.captures());
+            (site.param_type(index, TypedAttr::ByVal).is_some() && limits != (ModRef::all(), Captures::ALL))
+                .then(|| format!("copy {index} {limits:?}"))
+        };
+        let claims = claims.chain((0..site.args.len()).filter_map(about_copy));
         Self {
             pointers: pointers.map(|index| (access(index), site.param_captures(index))).collect(),
             may_free: !site.has(Flag::NoFree),
