@@ -17,8 +17,11 @@ test("every lesson in the gallery plays to its end, and only what is meant to br
   const verdicts = (kind: string) => lens.timeline.locator(`[data-verdict="${kind}"]`);
   for (const [index, file] of FILES.entries()) {
     await page.getByRole("button", { name: "Lessons" }).click();
-    await page.getByRole("dialog").getByRole("listitem").nth(index).click();
-    await expect(lesson.getByRole("heading")).toHaveText(file.split('"')[1] ?? "");
+    const [title = "", entry] = [file.split('"')[1], page.getByRole("dialog").getByRole("listitem").nth(index)];
+    // The assignments may be listed before the reader of lessons has come.
+    await expect(entry).toContainText(title);
+    await entry.click();
+    await expect(lesson.getByRole("heading")).toHaveText(title);
     const steps = file.split("[[step]]").slice(1);
     for (const [at, step] of steps.entries()) {
       await expect(lesson).toContainText(`${at + 1} of ${steps.length}`);
