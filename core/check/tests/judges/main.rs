@@ -37,7 +37,6 @@ fn is_proved(before: &Module, after: &Module, function: &str) -> bool {
 }
 
 #[test]
-#[ignore = "needs z3"]
 fn z3_agrees_on_the_queries_of_real_proofs() {
     let pairs: Vec<_> = pairs::sources(16).iter().flat_map(pairs::pairs).collect();
     let mut queries = Vec::new();

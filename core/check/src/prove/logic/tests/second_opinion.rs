@@ -17,7 +17,6 @@ fn difference((asked, result): (Term, Term)) -> (String, bool) {
 }
 
 #[test]
-#[ignore = "needs z3"]
 fn z3_agrees_with_the_rewriter() {
     let sample = |seed: u64| {
         let mut terms = Terms::new(seed, [5, 8, 16, 32][seed as usize % 4]);
@@ -30,7 +29,6 @@ fn z3_agrees_with_the_rewriter() {
 }
 
 #[test]
-#[ignore = "needs z3"]
 fn z3_agrees_with_the_solver() {
     let ask = |seed: u64| {
         let mut terms = Terms::new(seed, 8);
@@ -42,7 +40,6 @@ fn z3_agrees_with_the_solver() {
 }
 
 #[test]
-#[ignore = "needs z3"]
 fn z3_agrees_on_floats() {
     let random = &mut fastrand::Rng::with_seed(1);
     for (kind, mode) in KINDS.into_iter().flat_map(|kind| MODES.map(|mode| (kind, mode))) {
