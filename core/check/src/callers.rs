@@ -1,6 +1,6 @@
 //! What the callers of a local function settle, so that a body made for them alone is judged on their terms.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::attributes::TypedAttr;
 use passlens_ir::{ArgId, ConstId, ConstKind, GlobalId, GlobalKind, Module, Value};
@@ -31,7 +31,7 @@ pub fn with_constant_arguments(before: &Module, after: &Module, function: Global
         if let Some(constant @ Value::Const(_)) = passed().min_by_key(|&it| (is_vague(it), is_poison(it)))
             && passed().all(|value| value == constant || is_vague(value))
         {
-            Rc::make_mut(&mut body).replace_all_uses(arg, constant);
+            Arc::make_mut(&mut body).replace_all_uses(arg, constant);
         }
     }
     pinned.set_body(body);

@@ -1,6 +1,6 @@
 //! Checks what a pass has done to a module.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{GlobalId, Module};
 
@@ -13,7 +13,7 @@ use crate::{Checker, Options, Verdict, with_constant_arguments};
 pub fn changed_functions(before: &Module, after: &Module) -> Vec<GlobalId> {
     let is_changed = |id: &GlobalId| match (before.body(*id), after.body(*id)) {
         (Some(old), Some(new)) => {
-            !Rc::ptr_eq(old, new) && old.epoch() != new.epoch() || before[*id].attrs != after[*id].attrs
+            !Arc::ptr_eq(old, new) && old.epoch() != new.epoch() || before[*id].attrs != after[*id].attrs
         }
         _ => false,
     };

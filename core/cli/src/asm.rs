@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use passlens_explorer::names::demangled_in;
-use passlens_ir::Module;
 use passlens_passes::{Pass, find_pass};
 use passlens_x86::{Options, Syntax};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::InputArgs;
-use crate::pipeline::{self, PipelineArgs};
+use crate::pipeline::{self, Job, PipelineArgs};
 use crate::{linker, output};
 
 #[derive(clap::Subcommand)]
@@ -56,16 +55,16 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Command::Asm { source, output, intel } => {
-                let (module, passes) = source.load()?;
+                let job = source.load()?;
                 let mut assembly = String::new();
                 let syntax = if intel { Syntax::Intel } else { Syntax::Att };
-                source.compile(module, &passes, syntax, |piece| assembly += piece)?;
+                source.compile(job, syntax, |piece| assembly += piece)?;
                 output::write(output.as_deref(), |out| out.write_all(assembly.as_bytes()))?;
             }
             Command::Build { source, output, cc_args } => {
-                let (module, passes) = source.load()?;
-                let passes = dropping_inlined(passes);
-                linker::link(&output, cc_args, |take| source.compile(module, &passes, Syntax::Att, take))?;
+                let mut job = source.load()?;
+                job.passes = dropping_inlined(job.passes);
+                linker::link(&output, cc_args, |take| source.compile(job, Syntax::Att, take))?;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -73,20 +72,19 @@ impl Command {
 }
 
 impl Source {
-    fn load(&self) -> Result<(Module, Vec<Pass>), Failure> {
-        self.pipeline.load_for(&self.input, passlens_x86::TRIPLE)
+    fn load(&self) -> Result<Job, Failure> {
+        self.pipeline.load(&self.input, passlens_x86::TRIPLE, false)
     }
 
     fn compile(
         &self,
-        mut module: Module,
-        passes: &[Pass],
+        Job { mut module, passes, mut runner }: Job,
         syntax: Syntax,
         take: impl FnMut(&str),
     ) -> Result<(), Failure> {
-        pipeline::run(passes, &mut self.pipeline.runner(), &mut module)?;
+        pipeline::run(&passes, &mut runner, &mut module)?;
         let options = Options { syntax, check_allocation: self.verify_regalloc };
-        let outcome = passlens_x86::compile_in_pieces(&module, options, rayon::spawn, take);
+        let outcome = passlens_x86::compile_in_pieces(&module, options, runner.options.threads, take);
         // The process is about to end, which frees a large module faster than its destructor would.
         std::mem::forget(module);
         outcome.map_err(|error| Failure::new(demangled_in(&error.to_string())))
@@ -96,7 +94,7 @@ impl Source {
 /// A program has no use for a local function that is inlined everywhere, so no later pass need work on it.
 fn dropping_inlined(passes: Vec<Pass>) -> Vec<Pass> {
     let with_sequel = |pass: Pass| {
-        let sequel = find_pass("globaldce").filter(|_| *pass.name == *"inline");
+        let sequel = (*pass.name == *"inline").then(|| find_pass("globaldce")).flatten();
         [pass].into_iter().chain(sequel)
     };
     passes.into_iter().flat_map(with_sequel).collect()

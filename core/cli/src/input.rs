@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use passlens_explorer::repair::lit_pipeline;
-use passlens_ir::Module;
 use passlens_ir::parse::{MAX_SOURCE_BYTES, parse_module, parse_module_for};
 use passlens_ir::repair::repair;
+use passlens_ir::{Module, Threads};
 
 use crate::failure::{Failure, note};
 use crate::pipeline::Loaded;
@@ -54,12 +54,12 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<Module, Failure> {
-        self.parse_for("")
+        self.parse_for("", Threads::One)
     }
 
     /// A module that names no target gets the data layout of `triple`.
-    pub fn parse_for(&self, triple: &'static str) -> Result<Module, Failure> {
-        parse_module_for(&self.bytes, triple)
+    pub fn parse_for(&self, triple: &'static str, threads: Threads) -> Result<Module, Failure> {
+        parse_module_for(&self.bytes, triple, threads)
             .map_err(|error| Failure::rendered(error.render(&self.name, &self.bytes) + &self.repair_hint()))
     }
 

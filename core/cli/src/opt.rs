@@ -8,7 +8,7 @@ use passlens_passes::{Pass, Runner};
 
 use crate::failure::{Failure, Outcome, note};
 use crate::input::InputArgs;
-use crate::pipeline::{self, PipelineArgs};
+use crate::pipeline::{self, Job, PipelineArgs};
 use crate::{check, output};
 
 #[derive(clap::Args)]
@@ -47,8 +47,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let (mut module, passes) = self.pipeline.load(&self.input)?;
-        let mut runner = self.pipeline.runner();
+        let Job { mut module, passes, mut runner } =
+            self.pipeline.load(&self.input, "", self.check.is_on())?;
         runner.options.bisect_limit = self.opt_bisect_limit.and_then(|limit| limit.try_into().ok());
         runner.options.verify_memory_ssa = self.verify_memoryssa;
         runner.options.count_stats = self.stats;
@@ -61,7 +61,9 @@ impl Args {
 
         print_stats(&runner);
         if !self.disable_output {
-            output::write(self.output.as_deref(), |out| print::write_module(&module, out))?;
+            output::write(self.output.as_deref(), |out| {
+                print::write_module(&module, runner.options.threads, out)
+            })?;
         }
         // The process is about to end, which frees a large module faster than its destructor would.
         std::mem::forget(module);

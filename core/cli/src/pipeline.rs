@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use passlens_ir::{GlobalId, Module};
+use passlens_ir::{GlobalId, Module, Threads};
 use passlens_passes::script::{self, Script, as_pass, parse_pipeline_with};
-use passlens_passes::{Options, Pass, PassError, PassReport, Runner};
+use passlens_passes::{Kind, Options, Pass, PassError, PassReport, Runner};
 
 use crate::failure::{Failure, note};
 use crate::input::{InputArgs, Source, read_text};
@@ -38,6 +38,13 @@ pub struct PipelineArgs {
 pub struct Loaded {
     pub text: Rc<str>,
     pub script: Rc<dyn Script>,
+}
+
+/// A module that the passes have yet to run on.
+pub struct Job {
+    pub module: Module,
+    pub passes: Vec<Pass>,
+    pub runner: Runner,
 }
 
 impl PipelineArgs {
@@ -76,26 +83,24 @@ impl PipelineArgs {
         Ok(Some(Loaded { text, script }))
     }
 
-    pub fn load(&self, input: &InputArgs) -> Result<(Module, Vec<Pass>), Failure> {
-        self.load_for(input, "")
-    }
-
     /// A module that names no target gets the data layout of `triple`.
-    pub fn load_for(&self, input: &InputArgs, triple: &'static str) -> Result<(Module, Vec<Pass>), Failure> {
+    /// `shows_pieces` is for a caller that prints single instructions, whose metadata threads would renumber.
+    pub fn load(&self, input: &InputArgs, triple: &'static str, shows_pieces: bool) -> Result<Job, Failure> {
         let source = self.read(input)?;
         if source.script.as_ref().is_some_and(|it| !it.script.is_pass()) {
             return Err(Failure::new("the script is an analysis, which `passlens dataflow` runs"));
         }
-        let (module, passes) = (source.parse_for(triple)?, parse(source.passes.as_deref(), &source.script)?);
-        if !self.ignore_noinline && passlens_explorer::marks::noinline_bars(&passes, &module) {
+        let passes = parse(source.passes.as_deref(), &source.script)?;
+        let prints = source.script.is_some() || passes.iter().any(|pass| matches!(pass.kind, Kind::Print(_)));
+        let threads =
+            if shows_pieces || prints { Threads::One } else { Threads::for_text_of(source.bytes.len()) };
+        let module = source.parse_for(triple, threads)?;
+        let PipelineArgs { ignore_optnone, ignore_noinline, .. } = *self;
+        if !ignore_noinline && passlens_explorer::marks::noinline_bars(&passes, &module) {
             note(ALL_NOINLINE);
         }
-        Ok((module, passes))
-    }
-
-    pub fn runner(&self) -> Runner {
-        let PipelineArgs { ignore_optnone, ignore_noinline, .. } = *self;
-        Runner::new(Options { ignore_optnone, ignore_noinline, ..Options::default() })
+        let runner = Runner::new(Options { ignore_optnone, ignore_noinline, threads, ..Options::default() });
+        Ok(Job { module, passes, runner })
     }
 }
 

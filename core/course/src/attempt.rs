@@ -1,6 +1,7 @@
 //! Some work on one input, run as the page runs it.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_explorer::dataflow::{ANALYSES, Plan};
 use passlens_explorer::{Notation, Session, Step, script};
@@ -86,7 +87,7 @@ impl<'a> Attempt<'a> {
 impl Opened<'_> {
     pub fn judge(&self) -> Result<Judgement, Problem> {
         if self.place.after == After::Pass
-            && Rc::ptr_eq(&self.step[Side::Before].func, &self.step[Side::After].func)
+            && Arc::ptr_eq(&self.step[Side::Before].func, &self.step[Side::After].func)
         {
             return Ok(Judgement::Right("nothing is changed".into()));
         }

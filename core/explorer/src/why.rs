@@ -2,7 +2,7 @@
 
 mod filing;
 
-use passlens_ir::{Function, GlobalId, InstId, Module};
+use passlens_ir::{Function, GlobalId, InstId, Module, Threads};
 use passlens_passes as passes;
 use passlens_passes::{Event, Status, Subject};
 use passlens_views::bookmark::Reference;
@@ -51,21 +51,27 @@ pub(crate) fn of_own_step(step: &Step, force: &dyn Fn(InstId) -> Option<ForcedMo
     describe(&after.module, &before.func, &after.func, &step.record, true, force)
 }
 
-/// Runs the pipeline on the whole module, and gives `visit` each function's decisions at each step as
-/// they are made. It keeps none of them, nor the input. The routine ones come only with `all`.
-pub fn for_every_function(
+/// Runs the pipeline on the whole module. Each function's decisions at each step go to `word`, on any thread, and
+/// what that makes of them to `take`. It keeps none of them, nor the input. The routine ones come only with `all`.
+pub fn for_every_function<T: Send>(
     session: Session,
     all: bool,
-    mut visit: impl FnMut(GlobalId, &str, Place, Vec<Decision>),
+    word: impl Fn(&str, Place, Vec<Decision>) -> T + Sync,
+    mut take: impl FnMut(GlobalId, T),
 ) -> Result<(), Problem> {
+    let threads = Threads::for_text_of(session.input().ir.len());
     let (module, pipeline) = session.into_parts();
+    if threads == Threads::All {
+        module.metadata.stop_numbering();
+    }
     let mut run = Run::of_everything(module);
     for step in 1..=pipeline.last_step() {
-        run.advance(&pipeline, &|_| true, &mut |module, before, record| {
-            let (function, after) = (before.id(), module.body(before.id()).map_or(before, |after| after));
+        let pass = pipeline.name(step);
+        let digest = |module: &Module, before: &Function, after: &Function, record: Record| {
             let decisions = describe(module, before, after, &record, all, &|_| None);
-            visit(function, pipeline.name(step), Place::new(module.name_of(function), step), decisions);
-        })?;
+            word(pass, Place::new(module.name_of(before.id()), step), decisions)
+        };
+        run.advance_recording_all(&pipeline, threads, digest, &mut take)?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Integers of any fixed width, with wrapping two's-complement arithmetic.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use num_bigint::{BigInt, BigUint, Sign};
 
@@ -16,7 +16,7 @@ pub struct ApInt {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Bits {
     Small(u64),
-    Big(Rc<BigUint>),
+    Big(Arc<BigUint>),
 }
 
 impl ApInt {
@@ -25,7 +25,7 @@ impl ApInt {
         let bits = match width {
             0..64 => Bits::Small(value & ((1 << width) - 1)),
             64 => Bits::Small(value),
-            _ => Bits::Big(Rc::new(value.into())),
+            _ => Bits::Big(Arc::new(value.into())),
         };
         Self { width, bits }
     }
@@ -40,7 +40,7 @@ impl ApInt {
         if width <= 64 {
             Self::new(width, unsigned.iter_u64_digits().next().unwrap_or(0))
         } else {
-            Self { width, bits: Bits::Big(Rc::new(unsigned)) }
+            Self { width, bits: Bits::Big(Arc::new(unsigned)) }
         }
     }
 

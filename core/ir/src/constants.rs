@@ -1,7 +1,7 @@
 //! Constants. The constructors normalize, so that one value has one id.
 
 use std::ops::Index;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::{
     ApInt, BlockId, Flags, GlobalId, Interner, MdOperand, Op, Symbol, Type, TypeId, Types, Value, id,
@@ -63,7 +63,7 @@ pub struct InlineAsm {
 
 pub struct Constants {
     table: Interner<ConstId, Const>,
-    types: Rc<Types>,
+    types: Arc<Types>,
 }
 
 impl Index<ConstId> for Constants {
@@ -75,7 +75,7 @@ impl Index<ConstId> for Constants {
 }
 
 impl Constants {
-    pub(crate) fn new(types: Rc<Types>) -> Self {
+    pub(crate) fn new(types: Arc<Types>) -> Self {
         Self { table: Interner::default(), types }
     }
 

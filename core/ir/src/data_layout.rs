@@ -1,11 +1,9 @@
 //! Sizes, alignments and offsets, as the `target datalayout` string sets them.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use cranelift_entity::EntityRef;
 
 use crate::{Type, TypeId, Types};
 
@@ -66,7 +64,7 @@ pub struct StructLayout {
 
 /// Sizes are `None` for types without a fixed one: unsized, scalable, or beyond 64 bits.
 pub struct DataLayout {
-    types: Rc<Types>,
+    types: Arc<Types>,
     pub big_endian: bool,
     pub alloca_address_space: u32,
     pub program_address_space: u32,
@@ -81,15 +79,23 @@ pub struct DataLayout {
     usual_pointer: PointerSpec,
     other_pointers: BTreeMap<u32, PointerSpec>,
     aggregates: Aligns,
-    struct_layouts: RefCell<FxHashMap<TypeId, Option<Rc<StructLayout>>>>,
-    field_aligns: RefCell<FxHashMap<TypeId, Align>>,
-    sized_structs: RefCell<SecondaryMap<TypeId, bool>>,
-    alloc_sizes: RefCell<SecondaryMap<TypeId, Option<u64>>>,
+    /// By type.
+    known: boxcar::Vec<Known>,
+    growing: Mutex<()>,
+}
+
+/// What has been worked out about a type. Structs can nest as a graph, which as a tree would be huge.
+#[derive(Default)]
+struct Known {
+    is_sized: OnceLock<bool>,
+    alloc_size: OnceLock<Option<u64>>,
+    strictest_field: OnceLock<Align>,
+    layout: OnceLock<Option<StructLayout>>,
 }
 
 impl DataLayout {
     /// The layout of a module that states none.
-    pub fn new(types: Rc<Types>) -> Self {
+    pub fn new(types: Arc<Types>) -> Self {
         let (four, eight) = (Align(2), Align(3));
         Self {
             types,
@@ -108,15 +114,21 @@ impl DataLayout {
             usual_pointer: PointerSpec { bits: 64, index_bits: 64, aligns: eight.into() },
             other_pointers: BTreeMap::new(),
             aggregates: Aligns { abi: Align::ONE, preferred: eight },
-            struct_layouts: RefCell::default(),
-            field_aligns: RefCell::default(),
-            sized_structs: RefCell::default(),
-            alloc_sizes: RefCell::default(),
+            known: boxcar::Vec::new(),
+            growing: Mutex::new(()),
         }
     }
 
+    fn known(&self, ty: TypeId) -> &Known {
+        self.known.get(ty.index()).unwrap_or_else(|| {
+            let _alone = self.growing.lock();
+            (self.known.count()..=ty.index()).for_each(|_| _ = self.known.push(Known::default()));
+            &self.known[ty.index()]
+        })
+    }
+
     /// The error is the part of `text` that is malformed.
-    pub fn parse(types: Rc<Types>, text: &str) -> Result<Self, &str> {
+    pub fn parse(types: Arc<Types>, text: &str) -> Result<Self, &str> {
         let mut layout = Self::new(types);
         for part in text.split('-').filter(|_| !text.is_empty()) {
             layout.read_part(part).ok_or(part)?;
@@ -193,11 +205,10 @@ impl DataLayout {
                 false
             }
             Type::Array { element, .. } => self.is_sized(*element),
-            Type::Struct(structure) if !self.sized_structs.borrow()[ty] => {
-                let sized = structure.fields.iter().all(|&field| self.is_sized(field));
-                self.sized_structs.borrow_mut()[ty] = sized;
-                sized
-            }
+            Type::Struct(structure) => *self
+                .known(ty)
+                .is_sized
+                .get_or_init(|| structure.fields.iter().all(|&field| self.is_sized(field))),
             _ => true,
         }
     }
@@ -224,15 +235,12 @@ impl DataLayout {
 
     /// The distance between the elements of an array.
     pub fn alloc_size(&self, ty: TypeId) -> Option<u64> {
-        if let known @ Some(_) = self.alloc_sizes.borrow()[ty] {
-            return known;
-        }
-        let size = self.store_size(ty)?;
-        // An array's elements are padded already, and asking at every level of a nest would be quadratic.
-        let is_array = matches!(self.types[ty], Type::Array { .. });
-        let padded = if is_array { Some(size) } else { self.abi_align(ty).round_up(size) };
-        self.alloc_sizes.borrow_mut()[ty] = padded;
-        padded
+        *self.known(ty).alloc_size.get_or_init(|| {
+            let size = self.store_size(ty)?;
+            // An array's elements are padded already, and asking at every level of a nest would be quadratic.
+            let is_array = matches!(self.types[ty], Type::Array { .. });
+            if is_array { Some(size) } else { self.abi_align(ty).round_up(size) }
+        })
     }
 
     pub fn abi_align(&self, ty: TypeId) -> Align {
@@ -273,21 +281,12 @@ impl DataLayout {
     }
 
     fn strictest_field(&self, ty: TypeId, fields: &[TypeId]) -> Align {
-        if let Some(known) = self.field_aligns.borrow().get(&ty) {
-            return *known;
-        }
-        let align = fields.iter().map(|&field| self.abi_align(field)).max().unwrap_or(Align::ONE);
-        self.field_aligns.borrow_mut().insert(ty, align);
-        align
+        let strictest = || fields.iter().map(|&field| self.abi_align(field)).max().unwrap_or(Align::ONE);
+        *self.known(ty).strictest_field.get_or_init(strictest)
     }
 
-    pub fn struct_layout(&self, ty: TypeId) -> Option<Rc<StructLayout>> {
-        if let Some(known) = self.struct_layouts.borrow().get(&ty) {
-            return known.clone();
-        }
-        let layout = self.lay_out_struct(ty).map(Rc::new);
-        self.struct_layouts.borrow_mut().insert(ty, layout.clone());
-        layout
+    pub fn struct_layout(&self, ty: TypeId) -> Option<&StructLayout> {
+        self.known(ty).layout.get_or_init(|| self.lay_out_struct(ty)).as_ref()
     }
 
     fn lay_out_struct(&self, ty: TypeId) -> Option<StructLayout> {

@@ -1,13 +1,14 @@
 //! Append-only tables that give equal values equal ids.
 
 use std::borrow::Cow;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::ops::Index;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use elsa::FrozenIndexSet;
 use rustc_hash::FxBuildHasher;
+
+use crate::id_table::IdTable;
 
 /// Declares a `u32` id that prints as `prefix` and its number.
 #[macro_export]
@@ -47,25 +48,32 @@ pub fn dense_map<Id: EntityRef, T: Clone + Default>(count: usize) -> SecondaryMa
     map
 }
 
-/// A table that grows through a shared reference, while references into it stay valid.
+/// A table that grows through a shared reference, on any thread, while references into it stay valid.
 pub struct Interner<Id, T: ?Sized> {
-    values: FrozenIndexSet<Box<T>, FxBuildHasher>,
+    values: boxcar::Vec<Box<T>>,
+    ids: IdTable,
     id: PhantomData<Id>,
 }
 
 impl<Id, T: ?Sized + Eq + Hash> Default for Interner<Id, T> {
     fn default() -> Self {
-        Self { values: FrozenIndexSet::default(), id: PhantomData }
+        Self { values: boxcar::Vec::new(), ids: IdTable::default(), id: PhantomData }
     }
 }
 
 impl<Id: EntityRef, T: ?Sized + Eq + Hash> Interner<Id, T> {
     pub fn find(&self, value: &T) -> Option<Id> {
-        self.values.get_full(value).map(|(index, _)| Id::new(index))
+        self.ids.find(FxBuildHasher.hash_one(value), |id| *self.values[id] == *value).map(Id::new)
     }
 
+    #[cold]
     fn add(&self, value: Box<T>) -> Id {
-        Id::new(self.values.insert_full(value).0)
+        let mut writer = self.ids.lock();
+        self.find(&value).unwrap_or_else(|| {
+            let (hash, id) = (FxBuildHasher.hash_one(&*value), self.values.push(value));
+            writer.add(hash, id);
+            Id::new(id)
+        })
     }
 }
 
@@ -109,4 +117,15 @@ impl Symbols {
 pub enum Name {
     Text(Symbol),
     Number(u32),
+}
+
+#[test]
+fn threads_agree_on_the_id_of_each_value() {
+    let (symbols, text) = (Symbols::default(), |number: usize| number.to_string());
+    let all_ids = || (0..20_000).map(|number| symbols.intern(text(number))).collect::<Vec<_>>();
+    let lists =
+        std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(all_ids)).map(|it| it.join().unwrap()));
+    assert!(lists.iter().all(|ids| *ids == lists[0]));
+    assert!(lists[0].iter().enumerate().all(|(number, &id)| symbols.text(id) == text(number)));
+    assert_eq!(symbols.intern("next"), Symbol::new(20_000));
 }

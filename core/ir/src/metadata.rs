@@ -3,17 +3,16 @@
 //! Nodes that are not `distinct` are uniqued: equal contents, equal id. Alias analysis relies on
 //! that, since it takes two TBAA nodes with different ids for different types.
 
-use std::cell::{OnceCell, RefCell};
 use std::hash::BuildHasher;
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use cranelift_entity::EntityRef;
-use elsa::FrozenVec;
-use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use strum::{EnumString, IntoStaticStr};
 
+use crate::id_table::IdTable;
 use crate::{ConstId, Interner, Symbol, id};
 
 crate::intern::optional_id!(MdId);
@@ -163,10 +162,11 @@ impl Attachments {
 }
 
 pub struct Metadata {
-    nodes: FrozenVec<Box<OnceCell<MdNode>>>,
-    uniqued: RefCell<HashTable<MdId>>,
+    nodes: boxcar::Vec<OnceLock<MdNode>>,
+    uniqued: IdTable,
     attachments: Interner<Attachments, [(MdKind, MdId)]>,
-    written: OnceCell<WrittenNumbers>,
+    written: OnceLock<WrittenNumbers>,
+    first_without_number: OnceLock<usize>,
 }
 
 /// The number that each node had in the text, for the nodes that came from there.
@@ -179,7 +179,8 @@ impl Default for Metadata {
     fn default() -> Self {
         let attachments = Interner::<_, [(MdKind, MdId)]>::default();
         attachments.intern([]);
-        Self { nodes: FrozenVec::new(), uniqued: RefCell::default(), attachments, written: OnceCell::new() }
+        let (nodes, uniqued, written, first_without_number) = Default::default();
+        Self { nodes, uniqued, attachments, written, first_without_number }
     }
 }
 
@@ -202,18 +203,30 @@ impl Index<Attachments> for Metadata {
 impl Metadata {
     /// Adds a node, or finds the equal one if it is not distinct.
     pub fn add(&self, node: MdNode) -> MdId {
-        let hash = FxBuildHasher.hash_one(&node);
-        if let Some(&known) = self.uniqued.borrow().find(hash, |&id| self[id] == node) {
-            return known;
+        self.find(&node).unwrap_or_else(|| self.store(node, None))
+    }
+
+    fn find(&self, node: &MdNode) -> Option<MdId> {
+        self.uniqued.find(FxBuildHasher.hash_one(node), |id| self[MdId::new(id)] == *node).map(MdId::new)
+    }
+
+    fn store(&self, node: MdNode, reserved: Option<MdId>) -> MdId {
+        let mut uniqued = self.uniqued.lock();
+        let equal = self.find(&node);
+        if let (Some(equal), None) = (equal, reserved) {
+            return equal;
         }
-        let id = self.reserve();
-        self.define(id, node);
+        let id = reserved.unwrap_or_else(|| self.reserve());
+        self.nodes[id.index()].set(node).expect("a node is defined once");
+        if equal.is_none() && !self[id].is_distinct() {
+            uniqued.add(FxBuildHasher.hash_one(&self[id]), id.index());
+        }
         id
     }
 
     /// All that have been made, whether or not anything names them.
     pub fn nodes(&self) -> impl Iterator<Item = &MdNode> {
-        self.nodes.iter().filter_map(OnceCell::get)
+        self.nodes.iter().filter_map(|(_, node)| node.get())
     }
 
     pub fn tuple(&self, operands: &[MdOperand]) -> MdId {
@@ -222,24 +235,18 @@ impl Metadata {
 
     /// An id for a node that is part of a cycle, to be given to [`Self::define`].
     pub fn reserve(&self) -> MdId {
-        self.nodes.push(Box::default());
-        MdId::new(self.nodes.len() - 1)
+        MdId::new(self.nodes.push(OnceLock::new()))
     }
 
     pub fn define(&self, id: MdId, node: MdNode) {
-        let distinct = node.is_distinct();
-        self.nodes[id.index()].set(node).expect("a node is defined once");
-        if !distinct {
-            let hash = |id: &MdId| FxBuildHasher.hash_one(&self[*id]);
-            self.uniqued.borrow_mut().insert_unique(hash(&id), id, hash);
-        }
+        self.store(node, Some(id));
     }
 
     pub(crate) fn set_written_numbers(&self, written: impl Iterator<Item = (MdId, u32)>) {
         if self.written.get().is_some() {
             return;
         }
-        let (mut numbers, mut first_unused) = (vec![None; self.nodes.len()], 0);
+        let (mut numbers, mut first_unused) = (vec![None; self.nodes.count()], 0);
         for (node, number) in written {
             let slot: &mut Option<u32> = &mut numbers[node.index()];
             *slot = Some(slot.map_or(number, |other| other.min(number)));
@@ -248,12 +255,20 @@ impl Metadata {
         self.written.get_or_init(|| WrittenNumbers { numbers, first_unused });
     }
 
+    /// Nodes that are made from now on get no lasting number, since threads will make them in any order.
+    pub fn stop_numbering(&self) {
+        self.first_without_number.get_or_init(|| self.nodes.count());
+    }
+
     /// A number for the node that is the same in every snapshot: the one in the text, if it had one.
-    pub(crate) fn lasting_number(&self, node: MdId) -> u32 {
+    pub(crate) fn lasting_number(&self, node: MdId) -> Option<u32> {
+        if self.first_without_number.get().is_some_and(|&first| node.index() >= first) {
+            return None;
+        }
         let Some(WrittenNumbers { numbers, first_unused }) = self.written.get() else {
-            return node.index() as u32;
+            return Some(node.index() as u32);
         };
-        numbers.get(node.index()).copied().flatten().unwrap_or(first_unused + node.index() as u32)
+        numbers.get(node.index()).copied().flatten().or(Some(first_unused + node.index() as u32))
     }
 
     pub fn attach(&self, list: &[(MdKind, MdId)]) -> Attachments {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Index;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -12,19 +12,19 @@ use crate::*;
 
 #[derive(Clone)]
 pub struct Module {
-    pub symbols: Rc<Symbols>,
-    pub types: Rc<Types>,
-    pub constants: Rc<Constants>,
-    pub metadata: Rc<Metadata>,
-    pub bundles: Rc<Interner<Bundles, [Bundle]>>,
-    pub indices: Rc<Interner<Indices, [u32]>>,
-    attrs: Rc<Interner<AttrListId, AttrList>>,
-    pub layout: Rc<DataLayout>,
-    pub preamble: Rc<Preamble>,
-    globals: PrimaryMap<GlobalId, Rc<Global>>,
-    bodies: SecondaryMap<GlobalId, Option<Rc<Function>>>,
+    pub symbols: Arc<Symbols>,
+    pub types: Arc<Types>,
+    pub constants: Arc<Constants>,
+    pub metadata: Arc<Metadata>,
+    pub bundles: Arc<Interner<Bundles, [Bundle]>>,
+    pub indices: Arc<Interner<Indices, [u32]>>,
+    attrs: Arc<Interner<AttrListId, AttrList>>,
+    pub layout: Arc<DataLayout>,
+    pub preamble: Arc<Preamble>,
+    globals: PrimaryMap<GlobalId, Arc<Global>>,
+    bodies: SecondaryMap<GlobalId, Option<Arc<Function>>>,
     removed: SecondaryMap<GlobalId, bool>,
-    by_name: Rc<FxHashMap<Name, GlobalId>>,
+    by_name: Arc<FxHashMap<Name, GlobalId>>,
 }
 
 /// What a module holds besides its globals.
@@ -43,21 +43,21 @@ pub struct Preamble {
 
 impl Default for Module {
     fn default() -> Self {
-        let types = Rc::new(Types::default());
+        let types = Arc::new(Types::default());
         let module = Self {
-            symbols: Rc::default(),
-            constants: Rc::new(Constants::new(types.clone())),
-            layout: Rc::new(DataLayout::new(types.clone())),
+            symbols: Arc::default(),
+            constants: Arc::new(Constants::new(types.clone())),
+            layout: Arc::new(DataLayout::new(types.clone())),
             types,
-            metadata: Rc::default(),
-            bundles: Rc::default(),
-            indices: Rc::default(),
-            attrs: Rc::default(),
-            preamble: Rc::default(),
+            metadata: Arc::default(),
+            bundles: Arc::default(),
+            indices: Arc::default(),
+            attrs: Arc::default(),
+            preamble: Arc::default(),
             globals: PrimaryMap::new(),
             bodies: SecondaryMap::new(),
             removed: SecondaryMap::new(),
-            by_name: Rc::default(),
+            by_name: Arc::default(),
         };
         // The empty lists come first, since their ids are constants.
         module.bundles.intern([]);
@@ -88,38 +88,43 @@ impl Module {
         self.globals.iter().filter(|(id, _)| !self.removed[*id]).map(|(id, global)| (id, &**global))
     }
 
+    /// How many ids of globals have been given out, removed ones included.
+    pub fn global_capacity(&self) -> usize {
+        self.globals.len()
+    }
+
     /// The bodies of the defined functions.
-    pub fn functions(&self) -> impl Iterator<Item = &Rc<Function>> {
+    pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
         self.bodies.values().flatten()
     }
 
-    pub fn body(&self, function: GlobalId) -> Option<&Rc<Function>> {
+    pub fn body(&self, function: GlobalId) -> Option<&Arc<Function>> {
         self.bodies[function].as_ref()
     }
 
     /// Takes a body out, so that it can be edited while the rest of the module is read.
-    pub fn take_body(&mut self, function: GlobalId) -> Option<Rc<Function>> {
+    pub fn take_body(&mut self, function: GlobalId) -> Option<Arc<Function>> {
         self.bodies[function].take()
     }
 
-    pub fn set_body(&mut self, body: Rc<Function>) {
+    pub fn set_body(&mut self, body: Arc<Function>) {
         let function = body.id();
         self.bodies[function] = Some(body);
     }
 
     /// The name must be new, and must not be changed afterwards.
     pub fn add_global(&mut self, global: Global) -> GlobalId {
-        Rc::make_mut(&mut self.by_name).insert(global.name, self.globals.next_key());
-        self.globals.push(Rc::new(global))
+        Arc::make_mut(&mut self.by_name).insert(global.name, self.globals.next_key());
+        self.globals.push(Arc::new(global))
     }
 
     pub fn global_mut(&mut self, global: GlobalId) -> &mut Global {
-        Rc::make_mut(&mut self.globals[global])
+        Arc::make_mut(&mut self.globals[global])
     }
 
     /// Nothing may refer to it any more. Its id is not reused.
     pub fn remove_global(&mut self, global: GlobalId) {
-        Rc::make_mut(&mut self.by_name).remove(&self.globals[global].name);
+        Arc::make_mut(&mut self.by_name).remove(&self.globals[global].name);
         self.bodies[global] = None;
         self.removed[global] = true;
     }

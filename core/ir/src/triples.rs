@@ -1,6 +1,6 @@
 //! The data layout that a target triple implies when the module states none, as LLVM 22 has it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::{DataLayout, Types};
 
@@ -13,7 +13,7 @@ struct Triple<'t> {
 
 impl DataLayout {
     /// `None` if the architecture is not known.
-    pub fn of_triple(types: Rc<Types>, triple: &str) -> Option<Self> {
+    pub fn of_triple(types: Arc<Types>, triple: &str) -> Option<Self> {
         let mut parts = triple.splitn(4, '-');
         let [architecture, _vendor, system, environment] = [(); 4].map(|()| parts.next().unwrap_or_default());
         let triple = Triple { architecture, system, environment };

@@ -103,7 +103,7 @@ pub fn has_banner(text: &[u8]) -> bool {
 /// The globals of any kind that differ between two modules of one run, or that only one has.
 pub fn differences(before: &Module, after: &Module) -> Vec<GlobalId> {
     let has = |module: &Module, id: GlobalId, name| module.global_by_name(name) == Some(id);
-    let body = |module: &Module, id| module.body(id).map(std::rc::Rc::as_ptr);
+    let body = |module: &Module, id| module.body(id).map(std::sync::Arc::as_ptr);
     let changed = after.globals().filter(|&(id, global)| {
         !has(before, id, global.name) || body(before, id) != body(after, id) || before[id] != *global
     });

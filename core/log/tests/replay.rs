@@ -1,6 +1,6 @@
 //! Small logs in the forms that LLVM 14 to 22 print.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::parse::Reading;
 use passlens_ir::print::module_to_string;
@@ -65,7 +65,7 @@ fn whole_dumps_give_runs_that_share_what_has_not_changed() {
     let run = &runs(&changed_log())[1];
     let [f, g] = ["f", "g"].map(|name| run.after.find_global(name).unwrap());
     assert_eq!((&*run.pass, &*run.unit, &run.functions[..]), ("InstCombinePass", "f", &[f][..]));
-    assert!(Rc::ptr_eq(run.before.body(g).unwrap(), run.after.body(g).unwrap()));
+    assert!(Arc::ptr_eq(run.before.body(g).unwrap(), run.after.body(g).unwrap()));
     assert!(module_to_string(&run.after).contains("add i32 %x, 2"));
 }
 
@@ -168,7 +168,9 @@ fn the_first_dump_after_a_pass_needs_a_base() {
     assert_eq!(story(&text), "sroa lacking; gvn @f compare; Complete");
     let base = Reading::new(both(1, 1).as_bytes()).unwrap();
     let runs: Vec<_> = Replay::new(text.as_bytes(), Some(base.clone())).keeping_ids().collect();
-    assert!(runs.iter().all(|run| run.lacking.is_none() && Rc::ptr_eq(&run.after.types, &base.module.types)));
+    assert!(
+        runs.iter().all(|run| run.lacking.is_none() && Arc::ptr_eq(&run.after.types, &base.module.types))
+    );
     assert_eq!(runs[0].changed, [base.module.find_global("f").unwrap()]);
 }
 
@@ -340,7 +342,7 @@ fn the_tables_are_made_anew_in_a_long_log_unless_ids_are_kept() {
     let text: String = (0..60).map(|step| log(&[("Dump After GVNPass on f", &padded(step))])).collect();
     let shares_tables = |runs: Vec<PassRun>| {
         assert!(runs[1..].iter().all(|run| run.changed.len() == 1 && run.lacking.is_none()));
-        Rc::ptr_eq(&runs[0].after.types, &runs[59].after.types)
+        Arc::ptr_eq(&runs[0].after.types, &runs[59].after.types)
     };
     assert!(!shares_tables(runs(&text)));
     assert!(shares_tables(Replay::new(text.as_bytes(), None).keeping_ids().collect()));

@@ -28,7 +28,7 @@ pub use reason::{
     Check, Checklist, Explanation, Namer, Prose, Reason, Remedy, Ruling, Span, Status, Witness, evidence,
 };
 use reason::{Checked, require};
-pub use runner::{FunctionReport, ModuleEditor, Options, PassError, PassReport, Runner};
+pub use runner::{Edited, FunctionReport, ModuleEditor, Options, PassError, PassReport, Runner};
 pub use ssa::builder::SsaBuilder;
 pub use table::{DEFAULT_PIPELINE, all_passes, find_pass};
 pub use values::instcombine::rows;

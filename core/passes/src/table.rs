@@ -196,6 +196,7 @@ pub fn all_passes() -> impl Iterator<Item = Pass> {
         Pass::printer("print-alias-sets", memory::alias_sets).about("Prints the alias sets of each function"),
     ]
     .into_iter()
+    .map(Pass::in_table)
 }
 
 pub fn find_pass(name: &str) -> Option<Pass> {

@@ -1,7 +1,7 @@
 //! The steps that take one function from IR to text.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::{DataLayout, Function, Module};
@@ -30,6 +30,13 @@ pub struct Compiler {
 }
 
 impl Compiler {
+    pub fn complete(&mut self, mut code: Code, is_checked: bool) -> Result<(Code, Frame)> {
+        self.prepare(&mut code);
+        self.allocator.solve(&mut code, is_checked, false)?;
+        let frame = self.finish(&mut code)?;
+        Ok((code, frame))
+    }
+
     /// Everything that comes before the allocator.
     pub fn prepare(&mut self, code: &mut Code) {
         let usage = dead_code::remove(code);
@@ -67,7 +74,7 @@ pub fn for_target(module: &Module) -> Result<Cow<'_, Module>> {
     let mut module = Cow::Borrowed(module);
     if module.preamble.triple.is_none() && module.preamble.data_layout.is_none() {
         let layout = DataLayout::of_triple(module.types.clone(), crate::TRIPLE).expect("a known target");
-        module.to_mut().layout = Rc::new(layout);
+        module.to_mut().layout = Arc::new(layout);
     }
     Ok(module)
 }

@@ -4,7 +4,7 @@
 //! some do not. A call that is still there therefore goes to a local copy.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{Flag, Function, Global, GlobalId, InstId, Linkage, Module, Name};
 use rustc_hash::FxHashMap;
@@ -27,7 +27,7 @@ fn add_copy(module: &mut Module, original: GlobalId) -> GlobalId {
     }
     let name = Name::Text(module.symbols.intern(name.as_bytes()));
     let copy = module.add_global(Global { name, linkage: Linkage::Internal, ..module[original].clone() });
-    module.set_body(Rc::new(module.body(original).expect("a definition").with_id(copy)));
+    module.set_body(Arc::new(module.body(original).expect("a definition").with_id(copy)));
     copy
 }
 
@@ -45,7 +45,7 @@ pub fn call_copies(module: &mut Cow<Module>) {
                 pending.push(add_copy(module, callee));
                 pending[pending.len() - 1]
             });
-            Rc::make_mut(&mut body).set_operand(inst, 0, module.address_of(copy).into());
+            Arc::make_mut(&mut body).set_operand(inst, 0, module.address_of(copy).into());
         }
         module.set_body(body);
     }

@@ -1,6 +1,6 @@
 //! When a global of one side is the same thing as one of the other.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_interp::reachable;
 use passlens_ir::print::{FunctionPrinter, attrs_to_string, constant_to_string, type_to_string};
@@ -63,7 +63,7 @@ impl Pair<'_> {
                 module.preamble.named_types.iter().map(in_words).collect::<std::collections::BTreeMap<_, _>>()
             }
         });
-        Rc::ptr_eq(&self.module(Side::Source).types, &self.module(Side::Target).types) || {
+        Arc::ptr_eq(&self.module(Side::Source).types, &self.module(Side::Target).types) || {
             let known = first();
             second().iter().all(|(name, members)| known.get(name).is_none_or(|it| it == members))
         }
@@ -83,7 +83,7 @@ impl Pair<'_> {
         one == two
             && match bodies {
                 [Some(one), Some(two)] => {
-                    Rc::ptr_eq(one, two) || body_in_words(sides[0].0, one) == body_in_words(sides[1].0, two)
+                    Arc::ptr_eq(one, two) || body_in_words(sides[0].0, one) == body_in_words(sides[1].0, two)
                 }
                 _ => bodies.iter().all(Option::is_none),
             }

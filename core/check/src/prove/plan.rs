@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{BlockId, Function, GlobalId};
 use rustc_hash::FxHashMap;
@@ -73,7 +74,7 @@ impl Loop<'_> {
 fn ancestor(pair: &Pair, copy: &Loop, block: BlockId, original: &Loop) -> Option<BlockId> {
     let name = |of: &Loop, block: BlockId| Some(pair.module(of.side).symbols.text(of.func[block].name?));
     let Some(full) = name(copy, block) else {
-        let is_related = Rc::ptr_eq(&pair.module(Side::Source).types, &pair.module(Side::Target).types);
+        let is_related = Arc::ptr_eq(&pair.module(Side::Source).types, &pair.module(Side::Target).types);
         return (is_related && copy.func.id() == original.func.id() && original.func.has_block(block))
             .then_some(block);
     };

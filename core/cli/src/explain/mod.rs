@@ -11,7 +11,7 @@ use passlens_views::overview::Maker;
 use crate::failure::{Outcome, note};
 use crate::session::SessionArgs;
 use crate::{output, session};
-use report::Report;
+use report::{Report, words};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -46,7 +46,7 @@ impl Command {
             let names = function.map_or_else(|| session.functions(), |name| vec![name]);
             for (rank, name) in names.iter().enumerate() {
                 let mut add = |pass: &str, place, decisions: Vec<_>, what_ifs: Vec<_>| {
-                    report.add(rank, pass, &place, &decisions, &what_ifs);
+                    report.add(rank, words(args.json, pass, &place, &decisions, &what_ifs));
                 };
                 let unfinished = why::for_one_function(&session, name, args.all, args.what_if, &mut add)?;
                 if unfinished > 0 {
@@ -58,9 +58,12 @@ impl Command {
                 }
             }
         } else {
-            why::for_every_function(session, args.all, |function, pass, place, decisions| {
-                report.add(function.as_u32() as usize, pass, &place, &decisions, &[]);
-            })?;
+            why::for_every_function(
+                session,
+                args.all,
+                |pass, place, decisions| words(args.json, pass, &place, &decisions, &[]),
+                |function, text| report.add(function.as_u32() as usize, text),
+            )?;
         }
         output::write(None, |out| report.write(out))?;
         Ok(ExitCode::SUCCESS)

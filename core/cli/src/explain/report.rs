@@ -24,33 +24,11 @@ impl Report {
         Report { is_json, spool: Ok(BufWriter::new(SpooledTempFile::new(BUFFER))), parts: Vec::new() }
     }
 
-    /// `what_ifs` are in the order of their decisions.
-    pub fn add(
-        &mut self,
-        rank: usize,
-        pass: &str,
-        place: &Place,
-        decisions: &[Decision],
-        what_ifs: &[WhatIf],
-    ) {
-        let (Ok(spool), [_, ..]) = (&mut self.spool, decisions) else { return };
-        let entries = decisions.iter().map(|decision| {
-            let [start, end] =
-                [0, 1].map(|more| what_ifs.partition_point(|it| it.decision < decision.index + more));
-            Entry { place, pass, decision, what_ifs: &what_ifs[start..end] }
-        });
-        let mut text = Vec::new();
-        let written = if self.is_json {
-            write_json(&mut text, entries)
-        } else {
-            write_text(&mut text, place, pass, entries)
-        };
-        self.parts.push((
-            rank,
-            self.parts.last().map_or(0, |&(_, start, length)| start + length as u64),
-            text.len(),
-        ));
-        if let Err(error) = written.and_then(|()| spool.write_all(&text)) {
+    pub fn add(&mut self, rank: usize, text: Vec<u8>) {
+        let (Ok(spool), [_, ..]) = (&mut self.spool, &text[..]) else { return };
+        let start = self.parts.last().map_or(0, |&(_, start, length)| start + length as u64);
+        self.parts.push((rank, start, text.len()));
+        if let Err(error) = spool.write_all(&text) {
             self.spool = Err(error);
         }
     }
@@ -75,6 +53,29 @@ impl Report {
         }
         out.write_all(end.as_bytes())
     }
+}
+
+/// What is said about one step of one function. `what_ifs` are in the order of their decisions.
+pub fn words(
+    is_json: bool,
+    pass: &str,
+    place: &Place,
+    decisions: &[Decision],
+    what_ifs: &[WhatIf],
+) -> Vec<u8> {
+    let entries = decisions.iter().map(|decision| {
+        let [start, end] =
+            [0, 1].map(|more| what_ifs.partition_point(|it| it.decision < decision.index + more));
+        Entry { place, pass, decision, what_ifs: &what_ifs[start..end] }
+    });
+    let mut text = Vec::new();
+    let written = match decisions {
+        [] => Ok(()),
+        _ if is_json => write_json(&mut text, entries),
+        _ => write_text(&mut text, place, pass, entries),
+    };
+    written.expect("a vector takes any text");
+    text
 }
 
 struct Entry<'a> {

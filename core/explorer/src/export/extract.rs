@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::print::module_to_string;
 use passlens_ir::{Attachments, Global, GlobalId, GlobalKind, Linkage, Module};
@@ -52,7 +53,7 @@ pub(crate) fn print_part(mut module: Module, roots: &[GlobalId], depth: usize) -
         }
     }
     let comdats: FxHashSet<_> = module.globals().filter_map(|(_, global)| global.comdat).collect();
-    Rc::make_mut(&mut module.preamble).comdats.retain(|comdat| comdats.contains(&comdat.name));
+    Arc::make_mut(&mut module.preamble).comdats.retain(|comdat| comdats.contains(&comdat.name));
     without_unused_types(&module_to_string(&module))
 }
 

@@ -3,7 +3,7 @@
 mod check_lines;
 mod extract;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::print::{global_name, module_to_string};
 use passlens_ir::{Attachments, Function, GlobalId, Linkage, MdKind, Module, Name};
@@ -208,7 +208,7 @@ fn source_and_target(mut module: Module, step: &Step) -> Result<String, Problem>
         global.name = Name::Text(module.symbols.intern(name.as_bytes()));
         (global.linkage, global.comdat, global.metadata) = (Linkage::External, None, Attachments::NONE);
         let copy = module.add_global(global);
-        module.set_body(Rc::new(without_debug_info(&module, &step[side].func, copy)));
+        module.set_body(Arc::new(without_debug_info(&module, &step[side].func, copy)));
         copies.push(copy);
     }
     Ok(extract::print_part(module, &copies, 0))

@@ -84,10 +84,17 @@ fn the_overview_knows_of_every_function_whether_it_changes() {
 fn explaining_every_function_at_once_says_what_each_timeline_says() {
     let (one_by_one, mut visits) = (session(PROGRAM, "default"), 0);
     let words = |decisions: Vec<Decision>| Vec::from_iter(decisions.iter().map(|it| it.headline.to_string()));
-    why::for_every_function(session(PROGRAM, "default"), true, |_, _, place, decisions| {
+    let compare = |_, (function, step, decisions): (String, _, Vec<_>)| {
+        let place = Place::new(function, step);
         visits += decisions.len();
         assert_eq!(words(decisions), words(one_by_one.ask(DecisionsQuery { place }).unwrap()));
-    })
+    };
+    why::for_every_function(
+        session(PROGRAM, "default"),
+        true,
+        |_, place, decisions| (place.function, place.step, decisions),
+        compare,
+    )
     .unwrap();
     assert!(visits > 10);
 }

@@ -1,6 +1,7 @@
 //! What a step did to each instruction and block, by identity and lineage. No text is compared.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{Attachments, BlockId, Function, GlobalId, Inst, InstId, MdId, Module};
 use passlens_passes::Event;
@@ -13,8 +14,8 @@ use super::scaffolding::Scaffolding;
 use super::{Record, Snapshot};
 
 pub struct Changes {
-    before: Rc<Function>,
-    after: Rc<Function>,
+    before: Arc<Function>,
+    after: Arc<Function>,
     /// Both sides have their metadata in its table.
     tables: Rc<Snapshot>,
     moved: FxHashSet<InstId>,

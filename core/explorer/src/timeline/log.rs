@@ -1,6 +1,7 @@
 //! A log of LLVM's as a source of steps. It may be the user's own, or one that LLVM has just made in the page.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::parse::Reading;
 use passlens_ir::repair::repair;
@@ -121,7 +122,7 @@ struct History {
     function: GlobalId,
     steps: Vec<Rc<Step>>,
     /// The body that the last step ends with, as the log has it: with ids of its own.
-    logged: Rc<Function>,
+    logged: Arc<Function>,
     runs: FxHashMap<String, usize>,
     end: Option<String>,
 }
@@ -159,7 +160,7 @@ impl History {
             is_wish: false,
         };
         let doubt = run.lacking.clone().or_else(|| needs_callers(&run, function));
-        let is_continued = Rc::ptr_eq(old, &self.logged);
+        let is_continued = Arc::ptr_eq(old, &self.logged);
         let mut step = if run.changed.is_empty() && is_continued {
             Step::new(&run.name, Pair::from_fn(|_| last.clone()), Record::default(), recipe)
         } else {

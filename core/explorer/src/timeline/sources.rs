@@ -1,6 +1,7 @@
 //! The one place that knows where the step at a place comes from.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{GlobalId, Module};
 use passlens_views::compare::Rival;
@@ -71,7 +72,7 @@ impl Session {
         let (base, function) = (&own[Side::After], own.function());
         text::check_length(text)?;
         let module = self.reading.read_over(&base.module, text.as_bytes()).map_err(text::problem)?;
-        if module.body(function).is_none_or(|body| Rc::ptr_eq(body, &base.func)) {
+        if module.body(function).is_none_or(|body| Arc::ptr_eq(body, &base.func)) {
             let message = format!("Your version does not define @{}.", module.name_of(function));
             return Err(Problem { message, origin: Origin::Ir(None) });
         }

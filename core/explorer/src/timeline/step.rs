@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Index;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module};
@@ -18,7 +19,7 @@ use crate::Printer;
 pub struct Snapshot {
     /// It has every global as it is at this point, but need have no other function's body.
     pub module: Module,
-    pub func: Rc<Function>,
+    pub func: Arc<Function>,
     analyses: Analyses,
 }
 

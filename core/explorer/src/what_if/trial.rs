@@ -1,7 +1,7 @@
 //! Runs a step again with some remedies applied.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use passlens_ir::parse::{Reading, parse_function_attributes, parse_parameter_attributes};
@@ -31,9 +31,9 @@ pub(super) struct Rerun {
     pub patch: Patch,
     pub step: Step,
     pub index: usize,
-    input: Rc<Function>,
+    input: Arc<Function>,
     /// The function before the step, as it is without the patch.
-    original: Rc<Function>,
+    original: Arc<Function>,
     ids: OnceCell<Counterparts>,
 }
 

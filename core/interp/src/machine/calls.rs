@@ -1,6 +1,7 @@
 //! Calls and returns.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::attributes::{Captures, TypedAttr};
 use passlens_ir::*;
@@ -200,7 +201,7 @@ impl Machine {
     }
 
     /// Calls a function from outside. Any calls that were under way never go on.
-    pub(crate) fn enter_first(&mut self, func: &Rc<Function>, args: &[Val]) -> Run<()> {
+    pub(crate) fn enter_first(&mut self, func: &Arc<Function>, args: &[Val]) -> Run<()> {
         (self.entry, self.ending) = (func.id(), None);
         self.frames.clear();
         self.registers.clear();
@@ -212,7 +213,7 @@ impl Machine {
     }
 
     /// Enters a function for which the module has no call.
-    pub(super) fn enter_uncalled(&mut self, func: &Rc<Function>, args: &[Val]) -> Run<()> {
+    pub(super) fn enter_uncalled(&mut self, func: &Arc<Function>, args: &[Val]) -> Run<()> {
         let (program, callee) = (self.program.clone(), self.callee(func.id()));
         let types: Vec<TypeId> = func.args().map(|arg| func[arg].ty).collect();
         let attrs = [&program.module[AttrListId::EMPTY], program.module.attrs_of(func.id())];
@@ -240,7 +241,7 @@ impl Machine {
 
     fn enter(
         &mut self,
-        func: &Rc<Function>,
+        func: &Arc<Function>,
         args: &mut [Val],
         types: &[TypeId],
         attrs: [&AttrList; 2],

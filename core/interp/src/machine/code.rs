@@ -2,6 +2,7 @@
 //! whatever can be looked up once is looked up.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use passlens_ir::*;
@@ -24,7 +25,7 @@ impl Slot {
 }
 
 pub(crate) struct Code {
-    pub func: Rc<Function>,
+    pub func: Arc<Function>,
     pub steps: Vec<Step>,
     pub edges: Vec<Edge>,
     constants: Vec<Val>,
@@ -100,7 +101,7 @@ struct Compiler<'a> {
 }
 
 impl Machine {
-    pub(super) fn code(&mut self, func: &Rc<Function>) -> Rc<Code> {
+    pub(super) fn code(&mut self, func: &Arc<Function>) -> Rc<Code> {
         let program = self.program.clone();
         let known = program.codes.borrow()[func.id()].clone();
         let code = known.unwrap_or_else(|| {
@@ -122,7 +123,7 @@ impl Machine {
     }
 }
 
-fn compile(machine: &mut Machine, module: &Module, func: &Rc<Function>, first_count: usize) -> Code {
+fn compile(machine: &mut Machine, module: &Module, func: &Arc<Function>, first_count: usize) -> Code {
     let results: Vec<InstId> = func.all_insts().filter(|&inst| func[inst].ty != TypeId::VOID).collect();
     let register_count = func.args().len() + results.len() + 1;
     let mut registers = SecondaryMap::with_default(register_count as u32 - 1);

@@ -1,6 +1,6 @@
 //! Gives one version of a function the ids of another, so that equal ids mean the same thing in both.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
@@ -69,7 +69,7 @@ impl Function {
             for inst in self.insts(block) {
                 func.place(new_inst(inst), InsertPoint::End(new_block(block)));
                 for record in self.records_before(inst).iter().filter_map(|it| self.settled(it, new_value)) {
-                    func.add_record(new_inst(inst), Rc::new(record));
+                    func.add_record(new_inst(inst), Arc::new(record));
                 }
             }
         }

@@ -3,7 +3,7 @@
 //! They are neither instructions nor uses, so `-g` cannot change what a pass does. A record stays
 //! at its point of the block when the instruction after it moves or goes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use strum::{EnumString, IntoStaticStr};
@@ -47,14 +47,14 @@ impl DebugRecord {
 
 #[derive(Clone, Default)]
 pub(super) struct Records {
-    before: FxHashMap<InstId, Vec<Rc<DebugRecord>>>,
+    before: FxHashMap<InstId, Vec<Arc<DebugRecord>>>,
     /// Records at the end of a block whose terminator is being replaced.
-    trailing: FxHashMap<BlockId, Vec<Rc<DebugRecord>>>,
+    trailing: FxHashMap<BlockId, Vec<Arc<DebugRecord>>>,
     replacements: FxHashMap<InstId, Value>,
     ever_had_any: bool,
 }
 
-fn prepend(list: &mut Vec<Rc<DebugRecord>>, mut earlier: Vec<Rc<DebugRecord>>) {
+fn prepend(list: &mut Vec<Arc<DebugRecord>>, mut earlier: Vec<Arc<DebugRecord>>) {
     earlier.append(list);
     *list = earlier;
 }
@@ -64,18 +64,18 @@ impl Function {
         self.records.ever_had_any
     }
 
-    pub fn records_before(&self, inst: InstId) -> &[Rc<DebugRecord>] {
+    pub fn records_before(&self, inst: InstId) -> &[Arc<DebugRecord>] {
         self.records.before.get(&inst).map_or(&[], Vec::as_slice)
     }
 
     /// Adds a record directly before `inst`, which must not be a phi.
-    pub fn add_record(&mut self, inst: InstId, record: Rc<DebugRecord>) {
+    pub fn add_record(&mut self, inst: InstId, record: Arc<DebugRecord>) {
         self.epoch += 1;
         self.records.ever_had_any = true;
         self.records.before.entry(inst).or_default().push(record);
     }
 
-    pub fn take_records(&mut self, inst: InstId) -> Vec<Rc<DebugRecord>> {
+    pub fn take_records(&mut self, inst: InstId) -> Vec<Arc<DebugRecord>> {
         self.epoch += 1;
         self.records.before.remove(&inst).unwrap_or_default()
     }

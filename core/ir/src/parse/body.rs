@@ -1,6 +1,6 @@
 //! The body of a function: its blocks, and what all instructions have in common.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, EntitySet};
 
@@ -42,7 +42,10 @@ impl Body {
 }
 
 impl Parser<'_> {
-    pub(super) fn function_body(&mut self, header: &mut Header) -> Parsed<()> {
+    /// `None` for a declaration.
+    pub(super) fn function_body(&mut self, header: &mut Header) -> Parsed<Option<Arc<Function>>> {
+        let Some(start) = header.body_start else { return Ok(None) };
+        self.seek(start);
         self.keep_addressed_blocks(header.id, header.spans.header)?;
         let mut body = self.read_body(header)?;
         self.finish_references(&mut body)?;
@@ -58,9 +61,8 @@ impl Parser<'_> {
         if !(room * 3 / 4..=room).contains(&func.inst_capacity()) {
             func.shrink_to_fit();
         }
-        self.module.set_body(Rc::new(func));
         header.spans = FunctionSpans { insts: Default::default(), blocks: Default::default(), ..spans };
-        Ok(())
+        Ok(Some(Arc::new(func)))
     }
 
     pub(super) fn check_unclosed_body(&mut self, header: &mut Header) -> Parsed<()> {
@@ -208,7 +210,7 @@ impl Parser<'_> {
                     *value = self.module.constants.poison(self.module.constants[dropped].ty).into();
                 }
             }
-            before.inspect(|&inst| body.func.add_record(inst, Rc::new(record)));
+            before.inspect(|&inst| body.func.add_record(inst, Arc::new(record)));
         }
         Ok(())
     }

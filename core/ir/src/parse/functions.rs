@@ -6,6 +6,7 @@ use crate::print::keywords::CALLING_CONVENTIONS;
 use crate::*;
 
 /// What reading a body needs to know of its header.
+#[derive(Clone)]
 pub(super) struct Header {
     pub id: GlobalId,
     /// The name of each parameter that has one.

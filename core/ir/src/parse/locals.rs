@@ -1,6 +1,6 @@
 //! The names of a function's values and blocks, which may be used before they are defined.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
@@ -27,13 +27,19 @@ pub(super) struct Locals {
 }
 
 /// The blocks that `blockaddress` constants name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct AddressedBlocks {
     /// For a function whose body is still to be read, the labels that will get its first block ids.
     promised: FxHashMap<GlobalId, FxHashMap<Name, (BlockId, Span)>>,
     /// The labels of functions that were read before something named one of their blocks.
     known: FxHashMap<GlobalId, FxHashMap<Name, BlockId>>,
     all: Vec<(GlobalId, BlockId, Span)>,
+}
+
+impl AddressedBlocks {
+    pub(super) fn count(&self) -> usize {
+        self.all.len()
+    }
 }
 
 /// A use before the definition is first an instruction id from here up, then patched.
@@ -240,7 +246,7 @@ impl Parser<'_> {
             if block == func.entry() {
                 return fail(span, "the address of the entry block cannot be taken");
             }
-            Rc::make_mut(&mut func).block_mut(block).address_taken = true;
+            Arc::make_mut(&mut func).block_mut(block).address_taken = true;
             self.module.set_body(func);
         }
         Ok(())

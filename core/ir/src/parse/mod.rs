@@ -6,6 +6,7 @@
 
 mod attribute_values;
 mod attributes;
+mod bodies;
 mod body;
 mod calls;
 mod const_exprs;
@@ -33,7 +34,7 @@ mod types;
 mod uniquing;
 mod upgrade;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use error::ParseError;
 use error::{Fault, Parsed, fail, fault};
@@ -44,7 +45,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spans::SourceMap;
 pub use spans::{ArgSpans, FunctionSpans};
 
-use crate::{Attachments, AttrSet, ConstId, Module, TypeId};
+use crate::{Attachments, AttrSet, ConstId, Module, Threads, TypeId};
 
 /// The largest text that is read, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
@@ -57,12 +58,12 @@ const MAX_ARGUMENTS: usize = u16::MAX as usize;
 
 /// Reads and verifies a module.
 pub fn parse_module(source: &[u8]) -> Result<Module, ParseError> {
-    parse_module_for(source, "")
+    parse_module_for(source, "", Threads::One)
 }
 
 /// As [`parse_module`], but a module that names no target gets the data layout of `triple`.
-pub fn parse_module_for(source: &[u8], triple: &'static str) -> Result<Module, ParseError> {
-    let mut parser = Parser { assumed_triple: triple, ..Parser::new(source, Module::default()) };
+pub fn parse_module_for(source: &[u8], triple: &'static str, threads: Threads) -> Result<Module, ParseError> {
+    let mut parser = Parser { assumed_triple: triple, threads, ..Parser::new(source, Module::default()) };
     parser.read().map(|_| parser.module)
 }
 
@@ -96,6 +97,7 @@ fn read_fragment<T>(
     result.map_err(|fault| fault.locate(text.as_bytes()))
 }
 
+#[derive(Clone)]
 struct Parser<'s> {
     source: &'s [u8],
     token: Token,
@@ -103,6 +105,7 @@ struct Parser<'s> {
     nesting: u32,
     module: Module,
     assumed_triple: &'static str,
+    threads: Threads,
     named_types: named_types::NamedTypes,
     /// What the type that was read last points to, if it was a typed pointer.
     pointee: Option<TypeId>,
@@ -116,7 +119,7 @@ struct Parser<'s> {
     dropped_exprs: FxHashSet<ConstId>,
     successors: upgrade::Successors,
     /// What an earlier text defined, when this one is read over its module.
-    inherited: Rc<reading::Definitions>,
+    inherited: Arc<reading::Definitions>,
     /// Whether to keep the spans of functions and the numbers of unnamed values.
     is_for_editor: bool,
 }
@@ -130,6 +133,7 @@ impl<'s> Parser<'s> {
             nesting: 0,
             module,
             assumed_triple: "",
+            threads: Threads::One,
             named_types: Default::default(),
             pointee: None,
             attribute_groups: Default::default(),
@@ -139,7 +143,7 @@ impl<'s> Parser<'s> {
             known_tags: Default::default(),
             dropped_exprs: Default::default(),
             successors: Default::default(),
-            inherited: Rc::default(),
+            inherited: Arc::default(),
             is_for_editor: false,
         }
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Kind, MAX_NESTING, Parsed, Parser, Span, fail};
 use crate::{Name, StructType, Type, TypeId};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct NamedTypes {
     definitions: FxHashMap<Name, Definition>,
     order: Vec<Name>,

@@ -1,6 +1,6 @@
 //! A module together with what its text defined, so that more text can be read in the same terms.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
@@ -21,7 +21,7 @@ pub(super) struct Definitions {
 pub struct Reading {
     pub module: Module,
     spans: SourceMap,
-    definitions: Rc<Definitions>,
+    definitions: Arc<Definitions>,
 }
 
 impl Reading {
@@ -38,7 +38,7 @@ impl Reading {
 
     /// For a module whose text is not at hand. What is read over it must define its own types and metadata.
     pub fn of(module: Module) -> Self {
-        Reading { module, spans: SourceMap::default(), definitions: Rc::default() }
+        Reading { module, spans: SourceMap::default(), definitions: Arc::default() }
     }
 
     /// `None` for an intrinsic that the text does not declare in its present form.

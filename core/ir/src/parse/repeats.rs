@@ -13,7 +13,7 @@ use crate::{Inst, Name, TypeId, Value};
 const MOST_WORDINGS: usize = 1792;
 const LONGEST_WORDING: usize = 400;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Repeats {
     readings: FxHashMap<Box<[u8]>, Reading>,
     /// The present instruction without its attachments, and with `%0` for each numbered local.
@@ -23,6 +23,7 @@ pub(super) struct Repeats {
 }
 
 /// What a wording meant when it was parsed.
+#[derive(Clone)]
 struct Reading {
     inst: Inst,
     operands: SmallVec<[(Value, TypeId); 3]>,

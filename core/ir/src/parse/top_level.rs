@@ -1,6 +1,6 @@
 //! The rounds in which a module is read, and the small top-level entries.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,15 +51,10 @@ impl Parser<'_> {
                 error.message,
             )
         })?;
+        self.bodies(&mut functions)?;
         let mut map = SourceMap::default();
-        for mut header in functions {
-            if let Some(start) = header.body_start {
-                self.seek(start);
-                self.function_body(&mut header)?;
-            }
-            if self.is_for_editor
-                && self.module.global_by_name(self.module[header.id].name) == Some(header.id)
-            {
+        for header in functions.into_iter().filter(|_| self.is_for_editor) {
+            if self.module.global_by_name(self.module[header.id].name) == Some(header.id) {
                 map.insert(header.id, header.spans);
             }
         }
@@ -89,7 +84,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn preamble(&mut self) -> &mut Preamble {
-        Rc::make_mut(&mut self.module.preamble)
+        Arc::make_mut(&mut self.module.preamble)
     }
 
     /// Reads all that a global or a function header can refer to.
@@ -185,7 +180,7 @@ impl Parser<'_> {
                 DataLayout::of_triple(types, &triple).ok_or_else(|| fault(triple_span, message))?
             }
         };
-        self.module.layout = Rc::new(layout);
+        self.module.layout = Arc::new(layout);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use super::{Parsed, Parser, Span, fail};
 use crate::metadata::Metadata;
 use crate::{MdId, MdNode};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Nodes {
     pub by_number: FxHashMap<u32, MdId>,
     /// The numbered nodes, then those written inside them. Empty once they have been added.

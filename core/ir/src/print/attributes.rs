@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::keywords::{ACCESSES, ALLOC_KINDS, CAPTURED, FP_CLASSES, MEMORY_KINDS, names_in};
+use super::numbering::Gap;
 use super::writer::Writer;
 use crate::attributes::{Captured, Captures};
 use crate::{Attr, AttrSet, MemoryEffects, MemoryKind, ModRef, sort_by_key};
@@ -17,13 +18,11 @@ impl<'m> Writer<'m> {
 
     /// A group's number in a whole module, and otherwise the attributes themselves.
     pub(super) fn function_attrs(&mut self, set: &'m AttrSet) {
-        match &mut self.numbering {
-            Some(numbering) if !set.is_empty() => {
-                let number = numbering.attribute_group(set);
-                self.put(" #");
-                self.number(number);
-            }
-            _ => self.attrs(set),
+        if self.is_in_whole_module() && !set.is_empty() {
+            self.put(" #");
+            self.leave_gap(Gap::Group(set));
+        } else {
+            self.attrs(set);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Metadata nodes, attachments and debug records.
 
+use super::numbering::Gap;
 use super::writer::{Writer, is_name_byte, push_escape};
 use crate::metadata::{FieldValue, MdField};
 use crate::{Attachments, DebugRecord, MdId, MdKind, MdNode, MdOperand, Module, RecordOperand, Value};
@@ -13,16 +14,17 @@ pub(super) fn is_written_in_place(module: &Module, node: &MdNode) -> bool {
 impl Writer<'_> {
     pub(super) fn node(&mut self, node: MdId) {
         let module = self.module;
-        let known = self.numbering.as_ref().and_then(|numbering| numbering.known_node(node));
-        if known.is_none() && is_written_in_place(module, &module.metadata[node]) {
+        if is_written_in_place(module, &module.metadata[node]) {
             return self.node_contents(&module.metadata[node]);
         }
-        let number = match &mut self.numbering {
-            Some(numbering) => known.unwrap_or_else(|| numbering.number_nodes_from(module, node)),
-            None => module.metadata.lasting_number(node),
-        };
         self.put("!");
-        self.number(number);
+        if self.is_in_whole_module() {
+            self.leave_gap(Gap::Node(node));
+        } else if let Some(number) = module.metadata.lasting_number(node) {
+            self.number(number);
+        } else {
+            self.put("{...}");
+        }
     }
 
     pub(super) fn node_definition(&mut self, node: MdId) {

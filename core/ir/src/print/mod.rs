@@ -13,6 +13,7 @@ pub(crate) mod keywords;
 mod metadata;
 mod module;
 mod names;
+mod numbering;
 mod writer;
 
 use std::io;
@@ -25,31 +26,33 @@ pub(crate) use names::block_names;
 use writer::Writer;
 pub(crate) use writer::push_quoted;
 
-use crate::{AttrSet, BlockId, ConstId, Function, GlobalId, InstId, MdId, Module, TypeId, Value};
+use crate::{AttrSet, BlockId, ConstId, Function, GlobalId, InstId, MdId, Module, Threads, TypeId, Value};
 
 pub fn module_to_string(module: &Module) -> String {
-    piece(module, |writer| {
-        writer.whole_module(&mut |_| Ok(())).expect("nothing is written, so nothing fails")
-    })
+    let text = module::whole_module(module, Threads::One, &mut |_| Ok(()));
+    as_string(text.expect("nothing is written, so nothing fails"))
 }
 
 /// Writes the module in large pieces, so `out` needs no buffer.
-pub fn write_module(module: &Module, out: &mut impl io::Write) -> io::Result<()> {
-    let mut writer = Writer::new(module);
-    writer.whole_module(&mut |text| {
+pub fn write_module(module: &Module, threads: Threads, out: &mut impl io::Write) -> io::Result<()> {
+    let rest = module::whole_module(module, threads, &mut |text| {
         if text.len() >= 1 << 16 {
             out.write_all(text)?;
             text.clear();
         }
         Ok(())
     })?;
-    out.write_all(&writer.out)
+    out.write_all(&rest)
 }
 
 fn piece<'m>(module: &'m Module, write: impl FnOnce(&mut Writer<'m>)) -> String {
     let mut writer = Writer::new(module);
     write(&mut writer);
-    String::from_utf8(writer.out).expect("the writer escapes every byte outside ASCII")
+    as_string(writer.out)
+}
+
+fn as_string(text: Vec<u8>) -> String {
+    String::from_utf8(text).expect("the writer escapes every byte outside ASCII")
 }
 
 pub fn type_to_string(module: &Module, ty: TypeId) -> String {

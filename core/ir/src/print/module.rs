@@ -1,74 +1,88 @@
-//! A whole module, section by section, and the numbers that tie the sections together.
+//! A whole module, section by section.
 
 use std::io;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
 
-use super::metadata::is_written_in_place;
 use super::names::LocalNames;
+use super::numbering::{Numbering, Part};
 use super::writer::Writer;
-use crate::{Attr, AttrSet, Global, GlobalId, GlobalKind, MdId, Module, Name, Type, sort_by_key};
+use crate::{Attr, AttrSet, Global, GlobalId, GlobalKind, Module, Name, Threads, Type, sort_by_key};
 
-/// Called between entries with the text so far, which it may write out and clear.
+/// Called between parts with the text so far, which it may write out and clear.
 type Flush<'a> = &'a mut dyn FnMut(&mut Vec<u8>) -> io::Result<()>;
 
-/// Attribute groups and metadata nodes are numbered as they are first mentioned.
-#[derive(Default)]
-pub(super) struct Numbering<'m> {
-    pub unnamed_globals: SecondaryMap<GlobalId, u32>,
-    groups: Vec<&'m AttrSet>,
-    group_numbers: FxHashMap<&'m AttrSet, usize>,
-    nodes: Vec<MdId>,
-    node_numbers: SecondaryMap<MdId, Option<u32>>,
+const GLOBALS_IN_A_PART: usize = 8;
+const NODES_IN_A_PART: usize = 512;
+
+/// Gives the text that `flush` has left.
+pub(super) fn whole_module(module: &Module, threads: Threads, flush: Flush) -> io::Result<Vec<u8>> {
+    let mut globals: Vec<_> = module.globals().collect();
+    sort_by_key(&mut globals, |(_, global)| section_of(global));
+    let mut unnamed_globals = SecondaryMap::new();
+    let unnamed = globals.iter().filter(|(_, global)| matches!(global.name, Name::Number(_)));
+    (0..).zip(unnamed).for_each(|(number, (id, _))| unnamed_globals[*id] = number);
+    let numbering = Numbering::new(module, &globals);
+    let mut file =
+        File { module, unnamed_globals: &unnamed_globals, numbering, threads, out: Vec::new(), flush };
+
+    file.add_one(&Writer::preamble)?;
+    file.add(globals.len(), GLOBALS_IN_A_PART, &|writer, position| {
+        let (id, global) = globals[position];
+        let starts_section = position == 0 || section_of(globals[position - 1].1) != section_of(global);
+        writer.blank_line_if(starts_section || global.as_function().is_some());
+        writer.global_entry(id, global);
+    })?;
+    let groups = std::mem::take(&mut file.numbering.groups);
+    file.add_one(&|writer| writer.attribute_groups(&groups))?;
+    file.add_one(&Writer::named_metadata)?;
+    let nodes = std::mem::take(&mut file.numbering.nodes);
+    file.add(nodes.len(), NODES_IN_A_PART, &|writer, position| {
+        writer.blank_line_if(position == 0);
+        writer.node_definition(nodes[position]);
+        writer.put("\n");
+    })?;
+    Ok(file.out)
 }
 
-impl<'m> Numbering<'m> {
-    /// Takes what LLVM numbers before it prints anything.
-    fn new(module: &'m Module, globals: &[(GlobalId, &'m Global)]) -> Self {
-        let mut numbering = Self::default();
-        let unnamed = globals.iter().filter(|(_, global)| matches!(global.name, Name::Number(_)));
-        for (number, (id, _)) in (0..).zip(unnamed) {
-            numbering.unnamed_globals[*id] = number;
-        }
-        for set in globals.iter().map(|(_, global)| &module[global.attrs].function) {
-            if !set.is_empty() {
-                numbering.attribute_group(set);
-            }
-        }
-        let variables = globals.iter().filter(|(_, global)| global.as_function().is_none());
-        let attached =
-            variables.flat_map(|(_, global)| &module.metadata[global.metadata]).map(|(_, node)| node);
-        for &node in attached.chain(module.preamble.named_metadata.iter().flat_map(|(_, nodes)| nodes)) {
-            numbering.number_nodes_from(module, node);
-        }
-        numbering
+struct File<'m, 'f> {
+    module: &'m Module,
+    unnamed_globals: &'m SecondaryMap<GlobalId, u32>,
+    numbering: Numbering<'m>,
+    threads: Threads,
+    out: Vec<u8>,
+    flush: Flush<'f>,
+}
+
+impl<'m> File<'m, '_> {
+    fn add_one(&mut self, write: &(dyn Fn(&mut Writer<'m>) + Sync)) -> io::Result<()> {
+        self.add(1, 1, &|writer, _| write(writer))
     }
 
-    pub(super) fn attribute_group(&mut self, set: &'m AttrSet) -> usize {
-        *self.group_numbers.entry(set).or_insert_with(|| {
-            self.groups.push(set);
-            self.groups.len() - 1
-        })
-    }
-
-    pub(super) fn known_node(&self, node: MdId) -> Option<u32> {
-        self.node_numbers[node]
-    }
-
-    /// Numbers `root` and all that it reaches, in preorder, and gives the number of the first.
-    pub(super) fn number_nodes_from(&mut self, module: &Module, root: MdId) -> u32 {
-        let first = self.nodes.len() as u32;
-        let mut stack = smallvec::SmallVec::<[MdId; 16]>::from_elem(root, 1);
-        while let Some(node) = stack.pop() {
-            if self.node_numbers[node].is_none() && !is_written_in_place(module, &module.metadata[node]) {
-                self.node_numbers[node] = Some(self.nodes.len() as u32);
-                self.nodes.push(node);
-                stack.extend(module.metadata[node].children().rev());
-            }
-        }
-        first
+    /// `write` is given the position of each of `count` entries.
+    fn add(
+        &mut self,
+        count: usize,
+        in_a_part: usize,
+        write: &(dyn Fn(&mut Writer<'m>, usize) + Sync),
+    ) -> io::Result<()> {
+        let (module, unnamed_globals) = (self.module, Some(self.unnamed_globals));
+        let threads = if count > in_a_part { self.threads } else { Threads::One };
+        threads.in_order(
+            (0..count).step_by(in_a_part),
+            || Writer { unnamed_globals, ..Writer::new(module) },
+            |writer, first| {
+                writer.out.clear();
+                writer.gaps.clear();
+                (first..count.min(first + in_a_part)).for_each(|position| write(writer, position));
+                Part { text: writer.out.clone(), gaps: writer.gaps.clone() }
+            },
+            |part| {
+                self.numbering.fill(part, &mut self.out);
+                (self.flush)(&mut self.out)
+            },
+        )
     }
 }
 
@@ -82,23 +96,6 @@ fn section_of(global: &Global) -> u8 {
 }
 
 impl<'m> Writer<'m> {
-    pub(super) fn whole_module(&mut self, flush: Flush) -> io::Result<()> {
-        let module = self.module;
-        let mut globals: Vec<_> = module.globals().collect();
-        sort_by_key(&mut globals, |(_, global)| section_of(global));
-        self.numbering = Some(Box::new(Numbering::new(module, &globals)));
-        self.preamble();
-        let mut last_section = None;
-        for (id, global) in globals {
-            let starts_section = last_section.replace(section_of(global)) != last_section;
-            self.blank_line_if(starts_section || global.as_function().is_some());
-            self.global_entry(id, global);
-            flush(&mut self.out)?;
-        }
-        self.attribute_groups();
-        self.metadata_section(flush)
-    }
-
     fn blank_line_if(&mut self, condition: bool) {
         self.put_if(condition, "\n");
     }
@@ -158,9 +155,8 @@ impl<'m> Writer<'m> {
         }
     }
 
-    fn attribute_groups(&mut self) {
-        let groups = self.numbering.as_mut().map(|numbering| std::mem::take(&mut numbering.groups));
-        self.section(groups.into_iter().flatten().enumerate(), |writer, (number, set)| {
+    fn attribute_groups(&mut self, groups: &[&AttrSet]) {
+        self.section(groups.iter().enumerate(), |writer, (number, set)| {
             writer.put("attributes #");
             writer.number(number);
             writer.put(" = {");
@@ -169,20 +165,12 @@ impl<'m> Writer<'m> {
         });
     }
 
-    fn metadata_section(&mut self, flush: Flush) -> io::Result<()> {
+    fn named_metadata(&mut self) {
         self.section(&self.module.preamble.named_metadata, |writer, (name, nodes)| {
             writer.metadata_name(&writer.module.symbols[*name]);
             writer.put(" = !{");
             writer.list(nodes.iter().copied(), Self::node);
             writer.put("}");
         });
-        let nodes = self.numbering.as_mut().map(|numbering| std::mem::take(&mut numbering.nodes));
-        for (position, node) in nodes.into_iter().flatten().enumerate() {
-            self.blank_line_if(position == 0);
-            self.node_definition(node);
-            self.put("\n");
-            flush(&mut self.out)?;
-        }
-        Ok(())
     }
 }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::module::Numbering;
 use super::names::LocalNames;
+use super::numbering::Gap;
 use crate::{Function, GlobalId, Module, Name, StructType, Symbol, Type, TypeId};
 
 pub(super) struct Writer<'m> {
@@ -14,8 +15,9 @@ pub(super) struct Writer<'m> {
     pub locals: Option<(&'m Function, Rc<LocalNames>)>,
     /// The names in the other functions that a `blockaddress` has pointed into.
     pub other_locals: FxHashMap<GlobalId, Rc<LocalNames>>,
-    /// Present while a whole module is printed.
-    pub numbering: Option<Box<Numbering<'m>>>,
+    /// Their numbers. Present while a whole module is printed.
+    pub unnamed_globals: Option<&'m SecondaryMap<GlobalId, u32>>,
+    pub gaps: Vec<(usize, Gap<'m>)>,
     pub brief: bool,
 }
 
@@ -26,6 +28,11 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
 pub(super) fn push_escape(out: &mut Vec<u8>, byte: u8) {
     let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
     out.extend([b'\\', digit(byte >> 4), digit(byte & 15)]);
+}
+
+pub(super) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
+    // A call of `memcpy` would take longer than these few bytes do.
+    itoa::Buffer::new().format(number).bytes().for_each(|digit| out.push(digit));
 }
 
 pub(crate) fn push_quoted(out: &mut Vec<u8>, bytes: &[u8]) {
@@ -43,7 +50,15 @@ pub(crate) fn push_quoted(out: &mut Vec<u8>, bytes: &[u8]) {
 impl<'m> Writer<'m> {
     pub(super) fn new(module: &'m Module) -> Self {
         let other_locals = FxHashMap::default();
-        Self { module, out: Vec::new(), locals: None, other_locals, numbering: None, brief: false }
+        Self {
+            module,
+            out: Vec::new(),
+            locals: None,
+            other_locals,
+            unnamed_globals: None,
+            gaps: Vec::new(),
+            brief: false,
+        }
     }
 
     #[inline]
@@ -65,8 +80,15 @@ impl<'m> Writer<'m> {
     }
 
     pub(super) fn number(&mut self, number: impl itoa::Integer) {
-        // A call of `memcpy` would take longer than these few bytes do.
-        itoa::Buffer::new().format(number).bytes().for_each(|digit| self.out.push(digit));
+        push_number(&mut self.out, number);
+    }
+
+    pub(super) fn is_in_whole_module(&self) -> bool {
+        self.unnamed_globals.is_some()
+    }
+
+    pub(super) fn leave_gap(&mut self, gap: Gap<'m>) {
+        self.gaps.push((self.out.len(), gap));
     }
 
     /// A symbol that holds a keyword or other text of the syntax.
@@ -105,8 +127,8 @@ impl<'m> Writer<'m> {
     }
 
     pub(super) fn global_name(&mut self, global: GlobalId) {
-        let name = match (self.module[global].name, &self.numbering) {
-            (Name::Number(_), Some(numbering)) => Name::Number(numbering.unnamed_globals[global]),
+        let name = match (self.module[global].name, self.unnamed_globals) {
+            (Name::Number(_), Some(numbers)) => Name::Number(numbers[global]),
             (name, _) => name,
         };
         self.name("@", name);

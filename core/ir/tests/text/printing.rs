@@ -33,7 +33,7 @@ fn the_way_a_file_was_saved_makes_no_difference() {
 fn streaming_writes_the_same_text() {
     let module = parsed((0..5000).map(|n| format!("@g{n} = global i32 {n}\n")).collect::<String>());
     let mut streamed = Vec::new();
-    write_module(&module, &mut streamed).unwrap();
+    write_module(&module, passlens_ir::Threads::All, &mut streamed).unwrap();
     assert_eq!(streamed, module_to_string(&module).into_bytes());
 }
 

@@ -4,7 +4,7 @@ mod functions;
 mod modules;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::parse::Reading;
 use passlens_ir::parse::lexer::Kind;
@@ -61,7 +61,7 @@ pub(crate) struct Known {
     /// The `; ModuleID` line of the last whole dump. It is empty for a module that was given.
     module_id: Option<Vec<u8>>,
     /// The functions that may have changed since their last full dump, with the best guess at them.
-    pub unseen: BTreeMap<GlobalId, Rc<Function>>,
+    pub unseen: BTreeMap<GlobalId, Arc<Function>>,
     /// How much text the tables have taken in since they were new.
     pub bytes_read: usize,
 }

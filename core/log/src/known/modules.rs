@@ -1,6 +1,6 @@
 //! Takes in the dump of a whole module, and parses only what has changed.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{GlobalKind, Module, Preamble, Variable};
 use rustc_hash::FxHashSet;
@@ -79,7 +79,7 @@ impl Known {
         let has_new_preamble = dump.fingerprint(&dump.preamble) != self.preamble;
         if has_new_preamble {
             let named_types = over.module.preamble.named_types.clone();
-            over.module.preamble = Rc::new(Preamble { named_types, ..Preamble::default() });
+            over.module.preamble = Arc::new(Preamble { named_types, ..Preamble::default() });
             text.extend_from_slice(&dump.preamble);
         }
         if dump.types.iter().any(|&line| self.types.get(type_name(line)).is_none_or(|old| old != line)) {

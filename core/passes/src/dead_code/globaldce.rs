@@ -2,7 +2,7 @@
 //!
 //! It marks from the globals that other modules may use, as a garbage collector marks from its roots.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use passlens_ir::{
@@ -30,7 +30,7 @@ enum Condition {
 #[derive(AsRefStr, VariantNames)]
 pub(crate) enum Plan {
     /// Several, if they name each other.
-    Removed(Rc<[GlobalId]>),
+    Removed(Arc<[GlobalId]>),
 }
 
 #[derive(Clone, Copy, AsRefStr, VariantNames)]
@@ -63,7 +63,7 @@ pub(crate) fn run(editor: &mut ModuleEditor) {
     // Users go first, so that the module is valid after each step.
     let groups = groups(&dead, &named);
     for (index, group) in groups.iter().enumerate().rev() {
-        let shared: Rc<[GlobalId]> = group[..].into();
+        let shared: Arc<[GlobalId]> = group[..].into();
         let plan = |global| decide(global).0.with(Plan::Removed(shared.clone()));
         let removal = editor.commit(group[0], plan(group[0]), |module, _| {
             if index + 1 == groups.len() {
@@ -73,7 +73,7 @@ pub(crate) fn run(editor: &mut ModuleEditor) {
             if index == 0 {
                 let used: FxHashSet<Symbol> =
                     module.globals().filter_map(|(_, global)| global.comdat).collect();
-                Rc::make_mut(&mut module.preamble).comdats.retain(|comdat| used.contains(&comdat.name));
+                Arc::make_mut(&mut module.preamble).comdats.retain(|comdat| used.contains(&comdat.name));
             }
         });
         group[1..].iter().filter(|_| removal.is_some()).for_each(|&other| editor.refuse(other, plan(other)));
@@ -180,9 +180,9 @@ fn forget_in_records(module: &mut Module, is_dead: &dyn Fn(GlobalId) -> bool) {
                 _ => value,
             };
             let records: Vec<_> =
-                func.records_before(inst).iter().map(|it| Rc::new(map_record(it, forgotten))).collect();
+                func.records_before(inst).iter().map(|it| Arc::new(map_record(it, forgotten))).collect();
             if records != func.records_before(inst) {
-                let func = Rc::make_mut(&mut func);
+                let func = Arc::make_mut(&mut func);
                 func.take_records(inst);
                 records.into_iter().for_each(|record| func.add_record(inst, record));
             }

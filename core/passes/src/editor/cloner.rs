@@ -3,7 +3,7 @@
 //! Inlining copies a whole callee, and rotation the instructions of one header. To copy a block for
 //! only one of its ways in, as unrolling and jump threading do, first [`Cloner::map`] its phis.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{BlockId, DebugRecord, Function, InsertPoint, Inst, InstId, Module, Value};
 use rustc_hash::FxHashMap;
@@ -26,7 +26,7 @@ impl Adapter for () {}
 
 pub struct Cloner<A = ()> {
     /// `None` for the function being edited, where all that is not copied stands for itself.
-    source: Option<Rc<Function>>,
+    source: Option<Arc<Function>>,
     /// What the name of each copy ends in.
     suffix: Box<str>,
     adapter: A,
@@ -50,14 +50,14 @@ impl<A: Adapter> Cloner<A> {
     }
 
     /// Its copies are recorded as inlined, since their originals are no part of the function being edited.
-    pub fn from_callee(callee: Rc<Function>, args: &[Value], suffix: &str, adapter: A) -> Self {
+    pub fn from_callee(callee: Arc<Function>, args: &[Value], suffix: &str, adapter: A) -> Self {
         let mut values = FxHashMap::default();
         values.reserve(callee.all_insts().count() + args.len());
         values.extend(callee.args().map(Value::Arg).zip(args.iter().copied()));
         Self { values, ..Self::new(Some(callee), suffix, adapter) }
     }
 
-    fn new(source: Option<Rc<Function>>, suffix: &str, adapter: A) -> Self {
+    fn new(source: Option<Arc<Function>>, suffix: &str, adapter: A) -> Self {
         let (values, blocks, copies) = Default::default();
         Self { source, suffix: suffix.into(), adapter, values, blocks, copies }
     }
@@ -158,7 +158,7 @@ impl<A: Adapter> Cloner<A> {
     }
 
     /// Copies of the debug records before `original`. A value that has no copy is unknown in them.
-    pub fn records_before(&mut self, editor: &Editor, original: InstId) -> Vec<Rc<DebugRecord>> {
+    pub fn records_before(&mut self, editor: &Editor, original: InstId) -> Vec<Arc<DebugRecord>> {
         let (module, source) = (editor.module, self.source(editor));
         let copied = |value| match source.described_value(value).and_then(|value| self.try_value(value)) {
             None if self.source.is_some() => module.constants.poison(module.type_of(source, value)).into(),
@@ -168,7 +168,7 @@ impl<A: Adapter> Cloner<A> {
             source.records_before(original).iter().map(|record| map_record(record, copied)).collect();
         records
             .into_iter()
-            .filter_map(|record| self.adapter.adapt_record(module, record).map(Rc::new))
+            .filter_map(|record| self.adapter.adapt_record(module, record).map(Arc::new))
             .collect()
     }
 
@@ -192,7 +192,7 @@ impl<A: Adapter> Cloner<A> {
         editor: &mut Editor,
         block: BlockId,
         made: &[(InstId, InstId)],
-    ) -> Vec<Rc<DebugRecord>> {
+    ) -> Vec<Arc<DebugRecord>> {
         let source = self.source(editor);
         let insts: Vec<InstId> = source.insts(block).take_while(|_| source.has_records()).collect();
         let (mut pending, mut made) = (Vec::new(), made.iter().peekable());

@@ -1,6 +1,6 @@
 //! Edits to instructions.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{BlockId, DebugRecord, InsertPoint, Inst, InstId, MdId, MdKind, Op, Symbol, TypeId, Value};
 
@@ -150,14 +150,14 @@ impl Editor<'_> {
         self.log(Event::Changed(inst));
     }
 
-    pub fn add_record(&mut self, before: InstId, record: Rc<DebugRecord>) {
+    pub fn add_record(&mut self, before: InstId, record: Arc<DebugRecord>) {
         self.edit(|editor| {
             editor.func_mut().add_record(before, record);
             Edit::Renamed
         });
     }
 
-    pub fn take_records(&mut self, before: InstId) -> Vec<Rc<DebugRecord>> {
+    pub fn take_records(&mut self, before: InstId) -> Vec<Arc<DebugRecord>> {
         let mut records = Vec::new();
         self.edit(|editor| {
             records = editor.func_mut().take_records(before);

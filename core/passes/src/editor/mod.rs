@@ -14,6 +14,7 @@ mod split;
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use cloner::{Adapter, Cloner};
 use passlens_analysis::{Analyses, Facts};
@@ -21,7 +22,7 @@ use passlens_ir::verify::verify_function;
 use passlens_ir::{BlockId, Function, GlobalId, InstId, Module, Symbol, Value};
 
 use crate::runner::VERIFY_EACH;
-use crate::{Checklist, FunctionReport, Options, Pass, Reason, Runner};
+use crate::{Checklist, FunctionReport, Kind, Options, Pass, Reason, Runner};
 
 /// What a decision is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +107,7 @@ pub enum Edit {
 
 pub struct Editor<'a> {
     pub module: &'a Module,
-    func: Rc<Function>,
+    func: Arc<Function>,
     analyses: Analyses,
     runner: &'a mut Runner,
     report: FunctionReport,
@@ -116,7 +117,7 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub(crate) fn new(module: &'a Module, func: Rc<Function>, runner: &'a mut Runner) -> Self {
+    pub(crate) fn new(module: &'a Module, func: Arc<Function>, runner: &'a mut Runner) -> Self {
         let report = FunctionReport::new(func.id());
         Self {
             module,
@@ -130,7 +131,8 @@ impl<'a> Editor<'a> {
     }
 
     /// Like a pass that starts afresh, the next one gets a MemorySSA of its own.
-    pub(crate) fn run_pass(&mut self, pass: &Pass, run: &dyn Fn(&mut Editor)) {
+    pub(crate) fn run_pass(&mut self, pass: &Pass) {
+        let Kind::Function(run) = &pass.kind else { unreachable!("only a function pass edits one function") };
         self.runner.pass = Some(pass.clone());
         let epoch = self.func.epoch();
         run(self);
@@ -144,7 +146,7 @@ impl<'a> Editor<'a> {
         }
     }
 
-    pub(crate) fn finish(mut self) -> (Rc<Function>, FunctionReport) {
+    pub(crate) fn finish(mut self) -> (Arc<Function>, FunctionReport) {
         memory_ssa::count_builds(&mut self);
         (self.func, self.report)
     }
@@ -250,7 +252,7 @@ impl<'a> Editor<'a> {
     /// An edit that MemorySSA does not follow. If there was one, it goes stale by its epoch.
     fn func_mut(&mut self) -> &mut Function {
         debug_assert!(self.committing, "edits are made inside `commit`");
-        Rc::make_mut(&mut self.func)
+        Arc::make_mut(&mut self.func)
     }
 
     /// An edit that MemorySSA follows.

@@ -1,6 +1,6 @@
 //! The values in debug records, for the passes that copy code.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{BlockId, DebugRecord, RecordOperand, Value};
 
@@ -14,7 +14,7 @@ impl Editor<'_> {
         for inst in insts.filter(has_records).collect::<Vec<_>>() {
             for record in self.take_records(inst) {
                 let mapped = |value| self.func.described_value(value).map_or(value, |value| map(self, value));
-                self.add_record(inst, Rc::new(map_record(&record, mapped)));
+                self.add_record(inst, Arc::new(map_record(&record, mapped)));
             }
         }
     }

@@ -16,6 +16,7 @@ pub struct Pass {
     pub reasons: &'static [&'static [&'static str]],
     /// Whether what it does to a function depends on more than what that can come to call.
     pub reads_callers: bool,
+    pub(crate) is_in_table: bool,
     /// What may stand between `<` and `>` after its name. `NAME=N` takes a number.
     pub(super) accepted: &'static [&'static str],
     /// The name, with the options that a pipeline gave it.
@@ -43,6 +44,7 @@ impl Pass {
             kind,
             reasons: &[],
             reads_callers: false,
+            is_in_table: false,
             accepted: &[],
         }
     }
@@ -57,6 +59,10 @@ impl Pass {
 
     pub fn printer(name: &str, print: impl Fn(Facts, &mut String) + 'static) -> Self {
         Self::new(name, Kind::Print(Rc::new(print)))
+    }
+
+    pub(crate) fn in_table(self) -> Self {
+        Self { is_in_table: true, ..self }
     }
 
     pub fn about(self, summary: &str) -> Self {

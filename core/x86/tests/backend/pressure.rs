@@ -77,13 +77,8 @@ fn values_survive_cold_calls_and_crowding() {
 fn threads_make_no_difference_to_the_text() {
     let module = crate::parse(&passlens_generator::arithmetic(0, 300));
     let (options, mut text) = (passlens_x86::Options::default(), String::new());
-    passlens_x86::compile_in_pieces(
-        &module,
-        options,
-        |job| drop(std::thread::spawn(job)),
-        |piece| text += piece,
-    )
-    .unwrap();
+    passlens_x86::compile_in_pieces(&module, options, passlens_ir::Threads::All, |piece| text += piece)
+        .unwrap();
     assert!(text == passlens_x86::compile(&module, options).unwrap());
 }
 

@@ -5,9 +5,10 @@
 //! The exception is a pass that reads callers too: up to the last of those, nothing is left out.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use passlens_ir::{Function, GlobalId, Module};
-use passlens_passes::{Kind, Runner};
+use passlens_ir::{Function, GlobalId, Module, Threads};
+use passlens_passes::{Edited, Kind, Options, Runner};
 use passlens_views::protocol::{Activity, Halt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,7 +39,7 @@ fn keep_bodies(module: &mut Module, is_kept: impl Fn(&GlobalId) -> bool) {
 /// An edit doubles the room of a body's lists, and in WebAssembly room that is not used still counts.
 fn trim(module: &mut Module, function: GlobalId) {
     if let Some(mut body) = module.take_body(function) {
-        Rc::get_mut(&mut body).map(Function::shrink_to_fit);
+        Arc::get_mut(&mut body).map(Function::shrink_to_fit);
         module.set_body(body);
     }
 }
@@ -111,6 +112,34 @@ impl Run {
             module.take_body(function);
         }
         Ok(changed)
+    }
+
+    /// Runs the next pass on everything. `digest` is given a function before and after it, on any thread.
+    pub fn advance_recording_all<T: Send>(
+        &mut self,
+        pipeline: &Pipeline,
+        threads: Threads,
+        digest: impl Fn(&Module, &Function, &Function, Record) -> T + Sync,
+        take: &mut impl FnMut(GlobalId, T),
+    ) -> Result<(), Halt> {
+        let (options, forced) = pipeline.forcing(self.step + 1, &self.module);
+        let (mut runner, pass) =
+            (Runner::new(Options { record: true, threads, ..options }), &pipeline.passes[self.step..][..1]);
+        if !forced.is_empty() || !runner.can_run_side_by_side(pass) {
+            let mut visit = |module: &Module, before: &Function, record| {
+                let after = module.body(before.id()).map_or(before, |after| after);
+                take(before.id(), digest(module, before, after, record));
+            };
+            return self.advance(pipeline, &|_| true, &mut visit).map(drop);
+        }
+        self.step += 1;
+        let digest = |Edited { module, before, after, report }: Edited| {
+            let mut record = Record::default();
+            record.add(report);
+            digest(module, before.expect("it is recorded"), after, record)
+        };
+        let outcome = runner.run_side_by_side(pass, &mut self.module, digest, take);
+        outcome.map(drop).map_err(|error| pipeline.failure_at(self.step, error))
     }
 
     /// Runs the next pass, visits each function that `is_recorded`, and gives those that have changed.

@@ -1,7 +1,7 @@
 //! What is worked out once about a function, for all the calls to it.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::attributes::TypedAttr;
@@ -15,7 +15,7 @@ use super::scopes::NoaliasArgs;
 
 pub(super) struct Callee {
     pub id: GlobalId,
-    pub body: Rc<Function>,
+    pub body: Arc<Function>,
     /// The reachable blocks, in reverse postorder.
     pub blocks: Vec<BlockId>,
     /// In instructions.

@@ -1,6 +1,6 @@
 //! Keeps a debugger informed of the source variables whose slots are promoted.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::{BlockId, DebugRecord, Function, InstId, RecordKind, RecordOperand, Value};
 use rustc_hash::FxHashMap;
@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use crate::Editor;
 
 /// Tells a debugger that the source variables which lived in the slot now hold `value`.
-pub(super) fn describe(editor: &mut Editor, declarations: &[Rc<DebugRecord>], value: Value, before: InstId) {
+pub(super) fn describe(editor: &mut Editor, declarations: &[Arc<DebugRecord>], value: Value, before: InstId) {
     for declaration in declarations {
         let mut operands = declaration.operands.clone();
         operands[0] = RecordOperand::Value(value);
-        editor.add_record(before, Rc::new(DebugRecord { kind: RecordKind::Value, operands }));
+        editor.add_record(before, Arc::new(DebugRecord { kind: RecordKind::Value, operands }));
     }
 }
 
@@ -40,8 +40,8 @@ impl Declarations {
     }
 
     /// Removes the declarations of `slot` from the function.
-    pub(crate) fn take(&mut self, editor: &mut Editor, slot: InstId) -> Vec<Rc<DebugRecord>> {
-        let declares_slot = |record: &Rc<DebugRecord>| declared_slot(record) == Some(slot);
+    pub(crate) fn take(&mut self, editor: &mut Editor, slot: InstId) -> Vec<Arc<DebugRecord>> {
+        let declares_slot = |record: &Arc<DebugRecord>| declared_slot(record) == Some(slot);
         let mut taken = Vec::new();
         for block in self.blocks.remove(&slot).unwrap_or_default() {
             let func = editor.func();

@@ -1,6 +1,6 @@
 //! Tells the debugger which fragment of a source variable each piece of a slot holds.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use passlens_ir::metadata::{FieldValue, MdField};
 use passlens_ir::{DebugRecord, InstId, MdId, MdNode, MdOperand, Module, RecordOperand};
@@ -19,7 +19,7 @@ pub(super) fn declare(editor: &mut Editor, slot: InstId, pieces: &[Piece], decla
     for declaration in declarations.take(editor, slot) {
         for piece in pieces {
             if let Some(record) = fragment(editor.module, &declaration, slot_bits, piece) {
-                editor.add_record(slot, Rc::new(record));
+                editor.add_record(slot, Arc::new(record));
             }
         }
     }

@@ -1,11 +1,14 @@
 //! Runs passes over a module, and gathers what they did.
 
+mod side_by_side;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
 use passlens_analysis::{Analyses, Facts};
-use passlens_ir::{AttrList, Flag, GlobalId, InstId, Module};
+use passlens_ir::{AttrList, Flag, GlobalId, InstId, Module, Threads};
+pub use side_by_side::Edited;
 
 use crate::{Decision, Editor, Event, Kind, Pass, Reason, Subject, script};
 
@@ -26,6 +29,8 @@ pub struct Options {
     pub count_stats: bool,
     /// Instructions whose refused move is to be made anyway.
     pub forced: Vec<(GlobalId, InstId)>,
+    /// For [`Runner::run_all`], when nothing is recorded, and for [`Runner::run_side_by_side`].
+    pub threads: Threads,
 }
 
 /// The state of one run of a pipeline.
@@ -94,7 +99,7 @@ impl Runner {
                     editor.verify();
                 }
             }
-            Kind::Function(run) => editor.edit_each_function(|editor| editor.run_pass(pass, &**run)),
+            Kind::Function(_) => editor.edit_each_function(|editor| editor.run_pass(pass)),
             Kind::Print(print) => {
                 for func in editor.module.functions() {
                     print(Facts::new(editor.module, func, &Analyses::default()), &mut editor.report.printed);
@@ -111,10 +116,10 @@ impl Runner {
         module: &mut Module,
         function: GlobalId,
     ) -> Result<PassReport, PassError> {
-        let Kind::Function(run) = &pass.kind else { return self.run(pass, module) };
+        let Kind::Function(_) = pass.kind else { return self.run(pass, module) };
         self.pass = Some(pass.clone());
         let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
-        editor.edit_function(function, |editor| editor.run_pass(pass, &**run));
+        editor.edit_function(function, |editor| editor.run_pass(pass));
         editor.finish()
     }
 
@@ -130,6 +135,9 @@ impl Runner {
         let mut whole = PassReport::default();
         for group in passes.chunk_by(|one, next| is_local(one) && is_local(next)) {
             let report = match group {
+                _ if !self.options.record && self.can_run_side_by_side(group) => {
+                    self.run_unrecorded(group, module)?
+                }
                 [pass] => self.run(pass, module)?,
                 _ => self.run_interleaved(group, module)?,
             };
@@ -142,13 +150,7 @@ impl Runner {
 
     fn run_interleaved(&mut self, passes: &[Pass], module: &mut Module) -> Result<PassReport, PassError> {
         let mut editor = ModuleEditor { module, runner: self, report: PassReport::default() };
-        editor.edit_each_function(|editor| {
-            for pass in passes {
-                if let Kind::Function(run) = &pass.kind {
-                    editor.run_pass(pass, &**run);
-                }
-            }
-        });
+        editor.edit_each_function(|editor| passes.iter().for_each(|pass| editor.run_pass(pass)));
         editor.finish()
     }
 
@@ -171,6 +173,16 @@ impl Runner {
     pub(crate) fn fail(&mut self, function: GlobalId, message: String) {
         let pass = self.pass_name();
         self.failure.get_or_insert((pass, Some(function), message));
+    }
+
+    fn take_failure(&mut self, module: &Module) -> Result<(), PassError> {
+        let Some((pass, function, message)) = self.failure.take() else { return Ok(()) };
+        let place = function.map(|function| format!("in @{}: ", module.name_of(function)));
+        Err(PassError { pass: pass.to_string(), message: place.unwrap_or_default() + &message })
+    }
+
+    fn skips(&self, module: &Module, function: GlobalId) -> bool {
+        !self.options.ignore_optnone && module.attrs_of(function).function.has(Flag::OptNone)
     }
 
     fn pass_name(&self) -> Rc<str> {
@@ -200,7 +212,7 @@ impl ModuleEditor<'_> {
     }
 
     pub fn is_skipped(&self, function: GlobalId) -> bool {
-        !self.runner.options.ignore_optnone && self.module.attrs_of(function).function.has(Flag::OptNone)
+        self.runner.skips(self.module, function)
     }
 
     /// Edits a body, which `Module::body` does not find meanwhile. `None` if it has none or is skipped.
@@ -238,9 +250,7 @@ impl ModuleEditor<'_> {
     }
 
     fn finish(self) -> Result<PassReport, PassError> {
-        let Some((pass, function, message)) = self.runner.failure.take() else { return Ok(self.report) };
-        let place = function.map(|function| format!("in @{}: ", self.module.name_of(function)));
-        Err(PassError { pass: pass.to_string(), message: place.unwrap_or_default() + &message })
+        self.runner.take_failure(self.module).map(|()| self.report)
     }
 
     /// As [`Editor::commit`], for a change to `function` outside its body: its attributes, or its removal.
