@@ -58,7 +58,8 @@ pub fn spoken(symbol: &str) -> String {
 /// `text` with the short name in place of each mangled `@symbol`. It is for reading, and is no longer IR.
 pub fn demangled_in(text: &str) -> String {
     let mut pieces = text.split('@');
-    let mut result = String::from(pieces.next().unwrap_or_default());
+    let mut result = String::with_capacity(text.len());
+    result += pieces.next().unwrap_or_default();
     for piece in pieces {
         let is_part = |letter: char| letter.is_ascii_alphanumeric() || "_$.".contains(letter);
         let (symbol, rest) =

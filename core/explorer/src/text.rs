@@ -34,21 +34,12 @@ pub struct Printer<'a> {
     pieces: OnceCell<FunctionPrinter<'a>>,
     /// Prose names whatever this function has as this function does.
     earlier: &'a Function,
-    earlier_pieces: OnceCell<FunctionPrinter<'a>>,
     namer: OnceCell<Namer<'a>>,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(module: &'a Module, func: &'a Function, metadata: bool) -> Self {
-        Printer {
-            module,
-            func,
-            metadata,
-            pieces: OnceCell::new(),
-            earlier: func,
-            earlier_pieces: OnceCell::new(),
-            namer: OnceCell::new(),
-        }
+        Printer { module, func, metadata, pieces: OnceCell::new(), earlier: func, namer: OnceCell::new() }
     }
 
     fn pieces(&self) -> &FunctionPrinter<'a> {
@@ -78,9 +69,11 @@ impl<'a> Printer<'a> {
         if inst.as_u32() as usize >= self.earlier.inst_capacity() {
             return self.inst(inst);
         }
-        self.earlier_pieces
-            .get_or_init(|| FunctionPrinter::new(self.module, self.earlier).brief(!self.metadata))
-            .inst(inst)
+        self.namer().earlier_printer().clone().brief(!self.metadata).inst(inst)
+    }
+
+    fn namer(&self) -> &Namer<'a> {
+        self.namer.get_or_init(|| Namer::new(self.module, self.earlier, self.func))
     }
 
     /// The debug records before an instruction, if metadata is shown.
@@ -114,9 +107,9 @@ impl<'a> Printer<'a> {
 
     /// Prose with its ids turned into names that the page can point out.
     pub fn prose(&self, prose: &passlens_passes::Prose) -> Prose {
-        let namer = self.namer.get_or_init(|| Namer::new(self.module, self.earlier, self.func));
+        let namer = self.namer();
         let span = |span: &Span| match (span, item_of_span(self.module, span)) {
-            (Span::Text(text), _) => passlens_views::Span::Text(text.clone()),
+            (Span::Text(text), _) => passlens_views::Span::Text(text.to_string()),
             (_, Some(item)) => passlens_views::Span::Mention(demangled_in(&namer.span(span)), item),
             (_, None) => passlens_views::Span::Code(namer.span(span)),
         };

@@ -59,11 +59,8 @@ pub fn for_every_function<T: Send>(
     word: impl Fn(&str, Place, Vec<Decision>) -> T + Sync,
     mut take: impl FnMut(GlobalId, T),
 ) -> Result<(), Problem> {
-    let threads = Threads::for_text_of(session.input().ir.len());
+    let threads = threads_for(&session);
     let (module, pipeline) = session.into_parts();
-    if threads == Threads::All {
-        module.metadata.stop_numbering();
-    }
     let mut run = Run::of_everything(module);
     for step in 1..=pipeline.last_step() {
         let pass = pipeline.name(step);
@@ -95,6 +92,7 @@ pub fn for_one_function(
         return Ok(0);
     }
     let function = session.defined(name)?;
+    let threads = if with_what_ifs { threads_for(session) } else { Threads::One };
     let run = Run::start(pipeline, module.clone(), vec![function]);
     let input = run.snapshot(function).expect("it is defined");
     let mut steps = pipeline.steps(run, input);
@@ -104,7 +102,7 @@ pub fn for_one_function(
     for (index, step) in (1..).zip(early.into_iter().chain(steps)) {
         let (step, place) = (step?, Place::new(name, index));
         let found = match with_what_ifs {
-            true => what_if::search(session, &step, &place, &allowance),
+            true => what_if::search(session, &step, &place, &allowance, threads),
             false => Findings::default(),
         };
         let (before, after) = (&step[Side::Before], &step[Side::After]);
@@ -113,6 +111,14 @@ pub fn for_one_function(
         unfinished += found.unfinished.len();
     }
     Ok(unfinished)
+}
+
+fn threads_for(session: &Session) -> Threads {
+    let threads = Threads::for_text_of(session.input().ir.len());
+    if threads == Threads::All {
+        session.module().metadata.stop_numbering();
+    }
+    threads
 }
 
 fn describe(

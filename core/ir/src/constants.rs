@@ -3,11 +3,15 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use crate::{
-    ApInt, BlockId, Flags, GlobalId, Interner, MdOperand, Op, Symbol, Type, TypeId, Types, Value, id,
-};
+use crate::intern::interned_id;
+use crate::{ApInt, BlockId, Flags, GlobalId, Interner, MdOperand, Op, Symbol, Type, TypeId, Types, Value};
 
-id!(ConstId, "const");
+interned_id!(
+    /// Ordered only so that a [`Value`] can be.
+    #[derive(PartialOrd, Ord)]
+    ConstId,
+    "const"
+);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Const {

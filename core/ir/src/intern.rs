@@ -21,11 +21,22 @@ macro_rules! id {
     };
 }
 
-/// As [`id!`], for an id that every instruction holds in an `Option`, which then takes no more room.
+/// As [`id!`], for what is interned. Such ids have no order, since threads hand them out in any.
+macro_rules! interned_id {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub struct $name(u32);
+        ::cranelift_entity::entity_impl!($name, $prefix);
+    };
+}
+pub(crate) use interned_id;
+
+/// As [`interned_id!`], for an id that every instruction holds in an `Option`, which then takes no more room.
 macro_rules! optional_id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct $name(std::num::NonZeroU32);
 
         impl cranelift_entity::EntityRef for $name {

@@ -23,6 +23,7 @@ pub mod intrinsic;
 pub mod metadata;
 mod module;
 mod op;
+mod ordered;
 pub mod parse;
 pub mod print;
 pub mod repair;
@@ -56,6 +57,7 @@ pub use op::{
     Access, BinOp, Bundle, Bundles, Call, CallConv, CastOp, Flags, FloatPredicate, Indices, IntPredicate, Op,
     Ordering, RmwOp, Tail,
 };
+pub use ordered::Ordered;
 pub use sort::sort_by_key;
 pub use source_lines::SourceLine;
 pub use threads::Threads;

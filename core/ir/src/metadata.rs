@@ -13,7 +13,8 @@ use smallvec::SmallVec;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::id_table::IdTable;
-use crate::{ConstId, Interner, Symbol, id};
+use crate::intern::interned_id;
+use crate::{ConstId, Interner, Symbol};
 
 crate::intern::optional_id!(MdId);
 
@@ -151,7 +152,7 @@ pub enum MdKind {
     Other(Symbol),
 }
 
-id!(
+interned_id!(
     /// An interned list of attachments, in the order in which they were written.
     Attachments,
     "attachments"

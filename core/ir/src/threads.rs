@@ -7,7 +7,7 @@
 pub enum Threads {
     #[default]
     One,
-    /// One for each core, or `RAYON_NUM_THREADS`. WebAssembly has one.
+    /// One for each core up to eight, or `RAYON_NUM_THREADS`. WebAssembly has one.
     All,
 }
 
@@ -73,8 +73,14 @@ mod native {
     /// Helpers rest when this many results wait for the calling thread.
     const MOST_WAITING: usize = 1024;
 
+    /// More would only wait for each other, since all count their allocations in one place.
+    const MOST_THREADS: usize = 8;
+
     pub(super) static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok();
+        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+        // For zero, rayon reads the variable.
+        let count = if std::env::var_os("RAYON_NUM_THREADS").is_some() { 0 } else { cores };
+        let pool = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build().ok();
         pool.filter(|pool| pool.current_num_threads() > 1)
     });
 

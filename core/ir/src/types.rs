@@ -4,9 +4,10 @@ use std::ops::Index;
 
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{Interner, Name, Symbol, id};
+use crate::intern::interned_id;
+use crate::{Interner, Name, Symbol};
 
-id!(TypeId, "type");
+interned_id!(TypeId, "type");
 
 impl TypeId {
     pub const VOID: Self = Self(0);

@@ -18,6 +18,8 @@ id!(
     "arg"
 );
 
+/// Among constants, the order differs from run to run. It may pick the form of a key; what is put out goes
+/// by [`Ordered`](crate::Ordered).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value {
     /// Also the address of a global, inline assembly and a metadata operand.

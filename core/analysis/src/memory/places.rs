@@ -24,7 +24,8 @@ type Origin = (Value, i64);
 fn place(facts: Facts, pointer: Value) -> (Value, Option<(Origin, i64)>) {
     let object = facts.underlying_object(pointer);
     if facts.choices(object).is_some() {
-        return (facts.underlying_objects(object).into_iter().flatten().min().unwrap_or(object), None);
+        let choices = facts.underlying_objects(object).into_iter().flatten();
+        return (choices.min_by_key(|&choice| facts.module.ordered(choice)).unwrap_or(object), None);
     }
     let (base, offset) = facts.constant_offset(pointer);
     if !base.as_inst().is_some_and(|inst| matches!(facts.func[inst].op, Op::Gep { .. })) {

@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::iter::successors;
 
+use cranelift_entity::EntityRef;
 use passlens_ir::{MdId, MdOperand, Module, TypeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -41,8 +42,9 @@ struct TypeGraph<'a>(&'a Module);
 
 impl Facts<'_> {
     pub(super) fn apart_by_type(self, a: MdId, b: MdId) -> bool {
+        let pair = if a.index() < b.index() { (a, b) } else { (b, a) };
         a != b
-            && *(self.get::<TypesApart>().0.borrow_mut().entry((a.min(b), a.max(b))))
+            && *(self.get::<TypesApart>().0.borrow_mut().entry(pair))
                 .or_insert_with(|| TypeGraph(self.module).are_apart(a, b).unwrap_or(false))
     }
 

@@ -99,7 +99,7 @@ fn write_text<'a>(
 ) -> io::Result<()> {
     let mut text = Vec::new();
     entries.try_for_each(|entry| entry.write(&mut text))?;
-    let text = demangled_in(&String::from_utf8_lossy(&text));
+    let text = demangled_in(str::from_utf8(&text).expect("it is made of strings"));
     write!(out, "{}, step {}: {pass}\n{text}", spoken(&place.function), place.step)
 }
 

@@ -8,6 +8,7 @@ mod opt;
 mod real_code;
 mod run;
 mod script;
+mod threads;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -19,7 +20,12 @@ pub struct Run {
 }
 
 pub fn passlens(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    passlens_with(&[], arguments, input)
+}
+
+pub fn passlens_with(environment: &[(&str, &str)], arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
     let mut child = Command::new(env!("CARGO_BIN_EXE_passlens"))
+        .envs(environment.iter().copied())
         .args(arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

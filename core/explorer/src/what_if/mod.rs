@@ -12,19 +12,22 @@ mod trial;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use passlens_ir::Threads;
 use passlens_passes::{Prose, Remedy, Subject, prose};
 use passlens_views::why::WhatIf;
-use passlens_views::{Item, Place, Problem};
+use passlens_views::{Place, Problem};
 
 use crate::{Session, Step, why};
 pub(crate) use allowance::Allowance;
 use fate::{Fate, Fates};
-use trial::Bench;
+use trial::{Bench, Rerun};
 
 const MOST_REMEDIES_AT_ONCE: usize = 3;
 const MOST_TRIALS: usize = 24;
 
 type Guess = Vec<Remedy>;
+/// The searches that made one guess, each with the guess as it spells it.
+type Group = Vec<(usize, Guess)>;
 
 fn is_part_of(part: &Guess, whole: &Guess) -> bool {
     part.iter().all(|remedy| whole.contains(remedy))
@@ -75,10 +78,9 @@ impl Search {
     }
 }
 
-/// Many refusals make the same guesses. This gives each once, with the searches that made it, as they spell it.
-/// The most shared come first, in case the allowance runs out.
-fn shared(guesses: impl Iterator<Item = Vec<Guess>>) -> Vec<Vec<(usize, Guess)>> {
-    let mut groups: Vec<Vec<(usize, Guess)>> = Vec::new();
+/// Many refusals make the same guesses. This gives each once. The most shared come first, in case the allowance runs out.
+fn shared(guesses: impl Iterator<Item = Vec<Guess>>) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
     for (search, guess) in
         guesses.enumerate().flat_map(|(search, own)| own.into_iter().map(move |it| (search, it)))
     {
@@ -103,12 +105,18 @@ pub(crate) fn offers(session: &Session, place: &Place) -> Result<Vec<WhatIf>, Pr
     if place.decision.is_some_and(|index| index >= step.record.decisions.len()) {
         return Err(Problem::new("This step made no such decision."));
     }
-    Ok(search(session, &step, place, &Allowance::unlimited()).offers)
+    Ok(search(session, &step, place, &Allowance::unlimited(), Threads::One).offers)
 }
 
-pub(crate) fn search(session: &Session, step: &Step, place: &Place, allowance: &Allowance) -> Findings {
+pub(crate) fn search(
+    session: &Session,
+    step: &Step,
+    place: &Place,
+    allowance: &Allowance,
+    threads: Threads,
+) -> Findings {
     allowance.start_step();
-    let (mut bench, fates) = (Bench::new(session, step, place.step, allowance), Fates::of(step));
+    let (mut bench, fates) = (Bench::new(session, step, place.step, allowance, threads), Fates::of(step));
     let asked = step
         .record
         .decisions
@@ -132,46 +140,64 @@ pub(crate) fn search(session: &Session, step: &Step, place: &Place, allowance: &
         asked.filter(|(_, it)| it.edit_number.is_none()).filter_map(start).collect();
 
     let (mut unfinished, kept_for_reruns) = (BTreeSet::new(), allowance.left() / 2);
+    let mut can_afford = |group: &Group, searches: &[Search], kept: usize| {
+        let can = allowance.left() > kept;
+        unfinished.extend(group.iter().filter(|_| !can).map(|&(index, _)| searches[index].decision));
+        can
+    };
     while searches.iter().any(|search| !search.waiting.is_empty()) {
-        for group in shared(searches.iter_mut().map(Search::next_round)) {
-            if allowance.left() <= kept_for_reruns {
-                unfinished.extend(group.iter().map(|&(index, _)| searches[index].decision));
-                continue;
-            }
-            let Some(trial) = bench.try_at_step(&group[0].1) else { continue };
-            let fates = Fates::of(&trial);
-            for (index, guess) in group {
-                let fate = fates.get(searches[index].subject);
-                searches[index].learn(guess, fate);
-            }
+        let groups = shared(searches.iter_mut().map(Search::next_round)).into_iter();
+        let trials = groups
+            .filter(|group| can_afford(group, &searches, kept_for_reruns))
+            .filter_map(|group| Some((bench.at_step(&group[0].1)?, group)));
+        let lessons = bench.carry_out(trials, |trial, group| {
+            let fates = Fates::of(trial);
+            Vec::from_iter(
+                group.into_iter().map(|(index, guess)| (index, guess, fates.get(searches[index].subject))),
+            )
+        });
+        for (index, guess, fate) in lessons.into_iter().flatten() {
+            searches[index].learn(guess, fate);
         }
     }
 
     bench.end_trials();
-    let (mut offers, printer) = (Vec::new(), step.printer_for_reasons());
-    for group in shared(searches.iter().map(|search| search.found.clone())) {
-        if allowance.left() == 0 {
-            unfinished.extend(group.iter().map(|&(index, _)| searches[index].decision));
-            continue;
-        }
-        let Some(rerun) = bench.rerun(&group[0].1) else { continue };
-        let (fates, namer) = (Fates::of(&rerun.step), rerun.step.printer_for_reasons());
-        for (index, guess) in group {
-            let search = &searches[index];
-            let Some(subject) = rerun.counterpart(search.subject) else { continue };
-            let fate = fates.get(subject);
-            let Some(action) = fate.action.as_ref().filter(|_| fate.is_better_than(&search.fate)) else {
-                continue;
-            };
-            let rank = search.found.iter().position(|it| *it == guess);
-            let (premise, result) = (printer.prose(&premise(&guess)), namer.prose(action).without_mentions());
-            let subject: Item = why::subject(subject);
-            let (patch, step) = (rerun.patch.clone(), rerun.index);
-            offers.push((rank, WhatIf { decision: search.decision, premise, result, patch, step, subject }));
-        }
-    }
-    offers.sort_by_key(|(rank, offer)| (offer.decision, *rank));
-    Findings { offers: offers.into_iter().map(|(_, offer)| offer).collect(), unfinished }
+    let groups = shared(searches.iter().map(|search| search.found.clone())).into_iter();
+    let reruns = groups
+        .filter(|group| can_afford(group, &searches, 0))
+        .filter_map(|group| bench.rerun(&group[0].1).map(|(trial, rerun)| (trial, (rerun, group))));
+    let confirmed = bench.carry_out(reruns, |step, (rerun, group)| confirmed(step, &rerun, group, &searches));
+    let (mut offers, printer) = (Vec::from_iter(confirmed.into_iter().flatten()), step.printer_for_reasons());
+    offers.sort_by_key(|(rank, _, offer)| (offer.decision, *rank));
+    let worded =
+        |(_, guess, offer): (_, Guess, _)| WhatIf { premise: printer.prose(&premise(&guess)), ..offer };
+    Findings { offers: offers.into_iter().map(worded).collect(), unfinished }
+}
+
+/// The offers that `step` bears out, as yet without their premises, each with its guess and the rank of that.
+fn confirmed(
+    step: &Step,
+    rerun: &Rerun,
+    group: Group,
+    searches: &[Search],
+) -> Vec<(Option<usize>, Guess, WhatIf)> {
+    let (fates, namer, counterpart) = (Fates::of(step), step.printer_for_reasons(), rerun.counterpart(step));
+    let offer = |(index, guess): (usize, Guess)| {
+        let search = &searches[index];
+        let subject = counterpart(search.subject)?;
+        let fate = fates.get(subject);
+        let action = fate.action.as_ref().filter(|_| fate.is_better_than(&search.fate))?;
+        let offer = WhatIf {
+            decision: search.decision,
+            premise: Default::default(),
+            result: namer.prose(action).without_mentions(),
+            patch: rerun.patch.clone(),
+            step: rerun.index,
+            subject: why::subject(subject),
+        };
+        Some((search.found.iter().position(|it| *it == guess), guess, offer))
+    };
+    group.into_iter().filter_map(offer).collect()
 }
 
 fn premise(remedies: &[Remedy]) -> Prose {

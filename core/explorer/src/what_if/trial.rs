@@ -1,11 +1,11 @@
 //! Runs a step again with some remedies applied.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use passlens_ir::parse::{Reading, parse_function_attributes, parse_parameter_attributes};
-use passlens_ir::{Counterparts, Function, Module};
+use passlens_ir::{Function, Module, Threads};
 use passlens_passes::{Remedy, Subject};
 use passlens_views::Side;
 use passlens_views::why::Patch;
@@ -16,6 +16,7 @@ use crate::{Session, Step};
 
 /// Recording a step and reading its decisions costs about as much as this many more passes.
 const COST_OF_RECORDING: usize = 3;
+const TRIALS_AT_ONCE: usize = 8;
 
 pub(super) struct Bench<'a> {
     session: &'a Session,
@@ -24,17 +25,22 @@ pub(super) struct Bench<'a> {
     allowance: &'a Allowance,
     /// The module before the step with the function's callees, for trials of passes that read them.
     with_callees: OnceCell<Option<Module>>,
+    threads: Threads,
 }
 
-/// The step as it is once the user has applied `patch`.
+/// A run that is paid for and has yet to be made, on any thread. It ends with the step.
+pub(super) struct Trial {
+    passes: String,
+    run: Run,
+}
+
+/// How the step is found again once the user has applied `patch`.
 pub(super) struct Rerun {
     pub patch: Patch,
-    pub step: Step,
     pub index: usize,
     input: Arc<Function>,
     /// The function before the step, as it is without the patch.
     original: Arc<Function>,
-    ids: OnceCell<Counterparts>,
 }
 
 fn run_first(remedies: &[Remedy]) -> impl Iterator<Item = &str> {
@@ -54,8 +60,14 @@ fn with_options(pass: &str, remedies: &[Remedy]) -> String {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(session: &'a Session, step: &'a Step, index: usize, allowance: &'a Allowance) -> Self {
-        Bench { session, step, index, allowance, with_callees: OnceCell::new() }
+    pub fn new(
+        session: &'a Session,
+        step: &'a Step,
+        index: usize,
+        allowance: &'a Allowance,
+        threads: Threads,
+    ) -> Self {
+        Bench { session, step, index, allowance, with_callees: OnceCell::new(), threads }
     }
 
     /// Frees the callees, which each rerun makes anew.
@@ -70,9 +82,29 @@ impl<'a> Bench<'a> {
         self.allowance.spend(on_callees * size(&run.module) + on_function * function);
     }
 
-    fn finish(&self, pipeline: &Pipeline, run: Run) -> Option<Step> {
+    fn trial(&self, pipeline: &Pipeline, run: Run) -> Trial {
         self.charge(pipeline, &run, pipeline.last_step());
-        pipeline.last_step_of(run, self.step.function())
+        Trial { passes: pipeline.names().join(","), run }
+    }
+
+    /// Gives what `look` makes of the last step of each trial that reaches it. Few are held at a time.
+    pub fn carry_out<About: Send, Seen: Send>(
+        &self,
+        mut trials: impl Iterator<Item = (Trial, About)>,
+        look: impl Fn(&Step, About) -> Seen + Sync,
+    ) -> Vec<Seen> {
+        let (own, function) = (&self.session.pipeline, self.step.function());
+        let finish = |pipeline: &Pipeline, (trial, about): (Trial, About)| {
+            Some(look(&pipeline.aside(&trial.passes).ok()?.last_step_of(trial.run, function)?, about))
+        };
+        let Some(new_pipeline) = own.for_other_threads().filter(|_| self.threads.are_many()) else {
+            return trials.filter_map(|trial| finish(own, trial)).collect();
+        };
+        let batches = std::iter::repeat_with(|| Vec::from_iter(trials.by_ref().take(TRIALS_AT_ONCE)));
+        let finish_all = |batch: Vec<_>| {
+            self.threads.map(batch.into_iter(), &new_pipeline, |pipeline, trial| finish(pipeline, trial))
+        };
+        batches.take_while(|batch| !batch.is_empty()).flat_map(finish_all).flatten().collect()
     }
 
     fn module_with_callees(&self) -> Option<Module> {
@@ -86,7 +118,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Applies the remedies to the function as it is before the step, so that its ids stay.
-    pub fn try_at_step(&self, remedies: &[Remedy]) -> Option<Step> {
+    pub fn at_step(&self, remedies: &[Remedy]) -> Option<Trial> {
         let (session, function) = (self.session, self.step.function());
         let pass = with_options(&self.step.name, remedies);
         let passes: Vec<&str> = run_first(remedies).chain([&*pass]).collect();
@@ -96,7 +128,7 @@ impl<'a> Bench<'a> {
             _ => self.module_with_callees()?,
         };
         remedies.iter().try_for_each(|remedy| self.add_attributes(&mut module, remedy))?;
-        self.finish(&pipeline, Run::start(&pipeline, module, vec![function]))
+        Some(self.trial(&pipeline, Run::start(&pipeline, module, vec![function])))
     }
 
     fn add_attributes(&self, module: &mut Module, remedy: &Remedy) -> Option<()> {
@@ -118,7 +150,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Applies the remedies to the user's text and pipeline. Gives nothing if they cannot be.
-    pub fn rerun(&self, remedies: &[Remedy]) -> Option<Rerun> {
+    pub fn rerun(&self, remedies: &[Remedy]) -> Option<(Trial, Rerun)> {
         let (session, function) = (self.session, self.step.function());
         let mut passes = session.pipeline.names();
         let pass = with_options(passes[self.index - 1], remedies);
@@ -136,14 +168,7 @@ impl<'a> Bench<'a> {
         };
         let (input, original) =
             (session.module().body(function)?.clone(), self.step[Side::Before].func.clone());
-        Some(Rerun {
-            patch,
-            step: self.finish(&pipeline, run)?,
-            index,
-            input,
-            original,
-            ids: OnceCell::new(),
-        })
+        Some((self.trial(&pipeline, run), Rerun { patch, index, input, original }))
     }
 
     fn insertions(&self, remedies: &[Remedy]) -> Option<Vec<(usize, String)>> {
@@ -179,19 +204,15 @@ impl<'a> Bench<'a> {
 }
 
 impl Rerun {
-    /// What a subject is in this run. An instruction of the input keeps its id; one that a pass made may not.
-    pub fn counterpart(&self, subject: Subject) -> Option<Subject> {
-        let ids = || {
-            self.ids.get_or_init(|| {
-                counterparts(&self.step[Side::Before].func, &self.original, Some(&self.input))
-            })
-        };
-        match subject {
+    /// What a subject is in `step`. An instruction of the input keeps its id; one that a pass made may not.
+    pub fn counterpart(&self, step: &Step) -> impl Fn(Subject) -> Option<Subject> {
+        let ids = LazyCell::new(|| counterparts(&step[Side::Before].func, &self.original, Some(&self.input)));
+        move |subject| match subject {
             Subject::Inst(inst) if inst.index() >= self.input.inst_capacity() => {
-                ids().insts[inst].map(Subject::Inst)
+                ids.insts[inst].map(Subject::Inst)
             }
             Subject::Block(block) if block.index() >= self.input.block_capacity() => {
-                ids().blocks[block].map(Subject::Block)
+                ids.blocks[block].map(Subject::Block)
             }
             _ => Some(subject),
         }

@@ -9,7 +9,8 @@ pub use effects::{AllocKind, Captured, Captures, MemoryEffects, MemoryKind, ModR
 pub use flag::Flag;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Align, ApInt, Symbol, TypeId, id};
+use crate::intern::interned_id;
+use crate::{Align, ApInt, Symbol, TypeId};
 
 /// An attribute that carries a value. Those without one are [`Flag`]s.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -179,7 +180,7 @@ impl AttrSet {
     }
 }
 
-id!(
+interned_id!(
     /// An [`AttrList`], interned in the module.
     AttrListId,
     "attrs"

@@ -1,7 +1,8 @@
 //! What a call states besides its operands.
 
+use crate::intern::interned_id;
 use crate::print::keywords::CALLING_CONVENTIONS;
-use crate::{AttrListId, Symbol, TypeId, id};
+use crate::{AttrListId, Symbol, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
@@ -44,7 +45,7 @@ pub struct Bundle {
     pub len: u32,
 }
 
-id!(
+interned_id!(
     /// The operand bundles of a call, interned in the module.
     Bundles,
     "bundles"

@@ -10,7 +10,8 @@ pub use arithmetic::{BinOp, CastOp, Flags};
 pub use call::{Bundle, Bundles, Call, CallConv, Tail};
 pub use predicate::{FloatPredicate, IntPredicate};
 
-use crate::{Align, Symbol, TypeId, id};
+use crate::intern::interned_id;
+use crate::{Align, Symbol, TypeId};
 
 /// Each variant lists its operands, then after a semicolon the blocks that it names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -197,7 +198,7 @@ impl Op {
     }
 }
 
-id!(
+interned_id!(
     /// The path of an `extractvalue` or `insertvalue`, interned in the module.
     Indices,
     "indices"

@@ -46,7 +46,7 @@ pub fn write_module(module: &Module, threads: Threads, out: &mut impl io::Write)
 }
 
 fn piece<'m>(module: &'m Module, write: impl FnOnce(&mut Writer<'m>)) -> String {
-    let mut writer = Writer::new(module);
+    let mut writer = Writer { out: Vec::with_capacity(24), ..Writer::new(module) };
     write(&mut writer);
     as_string(writer.out)
 }

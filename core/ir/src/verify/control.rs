@@ -106,7 +106,7 @@ impl Verifier<'_> {
 
     fn phi_edges(&self, phi: InstId, predecessors: &[BlockId]) -> Checked {
         let mut incoming: SmallVec<[_; 8]> = self.func.incoming(phi).collect();
-        sort_by_key(&mut incoming, |&pair| pair);
+        sort_by_key(&mut incoming, |&(block, _)| block);
         let name = |block: BlockId| self.printer().block(block);
         if let Some(pair) = incoming.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
         {

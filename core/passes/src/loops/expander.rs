@@ -66,7 +66,7 @@ impl Expander {
     pub fn expand(&mut self, editor: &mut Editor, expr: &Expr) -> Value {
         let expr = editor.facts().with_steps_frozen(expr);
         let Some(base) = expr.base() else { return self.sum(editor, &expr) };
-        match expr.minus(&Expr::atom(expr.width(), Atom::Pointer(base))) {
+        match expr.minus(&Expr::atom(expr.width(), Atom::Pointer(editor.module.ordered(base)))) {
             offset if offset.is_zero() => base,
             offset => {
                 let (offset, ty) = (self.sum(editor, &offset), editor.facts().type_of(base));
@@ -145,8 +145,10 @@ impl Expander {
         let ty = editor.module.types.int(width);
         let one = editor.module.constants.int(ty, 1).into();
         let (operation, operands) = match *atom {
-            Atom::Value(value) | Atom::Pointer(value) => return value,
-            Atom::Address(pointer) => return self.emit(editor, Op::Cast(CastOp::PtrToInt), ty, &[pointer]),
+            Atom::Value(it) | Atom::Pointer(it) => return it.value,
+            Atom::Address(pointer) => {
+                return self.emit(editor, Op::Cast(CastOp::PtrToInt), ty, &[pointer.value]);
+            }
             Atom::Iteration(counter) => return self.counting(editor, counter, one),
             Atom::Triangle(counter) => {
                 let iteration = self.counting(editor, counter, one);

@@ -98,6 +98,7 @@ impl Checklist {
 
     fn show(&self, mut explanation: Explanation, objection: Prose) -> Explanation {
         let (held, rest) = self.claims.split_at(self.held);
+        explanation.checks.reserve(self.claims.len());
         for (position, &claim) in held.iter().enumerate() {
             let witness = self.witnesses.iter().flatten().find(|(at, _)| *at == position);
             explanation = explanation.held(claim, witness.map(|(_, w)| w.evidence()).unwrap_or_default());

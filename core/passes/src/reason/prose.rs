@@ -1,5 +1,7 @@
 //! Sentences that refer to IR by id, so that the page can make each reference a link.
 
+use std::borrow::Cow;
+
 use passlens_ir::{ArgId, BlockId, ConstId, GlobalId, InstId, TypeId, Value};
 
 /// `prose!("{} may write {}", store, pointer)`. An argument is an id, a number, a string or more
@@ -16,8 +18,8 @@ pub struct Prose(pub Vec<Span>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Span {
-    Text(String),
-    Code(String),
+    Text(Cow<'static, str>),
+    Code(Cow<'static, str>),
     /// A value as an operand: `%x`, `@g`, `7`.
     Value(Value),
     /// An instruction as something that acts: "the load %x", "the store to %p", "the call to @f".
@@ -30,20 +32,24 @@ pub enum Span {
 impl Prose {
     pub fn format(template: &'static str, arguments: Vec<Prose>) -> Self {
         debug_assert_eq!(template.matches("{}").count(), arguments.len(), "{template}");
-        let mut arguments = arguments.into_iter();
-        let mut spans = Vec::new();
-        let mut in_code = false;
-        for piece in template.split("{}") {
-            for (index, text) in piece.split('`').enumerate() {
-                in_code ^= index > 0;
-                if !text.is_empty() {
-                    spans.push(if in_code { Span::Code(text.into()) } else { Span::Text(text.into()) });
-                }
+        let mut spans = Vec::with_capacity(if template.is_empty() { 0 } else { 1 + 2 * arguments.len() });
+        let (mut arguments, mut rest, mut in_code) = (arguments.into_iter(), template, false);
+        while !rest.is_empty() {
+            let is_mark = |&at: &usize| matches!(rest.as_bytes()[at..], [b'`', ..] | [b'{', b'}', ..]);
+            let (text, marked) = rest.split_at((0..rest.len()).find(is_mark).unwrap_or(rest.len()));
+            let styled = |text| if in_code { Span::Code(text) } else { Span::Text(text) };
+            if !text.is_empty() {
+                spans.push(styled(text.into()));
             }
-            spans.extend(arguments.next().unwrap_or_default().0.into_iter().map(|span| match span {
-                Span::Text(text) if in_code => Span::Code(text),
-                span => span,
-            }));
+            if let Some(after) = marked.strip_prefix("{}") {
+                let argument = arguments.next().unwrap_or_default().0.into_iter();
+                spans.extend(
+                    argument.map(|span| if let Span::Text(text) = span { styled(text) } else { span }),
+                );
+                rest = after;
+            } else {
+                (in_code, rest) = (!in_code, marked.get(1..).unwrap_or_default());
+            }
         }
         Self(spans)
     }
@@ -91,11 +97,11 @@ macro_rules! spans_from {
 }
 
 fn number(number: impl ToString) -> Span {
-    Span::Text(number.to_string())
+    Span::Text(number.to_string().into())
 }
 
 spans_from! {
-    String => Span::Text,
+    String => |text: String| Span::Text(text.into()),
     Value => Span::Value,
     ArgId => |arg| Span::Value(Value::Arg(arg)),
     ConstId => |constant| Span::Value(Value::Const(constant)),

@@ -1,5 +1,6 @@
 //! Turns the references in prose into the names that the printed IR shows.
 
+use std::cell::OnceCell;
 use std::fmt::Write;
 
 use passlens_ir::print::{self, FunctionPrinter};
@@ -10,30 +11,44 @@ use super::{Explanation, Prose, Span, Status};
 /// Names things as they were before a pass, and what the pass made as it is afterwards.
 pub struct Namer<'a> {
     module: &'a Module,
-    before: (&'a Function, FunctionPrinter<'a>),
-    after: (&'a Function, FunctionPrinter<'a>),
+    before: Side<'a>,
+    after: Side<'a>,
+}
+
+struct Side<'a> {
+    func: &'a Function,
+    printer: OnceCell<FunctionPrinter<'a>>,
 }
 
 impl<'a> Namer<'a> {
     pub fn new(module: &'a Module, before: &'a Function, after: &'a Function) -> Self {
-        let side = |func| (func, FunctionPrinter::new(module, func));
+        let side = |func| Side { func, printer: OnceCell::new() };
         Self { module, before: side(before), after: side(after) }
     }
 
-    fn side_of(&self, inst: InstId) -> &(&'a Function, FunctionPrinter<'a>) {
-        if self.before.0.has_inst(inst) { &self.before } else { &self.after }
+    /// For the function as it was before.
+    pub fn earlier_printer(&self) -> &FunctionPrinter<'a> {
+        self.printer(&self.before)
+    }
+
+    fn printer<'s>(&self, side: &'s Side<'a>) -> &'s FunctionPrinter<'a> {
+        side.printer.get_or_init(|| FunctionPrinter::new(self.module, side.func))
+    }
+
+    fn side_of(&self, inst: InstId) -> &Side<'a> {
+        if self.before.func.has_inst(inst) { &self.before } else { &self.after }
     }
 
     fn value(&self, value: Value) -> String {
-        value.as_inst().map_or(&self.before, |inst| self.side_of(inst)).1.value(value)
+        self.printer(value.as_inst().map_or(&self.before, |inst| self.side_of(inst))).value(value)
     }
 
     fn block(&self, block: BlockId) -> String {
-        if self.before.0.has_block(block) { self.before.1.block(block) } else { self.after.1.block(block) }
+        self.printer(if self.before.func.has_block(block) { &self.before } else { &self.after }).block(block)
     }
 
     fn inst(&self, inst: InstId) -> String {
-        let func = self.side_of(inst).0;
+        let func = self.side_of(inst).func;
         let (op, operands) = (func[inst].op, func.operands(inst));
         match op {
             Op::Load(_) => format!("the load {}", self.value(inst.into())),
@@ -56,7 +71,7 @@ impl<'a> Namer<'a> {
 
     pub fn span(&self, span: &Span) -> String {
         match *span {
-            Span::Text(ref text) | Span::Code(ref text) => text.clone(),
+            Span::Text(ref text) | Span::Code(ref text) => text.to_string(),
             Span::Value(value) => self.value(value),
             Span::Inst(inst) => self.inst(inst),
             Span::Block(block) => self.block(block),

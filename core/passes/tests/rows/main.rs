@@ -75,7 +75,7 @@ fn every_row_fires_and_the_pass_does_what_it_says() {
             let changes =
                 report.functions.iter().flat_map(|it| &it.decisions).filter(|it| it.edit_number.is_some());
             let mut checks = changes.flat_map(|decision| decision.reason.explain(&after, func).checks);
-            if checks.any(|check| check.evidence.0.contains(&Span::Code(row.text.clone()))) {
+            if checks.any(|check| check.evidence.0.contains(&Span::Code(row.text.clone().into()))) {
                 let verdict = checker((&before, "src"), (&after, "src")).check();
                 return matches!(verdict, Verdict::Counterexample(_)).then(|| format!("{text}{verdict:?}"));
             }

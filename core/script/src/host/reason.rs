@@ -2,7 +2,7 @@
 
 use monty_types::MontyObject;
 use passlens_ir::{Function, Module};
-use passlens_passes::{Check, Explanation, Prose, Reason, Ruling, Span, Status, prose};
+use passlens_passes::{Check, Explanation, Prose, Reason, Ruling, Status, prose};
 
 use super::{Mirror, wrong_arguments};
 use crate::interpreter::Refusal;
@@ -52,7 +52,7 @@ fn linked(mirror: &Mirror, text: &str) -> Prose {
         let named = [&rest[..end], rest[..end].trim_end_matches('.')]
             .into_iter()
             .find_map(|name| Some((name.len(), mirror.named.get(name)?.clone())));
-        let (length, span) = named.unwrap_or_else(|| (end, Span::Text(rest[..end].into())));
+        let (length, span) = named.unwrap_or_else(|| (end, rest[..end].to_owned().into()));
         spans.push(span);
         rest = &rest[length..];
     }

@@ -7,20 +7,13 @@ use passlens_ir::{CallSite, InlineAsm};
 use super::Selector;
 use super::constraints::{self, Constraint, Role};
 use super::shape::{Class, Kind};
+use super::template::{Place, fill};
 use super::values::{Scalar, Scalars};
 use crate::error::{Result, refuse};
 use crate::machine::{Arg, Implicit, Inst, Op, Reg, Size};
 
 /// The numbers of the general registers, first those that cost nothing to use.
 const GENERAL_ORDER: [usize; 14] = [0, 1, 2, 6, 7, 8, 9, 10, 11, 3, 12, 13, 14, 15];
-
-#[derive(Clone, Copy)]
-enum Place {
-    Reg(Reg, Kind),
-    /// At the address in this register.
-    Memory(Reg),
-    Number(i128),
-}
 
 /// The registers that are spoken for when the code starts, and when it ends.
 struct Taken {
@@ -129,7 +122,8 @@ impl Selector<'_> {
             }
         }
         let index = Arg::Imm(self.code.assemblies.len() as i64);
-        self.code.assemblies.push(fill(&template, &places)?);
+        let unique = (u64::from(self.func.id().as_u32()) << 32 | u64::from(site.inst.as_u32())).to_string();
+        self.code.assemblies.push(fill(&template, &places, &unique)?);
         self.push_with(Inst::effect(Op::Assembly, Size::Quad, index, Arg::None).pin(true), &implicit);
         Ok(outputs
             .into_iter()
@@ -175,42 +169,4 @@ impl Selector<'_> {
         self.store(value, address, false);
         None
     }
-}
-
-/// Puts the operands in for `$0` and `${0:k}`.
-fn fill(template: &str, places: &[Place]) -> Result<String> {
-    let (mut text, mut rest) = (String::new(), template);
-    while let Some((before, after)) = rest.split_once('$') {
-        text += before;
-        let reference;
-        (reference, rest) = match after.strip_prefix('{').and_then(|inner| inner.split_once('}')) {
-            Some(parts) => parts,
-            None if after.starts_with('$') => after.split_at(1),
-            None => after.split_at(after.find(|it: char| !it.is_ascii_digit()).unwrap_or(after.len())),
-        };
-        let Some(operand) = spell(reference, places) else {
-            return refuse(format!("inline assembly with the operand `${{{}}}`", reference.escape_debug()));
-        };
-        text += &operand;
-    }
-    Ok(text + rest)
-}
-
-fn spell(reference: &str, places: &[Place]) -> Option<String> {
-    if reference == "$" {
-        return Some(reference.to_owned());
-    }
-    let (number, modifier) = reference.split_once(':').unwrap_or((reference, ""));
-    let sizes = [("b", Size::Byte), ("w", Size::Word), ("k", Size::Long), ("q", Size::Quad)];
-    let size = sizes.into_iter().find(|it| it.0 == modifier).map(|it| it.1);
-    Some(match *places.get(number.parse::<usize>().ok()?)? {
-        Place::Number(value) if modifier == "c" => value.to_string(),
-        _ if size.is_none() && !modifier.is_empty() => return None,
-        Place::Number(value) => format!("${value}"),
-        Place::Memory(reg) => format!("(%{})", reg.name(Size::Quad)),
-        Place::Reg(reg, kind) => {
-            let own = Size::exactly(kind.bits.next_power_of_two().max(8)).unwrap_or(Size::Quad);
-            format!("%{}", reg.name(size.unwrap_or(own)))
-        }
-    })
 }

@@ -38,6 +38,7 @@ mod soft_float;
 mod stack;
 mod switch;
 mod tail_call;
+mod template;
 mod values;
 mod variadic;
 mod vector;

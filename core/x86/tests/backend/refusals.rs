@@ -23,6 +23,7 @@ fn constructs_in_functions() {
         ("%x = addrspacecast ptr %p to ptr addrspace(256)", "addrspace(256)"),
         ("%x = alloca [4000000000 x i8]", "stack frame"),
         ("%x = call double asm \"fld1\", \"={st}\"()", "constraint `{st}`"),
+        ("call void asm \"nop$(l\", \"\"()", "never closed"),
         ("call void asm \"jmp ${0:l}\", \"r\"(ptr %p)", "`${0:l}`"),
         ("call win64cc void @g()", "calling convention `win64cc`"),
         ("call void @g() [\"deopt\"()]", "\"deopt\""),

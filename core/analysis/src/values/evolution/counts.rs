@@ -172,8 +172,8 @@ impl ScalarEvolution<'_> {
     pub(super) fn trailing_zeros(&self, expr: &Expr, id: LoopId) -> u32 {
         let values = self.facts.values_at(self.facts.func.first_non_phi(self.loops.header(id)));
         let of_atom = |atom: &Atom| match atom {
-            Atom::Value(value) => {
-                values.known_bits(*value).map_or(0, |bits| bits.low_zeros().trailing_ones())
+            Atom::Value(unknown) => {
+                values.known_bits(unknown.value).map_or(0, |bits| bits.low_zeros().trailing_ones())
             }
             _ => 0,
         };

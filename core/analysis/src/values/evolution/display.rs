@@ -82,10 +82,10 @@ impl Writer {
 
     fn atom(&mut self, atom: &Atom, width: u32) {
         match *atom {
-            Atom::Value(value) | Atom::Pointer(value) => self.0.push(Piece::Value(value)),
+            Atom::Value(it) | Atom::Pointer(it) => self.0.push(Piece::Value(it.value)),
             Atom::Address(pointer) => {
                 self.text("(ptrtoint ptr ");
-                self.0.push(Piece::Value(pointer));
+                self.0.push(Piece::Value(pointer.value));
                 self.text(&format!(" to i{width})"));
             }
             Atom::Iteration(counter) | Atom::Triangle(counter) => {

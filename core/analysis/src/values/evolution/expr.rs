@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{BlockId, IntPredicate, Value};
+use passlens_ir::{BlockId, IntPredicate, Ordered, Value};
 
 /// A product with more terms than this, or of a higher degree, is not multiplied out.
 const MOST_TERMS: usize = 16;
@@ -30,11 +30,11 @@ pub struct Term {
 pub enum Atom {
     Apply(Operation, Rc<[Expr]>),
     /// An integer about which no more is known.
-    Value(Value),
+    Value(Ordered),
     /// The `ptrtoint` of a pointer.
-    Address(Value),
+    Address(Ordered),
     /// The expression of a pointer has just one of these, and the rest is its offset in bytes.
-    Pointer(Value),
+    Pointer(Ordered),
     /// How many back edges have been taken since the loop was entered.
     Iteration(Counter),
     /// The sum of the numbers of the earlier iterations, `k * (k - 1) / 2`.
@@ -253,22 +253,26 @@ impl Expr {
 
     /// The pointer that it is an offset from.
     pub fn base(&self) -> Option<Value> {
+        self.ordered_base().map(|base| base.value)
+    }
+
+    fn ordered_base(&self) -> Option<Ordered> {
         self.terms
             .iter()
-            .find_map(|term| term.atoms[0].value().filter(|_| matches!(term.atoms[0], Atom::Pointer(_))))
+            .find_map(|term| if let Atom::Pointer(base) = term.atoms[0] { Some(base) } else { None })
     }
 
     /// A pointer as an integer.
     pub fn address(self) -> Self {
-        let Some(base) = self.base() else { return self };
+        let Some(base) = self.ordered_base() else { return self };
         self.plus_term(Rc::new([Atom::Pointer(base)]), -1).plus_term(Rc::new([Atom::Address(base)]), 1)
     }
 }
 
 impl Atom {
     pub fn value(&self) -> Option<Value> {
-        if let Self::Value(value) | Self::Address(value) | Self::Pointer(value) = *self {
-            Some(value)
+        if let Self::Value(it) | Self::Address(it) | Self::Pointer(it) = *self {
+            Some(it.value)
         } else {
             None
         }

@@ -158,8 +158,8 @@ impl ScalarEvolution<'_> {
         let width = self.width(ty).filter(|_| !module.constants.is_undef_or_poison(value))?;
         Some(match module.constants.as_int(value) {
             Some(number) => Expr::number(width, number.to_i64()?),
-            None if module.types.is_pointer(ty) => Expr::atom(width, Atom::Pointer(value)),
-            None => Expr::atom(width, Atom::Value(value)),
+            None if module.types.is_pointer(ty) => Expr::atom(width, Atom::Pointer(module.ordered(value))),
+            None => Expr::atom(width, Atom::Value(module.ordered(value))),
         })
     }
 

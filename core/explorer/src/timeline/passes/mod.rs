@@ -81,6 +81,13 @@ impl Pipeline {
         }
     }
 
+    /// Makes a pipeline without passes whose [`Self::aside`] is as this one's. A script stays on its thread.
+    pub fn for_other_threads(&self) -> Option<impl Fn() -> Self + Sync + use<>> {
+        let Pipeline { ignore_optnone, ignore_noinline, .. } = *self;
+        let input = move || Input { ignore_optnone, ignore_noinline, ..Input::default() };
+        self.script.is_none().then_some(move || Self::without_passes(&input(), Rc::new(drop)))
+    }
+
     pub fn last_step(&self) -> usize {
         self.passes.len()
     }

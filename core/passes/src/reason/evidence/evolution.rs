@@ -8,7 +8,7 @@ use crate::{Prose, Remedy, Span, Witness, prose};
 impl From<&Expr> for Prose {
     fn from(expr: &Expr) -> Self {
         let span = |piece| match piece {
-            Piece::Text(text) => Span::Code(text),
+            Piece::Text(text) => Span::Code(text.into()),
             Piece::Value(value) => Span::Value(value),
             Piece::Block(block) => Span::Block(block),
         };

@@ -59,7 +59,7 @@ pub(crate) enum Combined {
 }
 
 fn code(text: &str) -> Span {
-    Span::Code(text.into())
+    Span::Code(text.to_owned().into())
 }
 
 impl Witness for Match {

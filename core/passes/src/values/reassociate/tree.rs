@@ -138,7 +138,7 @@ impl Tree {
     ) -> Chain {
         let (constant, mut terms) = self.fold_constants(module);
         sort_by_key(&mut terms, |term| {
-            (!is_invariant(term.value), term.value.as_inst().map(|it| ranks[it]), term.value)
+            (!is_invariant(term.value), term.value.as_inst().map(|it| ranks[it]), module.ordered(term.value))
         });
         let mut terms = self.cancel(terms);
         let mut invariant = terms.iter().take_while(|term| is_invariant(term.value)).count();

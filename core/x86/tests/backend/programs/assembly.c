@@ -4,6 +4,7 @@
 int through_barrier(int);
 long arithmetic(long, long, int *);
 double root(double);
+long dialects_and_labels(long);
 
 int main(void) {
     int count = 0;
@@ -12,5 +13,6 @@ int main(void) {
         assert(arithmetic(i, 2, &count) == (i + 103) * i);
     }
     assert(count == 5 && root(6.25) == 2.5);
+    assert(dialects_and_labels(3) == 12 && dialects_and_labels(-5) == 20);
     puts("done");
 }

@@ -23,3 +23,10 @@ define double @root(double %x) {
   %r = call double asm "sqrtsd $1, $0", "=x,x"(double %x)
   ret double %r
 }
+
+; Four times the magnitude of x. The same text stands twice, so its label must be unique.
+define i64 @dialects_and_labels(i64 %x) {
+  %twice = call i64 asm "test$(q$|$) $0, $0; jns ${:private}keep${:uid}; neg $0; ${:private}keep${:uid}: $(shlq $$1, $0$|shl ${0:V}, 1$) ${:comment} doubles", "=r,0"(i64 %x)
+  %again = call i64 asm "test$(q$|$) $0, $0; jns ${:private}keep${:uid}; neg $0; ${:private}keep${:uid}: $(shlq $$1, $0$|shl ${0:V}, 1$) ${:comment} doubles", "=r,0"(i64 %twice)
+  ret i64 %again
+}
