@@ -71,7 +71,7 @@ fn every_command_prints_the_same() {
         (&["opt", "-passes=mem2reg,gvn-hoist,print<memoryssa>"], "!range"),
         (&["asm", "-passes=default"], "f119:"),
         (&["explain", "-passes=default", "--all"], "!range !{...}"),
-        (&["explain", "-passes=default", "--what-if", "--function=f77"], "what if %p were `noalias"),
+        (&["explain", "-passes=default", "--what-if", "--function=f77"], "what if %p were noalias?"),
     ] {
         let run = alike_on_any_number(arguments, &ir);
         assert!(run.status == 0 && run.out.contains(expected), "{arguments:?}: {}", run.err);

@@ -67,7 +67,11 @@ impl Selector<'_> {
         if assembly.intel_dialect && !template.trim().is_empty() {
             return refuse("inline assembly in Intel syntax");
         }
-        let (operands, clobbers) = constraints::parse(&text)?;
+        self.assembly(&template, &text, site)
+    }
+
+    pub(super) fn assembly(&mut self, template: &str, constraints: &str, site: CallSite) -> Result<Scalars> {
+        let (operands, clobbers) = constraints::parse(constraints)?;
         let mut taken = Taken { before: clobbers.clone(), after: clobbers.clone() };
         for constraint in &operands {
             constraint.fixed_register().into_iter().for_each(|reg| taken.claim(constraint.role, reg));
@@ -123,7 +127,7 @@ impl Selector<'_> {
         }
         let index = Arg::Imm(self.code.assemblies.len() as i64);
         let unique = (u64::from(self.func.id().as_u32()) << 32 | u64::from(site.inst.as_u32())).to_string();
-        self.code.assemblies.push(fill(&template, &places, &unique)?);
+        self.code.assemblies.push(fill(template, &places, &unique)?);
         self.push_with(Inst::effect(Op::Assembly, Size::Quad, index, Arg::None).pin(true), &implicit);
         Ok(outputs
             .into_iter()

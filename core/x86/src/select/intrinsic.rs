@@ -3,10 +3,10 @@
 use passlens_ir::{BinOp, CallSite, IntPredicate, Intrinsic, TypeId, Value};
 use smallvec::smallvec;
 
-use super::Selector;
 use super::shape::Kind;
 use super::values::{Scalar, Scalars, Word};
 use super::variadic::LIST_BYTES;
+use super::{Selector, canned};
 use crate::error::{Result, refuse};
 use crate::machine::{Address, Arg, Base, Inst, Op, Size};
 
@@ -68,6 +68,9 @@ impl Selector<'_> {
         }
         if site.args.iter().any(|&arg| self.facts.type_of(arg) == TypeId::METADATA) {
             return Ok(None);
+        }
+        if let Some((template, constraints)) = canned::assembly_for(&name) {
+            return self.assembly(template, constraints, site).map(Some);
         }
         if name.starts_with("llvm.load.relative.") {
             let args = self.scalars(site.args)?;

@@ -11,6 +11,7 @@ mod atomic;
 mod bits;
 mod builder;
 mod call;
+mod canned;
 mod cast;
 mod compare;
 mod constraints;

@@ -51,6 +51,11 @@ fn inline_assembly_gets_its_operands_and_keeps_its_clobbers() {
 }
 
 #[test]
+fn intrinsics_of_fixed_instructions_do_what_those_do() {
+    check("canned");
+}
+
+#[test]
 fn exceptions_are_caught_filtered_and_passed_on() {
     check_with("exceptions", "cpp");
 }

@@ -9,7 +9,7 @@ fn refusal(ir: &str) -> String {
 #[test]
 fn constructs_in_functions() {
     let declarations =
-        "declare void @g()\ndeclare i32 @personality(...)\ndeclare i64 @llvm.readcyclecounter()";
+        "declare void @g()\ndeclare i32 @personality(...)\ndeclare i64 @llvm.readsteadycounter()";
     for (body, construct) in [
         ("%x = load bfloat, ptr %p", "`bfloat`"),
         ("%x = load <vscale x 4 x i32>, ptr %p", "scalable"),
@@ -27,7 +27,7 @@ fn constructs_in_functions() {
         ("call void asm \"jmp ${0:l}\", \"r\"(ptr %p)", "`${0:l}`"),
         ("call win64cc void @g()", "calling convention `win64cc`"),
         ("call void @g() [\"deopt\"()]", "\"deopt\""),
-        ("%x = call i64 @llvm.readcyclecounter()", "`llvm.readcyclecounter`"),
+        ("%x = call i64 @llvm.readsteadycounter()", "`llvm.readsteadycounter`"),
         (
             "invoke void @g() to label %ok unwind label %pad\npad:\n%e = cleanuppad within none []\ncleanupret from %e unwind to caller\nok:",
             "`cleanuppad`",
