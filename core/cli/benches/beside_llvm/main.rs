@@ -1,6 +1,6 @@
-//! Time and memory as ratios to opt-22 and llc-22, on bzip2, Lua and SQLite, and on pairs to be proved.
+//! Time and memory as ratios to opt-22, llc-22 and clang-22, on real programs and on pairs to be proved.
 //!
-//! The argument `passes` picks the table of single passes alone.
+//! The arguments `processes`, `builds`, `proofs` and `passes` pick tables.
 
 mod passes;
 mod programs;
@@ -16,13 +16,23 @@ use support::{PASSLENS, measure};
 const RUNS: usize = 5;
 const PIPELINE: &str = "-passes=function(mem2reg,loop-simplify,lcssa,loop-mssa(licm),gvn-hoist)";
 
+type Table = (&'static str, fn(&Path));
+const TABLES: [Table; 4] = [
+    ("processes", print_whole_processes),
+    ("builds", print_builds),
+    ("proofs", |_| proofs::print_table()),
+    ("passes", passes::print_table),
+];
+
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
-    if std::env::args().all(|argument| argument != "passes") {
-        print_whole_processes(scratch.path());
-        println!();
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, print) in TABLES {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            print(scratch.path());
+            println!();
+        }
     }
-    passes::print_table(scratch.path());
 }
 
 fn print_whole_processes(scratch: &Path) {
@@ -48,7 +58,21 @@ fn print_whole_processes(scratch: &Path) {
         let [running, _] = ratios(&[&ours], &[&theirs]);
         println!("| {} | {time:.2} | {memory:.2} | {compiling:.2} | {running:.2} |", program.name);
     }
-    proofs::print_table();
+}
+
+fn print_builds(scratch: &Path) {
+    let [ours, theirs] = ["ours", "theirs"].map(|name| scratch.join(name));
+    println!("| Program | Build time / clang-22 -O2 | Run time / clang-22 -O2 |");
+    println!("|---|---|---|");
+    for program in programs::ALL.iter().chain(&programs::OTHERS) {
+        let module = program.module();
+        let [building, _] = ratios(
+            &[&PASSLENS, &"build", &"-passes=default", &module, &"-o", &ours],
+            &[&"clang-22", &"-w", &"-O2", &module, &"-lm", &"-o", &theirs],
+        );
+        let [running, _] = ratios(&[&ours], &[&theirs]);
+        println!("| {} | {building:.2} | {running:.2} |", program.name);
+    }
 }
 
 /// The median ratios of time and of memory, from runs that alternate so that noise hits both alike.

@@ -39,6 +39,24 @@ pub const ALL: [Program; 3] = [
     },
 ];
 
+/// These are only built and run. Nothing was tuned to LZ4.
+pub const OTHERS: [Program; 2] = [
+    Program {
+        name: "zlib",
+        package: "libz-sys",
+        version: "1.1.33",
+        folder: "src/zlib",
+        is_library_file: |stem| !stem.starts_with("gz"),
+    },
+    Program {
+        name: "lz4",
+        package: "lz4-sys",
+        version: "1.11.1",
+        folder: "liblz4/lib",
+        is_library_file: |_| true,
+    },
+];
+
 impl Program {
     /// The library and its driver as one module, built on first use.
     pub fn module(&self) -> PathBuf {
