@@ -4,33 +4,15 @@ use std::rc::Rc;
 
 use passlens_analysis::{Analyses, Facts};
 use passlens_ir::attributes::TypedAttr;
-use passlens_ir::{Attr, AttrSet, Bundles, CallSite, Flag, Function, GlobalId, Module, Op, Tail, TypeId};
+use passlens_ir::{Bundles, CallSite, Flag, Function, Module, Op, Tail, TypeId};
 
 use super::callee::{Callee, pad_type};
 use super::reasons::{Condition, Permission};
-use super::{Blocker, Inlining, cost};
+use super::{Blocker, Inlining, cost, modes};
 use crate::{Checklist, Options, require};
 
 /// How many instructions a caller may gain, on top of as many as it had.
 const GROWTH: usize = 1000;
-
-/// These change the meaning of a function's code, or how it is compiled, so both must agree on them.
-const MODES: [Flag; 14] = [
-    Flag::StrictFp,
-    Flag::NullPointerIsValid,
-    Flag::NoImplicitFloat,
-    Flag::SafeStack,
-    Flag::ShadowCallStack,
-    Flag::SpeculativeLoadHardening,
-    Flag::Ssp,
-    Flag::SspReq,
-    Flag::SspStrong,
-    Flag::SanitizeAddress,
-    Flag::SanitizeHwAddress,
-    Flag::SanitizeMemTag,
-    Flag::SanitizeMemory,
-    Flag::SanitizeThread,
-];
 
 pub(super) struct Caller<'a> {
     func: &'a Function,
@@ -109,7 +91,7 @@ impl<'a> Caller<'a> {
             Some("it is called in a special way")
         } else if callee.pad_type.is_some() && handles_otherwise {
             Some("it handles exceptions otherwise than the caller")
-        } else if ours.gc != theirs.gc || !have_same_modes(module, self.func.id(), callee.id) {
+        } else if ours.gc != theirs.gc || !modes::agree(module, self.func.id(), callee.id) {
             Some("it is compiled for another target, or in another mode, than the caller")
         } else {
             None
@@ -126,14 +108,4 @@ impl<'a> Caller<'a> {
         };
         has_plain_edges && site.call.bundles == Bundles::NONE && site.call.tail != Tail::MustTail
     }
-}
-
-fn have_same_modes(module: &Module, first: GlobalId, second: GlobalId) -> bool {
-    let [first, second] = [first, second].map(|function| &module.attrs_of(function).function);
-    let has_strings_of = |set: &AttrSet, other: &AttrSet| {
-        other.valued().iter().all(|attr| !matches!(attr, Attr::String { .. }) || set.valued().contains(attr))
-    };
-    MODES.iter().all(|&flag| first.has(flag) == second.has(flag))
-        && has_strings_of(first, second)
-        && has_strings_of(second, first)
 }

@@ -9,6 +9,7 @@ mod cost;
 mod intrinsics;
 mod legality;
 mod locations;
+mod modes;
 mod reasons;
 mod scopes;
 mod splice;
