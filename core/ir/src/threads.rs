@@ -77,12 +77,32 @@ mod native {
     const MOST_THREADS: usize = 8;
 
     pub(super) static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // For zero, rayon reads the variable.
-        let count = if std::env::var_os("RAYON_NUM_THREADS").is_some() { 0 } else { cores };
+        let count =
+            if std::env::var_os("RAYON_NUM_THREADS").is_some() { 0 } else { count_for(cores, address_cap()) };
         let pool = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build().ok();
         pool.filter(|pool| pool.current_num_threads() > 1)
     });
+
+    /// glibc reserves 64 MiB of addresses for the heap of each thread, so a cap on those allows one for each GiB.
+    fn count_for(cores: usize, address_cap: Option<u64>) -> usize {
+        address_cap.map_or(cores, |bytes| cores.min((bytes >> 30) as usize)).clamp(1, MOST_THREADS)
+    }
+
+    fn address_cap() -> Option<u64> {
+        #[cfg(target_os = "linux")]
+        return rustix::process::getrlimit(rustix::process::Resource::As).current;
+        #[cfg(not(target_os = "linux"))]
+        None
+    }
+
+    #[test]
+    fn a_cap_on_addresses_leaves_room_for_fewer_threads() {
+        let counts =
+            [None, Some(3 << 30), Some(100 << 20)].map(|cap| [2, 64].map(|cores| count_for(cores, cap)));
+        assert_eq!(counts, [[2, 8], [2, 3], [1, 1]]);
+    }
 
     pub(super) fn in_order<Item: Send, Desk, Done: Send, Error>(
         items: impl Iterator<Item = Item> + Send,

@@ -154,6 +154,7 @@ impl Parser<'_> {
 
     fn targets(&mut self, starts: &[u32], top: &mut TopLevel) -> Parsed<()> {
         let (mut triple_span, mut layout_span) = Default::default();
+        let earlier = self.module.preamble.data_layout;
         for &start in starts {
             self.seek(start);
             self.advance();
@@ -171,6 +172,8 @@ impl Parser<'_> {
         }
         let (module, types) = (&self.module, self.module.types.clone());
         let layout = match module.preamble.data_layout {
+            // Text that is read over a module shares its layout, and the sizes that it has worked out.
+            Some(stated) if Some(stated) == earlier => return Ok(()),
             Some(stated) => DataLayout::parse(types, &module.symbols.text(stated)).map_err(|part| {
                 fault(layout_span, format!("`{part}` is not a valid part of a data layout"))
             })?,
