@@ -52,11 +52,12 @@ bench: ## Measure beside opt-22 and llc-22, and on inputs that grow. docs/perfor
 	cargo bench --package passlens-passes --bench memory_ssa
 	$(MAKE) bench-page MODULE=target/tmp/lua.ll
 
+# A target may run a script four times, and the clock ends each run only after 20 seconds.
 fuzz: ## Fuzz TARGET (ir, repair, log, pipeline, link, lesson, script, assignment or submission) for MINUTES
 	$(call need,cargo-fuzz,Install it: cargo install cargo-fuzz)
 	node fuzz/seed.mjs
 	cargo fuzz run --sanitizer none --features link --target-dir target/fuzz $(TARGET) -- \
-		-max_total_time=$$(($(MINUTES) * 60)) -timeout=60 -max_len=8000
+		-max_total_time=$$(($(MINUTES) * 60)) -timeout=120 -max_len=8000
 
 lint: lint-web ## Check formatting and run every linter
 	cargo fmt --all --check

@@ -86,6 +86,12 @@ impl<'t> Dump<'t> {
         self.entries.iter().filter(|entry| entry.has_body)
     }
 
+    pub fn globals_in_metadata(&self) -> impl Iterator<Item = String> {
+        let lines =
+            self.numbered.iter().copied().chain([&self.preamble[..]]).filter(|line| line.contains(&b'@'));
+        lines.flat_map(tokens).filter(|&(kind, _)| kind == Kind::Global).map(|(_, token)| name_in(token))
+    }
+
     /// Equal for two dumps in which the numbers stand for the same.
     pub fn numbering(&self) -> u64 {
         hash(&self.numbered)

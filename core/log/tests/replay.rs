@@ -358,10 +358,19 @@ fn a_quiet_log_of_an_old_llvm_does_not_name_the_function_of_a_loop() {
 
 #[test]
 fn a_global_that_is_still_used_cannot_be_gone() {
-    let user = "define ptr @f() {\n  ret ptr @v\n}\n";
-    let start = module(&["@v = global i8 0\n", user]);
-    let text = log(&[("Dump At Start", &start), ("Dump After GlobalDCEPass on [module]", &module(&[user]))]);
-    assert!(story(&text).contains("after globaldce cannot be read: @v is used, but not defined"));
+    for user in [
+        "define ptr @f() {\n  ret ptr @v\n}\n",
+        "define void @f() {\n  ret void, !note !0\n}\n!0 = !{ptr @v}\n",
+        "!notes = !{!0}\n!0 = !{ptr @v}\n",
+    ] {
+        let start = module(&["@v = global i8 0\n", user]);
+        let text =
+            log(&[("Dump At Start", &start), ("Dump After GlobalDCEPass on [module]", &module(&[user]))]);
+        assert!(
+            story(&text).contains("after globaldce cannot be read: @v is used, but not defined"),
+            "{user}"
+        );
+    }
 }
 
 #[test]

@@ -119,7 +119,8 @@ impl Known {
         let names = names_in(dump);
         let gone: FxHashSet<String> =
             self.records.extract_if(|name, _| !names.contains(name.as_str())).map(|(name, _)| name).collect();
-        let mentions = self.records.values().flat_map(|record| &record.mentions);
+        let in_metadata: Vec<_> = dump.globals_in_metadata().collect();
+        let mentions = self.records.values().flat_map(|record| &record.mentions).chain(&in_metadata);
         if let Some(name) = mentions.filter(|&name| gone.contains(name)).min() {
             return Err(format!("@{name} is used, but not defined"));
         }
