@@ -9,13 +9,13 @@ const executablePath = process.env.FIREFOX ?? findProgram("firefox", "firefox-es
 
 test("works in Firefox", async ({ baseURL }) => {
   expect(executablePath, "Install Firefox, or name it in FIREFOX").toBeDefined();
-  const browser = await launch({ browser: "firefox", executablePath });
+  // Puppeteer sets a viewport by a command that Firefox 140 lacks, so the window is sized instead.
+  const browser = await launch({ browser: "firefox", executablePath, defaultViewport: null, args: ["--width=1440", "--height=900"] });
   try {
     const page = await browser.newPage();
     const errors: unknown[] = [];
     page.on("pageerror", (error) => errors.push(error));
     const textOf = (selector: string) => () => page.$$eval(selector, (all) => all.map((it) => it.textContent).join());
-    await page.setViewport({ width: 1440, height: 900 });
     await page.goto(baseURL ?? "");
     await expect.poll(textOf('[data-side="after"][data-change="moved"]')).toContain("%factor = add");
     await expect.poll(textOf(".what-if")).toContain("noalias");

@@ -44,7 +44,9 @@ test("a forced load that inlining made, which is shared again by its text", asyn
 });
 
 test("a draft moves from local storage to IndexedDB, whole", async ({ lens, page }) => {
-  await page.goto("icon.svg");
+  // A page of the same origin that runs nothing. Without an icon of its own, a browser may ask the server for one.
+  await page.route("**/blank", (route) => route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="data:,">' }));
+  await page.goto("blank");
   await page.evaluate((entries) => Object.assign(localStorage, entries), drafts.localStorage);
   await lens.open();
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
