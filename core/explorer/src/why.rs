@@ -51,26 +51,24 @@ pub(crate) fn of_own_step(step: &Step, force: &dyn Fn(InstId) -> Option<ForcedMo
     describe(&after.module, &before.func, &after.func, &step.record, true, force)
 }
 
-/// Runs the pipeline on the whole module. Each function's decisions at each step go to `word`, on any thread, and
-/// what that makes of them to `take`. It keeps none of them, nor the input. The routine ones come only with `all`.
-pub fn for_every_function<T: Send>(
+/// Runs the pipeline on the whole module, and gives `visit` each function's decisions at each step as they are
+/// made, on any thread. It keeps none of them, nor the input. The routine ones come only with `all`.
+pub fn for_every_function(
     session: Session,
     all: bool,
-    word: impl Fn(&str, Place, Vec<Decision>) -> T + Sync,
-    mut take: impl FnMut(GlobalId, T),
+    visit: impl Fn(GlobalId, &str, Place, Vec<Decision>) + Sync,
 ) -> Result<(), Problem> {
     let threads = threads_for(&session);
     let (module, pipeline) = session.into_parts();
-    let mut run = Run::of_everything(module);
-    for step in 1..=pipeline.last_step() {
-        let pass = pipeline.name(step);
-        let digest = |module: &Module, before: &Function, after: &Function, record: Record| {
+    let names = pipeline.names();
+    Ok(Run::of_everything(module).record_all(
+        &pipeline,
+        threads,
+        &|step, module, before, after, record| {
             let decisions = describe(module, before, after, &record, all, &|_| None);
-            word(pass, Place::new(module.name_of(before.id()), step), decisions)
-        };
-        run.advance_recording_all(&pipeline, threads, digest, &mut take)?;
-    }
-    Ok(())
+            visit(before.id(), names[step - 1], Place::new(module.name_of(before.id()), step), decisions);
+        },
+    )?)
 }
 
 /// As [`for_every_function`], for one function, and with what-ifs if they are asked for. Gives the number of
@@ -136,7 +134,12 @@ fn describe(
         evidence: printer.prose(&check.evidence),
     };
     let describe = |(index, decision): (usize, &passes::Decision)| {
+        let is_plainly_routine = decision.reason.is_plainly_routine(after);
+        if is_plainly_routine && !with_routine {
+            return None;
+        }
         let mut explanation = decision.reason.explain(module, after);
+        debug_assert!(explanation.routine || !is_plainly_routine);
         explanation.routine |= decision.edit_number.is_some() && record.is_scaffolding(decision);
         if explanation.routine && !with_routine {
             return None;

@@ -3,6 +3,7 @@
 mod report;
 
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use passlens_explorer::names::spoken;
 use passlens_explorer::why;
@@ -58,12 +59,11 @@ impl Command {
                 }
             }
         } else {
-            why::for_every_function(
-                session,
-                args.all,
-                |pass, place, decisions| words(args.json, pass, &place, &decisions, &[]),
-                |function, text| report.add(function.as_u32() as usize, text),
-            )?;
+            let report = Mutex::new(&mut report);
+            why::for_every_function(session, args.all, |function, pass, place, decisions| {
+                let text = words(args.json, pass, &place, &decisions, &[]);
+                report.lock().expect("adding does not panic").add(function.as_u32() as usize, text);
+            })?;
         }
         output::write(None, |out| report.write(out))?;
         Ok(ExitCode::SUCCESS)

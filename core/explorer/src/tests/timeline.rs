@@ -84,18 +84,16 @@ fn the_overview_knows_of_every_function_whether_it_changes() {
 fn explaining_every_function_at_once_says_what_each_timeline_says() {
     let (one_by_one, mut visits) = (session(PROGRAM, "default"), 0);
     let words = |decisions: Vec<Decision>| Vec::from_iter(decisions.iter().map(|it| it.headline.to_string()));
-    let compare = |_, (function, step, decisions): (String, _, Vec<_>)| {
-        let place = Place::new(function, step);
-        visits += decisions.len();
-        assert_eq!(words(decisions), words(one_by_one.ask(DecisionsQuery { place }).unwrap()));
-    };
-    why::for_every_function(
-        session(PROGRAM, "default"),
-        true,
-        |_, place, decisions| (place.function, place.step, decisions),
-        compare,
-    )
+    let (sender, visited) = std::sync::mpsc::channel();
+    why::for_every_function(session(PROGRAM, "default"), true, move |_, _, place, decisions| {
+        sender.send((place.function, place.step, decisions)).unwrap();
+    })
     .unwrap();
+    for (function, step, decisions) in visited {
+        visits += decisions.len();
+        let place = Place::new(function, step);
+        assert_eq!(words(decisions), words(one_by_one.ask(DecisionsQuery { place }).unwrap()));
+    }
     assert!(visits > 10);
 }
 

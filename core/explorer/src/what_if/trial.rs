@@ -16,7 +16,7 @@ use crate::{Session, Step};
 
 /// Recording a step and reading its decisions costs about as much as this many more passes.
 const COST_OF_RECORDING: usize = 3;
-const TRIALS_AT_ONCE: usize = 8;
+const TRIALS_AT_ONCE: usize = 6;
 
 pub(super) struct Bench<'a> {
     session: &'a Session,
@@ -32,6 +32,7 @@ pub(super) struct Bench<'a> {
 pub(super) struct Trial {
     passes: String,
     run: Run,
+    holds_callees: bool,
 }
 
 /// How the step is found again once the user has applied `patch`.
@@ -82,25 +83,37 @@ impl<'a> Bench<'a> {
         self.allowance.spend(on_callees * size(&run.module) + on_function * function);
     }
 
-    fn trial(&self, pipeline: &Pipeline, run: Run) -> Trial {
+    /// Callees are optimized now, since several trials that held them at once would take that much more memory.
+    fn trial(&self, pipeline: &Pipeline, mut run: Run) -> Option<Trial> {
         self.charge(pipeline, &run, pipeline.last_step());
-        Trial { passes: pipeline.names().join(","), run }
+        if self.threads.are_many() {
+            run.leave_callees(pipeline, self.threads).ok()?;
+        }
+        let holds_callees = run.step < pipeline.last_module_step();
+        Some(Trial { passes: pipeline.names().join(","), run, holds_callees })
     }
 
     /// Gives what `look` makes of the last step of each trial that reaches it. Few are held at a time.
     pub fn carry_out<About: Send, Seen: Send>(
         &self,
-        mut trials: impl Iterator<Item = (Trial, About)>,
+        trials: impl Iterator<Item = (Trial, About)>,
         look: impl Fn(&Step, About) -> Seen + Sync,
     ) -> Vec<Seen> {
-        let (own, function) = (&self.session.pipeline, self.step.function());
+        let (own, function, mut trials) = (&self.session.pipeline, self.step.function(), trials.fuse());
         let finish = |pipeline: &Pipeline, (trial, about): (Trial, About)| {
             Some(look(&pipeline.aside(&trial.passes).ok()?.last_step_of(trial.run, function)?, about))
         };
         let Some(new_pipeline) = own.for_other_threads().filter(|_| self.threads.are_many()) else {
             return trials.filter_map(|trial| finish(own, trial)).collect();
         };
-        let batches = std::iter::repeat_with(|| Vec::from_iter(trials.by_ref().take(TRIALS_AT_ONCE)));
+        let batches = std::iter::repeat_with(|| {
+            let mut batch: Vec<(Trial, About)> = Vec::new();
+            while batch.len() < TRIALS_AT_ONCE && batch.last().is_none_or(|(trial, _)| !trial.holds_callees) {
+                let Some(trial) = trials.next() else { break };
+                batch.push(trial);
+            }
+            batch
+        });
         let finish_all = |batch: Vec<_>| {
             self.threads.map(batch.into_iter(), &new_pipeline, |pipeline, trial| finish(pipeline, trial))
         };
@@ -128,7 +141,7 @@ impl<'a> Bench<'a> {
             _ => self.module_with_callees()?,
         };
         remedies.iter().try_for_each(|remedy| self.add_attributes(&mut module, remedy))?;
-        Some(self.trial(&pipeline, Run::start(&pipeline, module, vec![function])))
+        self.trial(&pipeline, Run::start(&pipeline, module, vec![function]))
     }
 
     fn add_attributes(&self, module: &mut Module, remedy: &Remedy) -> Option<()> {
@@ -168,7 +181,7 @@ impl<'a> Bench<'a> {
         };
         let (input, original) =
             (session.module().body(function)?.clone(), self.step[Side::Before].func.clone());
-        Some((self.trial(&pipeline, run), Rerun { patch, index, input, original }))
+        Some((self.trial(&pipeline, run)?, Rerun { patch, index, input, original }))
     }
 
     fn insertions(&self, remedies: &[Remedy]) -> Option<Vec<(usize, String)>> {

@@ -177,6 +177,10 @@ impl Reason for Liveness {
             Liveness::Live { inst, cause } => return explain_live(func, inst, cause),
         })
     }
+
+    fn is_plainly_routine(&self, _: &Function) -> bool {
+        matches!(self, Liveness::Live { .. })
+    }
 }
 
 fn explain_live(func: &Function, inst: InstId, cause: Cause) -> Explanation {

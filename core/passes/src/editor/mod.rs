@@ -151,6 +151,15 @@ impl<'a> Editor<'a> {
         (self.func, self.report)
     }
 
+    pub(crate) fn snapshot(&self) -> Arc<Function> {
+        self.func.clone()
+    }
+
+    /// What has happened since the last call.
+    pub(crate) fn take_report(&mut self) -> FunctionReport {
+        std::mem::replace(&mut self.report, FunctionReport::new(self.func.id()))
+    }
+
     pub fn func(&self) -> &Function {
         &self.func
     }

@@ -20,6 +20,11 @@ pub trait Reason: AsRef<str> + 'static {
     /// nothing may be concluded from where things stand.
     fn explain(&self, module: &Module, func: &Function) -> Explanation;
 
+    /// For reasons that come by the thousand: whether the explanation is sure to be routine, without wording it.
+    fn is_plainly_routine(&self, _: &Function) -> bool {
+        false
+    }
+
     /// Whether it is only about the canonical forms of loops, which other passes arrange for their own work.
     fn is_scaffolding(&self) -> bool {
         false

@@ -136,7 +136,7 @@ impl Runner {
         for group in passes.chunk_by(|one, next| is_local(one) && is_local(next)) {
             let report = match group {
                 _ if !self.options.record && self.can_run_side_by_side(group) => {
-                    self.run_unrecorded(group, module)?
+                    self.run_side_by_side(group, module, &|_| {})?
                 }
                 [pass] => self.run(pass, module)?,
                 _ => self.run_interleaved(group, module)?,

@@ -8,12 +8,13 @@ use passlens_ir::{Function, GlobalId, Module, sort_by_key};
 use super::{FunctionReport, PassError, PassReport, Runner};
 use crate::{Editor, Kind, Pass, parse_pipeline};
 
-/// A function that the passes are done with, on the thread that ran them.
+/// What one pass has done to one function, on the thread that ran it.
 pub struct Edited<'a> {
     /// It lacks most bodies.
     pub module: &'a Module,
-    /// Present if decisions are recorded.
-    pub before: Option<&'a Function>,
+    /// Which of the passes it was.
+    pub position: usize,
+    pub before: &'a Function,
     pub after: &'a Function,
     pub report: FunctionReport,
 }
@@ -26,15 +27,13 @@ impl Runner {
             && self.options.threads.are_many()
     }
 
-    /// `digest` makes something of each function that can be handed to `take`, which gets the largest first.
-    /// Gives the functions that were skipped.
-    pub fn run_side_by_side<T: Send>(
+    /// If decisions are recorded, they go to `visit` after each pass, and the report lists only what was skipped.
+    pub fn run_side_by_side(
         &mut self,
         passes: &[Pass],
         module: &mut Module,
-        digest: impl Fn(Edited) -> T + Sync,
-        mut take: impl FnMut(GlobalId, T),
-    ) -> Result<Vec<GlobalId>, PassError> {
+        visit: &(dyn Fn(Edited) + Sync),
+    ) -> Result<PassReport, PassError> {
         assert!(self.can_run_side_by_side(passes));
         let (skipped, due): (Vec<_>, Vec<_>) =
             module.functions().map(|func| func.id()).partition(|&function| self.skips(module, function));
@@ -43,45 +42,41 @@ impl Runner {
         sort_by_key(&mut bodies, |body| Reverse(body.inst_capacity()));
 
         let pipeline = passes.iter().map(Pass::spelling).collect::<Vec<_>>().join(",");
-        let (options, mut finished) = (self.options.clone(), Vec::new());
+        let (options, mut finished, mut functions) = (self.options.clone(), Vec::new(), Vec::new());
         let outcome = options.threads.in_order(
             bodies.into_iter(),
             || (parse_pipeline(&pipeline).expect("they are in the table"), Runner::new(options.clone())),
             |(passes, runner), body| {
-                let before = options.record.then(|| body.clone());
+                let is_copied = options.record || Arc::strong_count(&body) > 1;
                 let mut editor = Editor::new(module, body, runner);
-                passes.iter().for_each(|pass| editor.run_pass(pass));
-                let (after, report) = editor.finish();
+                for (position, pass) in passes.iter().enumerate() {
+                    let before = options.record.then(|| editor.snapshot());
+                    editor.run_pass(pass);
+                    if let Some(before) = &before {
+                        let report = editor.take_report();
+                        visit(Edited { module, position, before, after: editor.func(), report });
+                    }
+                }
+                let (mut body, report) = editor.finish();
+                // The lists of a copy have no room, and so double at the first addition.
+                Arc::get_mut(&mut body).filter(|_| is_copied).map(Function::shrink_to_fit);
                 runner.take_failure(module)?;
-                let digest = digest(Edited { module, before: before.as_deref(), after: &after, report });
-                Ok((after, digest, runner.take_counts()))
+                Ok((body, report.changed, runner.take_counts()))
             },
             |done| {
-                let (body, digest, (edits, stats)) = done?;
+                let (body, changed, (edits, stats)) = done?;
                 self.edits += edits;
                 for (pass, counter, count) in stats {
                     *self.stats.entry((pass.into(), counter)).or_default() += count;
                 }
-                take(body.id(), digest);
+                functions
+                    .extend(changed.then(|| FunctionReport { changed, ..FunctionReport::new(body.id()) }));
                 finished.push(body);
                 Ok(())
             },
         );
         finished.into_iter().for_each(|body| module.set_body(body));
-        outcome.map(|()| skipped)
-    }
-
-    pub(super) fn run_unrecorded(
-        &mut self,
-        passes: &[Pass],
-        module: &mut Module,
-    ) -> Result<PassReport, PassError> {
-        let mut functions = Vec::new();
-        let note = |function, changed: bool| {
-            functions.extend(changed.then(|| FunctionReport { changed, ..FunctionReport::new(function) }))
-        };
-        let skipped = self.run_side_by_side(passes, module, |edited| edited.report.changed, note)?;
-        Ok(PassReport { functions, skipped, printed: String::new() })
+        outcome.map(|()| PassReport { functions, skipped, printed: String::new() })
     }
 
     fn take_counts(&mut self) -> (u64, Vec<(String, String, u64)>) {

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use passlens_ir::{BlockId, IntPredicate, Ordered, Value};
+use smallvec::SmallVec;
 
 /// A product with more terms than this, or of a higher degree, is not multiplied out.
 const MOST_TERMS: usize = 16;
@@ -16,7 +17,7 @@ const HIGHEST_DEGREE: usize = 4;
 pub struct Expr {
     width: u32,
     constant: i64,
-    terms: Vec<Term>,
+    terms: SmallVec<[Term; 2]>,
 }
 
 /// The product of the factor and the atoms.
@@ -90,7 +91,7 @@ fn wrap(width: u32, number: i64) -> i64 {
 
 impl Expr {
     pub fn number(width: u32, number: i64) -> Self {
-        Self { width, constant: wrap(width, number), terms: Vec::new() }
+        Self { width, constant: wrap(width, number), terms: SmallVec::new() }
     }
 
     pub fn atom(width: u32, atom: Atom) -> Self {

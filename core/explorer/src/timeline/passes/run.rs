@@ -28,6 +28,9 @@ pub(crate) struct Run {
 /// Is given the module after a pass, a function as it was before, and what the pass did to that.
 type Visit<'a> = &'a mut dyn FnMut(&Module, &Function, Record);
 
+/// As [`Visit`], on any thread, with the step and the function as it is afterwards.
+type VisitAnywhere<'a> = &'a (dyn Fn(usize, &Module, &Function, &Function, Record) + Sync);
+
 fn defined(module: &Module) -> Vec<GlobalId> {
     module.functions().map(|func| func.id()).collect()
 }
@@ -97,6 +100,18 @@ impl Run {
         outcome
     }
 
+    /// Runs the passes before the last that need the callees, and lets go of those if it can.
+    pub fn leave_callees(&mut self, pipeline: &Pipeline, threads: Threads) -> Result<(), Halt> {
+        let step = pipeline.last_module_step().min(pipeline.last_step() - 1);
+        while self.step < step {
+            if !self.advance_side_by_side(pipeline, step, threads, None)? {
+                self.advance_to(pipeline, self.step + 1)?;
+            }
+        }
+        self.follow(pipeline, self.followed.clone());
+        Ok(())
+    }
+
     /// The followed functions that the next pass would change, if it is a function pass. Nothing is kept.
     pub(super) fn preview(&self, pipeline: &Pipeline) -> Result<Vec<GlobalId>, Halt> {
         let (mut module, mut changed) = (self.module.clone(), Vec::new());
@@ -114,32 +129,60 @@ impl Run {
         Ok(changed)
     }
 
-    /// Runs the next pass on everything. `digest` is given a function before and after it, on any thread.
-    pub fn advance_recording_all<T: Send>(
+    /// Runs the rest of the pipeline on everything.
+    pub fn record_all(
         &mut self,
         pipeline: &Pipeline,
         threads: Threads,
-        digest: impl Fn(&Module, &Function, &Function, Record) -> T + Sync,
-        take: &mut impl FnMut(GlobalId, T),
+        visit: VisitAnywhere,
     ) -> Result<(), Halt> {
-        let (options, forced) = pipeline.forcing(self.step + 1, &self.module);
-        let (mut runner, pass) =
-            (Runner::new(Options { record: true, threads, ..options }), &pipeline.passes[self.step..][..1]);
-        if !forced.is_empty() || !runner.can_run_side_by_side(pass) {
-            let mut visit = |module: &Module, before: &Function, record| {
-                let after = module.body(before.id()).map_or(before, |after| after);
-                take(before.id(), digest(module, before, after, record));
-            };
-            return self.advance(pipeline, &|_| true, &mut visit).map(drop);
+        while self.step < pipeline.last_step() {
+            if !self.advance_side_by_side(pipeline, pipeline.last_step(), threads, Some(visit))? {
+                let step = self.step + 1;
+                self.advance(pipeline, &|_| true, &mut |module, before, record| {
+                    visit(
+                        step,
+                        module,
+                        before,
+                        module.body(before.id()).map_or(before, |after| after),
+                        record,
+                    );
+                })?;
+            }
         }
-        self.step += 1;
-        let digest = |Edited { module, before, after, report }: Edited| {
+        Ok(())
+    }
+
+    /// Runs on every body as many passes up to `last` as threads can share. Gives whether there were any.
+    fn advance_side_by_side(
+        &mut self,
+        pipeline: &Pipeline,
+        last: usize,
+        threads: Threads,
+        visit: Option<VisitAnywhere>,
+    ) -> Result<bool, Halt> {
+        let Pipeline { ignore_optnone, ignore_noinline, .. } = *pipeline;
+        let record = visit.is_some();
+        let mut runner =
+            Runner::new(Options { record, threads, ignore_optnone, ignore_noinline, ..Options::default() });
+        let (first, passes) = (self.step + 1, &pipeline.passes[self.step..last]);
+        let count = passes.chunks(1).take_while(|pass| runner.can_run_side_by_side(pass)).count();
+        if count == 0 || !pipeline.forced.is_empty() {
+            return Ok(false);
+        }
+        let visit = |Edited { module, position, before, after, report }: Edited| {
             let mut record = Record::default();
             record.add(report);
-            digest(module, before.expect("it is recorded"), after, record)
+            if let Some(visit) = visit {
+                visit(first + position, module, before, after, record);
+            }
         };
-        let outcome = runner.run_side_by_side(pass, &mut self.module, digest, take);
-        outcome.map(drop).map_err(|error| pipeline.failure_at(self.step, error))
+        runner.run_side_by_side(&passes[..count], &mut self.module, &visit).map_err(|error| {
+            let position = passes.iter().position(|pass| *pass.name == error.pass);
+            pipeline.failure_at(first + position.unwrap_or(0), error)
+        })?;
+        self.step += count;
+        Ok(true)
     }
 
     /// Runs the next pass, visits each function that `is_recorded`, and gives those that have changed.

@@ -98,6 +98,10 @@ impl Reason for Checked<Refusal> {
     fn explain(&self, module: &Module, func: &Function) -> Explanation {
         self.reason.explain(module, func, &self.checks)
     }
+
+    fn is_plainly_routine(&self, _: &Function) -> bool {
+        self.reason.alone
+    }
 }
 
 impl Refusal {

@@ -46,6 +46,18 @@ impl Reason for Finding {
             Finding::NeverRuns(ref blocks) => explain_unreachable(blocks),
         }
     }
+
+    fn is_plainly_routine(&self, func: &Function) -> bool {
+        matches!(self, Finding::Varies { inst, inputs } if has_varying(inputs) || is_opaque(func[*inst].op))
+    }
+}
+
+fn has_varying(inputs: &[Input]) -> bool {
+    inputs.iter().any(|input| input.state == Some(Lattice::Varying))
+}
+
+fn is_opaque(op: Op) -> bool {
+    !op.is_phi() && !op.is_computation()
 }
 
 fn explain_varying(func: &Function, inst: InstId, inputs: &[Input]) -> Explanation {
@@ -56,14 +68,12 @@ fn explain_varying(func: &Function, inst: InstId, inputs: &[Input]) -> Explanati
             prose!("{} is ⊥, not a known constant: {}", Value::Inst(inst), why),
         )
     };
-    let has_varying_input = inputs.iter().any(|input| input.state == Some(Lattice::Varying));
+    let has_varying_input = has_varying(inputs);
     let explanation = match op {
         Op::Phi if !has_varying_input => {
             with_inputs(varies("different constants meet in it"), inputs, Status::Failed)
         }
-        _ if !op.is_phi() && !op.is_computation() => {
-            varies("its value does not follow from its operands").routine()
-        }
+        _ if is_opaque(op) => varies("its value does not follow from its operands").routine(),
         _ if has_varying_input => with_inputs(varies("an operand is ⊥"), inputs, Status::Failed).routine(),
         _ => varies("its operands are constants, but it cannot be folded"),
     };
