@@ -16,7 +16,7 @@ use crate::{Session, Step};
 
 /// Recording a step and reading its decisions costs about as much as this many more passes.
 const COST_OF_RECORDING: usize = 3;
-const TRIALS_AT_ONCE: usize = 6;
+const TRIALS_AT_ONCE: usize = 4;
 
 pub(super) struct Bench<'a> {
     session: &'a Session,
@@ -83,12 +83,10 @@ impl<'a> Bench<'a> {
         self.allowance.spend(on_callees * size(&run.module) + on_function * function);
     }
 
-    /// Callees are optimized now, since several trials that held them at once would take that much more memory.
+    /// Callees are optimized here and now. Each thread that ever held them would keep that much memory.
     fn trial(&self, pipeline: &Pipeline, mut run: Run) -> Option<Trial> {
         self.charge(pipeline, &run, pipeline.last_step());
-        if self.threads.are_many() {
-            run.leave_callees(pipeline, self.threads).ok()?;
-        }
+        run.leave_callees(pipeline).ok()?;
         let holds_callees = run.step < pipeline.last_module_step();
         Some(Trial { passes: pipeline.names().join(","), run, holds_callees })
     }

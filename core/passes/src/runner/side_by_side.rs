@@ -47,7 +47,6 @@ impl Runner {
             bodies.into_iter(),
             || (parse_pipeline(&pipeline).expect("they are in the table"), Runner::new(options.clone())),
             |(passes, runner), body| {
-                let is_copied = options.record || Arc::strong_count(&body) > 1;
                 let mut editor = Editor::new(module, body, runner);
                 for (position, pass) in passes.iter().enumerate() {
                     let before = options.record.then(|| editor.snapshot());
@@ -58,8 +57,8 @@ impl Runner {
                     }
                 }
                 let (mut body, report) = editor.finish();
-                // The lists of a copy have no room, and so double at the first addition.
-                Arc::get_mut(&mut body).filter(|_| is_copied).map(Function::shrink_to_fit);
+                // Recording edits copies, whose lists double at the first addition.
+                Arc::get_mut(&mut body).filter(|_| options.record).map(Function::shrink_to_fit);
                 runner.take_failure(module)?;
                 Ok((body, report.changed, runner.take_counts()))
             },

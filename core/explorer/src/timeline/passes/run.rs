@@ -101,13 +101,8 @@ impl Run {
     }
 
     /// Runs the passes before the last that need the callees, and lets go of those if it can.
-    pub fn leave_callees(&mut self, pipeline: &Pipeline, threads: Threads) -> Result<(), Halt> {
-        let step = pipeline.last_module_step().min(pipeline.last_step() - 1);
-        while self.step < step {
-            if !self.advance_side_by_side(pipeline, step, threads, None)? {
-                self.advance_to(pipeline, self.step + 1)?;
-            }
-        }
+    pub fn leave_callees(&mut self, pipeline: &Pipeline) -> Result<(), Halt> {
+        self.advance_to(pipeline, pipeline.last_module_step().min(pipeline.last_step() - 1))?;
         self.follow(pipeline, self.followed.clone());
         Ok(())
     }
@@ -137,7 +132,7 @@ impl Run {
         visit: VisitAnywhere,
     ) -> Result<(), Halt> {
         while self.step < pipeline.last_step() {
-            if !self.advance_side_by_side(pipeline, pipeline.last_step(), threads, Some(visit))? {
+            if !self.advance_side_by_side(pipeline, threads, visit)? {
                 let step = self.step + 1;
                 self.advance(pipeline, &|_| true, &mut |module, before, record| {
                     visit(
@@ -153,19 +148,22 @@ impl Run {
         Ok(())
     }
 
-    /// Runs on every body as many passes up to `last` as threads can share. Gives whether there were any.
+    /// Runs on every body as many of the next passes as threads can share. Gives whether there were any.
     fn advance_side_by_side(
         &mut self,
         pipeline: &Pipeline,
-        last: usize,
         threads: Threads,
-        visit: Option<VisitAnywhere>,
+        visit: VisitAnywhere,
     ) -> Result<bool, Halt> {
         let Pipeline { ignore_optnone, ignore_noinline, .. } = *pipeline;
-        let record = visit.is_some();
-        let mut runner =
-            Runner::new(Options { record, threads, ignore_optnone, ignore_noinline, ..Options::default() });
-        let (first, passes) = (self.step + 1, &pipeline.passes[self.step..last]);
+        let mut runner = Runner::new(Options {
+            record: true,
+            threads,
+            ignore_optnone,
+            ignore_noinline,
+            ..Options::default()
+        });
+        let (first, passes) = (self.step + 1, &pipeline.passes[self.step..]);
         let count = passes.chunks(1).take_while(|pass| runner.can_run_side_by_side(pass)).count();
         if count == 0 || !pipeline.forced.is_empty() {
             return Ok(false);
@@ -173,9 +171,7 @@ impl Run {
         let visit = |Edited { module, position, before, after, report }: Edited| {
             let mut record = Record::default();
             record.add(report);
-            if let Some(visit) = visit {
-                visit(first + position, module, before, after, record);
-            }
+            visit(first + position, module, before, after, record);
         };
         runner.run_side_by_side(&passes[..count], &mut self.module, &visit).map_err(|error| {
             let position = passes.iter().position(|pass| *pass.name == error.pass);
